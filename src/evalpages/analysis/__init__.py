@@ -1,0 +1,1 @@
+"""Statistics and decision rules. Nothing here reads or writes a file."""

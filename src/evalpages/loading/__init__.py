@@ -1,0 +1,1 @@
+"""From a folder of files to masked, graded, named and ordered runs."""

@@ -1,0 +1,1 @@
+"""Reports as words, text, Markdown, JSON, CSV and badges."""

@@ -1,0 +1,1 @@
+"""The pages. Only `mount` and `standalone` know about MkDocs."""
