@@ -34,8 +34,9 @@ ALIASES = {
         "total": "total_points",
     },
     "Judge": {
-        "judge_model": "model",
         "judge_instructions": "instructions",
+        "judge_model": "model",
+        "judge_temperature": "temperature",
         "criterion_list": "criteria",
         "material_supplied_to_the_judge": "material",
         "output_format_requested": "output_format",
