@@ -1,0 +1,107 @@
+"""Whether a change in pass rate on shared items is more than noise."""
+
+from collections.abc import Callable, Collection, Mapping
+from math import ceil, fsum, sqrt
+from typing import TypeVar
+
+from msgspec import Struct
+
+from evalpages.analysis.rates import EPSILON, Z, p_value
+
+K = TypeVar("K")
+
+_Z_POWER = 0.8416212335729143  # finding a drop four times in five
+_BISECTIONS = 60
+ALPHA = 0.05
+
+
+class Paired(Struct):
+    n: int
+    verdict: str = "not_comparable"
+    diff: float | None = None
+    lo: float | None = None
+    hi: float | None = None
+    p: float | None = None
+    noise: float | None = None
+
+
+class Sensitivity(Struct):
+    detectable: float | None
+    items_needed: int | None
+
+
+class SliceTest(Struct):
+    n: int
+    diff: float | None
+    p_holm: float | None
+    verdict: str
+
+
+def paired_test(changes: Collection[float], margin: float) -> Paired:
+    """McNemar's score test with Tango's interval, on each item's score now minus before."""
+    n = len(changes)
+    if not n:
+        return Paired(0)
+    moved = [d for d in changes if d]
+    up, down = fsum(d for d in moved if d > 0), fsum(-d for d in moved if d < 0)
+    w = (fsum(d * d for d in moved) + 1) / (up + down + 1)
+    b, c, size = up / w, down / w, n / w
+
+    def inside(t: float) -> bool:
+        linear = (2 * size - b + c) * t - b - c
+        q = (sqrt(max(0.0, linear * linear + 8 * size * c * t * (1 - t))) - linear) / (4 * size)
+        return (b - c - size * t) ** 2 <= Z**2 * size * (2 * q + t * (1 - t))
+
+    diff = (up - down) / n
+    lo, hi = bisect(inside, diff, -1.0), bisect(inside, diff, 1.0)
+    z = (b - c) / sqrt(b + c) if moved else 0.0
+    noise = 2 * w * min(up, down) / n
+    return Paired(n, verdict(z, lo, hi, margin), diff, lo, hi, p_value(z), noise)
+
+
+def bisect(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """The last value, going from `inside` to `outside`, at which `holds` is true."""
+    for _ in range(_BISECTIONS):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside
+
+
+def verdict(z: float, lo: float, hi: float, margin: float) -> str:
+    """For a change in which up is better."""
+    may_drop, may_rise = lo <= -margin + EPSILON, hi >= margin - EPSILON
+    if z < -Z:
+        return "worse" if may_drop else "slightly_worse"
+    if z > Z:
+        return "better" if may_rise else "slightly_better"
+    return "unclear" if may_drop or may_rise else "no_meaningful_change"
+
+
+def sensitivity(n: int, noise: float, margin: float) -> Sensitivity:
+    """The smallest drop that n items catch four times in five, and the items the margin needs."""
+
+    def need(drop: float) -> float:
+        spread = sqrt(1 - 0.75 * (drop / (noise + drop)) ** 2)
+        return (Z + _Z_POWER * spread) ** 2 * (noise + drop) / drop**2
+
+    detectable = None if need(1) > n else bisect(lambda drop: need(drop) <= n, 1.0, 0.0)
+    return Sensitivity(detectable, ceil(need(margin)) if margin > EPSILON else None)
+
+
+def slice_tests(
+    changes: Mapping[K, Collection[float]], margin: float, fewest_items: int
+) -> dict[K, SliceTest]:
+    """Each slice's test, adjusted together by Holm's method."""
+    tests = {name: paired_test(each, margin) for name, each in changes.items()}
+    result = {name: SliceTest(t.n, t.diff, None, "not_tested") for name, t in tests.items()}
+    tested = [(t.p, name) for name, t in tests.items() if t.p is not None and t.n >= fewest_items]
+    adjusted = 0.0
+    for rank, (p, name) in enumerate(sorted(tested, key=lambda each: each[0])):
+        adjusted = max(adjusted, min(1.0, (len(tested) - rank) * p))
+        found = tests[name].verdict
+        if adjusted >= ALPHA - EPSILON and found in ("worse", "better"):
+            found = "unclear"
+        elif adjusted >= ALPHA - EPSILON and found.startswith("slightly"):
+            found = "no_meaningful_change"
+        result[name].p_holm, result[name].verdict = adjusted, found
+    return result

@@ -1,0 +1,104 @@
+"""Finished work kept between builds, in files named by a hash of all that went into it."""
+
+import hashlib
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+FOLDER_VARIABLE = "EVALPAGES_CACHE"
+_ENTRY = ".entry"
+_LIBRARIES = ("genai_prices", "markdown_it", "jinja2")  # their versions show in the output
+
+
+def key_for(*parts: Any) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:40]
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def code_version() -> str:
+    """From the source itself, since installs from git share one version number."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    releases = [
+        found.name
+        for name in _LIBRARIES
+        if (spec := find_spec(name)) and spec.origin
+        for found in sorted(Path(spec.origin).parents[1].glob(f"{name}*.dist-info"))
+    ]
+    return key_for(releases, [path.read_bytes() for path in sources])
+
+
+def cache_folder(project: Path, runs: Path) -> Path:
+    """One for each runs folder, so that tidying after one build spares the others."""
+    parent = Path(os.environ.get(FOLDER_VARIABLE) or project / ".cache" / "evalpages")
+    return parent / key_for(os.path.relpath(runs, project))[:12]
+
+
+class Cache:
+    def __init__(self, folder: Path, *, is_writable: bool, is_kept: bool = True) -> None:
+        self.folder = folder
+        self.is_writable = is_writable
+        self.is_kept = is_kept
+        """False when the folder only lends room to one build."""
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}{_ENTRY}"
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        """None when the entry is missing or damaged."""
+        try:
+            stored = memoryview(self.path(key).read_bytes())
+            if stored[:4] != _checksum(key, stored[4:]):
+                return None
+            return msgspec.msgpack.decode(stored[4:], type=kind)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def put(self, key: str, value: object) -> None:
+        if self.is_writable and self.is_kept:
+            packed = msgspec.msgpack.encode(value)
+            self.write(key, (_checksum(key, packed), packed))
+
+    def write(self, key: str, parts: Iterable[bytes]) -> None:
+        """Not atomic: a checksum exposes whatever an interruption leaves."""
+        with self.path(key).open("wb") as file:
+            file.writelines(parts)
+
+    def keep_only(self, keys: set[str]) -> None:
+        """Old entries take room, and may hold text that today's settings would mask."""
+        for entry in self.folder.glob(f"*{_ENTRY}"):
+            if entry.stem not in keys:
+                entry.unlink()
+
+
+def _checksum(key: str, content: bytes | memoryview) -> bytes:
+    return zlib.crc32(content, zlib.crc32(key.encode())).to_bytes(4)
+
+
+@contextmanager
+def writable_cache(folder: Path | None) -> Iterator[Cache]:
+    """The cache, held against other builds; with no folder, a temporary one."""
+    if folder is None:
+        with tempfile.TemporaryDirectory(prefix="evalpages-") as temporary:
+            yield Cache(Path(temporary), is_writable=True, is_kept=False)
+        return
+    from filelock import FileLock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    with FileLock(folder / "lock"):
+        yield Cache(folder, is_writable=True)

@@ -1,0 +1,123 @@
+"""One file, read, graded, priced, masked and digested, or taken from the cache."""
+
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from evalpages.digest import RunDigest
+from evalpages.errors import EvalpagesError, Problem
+from evalpages.inputs.values import moment_in_name
+from evalpages.loading import grading, shelf
+from evalpages.loading.cache import Cache, code_version, file_hash, key_for
+from evalpages.loading.digesting import digest_run
+from evalpages.loading.masking import Masker
+from evalpages.loading.naming import derived_id
+from evalpages.loading.pricing import estimate_costs
+from evalpages.loading.withholding import withhold_digest, withhold_result
+from evalpages.model import Run, RunFacts
+from evalpages.readers import NATIVE, UnknownFormatError, read_runs
+from evalpages.readers.source import DEFAULT_SUITE, RESULT_SUFFIXES, Source, matching_files
+from evalpages.settings import Settings
+
+
+class FileReading(Struct):
+    key: str = ""
+    format: str | None = None
+    """None for a file that was not recognised or could not be read."""
+    runs: list[RunDigest] = []
+    problems: list[Problem] = []
+    warnings: list[str] = []
+    explanations: list[str] = []
+    masked: dict[str, int] = {}
+    claimed_patterns: list[str] = []
+    companions: dict[str, str] = {}
+    """A hash of the files that each pattern matched."""
+
+
+class FileReader:
+    def __init__(self, root: Path, settings: Settings, cache: Cache, stated: RunFacts) -> None:
+        """`stated` holds facts from the command line, which win over the file's."""
+        self.root = root
+        self.settings = settings
+        self.cache = cache
+        self.stated = {name: value for name, value in structs.asdict(stated).items() if value}
+        patterns = [each.pattern for each in Masker(settings.site.redact).own_patterns]
+        self._context = key_for(code_version(), settings, patterns, stated)
+
+    def read(self, path: Path) -> FileReading:
+        source = Source(path, self.root, self.settings)
+        try:
+            key = key_for(self._context, ascii(source.relative), file_hash(path))
+        except OSError as error:
+            return FileReading(problems=[Problem(f"cannot be read: {error.strerror}", str(path))])
+        cached = self.cache.get(key, FileReading)
+        if cached and self._is_current(cached, path):
+            return cached
+        reading = FileReading(key)
+        try:
+            self._read_source(source, reading)
+            self.cache.put(key, reading)
+        except EvalpagesError as error:
+            reading.format, reading.runs = None, []
+            # A stray log that merely starts like JSON is listed as passed over, not as broken.
+            is_expected = source.suffix in RESULT_SUFFIXES or source.rule.format
+            if is_expected or not isinstance(error, UnknownFormatError):
+                reading.problems = error.in_file(path).problems
+        reading.claimed_patterns = source.claimed_patterns
+        return reading
+
+    def _is_current(self, reading: FileReading, path: Path) -> bool:
+        if any(_hash_files(path, p) != known for p, known in reading.companions.items()):
+            return False
+        needs_results = self.cache.is_writable
+        return not needs_results or all(shelf.is_intact(r.shelf, self.cache) for r in reading.runs)
+
+    def _read_source(self, source: Source, reading: FileReading) -> None:
+        reading.format, runs = read_runs(source)
+        for parsed in ("text", "data", "xml"):
+            vars(source).pop(parsed, None)  # a large file's text need not outlive its parsing
+        masker = Masker(self.settings.site.redact)
+        for number, run in enumerate(runs):
+            self._complete(run, source)
+            has_own_id = run.id is not None
+            masker.run(run)
+            if not has_own_id or (len(runs) > 1 and reading.format != NATIVE):
+                run.id = masker.identity(derived_id(run, runs, source.relative))
+            digest = self._digest(run, f"{reading.key}-{number}")
+            digest.file = masker.text(_printable(source.relative), "file name")
+            if reading.format != NATIVE or not has_own_id:
+                digest.id_source = "tool" if has_own_id else "path"
+            reading.runs.append(digest)
+        reading.warnings = [masker.text(text, "warning") for text in source.warnings]
+        reading.explanations = [masker.text(text, "column") for text in source.explanations]
+        reading.masked = dict(masker.counts)
+        reading.claimed_patterns = source.claimed_patterns
+        reading.companions = {p: _hash_files(source.path, p) for p in source.read_patterns}
+
+    def _complete(self, run: Run, source: Source) -> None:
+        run.suite = source.rule.suite or run.suite or run.dataset or DEFAULT_SUITE
+        run.variant = source.rule.variant or run.variant
+        run.date = run.date or moment_in_name(str(source.relative))
+        for name, value in self.stated.items():
+            setattr(run, name, value)
+        grading.complete(run, self.settings.definitions(run.suite), self.settings.suite(run.suite))
+        estimate_costs(run, self.settings.site.prices)
+
+    def _digest(self, run: Run, shelf_name: str) -> RunDigest:
+        level = self.settings.site.publish.text
+        digest = digest_run(run, self.settings.suite(run.suite or ""))
+        withhold_digest(digest, level)
+        if self.cache.is_writable:
+            grouped = grading.attempts_by_item(run)
+            items = ([withhold_result(r, level) for r in grouped[item]] for item in digest.ids)
+            digest.shelf = shelf.shelve(items, shelf_name, self.cache)
+        return digest
+
+
+def _printable(path: object) -> str:
+    return str(path).encode(errors="replace").decode()
+
+
+def _hash_files(beside: Path, pattern: str) -> str:
+    found = matching_files(beside, pattern)
+    return key_for([(ascii(path.relative_to(beside.parent)), file_hash(path)) for path in found])

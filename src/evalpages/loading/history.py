@@ -1,0 +1,160 @@
+"""A whole runs folder as ordered, reviewed digests, with an account of every file in it."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from evalpages.digest import RunDigest
+from evalpages.errors import EvalpagesError, Problem, suggestion
+from evalpages.loading import naming, reviews, shelf
+from evalpages.loading.cache import Cache, writable_cache
+from evalpages.loading.discovery import Found, discover
+from evalpages.loading.files import FileReader, FileReading
+from evalpages.loading.masking import Masker
+from evalpages.model import Run, RunFacts
+from evalpages.parallel import Progress, no_progress, run_all
+from evalpages.readers.source import matching_files
+from evalpages.settings import Publish, Settings
+
+T = TypeVar("T")
+
+_HEAVY_BYTES = 2_000_000
+
+
+class History(Struct):
+    runs: list[RunDigest] = []
+    problems: list[Problem] = []
+    warnings: list[str] = []
+    readings: dict[Path, FileReading] = {}
+    passed_over: list[Path] = []
+    """Files that are no results in any format, such as a README."""
+    masked: dict[Path, dict[str, int]] = {}
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise EvalpagesError(*self.problems)
+
+
+def load_history(
+    runs: Path,
+    settings: Settings,
+    cache: Cache,
+    progress: Progress = no_progress,
+    stated: RunFacts | None = None,
+) -> History:
+    """Broken files are left out and listed in `problems`, for the caller to judge."""
+    found = discover(runs, settings)
+    history = History(readings=_read_files(found, settings, cache, progress, stated or RunFacts()))
+    claimed = {
+        companion
+        for path, reading in history.readings.items()
+        for pattern in reading.claimed_patterns
+        for companion in matching_files(path, pattern)
+    }
+    history.readings = {p: r for p, r in history.readings.items() if p not in claimed}
+    history.passed_over = [path for path in found.others if path not in claimed]
+    for path, reading in history.readings.items():
+        history.runs += reading.runs
+        history.problems += reading.problems
+        history.warnings += [f"{path}: {warning}" for warning in reading.warnings]
+        if reading.masked:
+            history.masked[path] = reading.masked
+        if not reading.format and not reading.problems:
+            history.passed_over.append(path)
+    distinct, clashes = naming.settle_ids(history.runs, found.root)
+    history.runs = naming.in_order(distinct)
+    history.problems += clashes
+    _apply_reviews(history, found, settings, is_one_file=runs.is_file())
+    if not history.runs and not history.problems:
+        history.problems.append(Problem("holds no result files", str(runs)))
+    history.warnings += _mixed_dates(history.runs)
+    masker = Masker(settings.site.redact)
+    history.problems = [Problem(*map(masker.text, structs.astuple(p))) for p in history.problems]
+    return history
+
+
+def load_runs(
+    path: Path, settings: Settings, stated: RunFacts | None = None
+) -> tuple[History, list[Run]]:
+    """The history and its whole runs, with no text withheld."""
+    settings = structs.replace(settings, site=structs.replace(settings.site, publish=Publish()))
+    with writable_cache(None) as cache:
+        history = load_history(path, settings, cache, stated=stated)
+        history.raise_problems()
+        return history, [_whole_run(digest, cache) for digest in history.runs]
+
+
+def _whole_run(digest: RunDigest, cache: Cache) -> Run:
+    items = shelf.fetch(digest, range(len(digest.ids)), cache)
+    return Run(**structs.asdict(digest.facts), results=[r for item in items for r in item])
+
+
+def _read_files(
+    found: Found, settings: Settings, cache: Cache, progress: Progress, stated: RunFacts
+) -> dict[Path, FileReading]:
+    reader = FileReader(found.root, settings, cache, stated)
+    size = sum(path.stat().st_size for path in found.candidates if path.is_file())
+    readings = run_all(
+        reader.read,
+        found.candidates,
+        is_heavy=size > _HEAVY_BYTES,
+        stage="Reading runs",
+        progress=progress,
+    )
+    shared: dict[Any, Any] = {}
+    return {
+        path: _sharing(reading, shared)
+        for path, reading in zip(found.candidates, readings, strict=True)
+    }
+
+
+def _sharing(reading: FileReading, shared: dict[Any, Any]) -> FileReading:
+    """Runs repeat their ids, labels and messages, so one copy of each serves them all."""
+
+    def share(value: T) -> T:
+        return shared.setdefault(value, value)  # type: ignore[no-any-return]
+
+    for run in reading.runs:
+        run.ids = shared.get(run.ids) or share(tuple(map(sys.intern, run.ids)))
+        run.labels = shared.get(run.labels) or share(tuple(map(share, run.labels)))
+        run.definitions = share(run.definitions)
+        run.attempts = tuple(map(sys.intern, run.attempts))
+        run.failures = {sys.intern(item): failure for item, failure in run.failures.items()}
+        for failure in run.failures.values():
+            failure.what, failure.evidence = share(failure.what), share(failure.evidence)
+    return reading
+
+
+def _apply_reviews(history: History, found: Found, settings: Settings, is_one_file: bool) -> None:
+    by_name = reviews.runs_by_review_name(history.runs)
+    is_complete = not history.problems and not is_one_file
+    reviewed: dict[str, Path] = {}
+    for path in found.reviews:
+        names = reviews.reviewed_names(path, found.root)
+        run = next((by_name[name] for name in names if name in by_name), None)
+        masker = Masker(settings.site.redact)
+        try:
+            if run and reviewed.setdefault(run.id, path) != path:
+                raise EvalpagesError(f"reviews the same run as {reviewed[run.id]}")
+            if run:
+                reviews.apply_review(path, run, masker)
+            elif is_complete:
+                hint = suggestion(names[0], by_name)
+                raise EvalpagesError(f"reviews {names[0]!r}, but no run has that id{hint}")
+        except EvalpagesError as error:
+            history.problems += error.in_file(path).problems
+        if masker.counts:
+            history.masked[path] = dict(masker.counts)
+
+
+def _mixed_dates(runs: list[RunDigest]) -> list[str]:
+    undated = Counter(run.suite for run in runs if run.facts.date is None)
+    dated = {run.suite for run in runs if run.facts.date}
+    return [
+        f"suite {suite!r} has runs with no date ({count}); they are placed before its dated runs"
+        for suite, count in undated.items()
+        if suite in dated
+    ]

@@ -1,0 +1,93 @@
+"""Secrets are masked as soon as a file is read, so that nothing later can publish them."""
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+from msgspec import Struct
+
+from evalpages.loading import secrets
+from evalpages.loading.secrets import MASK
+from evalpages.model import Run
+from evalpages.settings import Redact
+
+T = TypeVar("T")
+
+SHORTEST_SECRET = 4  # a shorter value of a variable would mask ordinary text
+_IDENTITIES = {"id", "suite", "variant", "not_run"}
+_BATCH = 16
+
+
+class Masker:
+    def __init__(self, redact: Redact) -> None:
+        self.counts: Counter[str] = Counter()
+        """How many secrets were masked, by field."""
+        found = {name: os.environ.get(name, "").strip() for name in redact.env}
+        self.unusable_variables = [n for n, v in found.items() if len(v) < SHORTEST_SECRET]
+        spellings = {
+            spelling
+            for value in found.values()
+            if len(value) >= SHORTEST_SECRET
+            for spelling in (value, json.dumps(value)[1:-1], quote(value, safe=""))
+        }
+        longest_first = sorted(spellings, key=lambda value: (-len(value), value))
+        self.own_patterns = [re.compile(re.escape(v), re.IGNORECASE) for v in longest_first]
+        self.own_patterns += [re.compile(pattern) for pattern in redact.patterns]
+
+    def text(self, text: str, field: str = "text") -> str:
+        if secrets.may_hold_secret(text.encode(errors="replace")):
+            for pattern in secrets.PATTERNS:
+                text = self._replace(pattern, rf"\1{MASK}" if pattern.groups else MASK, text, field)
+        for pattern in self.own_patterns:
+            text = self._replace(pattern, MASK, text, field)
+        return text
+
+    def identity(self, name: str, field: str = "id") -> str:
+        """Names that differ only in their secrets must stay different, or items would merge."""
+        masked = self.text(name, field)
+        if masked == name:
+            return name
+        return f"{masked} {hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+
+    def run(self, run: Run) -> None:
+        results, run.results = run.results, []
+        self.data(run)
+        run.results = results
+        for start in range(0, len(results), _BATCH):
+            batch = results[start : start + _BATCH]
+            if self.own_patterns or secrets.may_hold_secret(msgspec.json.encode(batch)):
+                self.data(batch)
+
+    def data(self, value: T, field: str = "") -> T:
+        """The value with every text in it masked. Records are changed in place."""
+        masked: Any = value
+        if isinstance(value, str):
+            masked = (self.identity if field in _IDENTITIES else self.text)(value, field)
+        elif isinstance(value, list):
+            masked = [self.data(each, field) for each in value]
+        elif isinstance(value, dict):
+            masked = {self.identity(k, field): self._entry(k, v, field) for k, v in value.items()}
+        elif isinstance(value, Struct):
+            for name in value.__struct_fields__:
+                if isinstance(each := getattr(value, name), str | list | dict | Struct) and each:
+                    setattr(value, name, self.data(each, field or name))
+        return masked  # type: ignore[no-any-return]
+
+    def _entry(self, key: str, value: Any, field: str) -> Any:
+        is_free_form = field not in ("criteria", "items")
+        has_content = isinstance(value, str | list | dict) and value and value != MASK
+        if is_free_form and has_content and secrets.SECRET_KEY.search(key):
+            self.counts[field] += 1
+            return MASK
+        return self.data(value, field)
+
+    def _replace(self, pattern: re.Pattern[str], mask: str, text: str, field: str) -> str:
+        masked, found = pattern.subn(mask, text)
+        if masked != text:
+            self.counts[field] += found
+        return masked

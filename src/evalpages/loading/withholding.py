@@ -1,0 +1,43 @@
+"""The `publish.text` setting: run text that must not go out is dropped before it is stored."""
+
+from msgspec import structs
+
+from evalpages.digest import ERRORED, FAILED, RunDigest, outcome_of
+from evalpages.model import Judge, Result, RunFacts
+
+WITHHELD = "Text withheld by the publish setting."
+_TEXTS = ("input", "expected", "tests", "pass_condition", "notes", "output", "reason")
+
+
+def is_withheld(result: Result, level: str) -> bool:
+    is_failure = outcome_of(result) in (FAILED, ERRORED)
+    return level == "numbers" or (level == "failures" and not is_failure)
+
+
+def withhold_result(result: Result, level: str) -> Result:
+    if not is_withheld(result, level):
+        return result
+    return structs.replace(
+        result, **dict.fromkeys(_TEXTS), error=result.error and WITHHELD, trace=[], metadata={}
+    )
+
+
+def withhold_digest(digest: RunDigest, level: str) -> None:
+    if level != "numbers":
+        return
+    for failure in digest.failures.values():
+        failure.what, failure.evidence = WITHHELD, None
+    _withhold_facts(digest.facts)
+
+
+def _withhold_facts(facts: RunFacts) -> None:
+    facts.metadata = {}
+    # Settings can hold whole prompts.
+    facts.settings = {
+        key: value if isinstance(value, int | float | None) else "withheld"
+        for key, value in facts.settings.items()
+    }
+    if judge := facts.judge:
+        facts.judge = Judge(
+            model=judge.model, temperature=judge.temperature, random_sample=judge.random_sample
+        )

@@ -1,0 +1,82 @@
+import pytest
+from histories import REFERENCE, assert_close, expand, last_report, results, run
+from msgspec.structs import asdict
+
+from evalpages.analysis import judge, paired, rates, ratio, states, trend
+from evalpages.digest import Judged, score_of
+
+
+def changes(rows):
+    scores = [(score_of(before), score_of(after)) for before, after in expand(rows)]
+    return [after - before for before, after in scores if None not in (before, after)]
+
+
+def rate(items):
+    scores = [score_of(attempts) for (attempts,) in expand(items)]
+    return asdict(rates.pass_rate([score for score in scores if score is not None]))
+
+
+def item_state(history):
+    past, last = states.ItemHistory(history), len(history) - 1
+    return {"state": past.state(last), "confirmed": past.is_confirmed_break(last, 20)}
+
+
+def levels(items):
+    leveller = trend.Leveller()
+    for column in zip(*expand(items), strict=True):
+        leveller.add({str(i): score_of(attempts) for i, attempts in enumerate(column) if attempts})
+    return {"levels": leveller.levels}
+
+
+def labelled(both_pass, human_only, judge_only, both_fail):
+    cells = [[both_pass, 1, 1], [human_only, 1, 0], [judge_only, 0, 1], [both_fail, 0, 0]]
+    return [Judged(bool(human), bool(passed), None) for human, passed in expand(cells)]
+
+
+def corrected_rate(judge_passes, n, human_only, judge_only, labelled):
+    cells = [[labelled - human_only - judge_only, 1, 1], [human_only, 1, 0], [judge_only, 0, 1]]
+    answers = [Judged(human, passed, None) for human, passed in expand(cells)]
+    return asdict(judge.corrected_rate(rates.share(judge_passes, n), answers))
+
+
+def decide(items, **settings):
+    case_types, *columns = zip(*expand(items), strict=True)
+    runs = [run(number, results(column)) for number, column in enumerate(columns)]
+    for result in (result for each in runs for result in each["results"]):
+        result["case_type"] = case_types[int(result["id"].removeprefix("item_"))]
+    report = last_report(*runs, **settings)
+    baseline = report.entry.baseline
+    return {
+        "decision": report.outcome,
+        "rules": [fired.rule for fired in report.fired],
+        "baseline": baseline and baseline.position,
+        "verdict": baseline and report.against_baseline.test.verdict,
+    }
+
+
+def slices(groups):
+    tests = paired.slice_tests({name: changes(rows) for name, rows in groups.items()}, 0.05, 5)
+    return {name: asdict(test) for name, test in tests.items()}
+
+
+FUNCTIONS = {
+    "rate": rate,
+    "pass_k": lambda items, k: asdict(rates.pass_k([a for (a,) in expand(items)], k)),
+    "compare": lambda items, margin=0.05: asdict(paired.paired_test(changes(items), margin)),
+    "detectable": lambda n, noise: asdict(paired.sensitivity(n, noise, 0.05)),
+    "ratio": lambda before, after: asdict(ratio.ratio_test(before, after, 0.1)),
+    "slices": slices,
+    "item_state": item_state,
+    "levels": levels,
+    "shift": lambda levels: {"findings": [asdict(f) for f in trend.find_shifts(levels, 0.05, 4)]},
+    "judge_agreement": lambda **cells: asdict(judge.agreement(labelled(**cells), 0.6)),
+    "corrected_rate": corrected_rate,
+    "position": lambda pairs: asdict(judge.position(expand(pairs), 0.1)),
+    "verbosity": lambda answers: asdict(judge.verbosity([Judged(*a) for a in expand(answers)])),
+    "decide": decide,
+}
+
+
+@pytest.mark.parametrize("case", REFERENCE, ids=lambda case: f"{case['function']}: {case['name']}")
+def test_reference_case(case):
+    assert_close(FUNCTIONS[case["function"]](**case["input"]), case["expected"], case["tolerance"])
