@@ -1,5 +1,6 @@
 """One file under the runs folder, as a reader sees it."""
 
+import glob
 import re
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -97,9 +98,20 @@ class Source:
         """Files that match, from this file's folder, are part of this run and no runs."""
         self.claimed_patterns.append(pattern)
 
+    def claim_folder(self, *names: object) -> None:
+        """Claim all that is in a folder below. Its names come from a file, so they are checked."""
+        if all(
+            isinstance(name, str) and re.fullmatch(r"\w[^/\\:\0]{0,200}", name) for name in names
+        ):
+            self.claim("/".join([*(glob.escape(str(name)) for name in names), "**/*"]))
+
     def companions(self, pattern: str) -> list["Source"]:
         """Claim the files that match, and hand them over to be read."""
         self.claim(pattern)
+        return self.neighbours(pattern)
+
+    def neighbours(self, pattern: str) -> list["Source"]:
+        """The files that match, unclaimed, for a reader that must look before it claims."""
         self.read_patterns.append(pattern)
         paths = matching_files(self.path, pattern)
         return [_Companion(path, self.root, self.settings) for path in paths]
