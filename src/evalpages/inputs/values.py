@@ -14,8 +14,10 @@ from evalpages.layers import LAYER_NAMES
 
 YES = {"true", "yes", "y", "t", "1", "1.0", "pass", "passed", "ok", "success", "succeeded"}
 YES |= {"correct", "resolved", "on", "✓", "✔", "✅"}
+YES |= {"wahr", "vrai", "verdadero", "vero", "waar"}  # as other languages' Excel writes TRUE
 NO = {"false", "no", "n", "f", "0", "0.0", "fail", "failed", "failure", "incorrect", "wrong"}
 NO |= {"unresolved", "off", "✗", "✘", "❌"}
+NO |= {"falsch", "faux", "falso", "onwaar"}
 BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "none", "null"}
 LARGEST_NUMBER = 1e15  # sums of squares stay finite, and whole numbers stay exact
 
@@ -23,6 +25,7 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+(e[-+]?\d+)?", re.IGNORECASE)
 _DURATION = re.compile(r"(.*?)\s*(ms|s|secs?|seconds?|min|minutes?)", re.IGNORECASE)
+_CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(20\d\d)([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])"
     r"(?:[T_ -]{0,2}([01]\d|2[0-3])[-_:]?([0-5]\d)(?:[-_:]?([0-5]\d)(?:\.\d+)?)?)?(?!\d)"
@@ -87,7 +90,11 @@ def name(value: object) -> str:
 
 def names(value: object) -> list[str]:
     """A list of names, or one text with commas or semicolons between them."""
-    parts = value if isinstance(value, list | tuple) else re.split(r"[,;\n]", name(value))
+    if isinstance(value, str) and (listed := re.fullmatch(r"\s*\[(.*)\]\s*", value)):
+        value = [part.strip(" '\"") for part in listed[1].split(",")]  # a list saved in a cell
+    if isinstance(value, str):
+        value = re.split(r"[,;\n]", value)
+    parts = value if isinstance(value, list | tuple) else [value]
     return list(dict.fromkeys(filter(None, (name(part) for part in parts if part is not None))))
 
 
@@ -151,6 +158,8 @@ def seconds(value: object) -> float:
     if isinstance(value, str) and (match := _DURATION.fullmatch(value.strip())):
         size, unit = amount(match[1]), match[2].lower()
         return size / 1000 if unit == "ms" else size * 60 if unit.startswith("min") else size
+    if isinstance(value, str) and (clock := _CLOCK.fullmatch(value.strip())):
+        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
     return amount(value)
 
 
@@ -195,7 +204,8 @@ def _typed_moment(written: str) -> datetime:
     advice = "write it like 2026-03-02 or 2026-03-02T09:00:00+01:00"
     try:
         first = read(datetime(2000, 1, 1), False)
-        filled_otherwise = read(datetime(2004, 3, 3), False)
+        is_complete = re.match(r"\d{4}-\d\d-\d\d", written)
+        filled_otherwise = first if is_complete else read(datetime(2004, 3, 3), False)
         swapped = first if year_first else read(datetime(2000, 1, 1), True)
     except ValueError:
         raise ValueError(f"{shown(written)} is not a date; {advice}") from None

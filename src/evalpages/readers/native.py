@@ -8,6 +8,7 @@ from evalpages.errors import EvalpagesError, Problem
 from evalpages.inputs.values import key_of, shown
 from evalpages.model import FORMAT, FORMAT_VERSION, Result, Run, RunFacts
 from evalpages.readers.source import Source
+from evalpages.readers.table import reads_differently
 
 _GRADES = {"passed", "criteria", "score", "error"}
 _RUN_ONLY_KEYS = set(RunFacts.__struct_fields__) - set(Result.__struct_fields__)
@@ -24,13 +25,12 @@ def matches(source: Source) -> bool:
     facts, rows = _split(source)
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         return False
-    keys = {key_of(str(key)) for key in {key for row in rows for key in row}}
+    labels = {label for row in rows for label in row}
+    keys = {key_of(str(label)) for label in labels}
     if not rows:
         return "results" in _keyed(source.mapping) and set(facts) <= set(Run.__struct_fields__)
-    from evalpages.readers.table import reads_differently
-
-    known = set(Result.__struct_fields__)
-    return "id" in keys and bool(keys & _GRADES) and not reads_differently(source, keys - known)
+    is_graded = "id" in keys and bool(keys & _GRADES)
+    return is_graded and not reads_differently(source, facts, rows, labels)
 
 
 def read(source: Source) -> Iterator[dict[str, Any]]:
