@@ -21,6 +21,8 @@ else:
 
 __all__ = ["Archive", "open_archive", "zstd"]
 
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
+_READ_BYTES = 4096
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -39,9 +41,12 @@ class Archive:
         """Unpacked size by member name. Of two members with one name, the last counts."""
 
     def json(self, name: str) -> Any:
+        if self._file.getinfo(name).compress_type not in _METHODS:
+            raise EvalpagesError(Problem("is packed with neither deflate nor zstd", where=name))
         with self._file.open(name) as member:
-            # With a size, no more is unpacked than the checked directory entry states.
-            text = member.read(self.sizes[name] + 1).decode()
+            # Reading stops at the checked size, but some versions of zipfile first unpack all
+            # that one read fetched. Small reads bound what a lying header can cost.
+            text = b"".join(iter(lambda: member.read1(_READ_BYTES), b"")).decode()
         try:
             return parse_json(text)
         except EvalpagesError as error:

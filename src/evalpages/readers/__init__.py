@@ -61,11 +61,18 @@ def read_runs(source: Source) -> tuple[str, list[Run]]:
         findings = Findings()
         runs = [to_run(data, findings) for data in _format(name).read(source)]
     except _WRONG_SHAPE as error:
-        cause = f"it lacks the key {error}" if isinstance(error, KeyError) else str(error)
-        raise EvalpagesError(f"is not a well-formed {name} file: {cause}") from error
+        raise EvalpagesError(f"is not a well-formed {name} file: {_cause(error)}") from error
     findings.raise_problems()
     source.warnings += filter(None, findings.warnings.values())
     return name, runs
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks the key {error}"
+    if isinstance(error, TypeError | AttributeError):
+        return f"a value has the wrong type ({error})"
+    return str(error)
 
 
 def to_run(data: dict[str, Any], findings: Findings) -> Run:

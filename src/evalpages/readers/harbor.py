@@ -51,8 +51,8 @@ def read(source: Source) -> Iterator[Row]:
     groups = defaultdict(list)
     for trial, steps in _trials(source):
         agent = trial["agent_info"]
-        key = (agent["name"], dig(agent, "model_info", "name"), trial.get("source") or "adhoc")
-        groups["__".join(filter(None, key))].append((trial, steps))
+        parts = (agent["name"], dig(agent, "model_info", "name"), trial.get("source") or "adhoc")
+        groups["__".join(filter(None, parts))].append((trial, steps))
     if not groups:
         raise EvalpagesError(f"is a Harbor job's summary without its trials; {_WHOLE_JOB}")
     found = sum(map(len, groups.values()))
@@ -96,7 +96,7 @@ def _run(source: Source, key: str, trials: list[tuple[Row, list[Row]]]) -> Row:
     agent = first["agent_info"]
     model = "/".join(filter(None, (dig(agent, "model_info", k) for k in ("provider", "name"))))
     return {
-        "id": naming.run_id(job.get("started_at"), suite, job.get("id"), key),
+        "id": naming.run_id(job.get("started_at"), suite, job.get("id")),
         "date": job.get("started_at"),
         "suite": suite,
         "variant": naming.agent_variant(dig(agent, "model_info", "name"), agent["name"]),

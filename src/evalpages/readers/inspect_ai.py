@@ -22,7 +22,7 @@ from evalpages.readers.source import TABLE_SUFFIXES, Source
 
 _HEADERS = ("header.json", "_journal/start.json")  # a killed run has only the second
 _LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit", "cost_limit", "epochs")
-_VITALS_COMMIT = "9140d8a"  # R's vitals writes this into every log
+_VITALS_COMMIT = "9140d8a2"  # R's vitals writes this into every log
 _STATUS_NOTICES = {
     "success": [],
     "cancelled": ["The run was cancelled, so it may lack results."],
@@ -79,6 +79,8 @@ def _read_zip(source: Source) -> Row:
         header = next((name for name in _HEADERS if name in archive.sizes), None)
         if header is None:
             raise EvalpagesError("is not an Inspect log: the zip file holds no header.json")
+        if any(re.fullmatch(r"samples/.+_epoch_\d+/sample\.json", name) for name in archive.sizes):
+            raise EvalpagesError("stores its samples in chunks; use the log it was converted from")
         members = (name for name in archive.sizes if re.fullmatch(r"samples/.+\.json", name, re.S))
         return _run(source, archive.json(header), map(archive.json, members))
 
@@ -93,16 +95,13 @@ def _run(source: Source, header: Row, samples: Iterable[Row]) -> Row:
     grading = inspect_scores.grade(source, header, [attempt[1:] for attempt in attempts])
     judges = list(usage.judges.items())
     tool_id = spec.get("eval_id") or spec.get("task_id")
-    commit = str(dig(spec, "revision", "commit"))
     return {
         "id": naming.run_id(spec.get("created"), task, tool_id, spec.get("run_id"), model),
         "date": spec.get("created"),
         "suite": task,
         "variant": naming.without_home(model),
         "model": naming.without_home(model),
-        "commit": commit
-        if re.fullmatch(r"[0-9a-f]{7,64}", commit) and commit != _VITALS_COMMIT
-        else None,
+        "commit": _commit(spec),
         "dataset": naming.without_home(dig(spec, "dataset", "name")),
         "settings": generation_settings(spec.get("model_generate_config"))
         | generation_settings(dig(header, "plan", "config"))
@@ -113,6 +112,11 @@ def _run(source: Source, header: Row, samples: Iterable[Row]) -> Row:
         "notices": [*_notices(header, len(attempts), usage), *grading],
         "results": [result for _, result, _ in attempts],
     }
+
+
+def _commit(spec: Row) -> str | None:
+    commit = str(dig(spec, "revision", "commit"))
+    return commit if re.fullmatch(r"[0-9a-f]{7,64}", commit) and commit != _VITALS_COMMIT else None
 
 
 def _notices(header: Row, found: int, usage: Usage) -> Iterator[str]:

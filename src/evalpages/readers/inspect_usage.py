@@ -26,7 +26,8 @@ class Usage:
         self.other_models: set[str] = set()
 
     def of_sample(self, sample: Row) -> Row:
-        solving, judging = defaultdict(list), defaultdict(list)
+        solving: dict[str, list[Row]] = defaultdict(list)
+        judging: dict[str, list[Row]] = defaultdict(list)
         for event, in_scorer in _model_calls(sample.get("events") or []):
             if in_scorer:
                 self.judges[event["model"]] = dig(event, "config", "temperature")
@@ -34,8 +35,8 @@ class Usage:
                 (judging if in_scorer else solving)[event["model"]].append(
                     dig(event, "output", "usage") or {}
                 )
-        # `model_usage` has one entry for a model that both answers and grades.
-        own = solving[self.model] if self.model in judging else []
+        # Events stand in where `model_usage` is empty, or merges a model's answers and grading.
+        own = solving[self.model]
         for model, usage in (sample.get("model_usage") or {}).items():
             if model in judging:
                 continue

@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Row]:
     for key, first, head, variant in zip(keys, firsts, heads, variants, strict=True):
         results = [_result(item, row, summary.get("version")) for item, row in columns[key]]
         yield {
-            "id": naming.run_id(date, suite, source.mapping.get("evalId"), variant),
+            "id": naming.run_id(date, suite, source.mapping.get("evalId")),
             "date": date,
             "suite": suite,
             "variant": variant,
@@ -152,7 +152,7 @@ def _notices(head: Any, rows: list[Row], results: list[Row]) -> list[str]:
 
 
 def _variables(row: Row) -> Row:
-    entries = (row.get("vars") or {}).items()
+    entries = sorted((row.get("vars") or {}).items())
     return {name: value for name, value in entries if not _RUNTIME_VARS.fullmatch(name)}
 
 
@@ -178,7 +178,7 @@ def _identity(row: Row) -> tuple[str, list[Any]]:
     conditions = _conditions(row) or None
     if not variables:
         return description or conditions or "test", [description or conditions, None, conditions]
-    label = ", ".join(chat.text_of(variables[name]) for name in sorted(variables))
+    label = ", ".join(map(chat.text_of, variables.values()))
     return label, [variables, description, conditions]
 
 
@@ -190,9 +190,7 @@ def _result(item: str, row: Row, version: Any) -> Row:
     ]
     return {
         "id": item,
-        # Without variables, the prompt is all the input there is.
-        "input": "\n".join(f"{name}: {chat.text_of(each)}" for name, each in variables.items())
-        or chat.input_text(chat.prompt_messages(prompt)),
+        "input": "\n".join(f"{name}: {chat.text_of(each)}" for name, each in variables.items()),
         "expected": one_or_all(exact),
         "tests": dig(row, "testCase", "description"),
         "pass_condition": _conditions(row),

@@ -56,7 +56,7 @@ def read(source: Source) -> Iterator[Row]:
 def _report(source: Source) -> Row:
     data = source.mapping
     source.claim("logs/run_evaluation/**/*")
-    outcomes = {}
+    outcomes: dict[str, Row] = {}
     for key, outcome in _OUTCOMES.items():
         instances = data.get(key) or []
         if not isinstance(instances, list):
@@ -65,7 +65,7 @@ def _report(source: Source) -> Row:
     results = [{"id": name, **outcomes[name]} for name in sorted(outcomes)]
     notices = [
         *verdicts.count_disagrees(
-            "resolved", data.get("resolved_instances"), verdicts.passes(results)
+            "passes", data.get("resolved_instances"), verdicts.passes(results)
         ),
         *verdicts.errors_scored_zero(results, "SWE-bench"),
     ]

@@ -72,7 +72,7 @@ def read(source: Source) -> Iterator[Row]:
         "settings": generation_settings(facts.get("agent_kwargs")),
         "notices": [
             *verdicts.rate_disagrees(data.get("accuracy"), [bool(r["passed"]) for r in results]),
-            *verdicts.count_disagrees("resolved", data.get("n_resolved"), verdicts.passes(results)),
+            *verdicts.count_disagrees("passes", data.get("n_resolved"), verdicts.passes(results)),
             *verdicts.errors_scored_zero(results, "Terminal-Bench"),
         ],
         "results": results,

@@ -69,7 +69,7 @@ def count_disagrees(what: str, stated: Any, found: int) -> list[str]:
     number = finite(stated)
     if number is None or number == found:
         return []
-    return [f"The file's own summary counts {number:,.0f} {what}, but its rows hold {found:,}."]
+    return [f"The file's own count of {what} is {number:,.0f}, but its rows hold {found:,}."]
 
 
 def rate_disagrees(stated: Any, scores: Sequence[float]) -> list[str]:
