@@ -46,7 +46,7 @@ class Archive:
         with self._file.open(name) as member:
             # Reading stops at the checked size, but some versions of zipfile first unpack all
             # that one read fetched. Small reads bound what a lying header can cost.
-            text = b"".join(iter(lambda: member.read1(_READ_BYTES), b"")).decode()
+            text = b"".join(iter(lambda: member.read(_READ_BYTES), b"")).decode()
         try:
             return parse_json(text)
         except EvalpagesError as error:

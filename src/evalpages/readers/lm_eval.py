@@ -94,7 +94,7 @@ def _run(source: Source, suite: str, tasks: dict[str, list[str]], samples: Row) 
     if results and not scores:
         notices.append("The metric is no verdict on single documents; `scorer` picks another.")
     elif set(scores) <= {0, 1}:
-        verdicts.grade_scores(results, settings.pass_score)
+        verdicts.grade_scores(results, pass_score=None)
         notices += verdicts.rate_disagrees(dig(summary, "results", suite, chosen[0]), scores)
     else:  # F1, BLEU and the like are rarely perfect, so they are no partial credit
         notices += verdicts.no_pass_mark(settings.pass_score)

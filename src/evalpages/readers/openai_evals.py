@@ -47,7 +47,7 @@ def read(source: Source) -> Iterator[Row]:
         {"id": name.removeprefix(f"{spec.get('base_eval')}."), **_result(samples[name], chosen)}
         for name in sorted(samples, key=lambda name: (len(name), name))
     ]
-    notices = verdicts.grade_scores(results, settings.pass_score)
+    notices = verdicts.grade_scores(results, None if chosen == "match" else settings.pass_score)
     scores = [result["score"] for result in results if result.get("score") is not None]
     if report is None:
         notices.append("The log has no final report, so the run may not have finished.")

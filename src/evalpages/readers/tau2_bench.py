@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalpages.errors import EvalpagesError
-from evalpages.inputs import values
 from evalpages.readers import chat, naming, verdicts
 from evalpages.readers.fields import (
     Row,
@@ -60,7 +59,7 @@ def read(source: Source) -> Iterator[Row]:
     positions = {name: position for position, name in enumerate(tasks)}
     simulations.sort(key=lambda s: (positions.get(str(s["task_id"]), -1), s.get("trial") or 0))
     results = [_result(each, tasks.get(str(each["task_id"]))) for each in simulations]
-    notices = verdicts.grade_scores(results, source.suite_settings(domain).pass_score)
+    notices = []
     planned = len(tasks) * int(finite(info.get("num_trials")) or 0)
     if len(results) < planned:
         notices.append(f"Only {len(results):,} of the {planned:,} planned simulations are here.")
@@ -131,7 +130,7 @@ def _outcome(simulation: Row) -> Row:
     failed = (_FAILED_PARTS.get(name, f"{name} failed.") for name in parts if parts[name] == 0)
     unmet = (c.get("justification") for c in dig(reward, "nl_assertions") or [] if not c.get("met"))
     return {
-        "score": None if reward is None else values.number(reward["reward"]),
+        **({} if reward is None else verdicts.reward_outcome(reward["reward"])),
         "criteria": parts,
         "hit_limit": True if ending in _LIMITS else None,
         "reason": paragraphs(_LIMITS.get(ending), *failed, *unmet),

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from evalpages.inputs import values
 from evalpages.readers import chat, naming, verdicts
 from evalpages.readers.fields import Row, dig, has_keys, one_or_all, present
 from evalpages.readers.source import Source
@@ -25,11 +24,10 @@ def read(source: Source) -> Iterator[Row]:
     found = next(filter(None, map(_DOMAIN.search, (*headings, str(source.relative)))), None)
     domain = found[0].lower() if found else "tau-bench"
     results = [_result(row) for row in rows]
-    notices = verdicts.grade_scores(results, source.suite_settings(domain).pass_score)
     yield {
         "suite": domain,
         "dataset": f"tau-bench {domain}" if found else None,
-        "notices": notices + verdicts.errors_scored_zero(results, "tau-bench"),
+        "notices": verdicts.errors_scored_zero(results, "tau-bench"),
         "results": results,
         **_system(source, domain),
     }
@@ -62,10 +60,10 @@ def _result(row: Row) -> Row:
             turn["error"] = turn.pop("content")
     if "error" in info:
         return result | {"error": info["error"] or "The trial crashed."}
-    result["score"] = values.number(row["reward"])
+    result |= verdicts.reward_outcome(row["reward"])
     if has_keys(info, "reward_info") and info["reward_info"] is None:
         return result | {"hit_limit": True, "reason": "Stopped at the step limit."}
-    if result["score"] < 1:
+    if not result["passed"]:
         silent = dig(info, "reward_info", "info", "r_outputs") == 0
         result["reason"] = (
             "The agent did not tell the user all that was required."

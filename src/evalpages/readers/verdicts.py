@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalpages.errors import EvalpagesError, suggestion
+from evalpages.inputs import values
 from evalpages.readers.fields import Row, finite
 
 _ROUNDING = 1e-6  # tau-bench's own allowance for a reward of 1
@@ -16,6 +17,12 @@ def unknown_scorer(wanted: str, candidates: Iterable[str]) -> EvalpagesError:
     return EvalpagesError(
         f"the `scorer` setting names {wanted!r}, but the file has {', '.join(names)}{hint}"
     )
+
+
+def reward_outcome(reward: Any) -> Row:
+    """For tools that define a pass as a reward of 1, whatever `pass_score` says."""
+    score = values.number(reward)
+    return {"score": score, "passed": score >= 1 - _ROUNDING}
 
 
 def grade_scores(results: Sequence[Row], pass_score: float | None) -> list[str]:

@@ -1,0 +1,32 @@
+"""DeepEval's test runs."""
+
+from tool_files import FIXTURES, attempt, data_of, fixture, outcomes, save
+
+import evalpages
+
+
+def test_the_judges_cost_and_time_are_not_the_apps():
+    [run] = evalpages.load(FIXTURES / "deepeval")
+    hours, abroad = attempt(run, "When do you open?"), attempt(run, "Do you ship")
+    assert (hours.cost_usd, hours.judge_cost_usd, hours.latency_s) == (0.002, 0.01, 1.5)
+    assert (abroad.cost_usd, abroad.latency_s) == (None, None)
+    assert (run.model, run.judge.model, run.date.day) == ("small-model", "judge-model", 2)
+    assert [turn.role for turn in hours.trace] == ["user", "retrieval", "tool", "assistant"]
+
+
+def test_a_crashed_metric_is_an_error_and_conversations_count():
+    [run] = evalpages.load(FIXTURES / "deepeval")
+    assert list(outcomes(run).values()) == ["passed", "errored", "failed", "passed"]
+    assert attempt(run, "Do you ship").reason == "Faithfulness: It contradicts the context."
+    assert attempt(run, "A customer").output == "I have refunded it."
+
+
+def test_the_hidden_file_gives_the_same_items_in_any_order(tmp_path):
+    data = data_of(fixture("deepeval/*.json"))
+    data["testCases"] = [
+        c | {"name": f"test_case_{n}"} for n, c in enumerate(data["testCases"][::-1])
+    ]
+    save(tmp_path / ".deepeval" / ".latest_test_run.json", {"testRunData": data})
+    assert outcomes(evalpages.load(tmp_path)[0]) == outcomes(
+        evalpages.load(FIXTURES / "deepeval")[0]
+    )

@@ -1,0 +1,37 @@
+"""Harbor's job folders."""
+
+import shutil
+
+import pytest
+from tool_files import FIXTURES, attempt, copied, has_notice, outcomes
+
+import evalpages
+from evalpages import EvalpagesError
+
+
+def test_a_run_per_model_and_a_verified_timeout_is_graded():
+    large, small = evalpages.load(FIXTURES / "harbor")
+    assert outcomes(large) == {"sort-files": "errored"}
+    assert outcomes(small) == {"fix-build": "failed", "sort-files": "passed"}
+    assert (small.suite, small.model, small.notices) == ("shell-chores", "acme/small-model", [])
+    assert attempt(small, "fix-build").hit_limit
+
+
+def test_usage_and_the_trajectory():
+    result = attempt(evalpages.load(FIXTURES / "harbor")[1], "sort-files")
+    assert (result.input_tokens, result.cache_read_tokens, result.latency_s) == (1000, 800, 60)
+    assert (result.steps, result.trace[-1].tool, result.trace[-1].content) == (1, "bash", "a b")
+
+
+def test_a_missing_trial_is_noticed(tmp_path):
+    job = copied("harbor/nightly", tmp_path)
+    shutil.rmtree(job / "fix-build__b2")
+    small = evalpages.load(job)[1]
+    assert has_notice(small, "trials is 3, but its rows hold 2")
+    assert has_notice(small, "headline is 50.00%, but its rows give 100.00%")
+
+
+@pytest.mark.parametrize("part", ["result.json", "*__a1/result.json", "*/agent/trajectory.json"])
+def test_a_part_alone_gets_advice(tmp_path, part):
+    with pytest.raises(EvalpagesError, match="keep the job's whole folder"):
+        evalpages.load(copied(f"harbor/nightly/{part}", tmp_path))

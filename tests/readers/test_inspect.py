@@ -1,0 +1,140 @@
+"""Inspect AI logs."""
+
+import re
+
+import pytest
+from tool_files import (
+    attempt,
+    data_of,
+    fixture,
+    has_notice,
+    load_data,
+    load_with,
+    outcomes,
+    save,
+)
+
+import evalpages
+from evalpages import EvalpagesError
+from evalpages.inputs.archives import zipfile
+
+ZIP = fixture("inspect/*.eval")
+
+
+@pytest.fixture
+def log():
+    return data_of(fixture("inspect/*.json"))
+
+
+def scored(log, *values):
+    """The log with a sample for each value of one scorer, and no headline."""
+    samples = [{"id": n, "input": "q", "scores": {"s": {"value": v}}} for n, v in enumerate(values)]
+    return log | {"samples": samples, "results": None}
+
+
+def test_epochs_are_attempts_and_errors_stay_apart():
+    [run] = evalpages.load(ZIP)
+    assert outcomes(run) == {
+        "bolts": "passed passed",
+        "cogs": "failed failed",
+        "nuts": "errored errored",
+        "pins": "failed failed",
+    }
+    assert re.fullmatch(r"\d{4}-\d\d-\d\d-stock-check-[0-9a-f]{8}", run.id)
+    assert (run.suite, run.variant, run.notices) == ("stock_check", "mockllm/model", [])
+    assert run.settings == {"temperature": 0.2, "message_limit": 5, "epochs": 2}
+
+
+def test_a_limit_is_named_and_a_call_shares_a_turn_with_its_response():
+    [run] = evalpages.load(ZIP)
+    assert attempt(run, "pins").hit_limit
+    assert attempt(run, "pins").reason.startswith("Stopped at the message limit.")
+    call = attempt(run, "cogs").trace[1]
+    assert (call.tool, call.arguments, call.error) == ("stock", {"part": "cogs"}, "no such part")
+    assert attempt(run, "bolts").trace[1].content == "12"
+
+
+def test_grading_by_the_tested_model_is_not_its_use():
+    [run] = evalpages.load(ZIP)
+    bolts = attempt(run, "bolts")
+    assert (bolts.input_tokens, bolts.cache_read_tokens, bolts.output_tokens) == (200, 120, 20)
+    assert (bolts.judge_input_tokens, bolts.judge_output_tokens) == (300, 20)
+    assert (run.judge.model, bolts.steps, bolts.criteria) == ("mockllm/model", 2, {"includes": 1})
+
+
+@pytest.mark.parametrize(
+    ("usage", "tokens"),
+    [
+        ({"input_tokens_cache_read": 60, "total_tokens": 170}, (160, 10)),
+        ({"input_tokens_cache_read": 60, "total_tokens": 110}, (100, 10)),
+        ({"reasoning_tokens": 5, "total_tokens": 110}, (100, 10)),
+        ({"reasoning_tokens": 50, "total_tokens": 160}, (100, 60)),
+    ],
+)
+def test_the_total_tells_what_the_counts_include(log, tmp_path, usage, tokens):
+    log = scored(log, "C")
+    log["samples"][0]["model_usage"] = {
+        "mockllm/model": {"input_tokens": 100, "output_tokens": 10, "total_cost": 0.1} | usage,
+        "other/judge": {"input_tokens": 7, "total_cost": 0.5},
+    }
+    [result] = load_data(log, tmp_path)[0].results
+    assert (result.input_tokens, result.output_tokens) == tokens
+    assert (result.cost_usd, result.judge_cost_usd) == (0.1, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("values", "settings", "expected", "notice"),
+    [
+        (["C", "P", "I", "N"], {}, "passed failed failed failed", "partial credit"),
+        (["C", "P", "I"], {"pass_score": 0.5}, "passed passed failed", None),
+        (["C", "I"], {"pass_score": 8}, "passed failed", None),
+        ([True, "no", "1.0", float("nan")], {}, "passed failed passed unscored", None),
+        ([9, 1, 0], {}, "unscored unscored unscored", "pass_score"),
+        ([9, 1], {"pass_score": 8}, "passed failed", None),
+        (["left", "right"], {}, "unscored unscored", "no verdict"),
+        (["A", "B", "C"], {}, "unscored unscored unscored", "no verdict"),
+        ([{"a": 1, "b": 0}], {}, "passed", None),
+        ([{"a": 1, "b": 0}], {"scorer": "b"}, "failed", None),
+    ],
+)
+def test_score_values(log, tmp_path, values, settings, expected, notice):
+    [run] = load_data(scored(log, *values), tmp_path, **settings)
+    assert " ".join(outcomes(run).values()) == expected
+    assert has_notice(run, notice) if notice else not run.notices
+
+
+def test_an_unknown_scorer_names_the_candidates(tmp_path):
+    with pytest.raises(EvalpagesError, match="model_graded_qa, includes; did you mean 'includes'"):
+        load_with(ZIP, tmp_path, scorer="include")
+
+
+def test_a_headline_that_disagrees_is_noticed(log, tmp_path):
+    log["results"]["scores"][0]["metrics"]["accuracy"]["value"] = 0.9
+    [run] = load_data(log, tmp_path)
+    assert run.notices == ["The file's own headline is 90.00%, but its rows give 0.00%."]
+
+
+def test_a_killed_run_is_read_from_its_journal(tmp_path):
+    killed = tmp_path / "killed.eval"
+    with zipfile.ZipFile(ZIP) as whole, zipfile.ZipFile(killed, "w", zipfile.ZIP_DEFLATED) as part:
+        for name in ("_journal/start.json", "samples/bolts_epoch_1.json"):
+            part.writestr(name, whole.read(name))
+    [run] = evalpages.load(killed)
+    assert outcomes(run) == {"bolts": "passed"}
+    assert has_notice(run, "never finished")
+
+
+def test_images_become_a_placeholder(log, tmp_path):
+    image = {"type": "image", "image": "data:image/png;base64," + "A" * 500}
+    log["samples"][0]["input"] = [
+        {"role": "user", "content": [{"type": "text", "text": "Count"}, image]}
+    ]
+    assert load_data(log, tmp_path)[0].results[0].input == "Count\n\n[image]"
+
+
+def test_indexes_are_no_runs(log, tmp_path):
+    save(tmp_path / "one.json", log)
+    save(tmp_path / "logs.json", {"one.json": log | {"samples": None}})
+    save(tmp_path / "listing.json", {"one.json": {"task_id": "x", "task": "t", "model": "m"}})
+    save(tmp_path / "eval-set.json", {"eval_set_id": "x", "tasks": []})
+    assert len(evalpages.load(tmp_path)) == 1

@@ -1,0 +1,76 @@
+"""lm-evaluation-harness summaries and samples."""
+
+import pytest
+from tool_files import FIXTURES, attempt, copied, data_of, has_notice, load_with, outcomes, save
+
+import evalpages
+from evalpages import EvalpagesError
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return copied("lm-eval/small-model", tmp_path)
+
+
+def file_in(folder, start):
+    return next(folder.glob(f"{start}*"))
+
+
+def test_filters_are_scorings_of_one_attempt():
+    doubles, _ = evalpages.load(FIXTURES / "lm-eval")
+    assert outcomes(doubles) == {"0": "passed", "1": "failed", "2": "failed"}
+    second = attempt(doubles, "1")
+    assert (second.input, second.output) == ("What is 2 doubled?", "It is 4")
+    assert (second.criteria, doubles.notices) == ({"exact_match,loose": 1}, [])
+
+
+def test_a_group_is_one_run_and_a_choice_is_shown():
+    _, picks = evalpages.load(FIXTURES / "lm-eval")
+    assert (picks.suite, picks.variant, len(picks.results)) == ("picks", "small-model", 6)
+    wrong = attempt(picks, "pick_two/1")
+    assert (wrong.tags, wrong.expected, wrong.output) == (["pick_two"], "0: odd", "1: even")
+
+
+def test_the_scorer_setting_picks_a_filter(folder, tmp_path):
+    doubles, _ = load_with(folder, tmp_path, suites={"doubles": {"scorer": "exact_match,loose"}})
+    assert outcomes(doubles)["1"] == "passed"
+    with pytest.raises(EvalpagesError, match="'exact_match,strict', 'exact_match,loose'"):
+        load_with(folder, tmp_path, scorer="bleu")
+
+
+def test_older_rows_name_no_filter(folder):
+    path = file_in(folder, "samples_doubles")
+    save(path, [row | {"filter": None} for row in data_of(path)])
+    assert attempt(evalpages.load(folder)[0], "1").criteria == {"exact_match,loose": 1}
+
+
+def test_trimmed_and_missing_samples_are_noticed(folder):
+    file_in(folder, "samples_pick_one").unlink()
+    path = file_in(folder, "samples_pick_two")
+    save(path, data_of(path)[:1])
+    picks = evalpages.load(folder)[1]
+    for words in (
+        "documents is 6, but its rows hold 1",
+        "1 of the group's 2",
+        "headline is 66.67%",
+    ):
+        assert has_notice(picks, words)
+
+
+def test_an_error_metric_of_0_or_1_is_no_verdict(folder):
+    path = file_in(folder, "results")
+    summary = data_of(path)
+    summary["higher_is_better"]["doubles"]["exact_match"] = False
+    save(path, summary)
+    assert set(outcomes(evalpages.load(folder)[0]).values()) == {"unscored"}
+
+
+@pytest.mark.parametrize(
+    ("kept", "advice"), [("results", "--log_samples"), ("samples", "timestamp")]
+)
+def test_half_of_a_run_says_what_is_missing(folder, kept, advice):
+    for path in folder.iterdir():
+        if not path.name.startswith(kept):
+            path.unlink()
+    with pytest.raises(EvalpagesError, match=advice):
+        evalpages.load(folder)
