@@ -23,6 +23,8 @@ _LIMITS = {
     "AgentTimeoutError": "The agent was stopped at the time limit.",
     "ContextLengthExceededError": "The context window was exceeded.",
     "OutputLengthExceededError": "The output was truncated at the token limit.",
+    "ContextWindowExceededError": "The context window was exceeded.",
+    "OutputTokenExceededError": "The output was truncated at the token limit.",
 }
 _WHOLE_JOB = "keep the job's whole folder, with result.json at its top and a folder per trial"
 
