@@ -102,6 +102,11 @@ def test_dataset_workbook(tmp_path):
     assert load_dataset("d.xlsx", tmp_path, []).items == ITEMS
 
 
+def test_the_old_excel_format_is_refused_with_the_remedy(tmp_path):
+    with pytest.raises(EvalpagesError, match=r"save it as \.xlsx or CSV"):
+        load_dataset(saved(tmp_path, "d.xls", "\0"), tmp_path, [])
+
+
 def test_all_dataset_problems_are_named_at_once(tmp_path):
     name = saved(tmp_path, "d.csv", "id,input\na,x\n,y\na,z\n")
     with pytest.raises(EvalpagesError) as caught:

@@ -98,6 +98,7 @@ def test_trials_under_their_item_are_attempts():
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         CLEAN.encode("cp1252"),
+        f"```csv\n{CLEAN}```",
         "sep=;\nID;Pass;Cost (USD);Latency (ms)\n007;WAHR;0,03;1.250\né;FALSCH;1,500;80,5\n",
         'Nightly, 17 March\n\nid , PASS,COSTUSD,durationMs\n 007 ,✅ Pass,$0.03,"1,250"\n,,,\n'
         "é,No ,$1.50,80.5 ms\n",
@@ -203,13 +204,13 @@ def test_messages(folder, content, message):
         folder.runs(content)
 
 
-@pytest.mark.parametrize(
-    ("name", "start", "message"),
-    [("r.xlsx", b"PK\x03\x04", "damaged"), ("r.xls", b"\xd0\xcf\x11\xe0\0", "save it as .xlsx")],
-)
-def test_unreadable_workbooks(folder, name, start, message):
-    with pytest.raises(EvalpagesError, match=message):
-        folder.runs(start + b" cut short", name)
+def test_a_cut_short_workbook(folder):
+    with pytest.raises(EvalpagesError, match="damaged"):
+        folder.runs(b"PK\x03\x04 cut short", "r.xlsx")
+
+
+def test_an_item_named_like_a_total_is_kept(folder):
+    assert folder.grades("id,pass\nproduct,1\nsum,0\n") == [("product", True), ("sum", False)]
 
 
 def test_errors_and_skips_get_no_grade(folder):

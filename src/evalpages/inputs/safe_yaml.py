@@ -43,12 +43,19 @@ def parse_yaml(text: str) -> Any:
         _check_growth(text)
         documents = [each for each in yaml.load_all(text, _Loader) if each is not None]
     except yaml.MarkedYAMLError as error:
-        raise _error(f"invalid YAML: {error.problem}", error.problem_mark) from None
+        cause = f"invalid YAML: {error.problem}{_invisible_fault(text)}"
+        raise _error(cause, error.problem_mark) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
         raise EvalpagesError(f"invalid YAML: {str(error).splitlines()[0]}") from None
     if len(documents) > 1:
         raise EvalpagesError("holds several YAML documents; keep one to a file")
     return documents[0] if documents else None
+
+
+def _invisible_fault(text: str) -> str:
+    if re.search(r"^ *\t", text, re.MULTILINE):
+        return "; indent with spaces, not tabs"
+    return "; replace its no-break spaces with plain ones" if "\N{NO-BREAK SPACE}" in text else ""
 
 
 def _check_growth(text: str) -> None:

@@ -71,7 +71,8 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     number = 1
     for row in reader:
-        if any(cells := [cell.strip() for cell in row]):
+        cells = [cell.strip() for cell in row]
+        if any(cells) and cells != ["```"]:  # the fence around a table pasted from a chat
             yield number, cells
         number = reader.line_num + 1
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from evalpages import limits
 from evalpages.errors import suggestion
@@ -25,6 +26,7 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+(e[-+]?\d+)?", re.IGNORECASE)
 _DURATION = re.compile(r"(.*?)\s*(ms|s|secs?|seconds?|min|minutes?)", re.IGNORECASE)
+_DOLLAR_SIGN = re.compile(r"us\$|\$|usd", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DATE_IN_NAME = re.compile(
     r"(?<!\d)(20\d\d)([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])"
@@ -42,7 +44,7 @@ def shown(value: object) -> str:
 @lru_cache(maxsize=4096)
 def key_of(label: str) -> str:
     """`Latency (ms)`, `latencyMs` and ` LATENCY-MS` all give `latency_ms`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", label)
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", normalize("NFKC", label))
     return re.sub(r"[\W_]+", "_", spaced).strip("_").lower()
 
 
@@ -108,8 +110,9 @@ def boolean(value: object) -> bool:
 def number(value: object, whole: bool = False) -> float:
     """A finite number. `1,234` is only read where a whole number is due."""
     if isinstance(value, str):
-        value = _typed_number(value, whole)
-    if isinstance(value, bool) or not isinstance(value, int | float):
+        is_plain = not whole and _PLAIN_NUMBER.fullmatch(value)
+        value = float(value) if is_plain else _typed_number(value, whole)
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
         raise ValueError(f"must be a number, not {shown(value)}")
     if not abs(value) <= LARGEST_NUMBER:
         raise ValueError("is too large a number")
@@ -117,7 +120,8 @@ def number(value: object, whole: bool = False) -> float:
 
 
 def _typed_number(value: str, whole: bool) -> float:
-    typed = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", value.strip()).replace("−", "-")
+    typed = normalize("NFKC", value).strip().replace("−", "-")
+    typed = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", typed)
     if typed.endswith("%"):
         return _typed_number(typed[:-1], False) / 100
     if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed) and not typed.endswith(".000"):
@@ -150,7 +154,7 @@ def count(value: object) -> int:
 
 
 def dollars(value: object) -> float:
-    return amount(re.sub(r"(?i)us\$|\$|usd", "", value) if isinstance(value, str) else value)
+    return amount(_DOLLAR_SIGN.sub("", value) if isinstance(value, str) else value)
 
 
 def seconds(value: object) -> float:

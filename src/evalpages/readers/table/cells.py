@@ -47,7 +47,8 @@ class ResultReader:
             for field, label in columns.labels.items()
             if field in Result.__struct_fields__
         ]
-        self._is_estimate = "est" in names.squeezed(columns.labels.get("cost_usd", ""))
+        cost_words = values.key_of(columns.labels.get("cost_usd", "")).split("_")
+        self._is_estimate = not {"est", "estimate", "estimated"}.isdisjoint(cost_words)
         self._warn_of_near_misses()
 
     def read(self, place: str, row: Row, number: int) -> Row:
@@ -126,6 +127,8 @@ class ResultReader:
     def _plain_number(self, cell: Any) -> Any:
         """`1,234` and `1.234` are settled by how the file's other numbers are written."""
         if not isinstance(cell, str) or not self._decimal_mark:
+            return cell
+        if self._decimal_mark == "." and "," not in cell:
             return cell
         group_mark = "." if self._decimal_mark == "," else ","
         if re.fullmatch(rf"\D*[1-9]\d{{0,2}}(\{group_mark}\d{{3}})+([.,]\d+)?\D*", cell):

@@ -15,7 +15,8 @@ Row = dict[str, Any]
 
 _ROW_KEYS = ("results", "evals", "cases", "test_cases", "tests", "items", "samples", "rows")
 _ROW_KEYS += ("records", "examples", "details", "data", "runs", "models", "trials", "attempts")
-_TOTAL_ROW = re.compile(r"(?i)(grand )?(totals?|sum|average|avg|mean|summary):?")
+_TOTAL = re.compile(r"(?i)(grand )?totals?:?")
+_OTHER_AGGREGATE = re.compile(r"(?i)(sum|average|avg|mean|summary):?")
 _DEEPEST = 4
 
 
@@ -67,18 +68,22 @@ def find_table(source: Source, chosen: Iterable[str]) -> Table | None:
 
 def _without_totals(table: Table, source: Source) -> Table:
     """Spreadsheets often end in rows of totals and in notes, which are not items."""
-    placed = table.placed
-    verdicts = [label for label in table.labels if names.field_of(label) == "passed"]
-    while len(placed) > 1:
-        place, row = placed[-1]
-        filled = [str(cell) for cell in row.values() if cell != ""]
-        has_word = any(re.search("[a-zA-Z]", str(row[label])) for label in verdicts)
-        is_note = len(filled) == 1 and len(row) > 2 and filled[0].count(" ") > 1
-        if not is_note and (has_word or not _TOTAL_ROW.fullmatch(filled[0])):
-            break
+    grades = [label for label in table.labels if names.field_of(label) in ("passed", "score")]
+    while len(table.placed) > 1 and _is_footer(table.placed[-1][1], grades):
+        place, _ = table.placed.pop()
         source.warnings.append(f"{place} is left out, as a row of totals or a note")
-        placed.pop()
     return table
+
+
+def _is_footer(row: Row, grades: list[str]) -> bool:
+    first, *others = (str(cell) for cell in row.values() if cell != "")
+    if not others and len(row) > 2 and first.count(" ") > 1:
+        return True
+    # An item may well be called "sum" or "summary", but then it has a verdict.
+    said = [verdict.word for label in grades if (verdict := find_verdict(row[label]))]
+    if _TOTAL.fullmatch(first):
+        return set(said) <= {"0", "1"}
+    return _OTHER_AGGREGATE.fullmatch(first) is not None and not said
 
 
 def _flat(row: Row, groups: set[str]) -> Row:
