@@ -11,6 +11,7 @@ FAILURES = "failures.html"
 COMPARE = "compare/index.html"
 SCHEMA = "run.schema.json"
 CATALOG = "data/catalog.js"
+ITEM_INDEX = "data/items.js"
 
 _LONGEST = 64
 _CLEAN = re.compile(r"[a-z0-9]([a-z0-9_-]|\.(?!\.))*(?<!\.)")

@@ -12,7 +12,6 @@ from msgspec import Struct, field
 from evalpages.model import Result, Review, RunFacts, Slot
 
 PASSED, FAILED, ERRORED, UNSCORED = "PFEU"
-OUTCOME_NAMES = {PASSED: "passed", FAILED: "failed", ERRORED: "errored", UNSCORED: "unscored"}
 Metric = Literal["cost", "latency", "steps"]
 METRICS: tuple[Metric, ...] = ("cost", "latency", "steps")
 
@@ -29,6 +28,14 @@ def score_of(attempts: str) -> float | None:
     """Passes over graded attempts, or None when none was graded."""
     passes, fails = attempts.count(PASSED), attempts.count(FAILED)
     return passes / (passes + fails) if passes + fails else None
+
+
+def item_outcome(attempts: str) -> str:
+    """One word for all of an item's attempts."""
+    score = score_of(attempts)
+    if score is None:
+        return "errored" if ERRORED in attempts else "unscored"
+    return "passed" if score == 1 else "failed" if score == 0 else "mixed"
 
 
 @lru_cache(maxsize=200_000)

@@ -12,7 +12,7 @@ K = TypeVar("K")
 
 _Z_POWER = 0.8416212335729143  # finding a drop four times in five
 _BISECTIONS = 60
-ALPHA = 0.05
+_ALPHA = 0.05
 
 
 class Paired(Struct):
@@ -35,6 +35,8 @@ class SliceTest(Struct):
     diff: float | None
     p_holm: float | None
     verdict: str
+    is_discounted: bool = False
+    """It would be more than noise, had it been the only slice checked."""
 
 
 def paired_test(changes: Collection[float], margin: float) -> Paired:
@@ -99,9 +101,9 @@ def slice_tests(
     for rank, (p, name) in enumerate(sorted(tested, key=lambda each: each[0])):
         adjusted = max(adjusted, min(1.0, (len(tested) - rank) * p))
         found = tests[name].verdict
-        if adjusted >= ALPHA - EPSILON and found in ("worse", "better"):
-            found = "unclear"
-        elif adjusted >= ALPHA - EPSILON and found.startswith("slightly"):
+        if adjusted >= _ALPHA - EPSILON and found in ("worse", "better"):
+            found, result[name].is_discounted = "unclear", True
+        elif adjusted >= _ALPHA - EPSILON and found.startswith("slightly"):
             found = "no_meaningful_change"
         result[name].p_holm, result[name].verdict = adjusted, found
     return result

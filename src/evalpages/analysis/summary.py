@@ -51,7 +51,7 @@ def group_positions(run: RunDigest) -> dict[Group, list[int]]:
     by_labels = defaultdict(list)
     for position, labels in enumerate(run.labels):
         by_labels[labels].append(position)
-    groups = defaultdict(list)
+    groups: dict[Group, list[int]] = defaultdict(list)
     for labels, positions in by_labels.items():
         for group in groups_of(labels):
             groups[group] += positions

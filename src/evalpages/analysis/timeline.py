@@ -53,6 +53,14 @@ class Entry:
     def has_many_errors(self) -> bool:
         return trips_errors(self.summary.success, self.line.settings.thresholds)
 
+    @cached_property
+    def flips(self) -> tuple[int, int] | None:
+        """How many items broke, and how many were fixed, since the line's previous run."""
+        if self.previous is None:
+            return None
+        comparison = self.compared_with(self.previous)
+        return len(comparison.broke), len(comparison.fixed)
+
     def compared_with(self, base: "Entry") -> Comparison:
         return Comparison(base.run, self.run, self.line.settings)
 
@@ -149,7 +157,9 @@ class Suite:
 
     @cached_property
     def items(self) -> list[str]:
+        """Every item that any run had, or left out of its dataset."""
         item_sets = {entry.run.ids for entry in self.entries}
+        item_sets |= {tuple(entry.run.facts.not_run) for entry in self.entries}
         return sorted({item for ids in item_sets for item in ids}, key=natural)
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from evalpages.analysis.rates import EPSILON
 
 WINDOW = 60
-_FEWEST_RUNS = 8
+FEWEST_RUNS = 8
 _EDGE = 3
 
 
@@ -66,7 +66,7 @@ def all_shifts(levels: Sequence[float], margin: float, least_z: float) -> list[S
 
 
 def _strongest(y: Sequence[float], margin: float, least_z: float) -> Shift | None:
-    if len(y) < _FEWEST_RUNS:
+    if len(y) < FEWEST_RUNS:
         return None
     sigma = sqrt(fsum((b - a) ** 2 for a, b in pairwise(y)) / (2 * (len(y) - 1)))
     if sigma < EPSILON:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from evalpages.errors import EvalpagesError, Problem
-from evalpages.inputs.definitions import load_dataset, load_judge, load_rubric
+from evalpages.inputs.definitions import load_dataset, load_judge, load_rubric, named_file
 from evalpages.inputs.documents import parse_data, read_text
 from evalpages.inputs.records import convert
 from evalpages.inputs.values import key_of, name
@@ -74,8 +74,8 @@ def _read_definitions(settings: Settings, warnings: list[str]) -> None:
             except EvalpagesError as error:
                 loaded[key] = None
                 problems.extend(error.problems)
-            if isinstance(value, str):
-                settings.files.append(str(folder / value))
+            if file := named_file(value, folder):
+                settings.files.append(str(file))
         return loaded.get(key)
 
     def definitions(suite: SuiteSettings) -> Definitions:

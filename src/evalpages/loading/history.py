@@ -22,6 +22,7 @@ from evalpages.settings import Publish, Settings
 T = TypeVar("T")
 
 _HEAVY_BYTES = 2_000_000
+_FILES_NAMED = 20
 
 
 class History(Struct):
@@ -31,11 +32,32 @@ class History(Struct):
     readings: dict[Path, FileReading] = {}
     passed_over: list[Path] = []
     """Files that are no results in any format, such as a README."""
+    claimed: set[Path] = set()
+    """Files that are part of another file's run."""
     masked: dict[Path, dict[str, int]] = {}
+    is_empty: bool = False
+    cache_keys: set[str] = set()
 
     def raise_problems(self) -> None:
         if self.problems:
             raise EvalpagesError(*self.problems)
+
+    def all_warnings(self) -> list[str]:
+        if not self.passed_over:
+            return self.warnings
+        names = ", ".join(map(str, self.passed_over[:_FILES_NAMED]))
+        more = len(self.passed_over) - _FILES_NAMED
+        ending = f" and {more:,} more" if more > 0 else ""
+        return [*self.warnings, f"passed over, as not results: {names}{ending}"]
+
+    def masking_report(self) -> list[str]:
+        """How many secrets were masked, and in which files and fields."""
+        total = sum(sum(fields.values()) for fields in self.masked.values())
+        places = [
+            f"  in {path}: " + ", ".join(f"{field} ({n:,})" for field, n in sorted(fields.items()))
+            for path, fields in self.masked.items()
+        ]
+        return [f"Masked {total:,} secret{'' if total == 1 else 's'}", *places] if total else []
 
 
 def load_history(
@@ -48,7 +70,9 @@ def load_history(
     """Broken files are left out and listed in `problems`, for the caller to judge."""
     found = discover(runs, settings)
     history = History(readings=_read_files(found, settings, cache, progress, stated or RunFacts()))
-    claimed = {
+    for reading in history.readings.values():
+        history.cache_keys |= {reading.key, *(run.shelf.name for run in reading.runs if run.shelf)}
+    claimed = history.claimed = {
         companion
         for path, reading in history.readings.items()
         for pattern in reading.claimed_patterns
@@ -69,6 +93,7 @@ def load_history(
     history.problems += clashes
     _apply_reviews(history, found, settings, is_one_file=runs.is_file())
     if not history.runs and not history.problems:
+        history.is_empty = True
         history.problems.append(Problem("holds no result files", str(runs)))
     history.warnings += _mixed_dates(history.runs)
     masker = Masker(settings.site.redact)

@@ -13,9 +13,9 @@ from evalpages.inputs.values import key_of, without_date
 from evalpages.settings import Settings, SuiteSettings
 
 DEFAULT_SUITE = "default"
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yml", ".yaml")
-RESULT_SUFFIXES = (*DATA_SUFFIXES, *TABLE_SUFFIXES, ".eval", ".xml", ".xls")
+RESULT_SUFFIXES = (*DATA_SUFFIXES, *TABLE_SUFFIXES, ".eval", ".xml")
 
 _GENERIC_WORD = re.compile(
     r"runs?|results?|evals?|evaluations?|outputs?|out|reports?|logs?|data|tests?|pytest|junit"

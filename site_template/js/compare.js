@@ -1,0 +1,94 @@
+// Any two runs, compared in the browser and laid out like pages/comparison.html.
+((ep) => {
+  const { h } = ep;
+  const LISTS = {
+    broke: "Broke",
+    fixed: "Fixed",
+    still_failing: "Still failing",
+    ungraded: "Errored or unscored in either run",
+    added: "Added",
+    dropped: "Dropped",
+    edited: "Edited",
+  };
+  const TONES = { worse: "failed", slightly_worse: "errored", better: "passed", slightly_better: "passed" };
+
+  function itemList(comparison, name, edited) {
+    const { base, head } = comparison;
+    const rows = comparison[name].map((id) => [
+      [ep.link((head.has(id) ? head : base).address(id), id), edited.has(id) && [" ", h("b", { class: "ep-new" }, "edited")]],
+      ep.marks.outcome(base.attemptsAt(id)),
+      ep.marks.outcome(head.attemptsAt(id)),
+      head.what(id) ?? base.what(id) ?? "",
+    ]);
+    const about = ["fixed", "dropped"].includes(name) ? "What had gone wrong" : "What went wrong";
+    return rows.length > 0 && [
+      h("h2", {}, `${LISTS[name]} (${ep.numbers.whole(rows.length)})`),
+      ep.tables.plain(`${name}-items`, LISTS[name], ["Item", "Before", "After", about], rows),
+    ];
+  }
+
+  function view(comparison) {
+    const { words, tables } = ep;
+    const [base, head] = [comparison.base.run, comparison.head.run];
+    const edited = new Set(comparison.edited);
+    const fact = (label, run) => h("div", {}, h("dt", {}, label), h("dd", {}, ep.runLink(run), run.title && ` · ${run.title}`));
+    const ratioHeadings = ["Per item", "Average", "Median", "Change (95% interval)", "Verdict"];
+    const sliceHeadings = ["Slice", "#Items", "#Broke", "#Fixed", "#Points", "#Adjusted p", "Verdict"];
+    return h("div", { class: "ep-comparison", "data-base": base.slug, "data-head": head.slug },
+      h("dl", { class: "ep-facts" }, fact("Before", base), fact("After", head)),
+      h("div", { class: `ep-verdict ${TONES[comparison.test.verdict] ?? ""}` },
+        h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, words.verdict(comparison))),
+        comparison.test.n > 0 && h("p", {}, words.figures(comparison)),
+        words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat))),
+      Object.keys(LISTS).map((name) => itemList(comparison, name, edited)),
+      h("h2", {}, "Cost, latency and steps"),
+      tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow)),
+      comparison.slices.length > 0 && h("h2", {}, "Slices"),
+      tables.plain("slice", "Slices", sliceHeadings, comparison.slices.map(words.sliceRow)),
+      h("h2", {}, "What differs in the set-up"),
+      tables.plain("set-up", "Set-up", ["What", "Before", "After"], comparison.differences) ||
+        h("p", { class: "ep-note" }, "Nothing that the runs record."));
+  }
+
+  function picker(catalog) {
+    const option = (run) => h("option", { value: run.slug }, [run.label, run.title].filter(Boolean).join(" · "));
+    return h("select", {}, catalog.suites.map((suite) =>
+      h("optgroup", { label: suite.name }, catalog.runs.filter((run) => run.suite === suite).reverse().map(option))));
+  }
+
+  ep.startCompare = async (element) => {
+    const catalog = await ep.catalog();
+    const [basePicker, headPicker] = [picker(catalog), picker(catalog)];
+    const result = h("div");
+
+    async function show() {
+      const state = ep.state.read();
+      const newest = catalog.runs.findLast((run) => run.against) ?? catalog.runs.at(-1);
+      const headName = state.get("head") ?? newest.slug;
+      const baseName = state.get("base") ?? catalog.find(headName)?.against ?? headName;
+      const [base, head] = [baseName, headName].map(catalog.find);
+      if (!base || !head) throw new Error(`No run is named ${base ? headName : baseName}. Choose two runs above.`);
+      [basePicker.value, headPicker.value] = [base.slug, head.slug];
+      ep.state.write({ base: base.slug, head: head.slug });
+      const numbers = await Promise.all([base, head].map(ep.runNumbers));
+      if (basePicker.value !== base.slug || headPicker.value !== head.slug) return;
+      result.replaceChildren(view(ep.compareRuns(...numbers)));
+      ep.startComparison(result.firstChild);
+    }
+
+    const update = () => show().catch((error) => ep.showError(result, error));
+    function choose(base, head) {
+      const tableSettings = Object.fromEntries([...ep.state.read().keys()].map((key) => [key, null]));
+      ep.state.write({ ...tableSettings, base, head }, { isStep: true });
+      update();
+    }
+    element.replaceChildren(
+      h("div", { class: "ep-form", onchange: () => choose(basePicker.value, headPicker.value) },
+        h("label", {}, "Before", basePicker),
+        h("button", { onclick: () => choose(headPicker.value, basePicker.value) }, "⇄ Swap"),
+        h("label", {}, "After", headPicker)),
+      result);
+    ep.listen(window, "hashchange", update);
+    await update();
+  };
+})(evalpages);

@@ -1,0 +1,79 @@
+// Two runs, item by item: the twin of analysis/comparison.py.
+((ep) => {
+  /** A run's numbers, with look-ups by item id. */
+  ep.runNumbers = async (run) => {
+    const numbers = await ep.runData(run, "numbers");
+    numbers.positions ??= new Map(numbers.ids.map((id, position) => [id, position]));
+    const [slugs, whats] = [new Map(numbers.slugs), new Map(numbers.whats)];
+    return {
+      ...numbers,
+      run,
+      has: (id) => numbers.positions.has(id),
+      attemptsAt: (id) => numbers.attempts[numbers.positions.get(id)] ?? "",
+      what: (id) => whats.get(numbers.positions.get(id)),
+      address: (id) => ep.itemAddress(run.suite, slugs.get(id) ?? id, run),
+      chunk: (id) => numbers.chunkStarts.findLastIndex((start) => start <= numbers.positions.get(id)),
+    };
+  };
+
+  function isEdited(base, head, id) {
+    const [before, after] = [base, head].map((run) => run.editions.slice(3 * run.positions.get(id), 3 * run.positions.get(id) + 3));
+    return before.some((edition, field) => edition && after[field] && edition !== after[field]);
+  }
+
+  function slices(head, changes, shared, settings) {
+    const groups = head.groups
+      .map(([name, kind, gaps]) => {
+        let position = 0;
+        return { name, kind, changes: gaps.map((gap) => changes[(position += gap)]).filter((d) => d !== null) };
+      })
+      .filter((group) => group.changes.length && group.changes.length < shared);
+    const tests = ep.statistics.slices(groups.map((group) => group.changes), settings.margin, settings.sliceItems);
+    return groups.map((group, index) => ({
+      ...group,
+      broke: group.changes.filter((d) => d < 0).length,
+      fixed: group.changes.filter((d) => d > 0).length,
+      test: tests[index],
+    }));
+  }
+
+  function differences(base, head) {
+    const [before, after] = [new Map(base.setUp), new Map(head.setUp)];
+    return [...new Set([...after.keys(), ...before.keys()])]
+      .filter((name) => before.get(name) !== after.get(name))
+      .map((name) => [name, before.get(name) || "not recorded", after.get(name) || "not recorded"]);
+  }
+
+  ep.compareRuns = (base, head) => {
+    const { score, paired, sensitivity, ratio } = ep.statistics;
+    const settings = head.run.suite;
+    const changes = head.ids.map((id, position) => {
+      const [before, after] = [score(base.attemptsAt(id)), score(head.attempts[position])];
+      return before === null || after === null ? null : after - before;
+    });
+    const where = (holds) => head.ids.filter((id, position) => holds(changes[position], id));
+    const shared = head.ids.filter(base.has);
+    const test = paired(changes.filter((d) => d !== null), settings.margin);
+    const column = (run, metric) => shared.map((id) => run.metrics[metric][run.positions.get(id)]);
+    return {
+      base,
+      head,
+      test,
+      margin: settings.margin,
+      sensitivity: sensitivity(test.n, test.noise ?? 0, settings.margin),
+      broke: where((d) => d < 0),
+      fixed: where((d) => d > 0),
+      still_failing: where((d, id) => d === 0 && head.what(id) !== undefined),
+      ungraded: where((d, id) => d === null && base.has(id)),
+      added: head.ids.filter((id) => !base.has(id)),
+      dropped: base.ids.filter((id) => !head.has(id)),
+      edited: shared.filter((id) => isEdited(base, head, id)),
+      ratios: Object.entries(settings.margins).map(([metric, margin]) => [
+        metric,
+        ratio(column(base, metric), column(head, metric), margin),
+      ]),
+      slices: slices(head, changes, test.n, settings),
+      differences: differences(base, head),
+    };
+  };
+})(evalpages);

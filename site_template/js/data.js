@@ -1,0 +1,53 @@
+// Data files are scripts that hand over gzip in base64, because fetch fails from file://.
+((ep) => {
+  ep.receive = (packed) => {
+    document.currentScript.packed = packed;
+  };
+
+  function once(url, load) {
+    if (!ep.loaded.has(url)) {
+      ep.loaded.set(url, load());
+      ep.loaded.get(url).catch(() => ep.loaded.delete(url));
+    }
+    return ep.loaded.get(url);
+  }
+
+  function runScript(url) {
+    return new Promise((resolve, reject) => {
+      const script = ep.h("script", { src: url });
+      script.onload = () => resolve(script.packed);
+      script.onerror = () => reject(new Error("Part of this page did not load. Reload it to try again."));
+      for (const type of ["load", "error"]) script.addEventListener(type, () => script.remove());
+      document.head.append(script);
+    });
+  }
+
+  function unpack(packed) {
+    const text = atob(packed);
+    const bytes = new Uint8Array(text.length);
+    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+    return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
+  }
+
+  ep.script = (address) => once(ep.url(address), () => runScript(ep.url(address)));
+  ep.data = (address) => once(ep.url(address), () => runScript(ep.url(address)).then(unpack));
+  ep.runData = (run, part) => ep.data(`data/runs/${run.slug}/${part}.js`);
+
+  /** Suites and runs, oldest first. The version keeps a cached copy from outliving its page. */
+  ep.catalog = async () => {
+    const version = document.querySelector("[data-catalog]")?.dataset.catalog;
+    const catalog = await ep.data(`data/catalog.js${version ? `?${version}` : ""}`);
+    if (!catalog.find) {
+      catalog.runs.forEach((run, order) => Object.assign(run, { order, suite: catalog.suites[run.suite] }));
+      catalog.find = (name) =>
+        catalog.runs.find((run) => run.slug === name) ?? catalog.runs.find((run) => run.id === name);
+    }
+    return catalog;
+  };
+
+  ep.result = async (run, chunk, id) => {
+    const results = await ep.runData(run, chunk);
+    if (!Object.hasOwn(results, id)) throw new Error("The site has changed. Reload this page.");
+    return ep.built(results[id]);
+  };
+})(evalpages);

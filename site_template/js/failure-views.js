@@ -1,0 +1,108 @@
+// The failure browser's three tables, and their CSV. A column gives a row's value and its cell.
+((ep) => {
+  const { h } = ep;
+  const SPARK_POINTS = 50;
+
+  /** Safe in a spreadsheet: text that could run as a formula is marked as text. */
+  function csv(columns, rows) {
+    const cell = (value) => {
+      if (typeof value === "number") return value;
+      const text = value ?? "";
+      return `"${(/^[=+\-@＝＋－＠\t\r\n]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+    };
+    const filled = columns.filter((column) => column.value);
+    const lines = [
+      filled.map((column) => column.heading.replace("#", "")),
+      ...rows.map((row) => filled.map((column) => column.value(row))),
+    ];
+    return `\ufeff${lines.map((values) => values.map(cell).join(",")).join("\r\n")}\r\n`;
+  }
+
+  ep.failureViews = (catalog, { chooseGroup, shownRuns }) => {
+    const resultLink = (failure, text) => ep.link(ep.itemAddress(failure.run.suite, failure.item.slug, failure.run), text);
+    const layerName = (failure) => catalog.layers[failure.layer] ?? "Not attributed";
+    const small = (text) => text && h("small", {}, text);
+
+    // Each takes a function that picks, from a row, the failure that the column is about.
+    const item = (pick) => ({
+      heading: "Item",
+      value: (row) => pick(row).item.id,
+      cell: (row) => [resultLink(pick(row), pick(row).item.id), catalog.suites.length > 1 && small(pick(row).run.suite.name)],
+    });
+    const run = (heading, pick) => ({
+      heading,
+      value: (row) => pick(row).run.id,
+      key: (row) => pick(row).run.order,
+      cell: (row) => [resultLink(pick(row), pick(row).run.label), small(pick(row).run.day)],
+    });
+    const what = (heading, pick) => ({ heading, value: (row) => pick(row).what });
+    const size = { heading: "#Failures", value: (members) => members.length };
+    const [itself, newest, oldest] = [(row) => row, (members) => members[0], (members) => members.at(-1)];
+
+    function spark(members) {
+      const runs = shownRuns();
+      const slots = new Map(runs.map((each, index) => [each, Math.floor((index * Math.min(SPARK_POINTS, runs.length)) / runs.length)]));
+      const [counts, widths] = [[], []];
+      for (const slot of slots.values()) [counts[slot], widths[slot]] = [0, (widths[slot] ?? 0) + 1];
+      for (const failure of members) counts[slots.get(failure.run)]++;
+      return ep.marks.sparkline(counts.map((count, slot) => count / widths[slot]));
+    }
+
+    const columns = {
+      groups: [
+        {
+          heading: "Like message",
+          value: ([first]) => first.group.message,
+          cell: ([first]) => h("a", {
+            class: "ep-message",
+            href: `#${new URLSearchParams({ group: first.group.message, view: "items" })}`,
+            onclick(event) {
+              event.preventDefault();
+              chooseGroup(first.group.message);
+            },
+          }, first.group.message),
+        },
+        size,
+        { heading: "#Items", value: (members) => (members.items ??= new Set(members.map((each) => each.item)).size) },
+        run("First seen", oldest),
+        run("Last seen", newest),
+        { heading: "Over the runs", cell: spark },
+      ],
+      failures: [
+        item(itself),
+        run("Run", itself),
+        what("What went wrong", itself),
+        { heading: "Layer", value: layerName, cell: (row) => [layerName(row), small(row.layerSource)] },
+        { heading: "Outcome", value: (row) => row.outcome, cell: (row) => ep.marks.outcome(row.outcome[0].toUpperCase()) },
+        { heading: "State then", value: (row) => catalog.states[row.state] },
+      ],
+      items: [item(newest), size, run("First seen", oldest), run("Last seen", newest), what("Latest failure", newest)],
+    };
+
+    function make(name, label, pageRows) {
+      const own = columns[name];
+      const shown = (column, row) => {
+        const content = (column.cell ?? column.value)(row);
+        return typeof content === "number" ? ep.numbers.whole(content) : content;
+      };
+      const element = ep.tables.frame(name, label, own.map((column) => column.heading));
+      const table = new ep.tables.Table(element, {
+        rows: [],
+        pageRows,
+        unsorted: own.flatMap((column, index) => (column.value ? [] : [index])),
+        keyOf: (row, index) => (own[index].key ?? own[index].value)(row),
+        render: (row) => ep.tables.row(...own.map((column) => shown(column, row))),
+      });
+      return {
+        element,
+        show(rows) {
+          table.model.rows = rows;
+          table.draw();
+        },
+        csv: () => csv(own, table.chosenRows()),
+      };
+    }
+
+    return { groups: make("groups", "Like messages", 6), failures: make("failures", "Failures"), items: make("items", "Failing items") };
+  };
+})(evalpages);

@@ -1,0 +1,129 @@
+// The failure browser: its form, and keeping the view in step with the address.
+((ep) => {
+  const { h } = ep;
+  const FILTERS = ["q", "suite", "variant", "run", "from", "to", "layer", "type", "tag", "state", "group"];
+  const FIRST_PAGES = { "groups.page": null, "failures.page": null, "items.page": null };
+
+  const currentFilters = () => Object.fromEntries(FILTERS.map((name) => [name, ep.state.read().get(name) ?? ""]));
+
+  /** Each menu's label and its [value, text] choices. Case types and tags grow as runs load. */
+  function menus(catalog, index) {
+    const plain = (values) => [...new Set(values)].filter(Boolean).sort().map((value) => [value, value]);
+    return {
+      suite: ["Suite", catalog.suites.length > 1 ? catalog.suites.map((suite) => [suite.slug, suite.name]) : []],
+      variant: ["Variant", plain(catalog.runs.map((run) => run.variant))],
+      run: ["Run", index.runs.map((run) => [run.slug, run.label])],
+      layer: ["Layer", [...Object.entries(catalog.layers), ["none", "Not attributed"]]],
+      type: ["Case type", plain(index.labels.caseType)],
+      tag: ["Tag", plain(index.labels.tags)],
+      state: ["State", Object.entries(catalog.states)],
+    };
+  }
+
+  function makeForm(catalog, index, change) {
+    const controls = {};
+    const field = (name, label, control, attributes) => {
+      controls[name] = control;
+      control.name = name;
+      control.addEventListener("input", () => change({ [name]: control.value }, name !== "q"));
+      return h("label", attributes, label, control);
+    };
+    const search = h("input", { type: "search", placeholder: "Words in an id, input, answer, reason or error" });
+    const element = h("div", { class: "ep-form", role: "search" },
+      field("q", "Search", search, { class: "ep-query" }),
+      Object.entries(menus(catalog, index)).map(([name, [label]]) => field(name, label, h("select"))),
+      field("from", "From", h("input", { type: "date" })),
+      field("to", "To", h("input", { type: "date" })));
+
+    function fill(filters) {
+      for (const [name, [, choices]] of Object.entries(menus(catalog, index))) {
+        const isListed = !filters[name] || choices.some(([value]) => value === filters[name]);
+        const all = [["", "All"], ...choices, ...(isListed ? [] : [[filters[name], filters[name]]])];
+        if (controls[name].length !== all.length || !isListed) {
+          controls[name].replaceChildren(...all.map(([value, text]) => h("option", { value }, text)));
+        }
+        controls[name].parentElement.hidden = all.length === 1;
+      }
+      for (const [name, control] of Object.entries(controls)) {
+        if (control.value !== filters[name]) control.value = filters[name];
+      }
+    }
+    return { element, fill };
+  }
+
+  function download(text) {
+    const url = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+    h("a", { href: url, download: "failures.csv" }).click();
+    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  }
+
+  ep.startFailures = async (element) => {
+    const catalog = await ep.catalog();
+    const index = new ep.FailureIndex(catalog);
+    const status = h("p", { class: "ep-lead", role: "status" });
+    const chosenGroup = h("p");
+    let isLoading = false;
+
+    function change(settings, isStep = true) {
+      ep.state.write({ ...settings, ...FIRST_PAGES }, { isStep });
+      update();
+    }
+    const form = makeForm(catalog, index, change);
+    const views = ep.failureViews(catalog, {
+      chooseGroup: (group) => change({ group, view: "items" }),
+      shownRuns: () => index.wantedRuns(currentFilters(), catalog.runs),
+    });
+    const viewName = () => (ep.state.read().get("view") === "items" ? "items" : "failures");
+    const switches = [["failures", "Every failure"], ["items", "By item"]].map(([name, text]) =>
+      h("button", { value: name, onclick: () => change({ view: name === "items" && name }) }, text));
+    const exporter = h("button", { onclick: () => download(views[viewName()].csv()) }, "Download CSV");
+    const groups = h("div", {}, h("h2", {}, "Like messages"), views.groups.element);
+    const results = h("div", {},
+      groups,
+      h("h2", {}, "Matches"),
+      h("div", { class: "ep-controls" }, switches, exporter),
+      views.failures.element,
+      views.items.element);
+    element.replaceChildren(form.element, status, chosenGroup, results);
+
+    function draw(filters) {
+      const found = index.search(filters);
+      const byItem = ep.gatherFailures(found, "item");
+      const waiting = index.pending(filters).length;
+      const { count } = ep.numbers;
+      form.fill(filters);
+      const summary = found.length ? `${count(found.length, "failure")} of ${count(byItem.length, "item")}` : "No failure matches";
+      status.textContent = waiting ? `${summary} so far; ${count(waiting, "run")} still loading…` : `${summary}.`;
+      element.ariaBusy = String((exporter.disabled = waiting > 0));
+      const clear = h("button", { onclick: () => change({ group: null, view: null }) }, "Show all messages");
+      chosenGroup.replaceChildren(...(filters.group ? ["With messages like ", h("code", {}, filters.group), " ", clear] : []));
+      results.hidden = !found.length;
+      groups.hidden = Boolean(filters.group);
+      views.groups.show(ep.gatherFailures(found, "group"));
+      for (const button of switches) {
+        button.ariaPressed = String(button.value === viewName());
+        views[button.value].element.hidden = button.value !== viewName();
+      }
+      views[viewName()].show(viewName() === "items" ? byItem : found);
+    }
+
+    async function update() {
+      draw(currentFilters());
+      if (isLoading) return;
+      isLoading = true;
+      try {
+        while (index.pending(currentFilters()).length) {
+          await index.loadSome(currentFilters());
+          draw(currentFilters());
+        }
+      } catch (error) {
+        status.textContent = error.message;
+      } finally {
+        isLoading = false;
+      }
+    }
+
+    ep.listen(window, "hashchange", update);
+    await update();
+  };
+})(evalpages);

@@ -1,0 +1,47 @@
+// In a comparison's lists, a button on each row opens both results side by side.
+((ep) => {
+  const { h } = ep;
+
+  async function side(heading, run, id) {
+    const numbers = await ep.runNumbers(run);
+    return h("div", { class: "ep-side" },
+      h("p", { class: "ep-side-head" }, `${heading}: `, ep.runLink(run)),
+      numbers.has(id) ? await ep.result(run, numbers.chunk(id), id) : h("p", { class: "ep-note" }, "Not in this run."));
+  }
+
+  async function fill(cell, { base, head }, id) {
+    const catalog = await ep.catalog();
+    const sides = await Promise.all([side("Before", catalog.find(base), id), side("After", catalog.find(head), id)]);
+    const pair = h("div", { class: "ep-pair" }, sides);
+    ep.markDifferences(pair);
+    cell.replaceChildren(pair);
+  }
+
+  function addOpener(row, slugs) {
+    const id = row.querySelector("a").textContent;
+    row.opener ??= row.insertCell().appendChild(h("button", {
+      class: "ep-opener",
+      "aria-label": `Side by side: ${id}`,
+      onclick() {
+        const wasOpen = this.ariaExpanded === "true";
+        this.ariaExpanded = String(!wasOpen);
+        if (wasOpen) return row.nextElementSibling.remove();
+        const cell = h("td", { colspan: row.cells.length }, "Loading…");
+        row.after(h("tr", { class: "ep-opened" }, cell));
+        return fill(cell, slugs, id).catch((error) => ep.showError(cell, error));
+      },
+    }, "Side by side"));
+    row.opener.ariaExpanded = "false";
+  }
+
+  /** `element` holds a comparison, whether the build wrote it or the browser made it. */
+  ep.startComparison = (element) => {
+    for (const table of element.querySelectorAll(".ep-table")) {
+      const isOfItems = table.dataset.name.endsWith("-items");
+      ep.tables.enliven(table, isOfItems ? (row) => addOpener(row, element.dataset) : null);
+      if (isOfItems) table.querySelector("thead tr").insertCell();
+    }
+    // The pairs written out for readers without JavaScript would only repeat the buttons.
+    for (const written of element.querySelectorAll(".ep-written:not([open])")) written.remove();
+  };
+})(evalpages);

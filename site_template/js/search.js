@@ -1,0 +1,60 @@
+// The toolbar's search, which leads to suites, runs, items and the failure browser.
+((ep) => {
+  const { h } = ep;
+  const MOST = 6;
+
+  async function matches(query) {
+    const words = query.toLowerCase().split(/\s+/);
+    const holds = (...texts) => words.every((word) => texts.some((text) => text?.toLowerCase().includes(word)));
+    const [catalog, items] = await Promise.all([ep.catalog(), ep.data("data/items.js")]);
+    const suites = catalog.suites.filter((suite) => holds(suite.name));
+    const runs = catalog.runs.filter((run) => holds(run.id, run.title, run.version, run.variant)).reverse();
+    const foundItems = catalog.suites.flatMap((suite, number) => {
+      const slugs = new Map(items[number]?.slugs);
+      const ids = (items[number]?.ids ?? []).filter((id) => holds(id)).slice(0, MOST);
+      return ids.map((id) => [ep.itemAddress(suite, slugs.get(id) ?? id), id, `Item in ${suite.name}`]);
+    });
+    return [
+      ...suites.slice(0, MOST).map((suite) => [`suites/${suite.slug}.html`, suite.name, "Suite"]),
+      ...runs.slice(0, MOST).map((run) => [`runs/${run.slug}.html`, run.label, ["Run", run.title, run.day].filter(Boolean).join(" · ")]),
+      ...foundItems.slice(0, MOST),
+    ];
+  }
+
+  ep.startSearch = (element) => {
+    const found = h("div", { class: "ep-found", hidden: true });
+    const input = h("input", { type: "search", placeholder: "Search", "aria-label": "Search runs, items and failures" });
+    let searching;
+
+    async function search() {
+      const query = input.value.trim();
+      const rows = query ? await matches(query).catch(() => []) : [];
+      if (query !== input.value.trim()) return;
+      rows.push([`failures.html#${new URLSearchParams({ q: query })}`, `Search failures for “${query}”`, "In ids, inputs, answers, reasons and errors"]);
+      found.replaceChildren(...rows.map(([address, text, about]) => ep.link(address, [text, h("small", {}, about)])));
+      found.hidden = !query;
+    }
+
+    async function onKey(event) {
+      const stops = [input, ...found.children];
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) {
+        event.preventDefault();
+        stops[stops.indexOf(document.activeElement) + step]?.focus();
+      } else if (event.key === "Escape") {
+        input.focus();
+        found.hidden = true;
+      } else if (event.key === "Enter" && event.target === input && input.value.trim()) {
+        await searching;
+        found.firstChild.click();
+      }
+    }
+
+    input.addEventListener("input", () => (searching = search()));
+    ep.listen(element, "keydown", onKey);
+    ep.listen(found, "click", () => (found.hidden = true));
+    ep.listen(document, "focusin", (event) => element.contains(event.target) || (found.hidden = true));
+    ep.listen(document, "pointerdown", (event) => element.contains(event.target) || (found.hidden = true));
+    element.replaceChildren(input, found);
+  };
+})(evalpages);

@@ -1,0 +1,3 @@
+from evalpages.cli.main import main
+
+main(prog_name="evalpages")

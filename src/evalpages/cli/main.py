@@ -1,0 +1,55 @@
+"""The `evalpages` command. Each subcommand imports what it needs, so that help is instant."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from evalpages import __version__
+from evalpages.cli import building, judging, keeping
+from evalpages.cli.console import Console
+from evalpages.errors import EvalpagesError
+
+BAD_INPUT = 2
+INTERRUPTED = 130  # 1 would read as a failed check
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        console = ctx.ensure_object(Console)
+        try:
+            return super().invoke(ctx)
+        except EvalpagesError as error:
+            for problem in error.problems:
+                console.note(f"error: {problem}")
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` has had enough
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            console.note(f"error: {place}{error.strerror or error}")
+        except KeyboardInterrupt:
+            raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="evalpages")
+def main() -> None:
+    """Turn stored eval results into a report site, and say whether to ship."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+for _command in (
+    building.build,
+    building.serve,
+    judging.report,
+    judging.compare,
+    judging.check,
+    keeping.add,
+    keeping.validate,
+    keeping.init,
+):
+    main.add_command(_command)

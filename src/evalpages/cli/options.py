@@ -1,0 +1,87 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from evalpages.cli.console import Console
+from evalpages.errors import EvalpagesError, Problem
+
+if TYPE_CHECKING:
+    from evalpages.model import RunFacts
+    from evalpages.project import Project
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+runs_argument = click.argument("runs", type=PATH, required=False)
+runs_option = click.option("--runs", type=PATH, help="The runs folder.  [default: runs]")
+site_url_option = click.option("--site-url", metavar="URL", help="Where the site is published.")
+format_option = click.option(
+    "--format", "form", type=click.Choice(["text", "markdown", "json"]), default="text"
+)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+config_option = click.option(
+    "--config", type=PATH, metavar="FILE", help="The settings.  [default: evalpages.yml]"
+)
+settings_options = _together(
+    config_option,
+    click.option(
+        "--column", multiple=True, metavar="FIELD=NAME", help="Read a table's column as a field."
+    ),
+    click.pass_obj,
+)
+choice_options = _together(
+    click.option("--run", "run_id", metavar="ID", help="One run, in place of the latest."),
+    click.option(
+        "--new",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="Judge a run that is not stored against the history.",
+    ),
+    click.option("--suite", help="With --new, its suite; else only this suite's runs."),
+    click.option("--variant", help="With --new, its variant; else only this variant's runs."),
+)
+
+
+def open_project(
+    console: Console,
+    runs: Path | None,
+    config: Path | None,
+    column: tuple[str, ...],
+    site_url: str | None = None,
+) -> "Project":
+    from evalpages.inputs.settings_file import find_settings
+    from evalpages.project import Project
+
+    if malformed := [each for each in column if "=" not in each]:
+        cause = f"{malformed[0]!r} must be FIELD=NAME, such as passed=result"
+        raise EvalpagesError(Problem(cause, where="--column"))
+    columns = dict(each.split("=", 1) for each in column)
+    project = Project(runs, config or find_settings(Path()), site_url=site_url, columns=columns)
+    console.masker = project.masker
+    console.warn(project.warnings)
+    return project
+
+
+def stated_facts(**flags: Any) -> "RunFacts":
+    from evalpages.inputs.records import convert
+    from evalpages.model import RunFacts
+
+    try:
+        return convert(flags, RunFacts)
+    except EvalpagesError as error:
+        raise EvalpagesError(*(f"--{problem}" for problem in error.problems)) from None

@@ -1,0 +1,31 @@
+"""The site's size against the limit of GitHub Pages."""
+
+import os
+from pathlib import Path
+
+from evalpages.errors import EvalpagesError
+from evalpages.limits import MB
+from evalpages.outputs.numbers import megabytes
+
+WARN_FROM_MB = 500
+_REMEDY = (
+    "set publish.traces to keep traces for recent runs only, or publish.text to failures; "
+    "raise publish.max_mb if the site is not for GitHub Pages"
+)
+
+
+def folder_size(folder: Path | str) -> int:
+    with os.scandir(folder) as entries:
+        return sum(folder_size(e.path) if e.is_dir() else e.stat().st_size for e in entries)
+
+
+def size_warnings(size: int, most_mb: float) -> list[str]:
+    """Raises past the limit."""
+    limit = megabytes(most_mb * MB)
+    if size > most_mb * MB:
+        raise EvalpagesError(
+            f"the site would be {megabytes(size)}, past the limit of {limit}; {_REMEDY}"
+        )
+    if size >= max(WARN_FROM_MB, most_mb / 2) * MB:
+        return [f"the site is {megabytes(size)} of at most {limit}; {_REMEDY}"]
+    return []
