@@ -64,8 +64,8 @@ def read(source: Source) -> Iterator[dict[str, Any]]:
 
 def _table(source: Source) -> Table | None:
     site = source.settings.site
-    settings = (site, *site.suites.values(), source.rule)
-    choices = (*(each.columns for each in settings), source.settings.column_flags)
+    choices = [each.columns for each in (site, *site.suites.values())]
+    choices += [source.rule.columns, source.settings.column_flags]
     return find_table(source, [label for each in choices for label in each.values()])
 
 

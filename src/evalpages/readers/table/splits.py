@@ -99,7 +99,7 @@ def _unnamed_history(
     table = columns.table
     counters = [table.texts(label) for label in columns.unread if names.counts_attempts(label)]
     attempts = list(zip(items, *counters, strict=True))
-    candidates = {
+    candidates: dict[str, list[str]] = {
         field: table.texts(columns.labels[field])
         for field in ("version", "commit")
         if field in columns.labels
