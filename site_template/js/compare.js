@@ -40,14 +40,14 @@
         h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, words.verdict(comparison))),
         comparison.test.n > 0 && h("p", {}, words.figures(comparison)),
         words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat))),
+      h("h2", {}, "What differs in the set-up"),
+      tables.plain("set-up", "Set-up", ["What", "Before", "After"], comparison.differences) ||
+        h("p", { class: "ep-note" }, "Nothing that the runs record."),
       Object.keys(LISTS).map((name) => itemList(comparison, name, edited)),
       h("h2", {}, "Cost, latency and steps"),
       tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow)),
       comparison.slices.length > 0 && h("h2", {}, "Slices"),
-      tables.plain("slice", "Slices", sliceHeadings, comparison.slices.map(words.sliceRow)),
-      h("h2", {}, "What differs in the set-up"),
-      tables.plain("set-up", "Set-up", ["What", "Before", "After"], comparison.differences) ||
-        h("p", { class: "ep-note" }, "Nothing that the runs record."));
+      tables.plain("slice", "Slices", sliceHeadings, comparison.slices.map(words.sliceRow)));
   }
 
   function picker(catalog) {

@@ -46,8 +46,12 @@
   };
 
   ep.result = async (run, chunk, id) => {
-    const results = await ep.runData(run, chunk);
-    if (!Object.hasOwn(results, id)) throw new Error("The site has changed. Reload this page.");
-    return ep.built(results[id]);
+    const own = (rows) => rows.find(([item]) => item === id) ?? [];
+    const [, html, givenName] = own(await ep.runData(run, chunk));
+    if (!html) throw new Error("The site has changed. Reload this page.");
+    const result = ep.built(html);
+    const [, given] = givenName ? own(await ep.data(`data/given/${givenName}.js`)) : [];
+    for (const place of result.querySelectorAll(".ep-given:empty")) place.append(ep.built(given));
+    return result;
   };
 })(evalpages);

@@ -1,7 +1,6 @@
 // Marks the words in which answers shown side by side differ.
 ((ep) => {
-  const MOST_CELLS = 6e6;
-  const LEAST_SHARED = 0.25; // below this nearly every word would be marked, which helps nobody
+  const MOST_CELLS = 25e6;
 
   /** For each list, which tokens belong to a longest common subsequence; null when too long. */
   function shared(a, b) {
@@ -20,7 +19,7 @@
       else if (lengths[(i + 1) * width + j] >= lengths[i * width + j + 1]) i++;
       else j++;
     }
-    return lengths[0] < LEAST_SHARED * Math.min(a.length, b.length) ? null : [inA, inB];
+    return [inA, inB];
   }
 
   const pieces = (element) => element.textContent.split(/(\S+)/); // words at the odd places

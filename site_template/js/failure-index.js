@@ -64,7 +64,7 @@
 
     async loadWords(run) {
       const index = await ep.runData(run, "words");
-      index.starts ??= Array.from(index.words.matchAll(/^/gm), (match) => match.index);
+      index.starts ??= [0, ...Array.from(index.words.matchAll(/\n/g), (match) => match.index + 1)];
       this.words.set(run, index);
     }
 

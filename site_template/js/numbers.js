@@ -15,7 +15,7 @@
   }
 
   const trimmed = (value, digits = 2) => (digits ? fixed(value, digits).replace(/\.?0+$/, "") : fixed(value, 0));
-  const significant = (value, figures) => trimmed(value, Math.min(10, figures - 1 - Math.floor(Math.log10(value))));
+  const twoFigures = (value) => trimmed(value, Math.min(10, 1 - Math.floor(Math.log10(value))));
 
   function clearOf(value, digits, ...marks) {
     const lands = (mark) =>
@@ -35,12 +35,12 @@
     p: (p) => (p < 0.001 ? "p < 0.001" : `p = ${clearOf(p, p < 0.1 ? 3 : 2, 0.05)}`),
     cost(value) {
       if (value === null) return NOT_RECORDED;
-      const text = value > 0 && value < 1 ? significant(value, 3) : "";
+      const text = value > 0 && value < 1 ? twoFigures(value) : "";
       return `$${text.length > "0.00".length ? text : fixed(value, 2)}`;
     },
     latency(value) {
       if (value === null) return NOT_RECORDED;
-      return `${value > 0 && value < 1 ? significant(value, 2) : fixed(value, value < 100 ? 1 : 0)} s`;
+      return `${value > 0 && value < 1 ? twoFigures(value) : fixed(value, value < 100 ? 1 : 0)} s`;
     },
     steps: (value) => (value === null ? NOT_RECORDED : trimmed(value, 1)),
   };

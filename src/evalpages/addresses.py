@@ -79,6 +79,10 @@ def run_data(run_id: str, part: str) -> str:
     return f"data/runs/{slug(run_id)}/{part}.js"
 
 
+def given_data(name: str) -> str:
+    return f"data/given/{name}.js"
+
+
 def table_data(page: str, table: str) -> str:
     """The rows of a long table on `page`."""
     return f"data/tables/{page.removesuffix('.html')}.{table}.js"

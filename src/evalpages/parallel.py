@@ -49,7 +49,7 @@ def _forked(work: Callable[[T], R], tasks: Sequence[T], workers: int) -> Iterato
     global _work
     _work = lambda index: work(tasks[index])  # noqa: E731
     gc.freeze()  # a collection in a worker would otherwise copy every shared page
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _follow_parent)
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker)
     try:
         yield from pool.map(_run_task, range(len(tasks)), chunksize=1 + len(tasks) // 100)
     except BrokenProcessPool:
@@ -64,7 +64,7 @@ def _run_task(index: int) -> Any:
     return _work(index)
 
 
-def _follow_parent() -> None:
+def _start_worker() -> None:
     """End with the parent, even a killed one, and leave Ctrl-C to it."""
     import signal
     from multiprocessing import parent_process
@@ -74,5 +74,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(20_000)  # the work makes many objects and few cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

@@ -45,7 +45,7 @@ def read_text(path: Path) -> str:
 
 def parse_json(text: str, first_line: int = 1) -> Any:
     """One JSON value. Half a surrogate pair, which no page could hold, becomes U+FFFD."""
-    if "\\ud" in text or "\\uD" in text:
+    if "\\u" in text:
         text = _SURROGATE_ESCAPE.sub(lambda m: "\\ufffd" if m[1] else m[0], text)
     try:
         return json.loads(text, strict=False)
@@ -63,7 +63,7 @@ def parse_json(text: str, first_line: int = 1) -> Any:
 
 def is_json_lines(text: str) -> bool:
     """Whether one line closes an object and the next opens one, which JSON never allows."""
-    return re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text) is not None
+    return "\n" in text and re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text) is not None
 
 
 def parse_json_lines(text: str) -> list[Any]:

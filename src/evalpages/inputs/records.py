@@ -87,13 +87,16 @@ _SCALARS: dict[type, Callable[[Any], Any]] = {
     types.FloatType: values.number,
     types.DateTimeType: values.moment,
 }
-_TEXT_KINDS = ("name", "names", "case_type", "pattern")
+_CLEAN_TYPES = {types.StrType: str, types.BoolType: bool, types.IntType: int, types.FloatType: float}
+_REMEMBERED = 50_000
 
 
 def _reader(info: types.Type) -> Reader:
     match info:
+        case types.Metadata(extra={"kind": "name" | "names" | "case_type" as kind}):
+            return _remembering(_scalar(getattr(values, kind), is_text=True))
         case types.Metadata(extra={"kind": kind}):
-            return _scalar(getattr(values, kind), is_text=kind in _TEXT_KINDS)
+            return _scalar(getattr(values, kind), is_text=kind == "pattern")
         case types.UnionType(types=members):
             return _reader(next(m for m in members if not isinstance(m, types.NoneType)))
         case types.StructType():
@@ -129,6 +132,23 @@ def _scalar(read: Callable[[Any], Any], is_text: bool) -> Reader:
         return None if result == "" else result
 
     return scalar
+
+
+def _remembering(read: Reader) -> Reader:
+    """For ids, case types and tags, which every run repeats, and mostly as they should be."""
+    unchanged: set[object] = set()
+
+    def remembering(value: Any, where: str, findings: Findings) -> Any:
+        # A list's text stands for it: what is in it may be unhashable, or equal but not the same.
+        key = value if type(value) is str else (repr(value),) if type(value) is list else None
+        if key in unchanged:
+            return value
+        result = read(value, where, findings)
+        if key and result == value and len(unchanged) < _REMEMBERED:
+            unchanged.add(key)
+        return result
+
+    return remembering
 
 
 def _list(read_item: Reader) -> Reader:
@@ -173,7 +193,7 @@ def _mapping(read_key: Reader, read_value: Reader) -> Reader:
 
 def _record(info: types.StructType) -> Reader:
     readers = {field.name: _reader(field.type) for field in info.fields}
-    plain_text = {field.name for field in info.fields if _is_plain_text(field.type)}
+    clean_types = {field.name: _clean_type(field.type) for field in info.fields}
     required = [field.name for field in info.fields if field.required]
     aliases = ALIASES.get(info.cls.__name__, {})
 
@@ -197,7 +217,9 @@ def _record(info: types.StructType) -> Reader:
                 continue
             if key in fields:
                 findings.add(prefix + key, "is given twice, under different spellings")
-            elif key in plain_text and type(each) is str:
+            elif (kind := type(each)) is clean_types[key] and (
+                kind is str or 0 <= each <= values.LARGEST_NUMBER
+            ):
                 fields[key] = each
             elif (found := readers[key](each, prefix + key, findings)) is not None:
                 fields[key] = found
@@ -214,8 +236,14 @@ def _record(info: types.StructType) -> Reader:
     return read
 
 
-def _is_plain_text(info: types.Type) -> bool:
-    return isinstance(info, types.UnionType) and isinstance(info.types[0], types.StrType)
+def _clean_type(info: types.Type) -> type | None:
+    """The type of the values that a field takes as they are, which spares most of the work."""
+    match info:
+        case types.UnionType(types=(first, _)):
+            return _clean_type(first)
+        case types.Metadata(extra={"kind": "dollars" | "seconds"}):
+            return float
+    return _CLEAN_TYPES.get(type(info))
 
 
 def _report_unknown(

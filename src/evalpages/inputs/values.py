@@ -82,7 +82,7 @@ def text(value: object) -> str:
 
 def name(value: object) -> str:
     """An id or label on one line. Numbers keep their spelling."""
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         raise ValueError(f"must be a short text, not {shown(value)}")
     result = " ".join(text(value).split())
     if len(result) > limits.NAME_CHARS:

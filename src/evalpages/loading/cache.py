@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 FOLDER_VARIABLE = "EVALPAGES_CACHE"
 _ENTRY = ".entry"
-_LIBRARIES = ("genai_prices", "markdown_it", "jinja2")  # their versions show in the output
+_LIBRARIES = ("deflate", "genai_prices", "markdown_it")  # their versions show in the output
 
 
 def key_for(*parts: Any) -> str:

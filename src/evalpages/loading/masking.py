@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 SHORTEST_SECRET = 4  # a shorter value of a variable would mask ordinary text
 _IDENTITIES = {"id", "suite", "variant", "not_run"}
-_BATCH = 16
 
 
 class Masker:
@@ -40,12 +39,18 @@ class Masker:
         self.own_patterns += [re.compile(pattern) for pattern in redact.patterns]
 
     def text(self, text: str, field: str = "text") -> str:
-        if secrets.may_hold_secret(text.encode(errors="replace")):
-            for pattern in secrets.PATTERNS:
-                text = self._replace(pattern, rf"\1{MASK}" if pattern.groups else MASK, text, field)
-        for pattern in self.own_patterns:
-            text = self._replace(pattern, MASK, text, field)
-        return text
+        # All spans are found first: masking one could hide the start of another that it overlaps.
+        spans = list(secrets.secret_spans(text))
+        spans += (found.span() for pattern in self.own_patterns for found in pattern.finditer(text))
+        if not spans:
+            return text
+        parts, done = [], 0
+        for start, end in sorted(span for span in spans if text[slice(*span)] not in ("", MASK)):
+            if start >= done:
+                parts += [text[done:start], MASK]
+                self.counts[field] += 1
+            done = max(done, end)
+        return "".join([*parts, text[done:]])
 
     def identity(self, name: str, field: str = "id") -> str:
         """Names that differ only in their secrets must stay different, or items would merge."""
@@ -58,10 +63,9 @@ class Masker:
         results, run.results = run.results, []
         self.data(run)
         run.results = results
-        for start in range(0, len(results), _BATCH):
-            batch = results[start : start + _BATCH]
-            if self.own_patterns or secrets.may_hold_secret(msgspec.json.encode(batch)):
-                self.data(batch)
+        for result in results:
+            if self.own_patterns or secrets.may_hold_secret(msgspec.json.encode(result)):
+                self.data(result)
 
     def data(self, value: T, field: str = "") -> T:
         """The value with every text in it masked. Records are changed in place."""
@@ -85,9 +89,3 @@ class Masker:
             self.counts[field] += 1
             return MASK
         return self.data(value, field)
-
-    def _replace(self, pattern: re.Pattern[str], mask: str, text: str, field: str) -> str:
-        masked, found = pattern.subn(mask, text)
-        if masked != text:
-            self.counts[field] += found
-        return masked

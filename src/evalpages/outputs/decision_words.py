@@ -100,8 +100,8 @@ def gives(fired: Fired) -> str:
 
 def reason(report: Report, fired: Fired, quote: Quote = str) -> str:
     success, comparison = report.summary.success, report.against_baseline
-    names = listed(fired.items, quote)
     is_one = len(fired.items) == 1
+    names = f"{'Item' if is_one else 'Items'} {listed(fired.items, quote)}"
     is_are = "is" if is_one else "are"
     critical = f"{names} {is_are} critical"
     match fired.rule:
@@ -139,7 +139,7 @@ def reason(report: Report, fired: Fired, quote: Quote = str) -> str:
             return f"Cost rose: {comparison_words.ratio_change(comparison.ratios['cost'])}."
         case "judge":
             return f"The judge {' and '.join(_JUDGE_FAULTS[f] for f in report.judge.faults)}."
-    return "There are failures, and no baseline or target to judge them by."
+    return "There is no baseline or target to judge the failures by."
 
 
 def change_sentence(change: Change, quote: Quote = str) -> str:

@@ -59,7 +59,7 @@ def not_checked(checks: JudgeChecks, facts: RunFacts) -> str:
             ("position bias (record swap)", not checks.position),
             ("length bias (record human_passed and output)", not checks.verbosity),
             (
-                "the corrected rate (set random_sample if the labels are one)",
+                "the corrected rate (label a random sample, and set random_sample)",
                 checks.agreement and not checks.corrected,
             ),
             (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from math import floor, log10
+from math import copysign, floor, log10
 
 from evalpages.digest import Metric
 
@@ -19,7 +19,8 @@ def rounded(value: float, digits: int) -> float:
 
 
 def fixed(value: float, digits: int) -> str:
-    return f"{rounded(value, digits):,.{digits}f}"
+    """The nudge sends halves away from zero, as `rounded` does."""
+    return f"{value + copysign(1e-9 / 10**digits, value):z,.{digits}f}"
 
 
 def trimmed(value: float, digits: int = 2) -> str:
@@ -61,21 +62,23 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {_clear_of(p, 3 if p < 0.1 else 2, 0.05)}"
 
 
-def _significant(value: float, figures: int) -> str:
-    return trimmed(value, min(10, figures - 1 - floor(log10(value))))
+def _two_figures(value: float) -> str:
+    """For a value between 0 and 1."""
+    digits = min(10, 1 - floor(log10(value)))
+    return f"{value + 1e-9 / 10**digits:.{digits}f}".rstrip("0").rstrip(".")
 
 
 def dollars(value: float | None) -> str:
     if value is None:
         return NOT_RECORDED
-    text = _significant(value, 3) if 0 < value < 1 else ""
+    text = _two_figures(value) if 0 < value < 1 else ""
     return "$" + (text if len(text) > len("0.00") else fixed(value, 2))
 
 
 def seconds(value: float | None) -> str:
     if value is None:
         return NOT_RECORDED
-    return (_significant(value, 2) if 0 < value < 1 else fixed(value, int(value < 100))) + " s"
+    return (_two_figures(value) if 0 < value < 1 else fixed(value, int(value < 100))) + " s"
 
 
 def steps(value: float | None) -> str:

@@ -34,7 +34,7 @@ def run_name(run: RunDigest) -> str:
 def header(run: RunDigest) -> list[Figure]:
     facts = run.facts
     settings = ", ".join(
-        f"{key} {shorten(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False), 60)}"
+        f"{key}={shorten(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False), 60)}"
         for key, v in facts.settings.items()
     )
     stated = {

@@ -1,6 +1,5 @@
 """The data behind the views that the browser computes: search, failures and any two runs."""
 
-import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +20,8 @@ from evalpages.outputs.decision_words import STATE_NAMES
 from evalpages.outputs.numbers import day
 from evalpages.site.page import run_label
 
-_WORD = re.compile(r"\w+")
+# Text is split at ASCII punctuation only. A query matches any part of a word, so that is enough.
+_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or chr(b) == "_" else 32 for b in range(256))
 
 
 def catalog(timeline: Timeline) -> dict[str, Any]:
@@ -143,10 +143,10 @@ def failure_words(run: RunDigest, cache: Cache) -> dict[str, Any]:
             if not result.passed:
                 texts += (result.input, result.output, result.reason, result.error)
         joined = " ".join([text[: limits.SHOWN_CHARS] for text in texts if text])
-        for word in set(_WORD.findall(joined.lower())):
+        for word in set(joined.lower().encode().translate(_WORD_BYTES).split()):
             holders[word].append(number)
     words = sorted(holders)
     return {
-        "words": "\n".join(words),
+        "words": b"\n".join(words).decode(),
         "holders": [",".join(map(str, _gaps(holders[word]))) for word in words],
     }

@@ -137,7 +137,11 @@ def value_chart(rows: Sequence[Standing], links: Sequence[str]) -> Chart | None:
         }
 
     is_wide = (points[-1][0].cost or 0) > 10 * (points[0][0].cost or 0)
-    scale = {"type": "log", "dtick": "D2"} if is_wide else {"rangemode": "tozero"}
+    scale = (
+        {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+        if is_wide
+        else {"rangemode": "tozero"}
+    )
     return chart(
         "Pass rate against cost per item; numbers are ranks in the table",
         [trace(True), trace(False)],

@@ -24,15 +24,15 @@ _PAIRS_WRITTEN_OUT = {"broke": 4, "fixed": 2}
 
 def stored_bases(entry: Entry) -> dict[Entry, str]:
     """The runs that this one has a stored comparison with, and what each is to it."""
-    roles: dict[Entry, list[str]] = {}
+    roles: dict[Entry, str] = {}
     for base, role in (
         (entry.shown_against, "previous run" if entry.previous else "suite's latest earlier run"),
         (entry.baseline, "baseline"),
         (entry.previous_release, "previous release"),
     ):
         if base:
-            roles.setdefault(base, []).append(role)
-    return {base: " and ".join(names) for base, names in roles.items()}
+            roles.setdefault(base, role)
+    return roles
 
 
 def ratio_table(page: Draft, comparison: Comparison) -> Table:

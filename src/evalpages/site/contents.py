@@ -95,8 +95,7 @@ class Contents:
         return run.id, run.id_source, run.file, run.content_hash, run.review, has_traces
 
     def _results(self, run: RunDigest) -> Output:
-        chunks = enumerate(self.results.chunks(run))
-        files = {addresses.run_data(run.id, str(number)): chunk for number, chunk in chunks}
+        files = self.results.data_files(run)
         if run.failures:
             words = browser_data.failure_words(run, self.cache)
             files[addresses.run_data(run.id, "words")] = data_script(words)

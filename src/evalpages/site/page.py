@@ -1,10 +1,11 @@
 """A page in the making: its links, its tables, and the data files that go with it."""
 
 import base64
-import zlib
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import deflate
 import msgspec
 from markupsafe import Markup, escape
 from msgspec import Struct
@@ -14,12 +15,13 @@ from evalpages.digest import RunDigest
 from evalpages.site.templates import Templates
 
 STATIC_ROWS = 100
+_PLAIN = re.compile(r"[\w $%.,]{0,20}")  # most cells are figures, with nothing to escape
 _SENTENCE = 60  # longer text needs room, and may break anywhere
 
 
 def data_script(data: object) -> bytes:
     """Data as a script, which loads from file:// too. It holds no address, so it can be cached."""
-    packed = zlib.compress(msgspec.json.encode(data), 6, wbits=31)  # gzip, with no timestamp
+    packed = deflate.gzip_compress(msgspec.json.encode(data), 6)  # twice as fast as zlib
     return b'evalpages.receive("' + base64.b64encode(packed) + b'")\n'
 
 
@@ -64,8 +66,9 @@ class Draft:
     def link(self, address: str, text: str) -> Markup:
         return Markup(f'<a href="{self.root}{escape(address)}">{escape(text)}</a>')
 
-    def run_link(self, run: RunDigest) -> Markup:
-        return self.link(addresses.run(run.id), run_label(run))
+    def run_link(self, run: RunDigest, is_dated: bool = False) -> Markup:
+        """`is_dated` says that the date stands beside the link already."""
+        return self.link(addresses.run(run.id), run_label(run, is_dated))
 
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
         address = addresses.item(suite, item, run.id if run else None)
@@ -113,14 +116,15 @@ class Draft:
 
 
 def _cell(cell: str) -> str:
-    if type(cell) is Markup:
-        return f"<td>{cell}"
+    if type(cell) is Markup or _PLAIN.fullmatch(cell):
+        return f"<td>{cell!s}"
     return f'<td class="ep-wide">{escape(cell)}' if len(cell) > _SENTENCE else f"<td>{escape(cell)}"
 
 
-def run_label(run: RunDigest) -> str:
+def run_label(run: RunDigest, is_dated: bool = False) -> str:
     """The id; or, where that is a long path or a tool's code, the variant and the date."""
     facts = run.facts
-    if run.id_source != "stated" and facts.variant:
-        return f"{facts.variant} · {facts.date:%Y-%m-%d}" if facts.date else run.id
-    return run.id
+    if run.id_source == "stated" or not facts.variant or not facts.date:
+        return run.id
+    moment = f"{facts.date:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return facts.variant if is_dated else f"{facts.variant} · {moment}"

@@ -1,20 +1,25 @@
 """A run's results as HTML, rendered once into the data files that item pages load."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from markupsafe import Markup
 
+from evalpages import addresses
 from evalpages.digest import RunDigest, outcome_of
 from evalpages.loading import shelf
-from evalpages.loading.cache import Cache
+from evalpages.loading.cache import Cache, key_for
 from evalpages.loading.digesting import failed_attempt
 from evalpages.loading.withholding import is_withheld
 from evalpages.model import Result
 from evalpages.outputs import numbers
-from evalpages.site import marks, texts
+from evalpages.site import marks
 from evalpages.site.page import data_script
 from evalpages.site.templates import Templates
+
+_Given = tuple[str, str | None, str | None]  # an item, its input and its golden answer
+_GIVEN_CHARS = 60_000
 
 
 class ResultRenderer:
@@ -26,56 +31,74 @@ class ResultRenderer:
         self.cache = cache
         self.level = level
         self.with_traces = with_traces
+        self._given_file = lru_cache(maxsize=128)(self._render_given)
 
     def html(self, run: RunDigest, attempts: list[Result], is_on_page: bool = False) -> Markup:
         item = attempts[0].id
-        return Markup(
-            self.templates.render(
-                "result",
-                attempts=attempts,
-                telling=telling_attempt(attempts),
-                failure=run.failures.get(item),
-                note=run.review.items.get(item),
-                show=_Shown(self, run, is_on_page),
-            )
-        )
+        notes = run.failures.get(item), run.review.items.get(item)
+        telling, show = telling_attempt(attempts), _Shown(self, run)
+        return self.templates.macro("result", "result")(attempts, telling, *notes, show, is_on_page)
 
-    def chunks(self, run: RunDigest) -> Iterator[bytes]:
-        for start, end in pairwise([*shelf.shelf_of(run).chunk_starts, len(run.ids)]):
+    def data_files(self, run: RunDigest) -> dict[str, bytes]:
+        """Each result, with the name of the file that holds its input and golden answer."""
+        files, given_names = {}, dict[str, str]()
+        for texts in self._given_groups(run):
+            name = key_for(texts)[:16]
+            files[addresses.given_data(name)] = self._given_file(texts)
+            given_names |= dict.fromkeys((item for item, _, _ in texts), name)
+        bounds = pairwise([*shelf.shelf_of(run).chunk_starts, len(run.ids)])
+        for number, (start, end) in enumerate(bounds):
             items = shelf.fetch(run, range(start, end), self.cache)
-            yield data_script({each[0].id: str(self.html(run, each)) for each in items})
+            rows = [(a[0].id, str(self.html(run, a)), given_names.get(a[0].id)) for a in items]
+            files[addresses.run_data(run.id, str(number))] = data_script(rows)
+        return files
+
+    def _given_groups(self, run: RunDigest) -> Iterator[tuple[_Given, ...]]:
+        """Named by their content, so that runs over the same items share the same files."""
+        group: list[_Given] = []
+        size = 0
+        for each in map(telling_attempt, shelf.fetch(run, range(len(run.ids)), self.cache)):
+            if each.input or each.expected:
+                group.append((each.id, each.input, each.expected))
+                size += len(each.input or "") + len(each.expected or "")
+            if size > _GIVEN_CHARS:
+                yield tuple(group)
+                group, size = [], 0
+        if group:
+            yield tuple(group)
+
+    def _render_given(self, texts: tuple[_Given, ...]) -> bytes:
+        given = self.templates.macro("result", "given")
+        results = (Result(id=item, input=text, expected=golden) for item, text, golden in texts)
+        return data_script([(result.id, str(given(result))) for result in results])
 
     def telling(self, run: RunDigest, item: str) -> Result:
         return telling_attempt(shelf.fetch_item(run, item, self.cache))
 
     def side(self, run: RunDigest, result: Result) -> "Side":
-        return Side(run, result, _Shown(self, run, is_on_page=False))
+        return Side(run, result, _Shown(self, run))
 
 
 def telling_attempt(attempts: list[Result]) -> Result:
     """The one to read first: a failure if there is one, else a pass."""
+    if len(attempts) == 1:
+        return attempts[0]
     return failed_attempt(attempts) or next((a for a in attempts if a.passed), attempts[0])
 
 
 class _Shown:
     """What the templates ask about one run's attempts."""
 
-    def __init__(self, renderer: ResultRenderer, run: RunDigest, is_on_page: bool) -> None:
+    def __init__(self, renderer: ResultRenderer, run: RunDigest) -> None:
         self.level = renderer.level
         self.has_traces = run.id in renderer.with_traces
         self.rubric = run.facts.rubric
-        self.is_on_page = is_on_page
 
     def outcome(self, result: Result) -> Markup:
         return marks.outcome(outcome_of(result))
 
     def is_withheld(self, result: Result) -> bool:
         return is_withheld(result, self.level)
-
-    def has_rendered_view(self, result: Result) -> bool:
-        """Rendering is slow, so data files hold it for failures only."""
-        is_wanted = self.is_on_page or result.passed is False
-        return is_wanted and texts.looks_like_markdown(result.output or "")
 
     def figures(self, result: Result) -> str:
         found = []

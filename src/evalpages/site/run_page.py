@@ -112,13 +112,12 @@ class _Tables:
         headings = ("Reached the limit", "Outcome", "#Steps")
         return self.page.table("at-limit", "Items at the limit", headings, rows)
 
-    def messages(self) -> Table | None:
-        """None when no two failures are alike, since it would repeat the list below it."""
+    def messages(self) -> Table:
+        """The messages that several failures share."""
         failures = self.run.failures.values()
         counts = Counter((failure.layer, like_message(failure.what)) for failure in failures)
-        if len(counts) == len(failures):
-            return None
-        ordered = sorted(counts, key=lambda key: (layer_position(key[0]), -counts[key]))
+        shared = (key for key, items in counts.items() if items > 1)
+        ordered = sorted(shared, key=lambda key: (layer_position(key[0]), -counts[key]))
         rows = ((layer_name(key[0]), key[1], f"{counts[key]:,}") for key in ordered)
         return self.page.table(
             "messages", "Like messages", ("Layer", "Like message", "#Items"), rows

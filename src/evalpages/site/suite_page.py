@@ -74,7 +74,7 @@ class SuiteParts:
         def row(entry: Entry) -> tuple[str, ...]:
             run, success = entry.run, entry.summary.success
             name = (
-                self.page.run_link(run)
+                self.page.run_link(run, is_dated=True)
                 + Markup(' <b class="ep-new">release</b>') * run.facts.release
             )
             is_in_id = (run.facts.version or "") in run.id
@@ -166,8 +166,9 @@ class SuiteParts:
         found: dict[str, list[tuple[Line, str]]] = {state: [] for state in PROBLEM_STATES}
         for entry in self.suite.current:
             recent = entry.line.entries[-_GRID_RUNS:]
-            suspects = {item for each in recent for item in each.run.failures}
-            for item in filter(suspects.__contains__, entry.run.ids):
+            failures = Counter(item for each in recent for item in each.run.failures)
+            suspects = filter(failures.__contains__, entry.run.ids)
+            for item in sorted(suspects, key=failures.__getitem__, reverse=True):
                 state = entry.line.history(item).state(entry.position)
                 if state in found:
                     found[state].append((entry.line, item))

@@ -2,13 +2,15 @@
 
 import hashlib
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import jinja2.ext
+from markupsafe import Markup
 
 from evalpages import addresses, layers
 from evalpages.errors import EvalpagesError, Problem
@@ -60,6 +62,8 @@ class Templates:
         self._environment.filters.update(
             brief=texts.brief, verbatim=texts.verbatim, markdown=texts.markdown
         )
+        self._environment.tests["markdown"] = texts.looks_like_markdown
+        self.macro = cache(self._macro)
         self._environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
     @cached_property
@@ -70,9 +74,28 @@ class Templates:
         try:
             return self._environment.get_template(f"pages/{name}.html").render(context)
         except jinja2.TemplateError as error:
-            file = getattr(error, "filename", None) or self.files[f"pages/{name}.html"]
-            line = f"line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-            raise EvalpagesError(Problem(str(error.message), str(file), line)) from error
+            raise self._fault(name, error) from error
+
+    def _macro(self, name: str, macro: str) -> Callable[..., Markup]:
+        """For what is rendered for every result: a call costs far less than a template."""
+
+        def call(*arguments: object) -> Markup:
+            try:
+                return found(*arguments)
+            except jinja2.TemplateError as error:
+                raise self._fault(name, error) from error
+
+        try:
+            module = self._environment.get_template(f"pages/{name}.html").module
+            found: Callable[..., Markup] = self._environment.getattr(module, macro)
+        except jinja2.TemplateError as error:
+            raise self._fault(name, error) from error
+        return call
+
+    def _fault(self, name: str, error: jinja2.TemplateError) -> EvalpagesError:
+        file = getattr(error, "filename", None) or self.files[f"pages/{name}.html"]
+        line = f"line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+        return EvalpagesError(Problem(str(error.message), str(file), line))
 
     def assets(self) -> dict[str, tuple[str, bytes]]:
         """Each asset's address and content. Names carry a hash, since Pages caches for a while."""

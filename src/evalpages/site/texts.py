@@ -21,7 +21,7 @@ _MARKDOWN_SIGN = re.compile(r"\*\*|```|^(#{1,6} |[-*] |\d\. |\|)", re.MULTILINE)
 
 
 def verbatim(value: object, longest: int = limits.SHOWN_CHARS) -> Markup:
-    text = as_text(value)
+    text = value if type(value) is str else as_text(value)
     is_long = len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES
     start = '<pre class="ep-long" tabindex="0">' if is_long else "<pre>"
     html = f"{start}{escape(text[:longest])}</pre>"
@@ -55,7 +55,9 @@ def _parser() -> "MarkdownIt":
         def validateLink(self, url: str) -> bool:
             return url.lower().startswith(("http://", "https://"))
 
-    parser = Parser("js-default").disable("image")  # that preset escapes HTML
+    # That preset escapes HTML. Its unused rules would still be tried at every character.
+    unused = ["html_block", "html_inline", "linkify", "replacements", "smartquotes"]
+    parser = Parser("js-default").disable(["image", *unused])
     # An answer's headings are no part of the page's outline.
     parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
     parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
