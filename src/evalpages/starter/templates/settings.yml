@@ -1,0 +1,33 @@
+# Every setting is optional. File names are relative to this file.
+title: Eval reports
+
+# Where the site is published. Links in release notes start with it.
+# site_url: https://example.github.io/project/
+
+# The folder of result files and their reviews.
+# runs: runs
+
+# A GitHub Pages site is public, even from a private repository. Well-known key shapes are always
+# masked; add your own patterns, and the environment variables whose values must never show.
+# redact:
+#   patterns: ['customer-\d{6}']
+#   env: [INTERNAL_API_TOKEN]
+
+# How much of each result goes on the site.
+# publish:
+#   text: failures     # all, failures or numbers
+#   traces: 20         # keep the traces of this many recent runs
+
+# What decides between ship, investigate and fix first.
+# target: 0.9          # the pass rate to reach
+# margin: 0.05         # the smallest drop in pass rate that matters
+# critical: [adversarial]
+# owners:
+#   default: eval team
+
+suites:
+  # The forms apply to this suite alone. Fill them in, then put your suite's name here.
+  starter:
+    dataset: evals/forms/dataset.txt
+    rubric: evals/forms/rubric.txt
+    judge: evals/forms/judge.txt

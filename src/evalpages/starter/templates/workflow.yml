@@ -1,0 +1,69 @@
+# Before the first push:
+#   1. Replace OWNER/evalpages@main, twice, with the repository and commit of your copy of evalpages.
+#   2. Put your own command in the step "Run the evals".
+#   3. In the repository's settings, set the source of Pages to GitHub Actions.
+#      The site is public, even if the repository is not.
+name: Evals
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"] # to publish from tags, allow them in the github-pages environment's settings
+  pull_request:
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  evaluate:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # to store the run on the data branch
+      pull-requests: write # to comment
+      pages: read # to learn the site's address
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # a run's version comes from the tags
+          persist-credentials: false
+
+      - name: Run the evals
+        run: |
+          echo "::error::Replace this step with a command that writes result files to results/"
+          exit 1
+
+      - uses: OWNER/evalpages@main
+        with:
+          results: results
+          # config: evalpages.yml
+        # Each variable that redact.env names must be set here, and in the job below.
+        # env:
+        #   INTERNAL_API_TOKEN: ${{ secrets.INTERNAL_API_TOKEN }}
+
+  publish:
+    needs: evaluate
+    # A run that fails the check is the one that people most need to read.
+    if: ${{ !cancelled() && github.event_name != 'pull_request' }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # each deployment gets a commit on the data branch
+      pages: write
+      id-token: write
+    concurrency:
+      group: pages
+      cancel-in-progress: false
+    environment:
+      name: github-pages
+      url: ${{ steps.site.outputs.site-url }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          # The newest settings and reviews, even when a slow job or an old tag finishes last.
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+
+      - id: site
+        uses: OWNER/evalpages@main
+        with:
+          publish: true
+          # config: evalpages.yml
