@@ -1,0 +1,27 @@
+# What every step shares. It all lives outside the checkout, which the action leaves as it is.
+# shellcheck shell=bash disable=SC2034
+set -euo pipefail
+
+work=$RUNNER_TEMP/evalpages
+# The same place in every job, since the build cache is keyed on it.
+history=$work/runs
+data=$history/_stored
+# The files that the next step is about, with a NUL after each.
+results=$work/results
+export EVALPAGES_CACHE=$work/cache
+
+fail() {
+  local message=${1//%/%25}
+  echo "::error::${message//[$'\r\n']/ }" >&2
+  exit 2
+}
+
+set_output() {
+  [[ $2 != *[$'\r\n']* ]] || fail "$1 must be one line"
+  echo "$1=$2" >>"$GITHUB_OUTPUT"
+}
+
+# A value is joined to its option with "=", so that it cannot be read as another option.
+evalpages() {
+  "$work/venv/bin/evalpages" "$1" ${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} "${@:2}"
+}

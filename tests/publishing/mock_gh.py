@@ -1,0 +1,47 @@
+"""The few `gh api` calls that the action makes, answered from the file MOCK_GH_STATE."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+parser = argparse.ArgumentParser()
+parser.add_argument("command", choices=["api"])
+parser.add_argument("path")
+parser.add_argument("--method", default="GET")
+for option in ("--jq", "--field", "--input"):
+    parser.add_argument(option)
+for flag in ("--paginate", "--silent"):
+    parser.add_argument(flag, action="store_true")
+call = parser.parse_args()
+
+file = Path(os.environ["MOCK_GH_STATE"])
+state = json.loads(file.read_text())
+if call.method != "GET" and state["read_only"]:
+    sys.exit("gh: Resource not accessible by integration (HTTP 403)")
+body = Path(call.field.removeprefix("body=@")).read_text() if call.field else None
+
+answer = {}
+match call.method, *call.path.removeprefix("repos/team/project/").split("/"):
+    case "GET", "pages":
+        answer = {"html_url": "https://team.example/project/"}
+    case "POST", "pages", "deployments":
+        state["deployments"].append(json.load(sys.stdin))
+    case "GET", "pages", "deployments", _:
+        answer = {"status": state["status"]}
+    case "GET", "issues", "7", "comments":
+        answer = state["comments"]
+    case "POST", "issues", "7", "comments":
+        author = {"login": "github-actions[bot]"}
+        state["comments"].append({"id": len(state["comments"]), "user": author, "body": body})
+    case "PATCH", "issues", "comments", number:
+        state["comments"][int(number)]["body"] = body
+    case _:
+        sys.exit("gh: Not Found (HTTP 404)")
+
+if call.method != "GET":
+    file.write_text(json.dumps(state))
+if call.jq:
+    subprocess.run(["jq", "-r", call.jq], input=json.dumps(answer), text=True, check=True)
