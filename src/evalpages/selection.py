@@ -88,6 +88,7 @@ def compare_since(reports: list[Report], version: str) -> list[str]:
     lacking = []
     for report in reports:
         if base := _run_of_version(report.entry, version):
+            _ = report.against_baseline  # settled first, or the decision would follow the swap
             report.comparison = report.entry.compared_with(base)
         else:
             lacking.append(report.run.id)

@@ -58,6 +58,8 @@ def test_every_link_in_the_release_notes_opens_on_the_published_site(tmp_path, p
     notes, since = ((project / n).read_text() for n in ("notes.md", "notes-since-1.0.0.md"))
     assert "Broke (1)" in notes and "Fixed" not in notes
     assert "Broke (1)" in since and "Fixed (1)" in since
+    # The decision and its reasons come before the comparison, and --since must not touch them.
+    assert notes.split("**Against")[0] == since.split("**Against")[0]
     links = sorted(set(re.findall(r"\]\((.*?)\)", notes + since)))
     assert all(link.startswith(site_url) for link in links)
     assert {open_link(page, link) for link in links} == {"runs", "items", "compare"}
