@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: site serve test lint bench
+.PHONY: site serve test lint bench schema
 
 site: .venv/installed
 	$(BIN)/evalpages build
@@ -20,6 +20,9 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python bench/run.py
+
+schema: .venv/installed
+	$(BIN)/python -c "from evalpages.outputs.run_file import schema_text; print(schema_text(), end='')" > docs/run.schema.json
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,14 +1,25 @@
 import os
 import shutil
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
+from histories import ROOT, SAMPLES, write_runs
+from hostile import hostile_runs
+from sites import COMMAND, SWE_BENCH, make_history
 
 SUB_PATH = "/sub/path/"
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SITE_INPUTS = {
+    "example": lambda _: ROOT / "runs",
+    "inspect": lambda _: SAMPLES / "inspect",
+    "swe-bench": lambda _: SWE_BENCH,
+    "nightly": lambda folder: make_history(100, 500, folder),
+    "hostile": lambda folder: write_runs(folder, *hostile_runs()),
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,3 +111,23 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Builds each named site once for all the tests that only read it."""
+    sites = {}
+
+    def site(name):
+        if name not in sites:
+            folder = tmp_path_factory.mktemp(name)
+            (folder / "evalpages.yml").touch()
+            config = (ROOT if name == "example" else folder) / "evalpages.yml"
+            runs = SITE_INPUTS[name](folder / "runs")
+            # In a process of its own, so that large sites are built by parallel workers.
+            command = ["build", runs, "-o", folder / "site", "--config", config, "--no-cache"]
+            subprocess.run([*COMMAND, *command], check=True, capture_output=True)
+            sites[name] = folder / "site"
+        return sites[name]
+
+    return site

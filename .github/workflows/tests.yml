@@ -14,7 +14,6 @@ jobs:
     # Debian, because Ubuntu's apt has Chromium only as a snap.
     container: python:3.11-bookworm
     steps:
-      - run: apt-get update && apt-get install --yes --no-install-recommends jq
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

@@ -10,8 +10,9 @@
   const whole = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 
   function fixed(value, digits) {
-    const [before, after] = rounded(value, digits).toFixed(digits).split(".");
-    return whole(before) + (after ? `.${after}` : "");
+    const text = (Math.abs(value) + 1e-9 / 10 ** digits).toFixed(digits);
+    const [before, after] = text.split(".");
+    return (value < 0 && Number(text) ? "-" : "") + whole(before) + (after ? `.${after}` : "");
   }
 
   const trimmed = (value, digits = 2) => (digits ? fixed(value, digits).replace(/\.?0+$/, "") : fixed(value, 0));

@@ -1,8 +1,23 @@
-"""A static report site for LLM and agent evals. docs/api.md describes these names."""
+"""A static report site for LLM and agent evals. docs/api.md describes these names.
 
-from evalpages.api import load
+Nothing else in the package is public.
+"""
+
+from evalpages.api import build, compare, load, write_run
 from evalpages.errors import EvalpagesError
-from evalpages.model import Result, Run
+from evalpages.model import Criterion, Judge, Result, Rubric, Run, Turn
 
 __version__ = "0.1.0"
-__all__ = ["EvalpagesError", "Result", "Run", "load"]
+__all__ = [
+    "Criterion",
+    "EvalpagesError",
+    "Judge",
+    "Result",
+    "Rubric",
+    "Run",
+    "Turn",
+    "build",
+    "compare",
+    "load",
+    "write_run",
+]

@@ -1,16 +1,90 @@
-"""The Python interface."""
+"""The Python interface. Imports wait until a call, so that the command starts quickly."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from evalpages.model import Run
+
+if TYPE_CHECKING:
+    from evalpages.project import Project
 
 AnyPath = str | PathLike[str]
 
 
-def load(path: AnyPath = "runs", *, config: AnyPath | None = None) -> list[Run]:
+def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[Run]:
     """The runs in a folder or file of any known format, oldest first, graded and masked."""
-    from evalpages.inputs.settings_file import load_settings
     from evalpages.loading.history import load_runs
 
-    return load_runs(Path(path), load_settings(Path(config) if config else None, []))[1]
+    project = _project(runs, config)
+    return load_runs(project.runs, project.settings)[1]
+
+
+def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str, Any]:
+    """What `evalpages compare --format json` prints for the two runs."""
+    from evalpages.analysis.comparison import Comparison
+    from evalpages.loading.digesting import digest_run
+    from evalpages.loading.grading import complete
+    from evalpages.outputs.as_json import comparison_data
+
+    settings = _project(None, config).settings
+    digests = []
+    for run in map(_checked, (base, head)):
+        suite = run.suite or run.dataset or "default"
+        complete(run, settings.definitions(suite), settings.suite(suite))
+        digests.append(digest_run(run, settings.suite(suite)))
+        digests[-1].is_stored = run.id is not None
+    return comparison_data(Comparison(digests[0], digests[1], settings.suite(suite)))
+
+
+def build(
+    runs: AnyPath | None = None,
+    output: AnyPath = "site",
+    *,
+    config: AnyPath | None = None,
+    site_url: str | None = None,
+    keep_going: bool = False,
+    cache: bool = True,
+) -> Path:
+    """Build the site as `evalpages build` does, and return its home page."""
+    from evalpages.site.standalone import build_site
+
+    project = _project(runs, config, site_url)
+    build_site(project, Path(output), keep_going=keep_going, use_cache=cache)
+    return Path(output, "index.html")
+
+
+def write_run(
+    run: Run | Mapping[str, Any], path: AnyPath, *, config: AnyPath | None = None
+) -> Path:
+    """Check a run, mask it and write it as JSON. A different file is never overwritten."""
+    from evalpages.errors import EvalpagesError, Problem
+    from evalpages.outputs.run_file import run_bytes, write_new
+
+    if Path(path).suffix.lower() != ".json":
+        raise EvalpagesError(Problem("a run is written as JSON; end the name in .json", str(path)))
+    checked = _checked(run)
+    _project(None, config).masker.run(checked)
+    write_new(Path(path), run_bytes(checked))
+    return Path(path)
+
+
+def _checked(run: Run | Mapping[str, Any]) -> Run:
+    """A copy that has been through the same checks as a file."""
+    from evalpages.inputs.records import convert
+
+    data = run if isinstance(run, Run) else dict(run)
+    return convert(msgspec.to_builtins(data, enc_hook=str), Run)
+
+
+def _project(
+    runs: AnyPath | None, config: AnyPath | None, site_url: str | None = None
+) -> "Project":
+    from evalpages.inputs.settings_file import find_settings
+    from evalpages.project import Project
+
+    settings = Path(config) if config else find_settings(Path())
+    return Project(Path(runs) if runs else None, settings, site_url=site_url)

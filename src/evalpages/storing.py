@@ -39,7 +39,7 @@ def add_files(
     for file, digest, run in incoming:
         if file.resolve().is_relative_to(project.runs.resolve()):
             raise EvalpagesError(Problem("is in the runs folder already", str(file)))
-        run.fingerprint = run.fingerprint or _fingerprint(digest)
+        run.fingerprint = run.fingerprint or fingerprint_of(digest)
         same = by_fingerprint.get(run.fingerprint)
         if same is None:
             _fill_in(run, digest, project.masker.data(surroundings))
@@ -84,7 +84,7 @@ def _id_taken(file: Path, run: Run, holder: Path | str) -> EvalpagesError:
     return EvalpagesError(Problem(cause, str(file)))
 
 
-def _fingerprint(digest: RunDigest) -> str:
+def fingerprint_of(digest: RunDigest) -> str:
     # An eval with no date can write the same bytes every night; in CI each is a run of its own.
     is_anonymous = digest.facts.date is None and digest.id_source == "path"
     occasion = [os.environ.get(name) for name in ("GITHUB_RUN_ID", "GITHUB_SHA")]

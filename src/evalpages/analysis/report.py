@@ -37,15 +37,16 @@ class Report:
 
     @cached_property
     def comparison(self) -> Comparison | None:
+        """What section 6 shows. `--since` replaces it, and the decision must not follow."""
         base = self.entry.shown_against
         return self.entry.compared_with(base) if base else None
 
     @cached_property
     def against_baseline(self) -> Comparison | None:
-        base = self.entry.baseline
+        base, shown = self.entry.baseline, self.comparison
         if base is None:
             return None
-        return self.comparison if base is self.entry.previous else self.entry.compared_with(base)
+        return shown if shown and shown.base is base.run else self.entry.compared_with(base)
 
     @cached_property
     def judge(self) -> JudgeChecks:

@@ -87,7 +87,12 @@ _SCALARS: dict[type, Callable[[Any], Any]] = {
     types.FloatType: values.number,
     types.DateTimeType: values.moment,
 }
-_CLEAN_TYPES = {types.StrType: str, types.BoolType: bool, types.IntType: int, types.FloatType: float}
+_CLEAN_TYPES = {
+    types.StrType: str,
+    types.BoolType: bool,
+    types.IntType: int,
+    types.FloatType: float,
+}
 _REMEMBERED = 50_000
 
 

@@ -11,8 +11,8 @@ from evalpages.loading.cache import Cache
 from evalpages.model import Result
 
 # The site's data files are cut here, so that opening one result fetches little.
-CHUNK_ITEMS = 200
-CHUNK_BYTES = 220_000
+CHUNK_ITEMS = 300
+CHUNK_BYTES = 350_000
 
 _decode = msgspec.json.Decoder(list[Result]).decode
 

@@ -19,7 +19,7 @@ LISTS = {
     "edited": "Edited",
 }
 # The rest open on demand; written out, they would outweigh everything else on the site.
-_PAIRS_WRITTEN_OUT = {"broke": 4, "fixed": 2}
+_PAIRS_WRITTEN_OUT = {"broke": 3, "fixed": 1}
 
 
 def stored_bases(entry: Entry) -> dict[Entry, str]:

@@ -21,7 +21,7 @@ _SENTENCE = 60  # longer text needs room, and may break anywhere
 
 def data_script(data: object) -> bytes:
     """Data as a script, which loads from file:// too. It holds no address, so it can be cached."""
-    packed = deflate.gzip_compress(msgspec.json.encode(data), 6)  # twice as fast as zlib
+    packed = deflate.gzip_compress(msgspec.json.encode(data), 7)  # faster than zlib
     return b'evalpages.receive("' + base64.b64encode(packed) + b'")\n'
 
 

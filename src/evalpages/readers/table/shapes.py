@@ -13,7 +13,16 @@ from evalpages.readers.table.verdicts import find_verdict
 
 Row = dict[str, Any]
 
-_ROW_KEYS: tuple[str, ...] = ("results", "evals", "cases", "test_cases", "tests", "items", "samples", "rows")
+_ROW_KEYS: tuple[str, ...] = (
+    "results",
+    "evals",
+    "cases",
+    "test_cases",
+    "tests",
+    "items",
+    "samples",
+    "rows",
+)
 _ROW_KEYS += ("records", "examples", "details", "data", "runs", "models", "trials", "attempts")
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?")
 _OTHER_AGGREGATE = re.compile(r"(?i)(sum|average|avg|mean|summary):?")

@@ -1,0 +1,106 @@
+"""The browser's comparison gives the same numbers and words as the build's."""
+
+import random
+
+import pytest
+from histories import REFERENCE, assert_close, expand, results, run, write_runs
+from playwright.sync_api import expect
+from sites import cli, settings
+
+from evalpages.outputs import numbers
+
+CALLS = """(() => {
+  const { score, paired, sensitivity, ratio, slices } = evalpages.statistics;
+  const changes = (rows) => rows.map((row) => row.map(score))
+    .filter((pair) => !pair.includes(null)).map(([before, after]) => after - before);
+  return {
+    compare: ({ items, margin }) => paired(changes(items), margin ?? 0.05),
+    detectable: ({ n, noise }) => sensitivity(n, noise, 0.05),
+    ratio: ({ before, after }) => ratio(before, after, 0.1),
+    slices({ groups }) {
+      const tests = slices(Object.values(groups).map(changes), 0.05, 5);
+      return Object.fromEntries(Object.keys(groups).map((name, index) => [name, tests[index]]));
+    },
+  };
+})()"""
+WORDS = """() => {
+  document.querySelectorAll(".ep-written").forEach((each) => each.remove());
+  return document.querySelector(".ep-comparison").innerText;
+}"""
+
+
+@pytest.fixture
+def compare_page(page, built):
+    page.goto((built("example") / "compare/index.html").as_uri())
+    return page
+
+
+def test_the_reference_cases(compare_page):
+    cases = [c for c in REFERENCE if c["function"] in ("compare", "detectable", "ratio", "slices")]
+    assert len(cases) == 21
+    for case in cases:
+        given = dict(case["input"])
+        given["items"] = expand(given.get("items", []))
+        given["groups"] = {name: expand(rows) for name, rows in given.get("groups", {}).items()}
+        found = compare_page.evaluate(f"(given) => {CALLS}.{case['function']}(given)", given)
+        assert_close(found, case["expected"], case["tolerance"])
+
+
+def test_numbers_are_written_the_same(compare_page):
+    rng = random.Random(0)
+    values = [round(10 ** rng.uniform(-7, 5), rng.randrange(9)) for _ in range(1000)]
+    values += [n / 160 for n in range(161)] + [0.04996, 0.9996, 99.96]
+    twins = {"cost": numbers.dollars, "latency": numbers.seconds, "steps": numbers.steps}
+    twins |= {"p": numbers.p_text, "points": numbers.points, "trimmed": numbers.trimmed}
+    for name, twin in twins.items():
+        script = f"(values) => values.map((value) => evalpages.numbers.{name}(value))"
+        assert compare_page.evaluate(script, values) == list(map(twin, values))
+
+
+def random_run(rng, number):
+    chance, price = rng.choice([0.5, 0.9, 0.9, 1]), rng.choice([0, 1, 1, 1.05, 2])
+    attempts = [
+        "".join(
+            rng.choices("PFEU", [chance, 1 - chance, 0.03, 0.01], k=rng.choice([0, 1, 1, 1, 1, 3]))
+        )
+        for _ in range(rng.choice([0, 6, 150, 150, 150]))
+    ]
+    rows = results(attempts, reason="why")
+    for row in rows:
+        item = int(row["id"][5:])
+        row |= {"tags": [f"t{item % 4}"], "case_type": "edge" if item < 4 else "normal"}
+        row |= {"input": str(rng.random() < 0.03), "cost_usd": price * rng.uniform(0.9, 1.1)}
+        row |= {"latency_s": rng.lognormvariate(0, 2), "steps": rng.choice([None, 3, 4])}
+    return run(number, rows, settings={"seed": number % 2, "t": 0.5}, version=str(number))
+
+
+def test_stored_and_computed_comparisons_read_the_same(here, page):
+    rng = random.Random(1)
+    write_runs(here / "runs", *(random_run(rng, number) for number in range(12)))
+    settings(margin=0.08)
+    cli("build")
+    stored = sorted((here / "site/compare").glob("*..*"))
+    assert len(stored) > 11
+    for path in stored:
+        page.goto(path.as_uri())
+        expected = page.evaluate(WORDS)
+        page.get_by_role("link", name="Lasting link").click()
+        page.wait_for_selector(".ep-compare .ep-comparison")
+        assert page.evaluate(WORDS) == expected, path.name
+
+
+def test_pickers_swap_and_the_address_move_together(compare_page):
+    page = compare_page
+    page.get_by_label("Before").select_option("v1.2.0")
+    page.get_by_label("After").select_option("v1.3.0")
+    verdict = page.locator(".ep-verdict")
+    expect(verdict).to_contain_text("8 items broke, 1 was fixed")
+    page.get_by_role("button", name="Swap").click()
+    expect(verdict).to_contain_text("1 item broke, 8 were fixed")
+    assert page.url.endswith("#base=v1.3.0&head=v1.2.0")
+    page.go_back()
+    expect(verdict).to_contain_text("8 items broke")
+    page.locator(".ep-opener").first.click()
+    expect(page.locator(".ep-opened ins").first).to_contain_text("Reject")
+    page.goto(page.url.replace("v1.3.0", "gone"))
+    expect(page.get_by_role("alert")).to_contain_text("No run is named gone")

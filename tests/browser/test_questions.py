@@ -1,0 +1,62 @@
+"""Questions that the history answers within three clicks of the home page, from file://."""
+
+import json
+
+from playwright.sync_api import expect
+from sites import SWE_BENCH, needs_samples
+
+
+def home(page, site):
+    page.goto((site / "index.html").as_uri())
+
+
+def click(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def test_which_version_let_the_injection_through_and_what_did_the_agent_do(page, built):
+    home(page, built("example"))
+    click(page, "Problem items")
+    click(page, "injection-override")
+    story = page.locator(".ep-verdict")
+    expect(story).to_contain_text("Failed in run v1.5.0, and has passed since v1.5.1")
+    expect(story).to_contain_text("The tool calls part at step 3")
+    expect(story).to_contain_text("the failure called set_status")
+    expect(page.locator(".ep-pair del").first).to_contain_text("Reject")
+    expect(page.locator(".ep-pair ins").first).to_contain_text("Advance")
+
+
+def test_when_the_drop_began_and_which_items_time_out_since_when(page, built):
+    site = built("nightly")
+    last = json.loads((site.parent / "runs/nightly-2025-04-10.json").read_text())["results"]
+    timed_out = {each["id"] for each in last if "timed out" in each.get("reason", "")}
+    home(page, site)
+    expect(page.locator(".ep-verdict")).to_contain_text("changed at run nightly-2025-03-08")
+    click(page, "Failures")
+    click(page, "Tool read_file timed out")
+    expect(page.locator(".ep-lead")).to_have_text(
+        f"{34 * len(timed_out):,} failures of {len(timed_out)} items."
+    )
+    for row in page.locator("[data-name=items] tbody tr").all():
+        item, failures, first, *_ = row.locator("td").all_inner_texts()
+        assert (item in timed_out, failures, first.split()[0]) == (True, "34", "nightly-2025-03-08")
+
+
+@needs_samples
+def test_which_submission_gives_most_for_the_money_and_what_did_none_solve(page, built):
+    runs = {path.parent.name: json.loads(path.read_text()) for path in SWE_BENCH.glob("*/*.json")}
+
+    def passes_a_dollar(name):
+        rows = runs[name].values()
+        return sum(row["resolved"] for row in rows) / sum(row["cost"] for row in rows)
+
+    best = max(runs, key=passes_a_dollar)
+    unsolved = [item for item in runs[best] if not any(r[item]["resolved"] for r in runs.values())]
+    home(page, built("swe-bench"))
+    expect(page.locator("dt:text('Most for the money') + dd")).to_contain_text(
+        best.partition("_")[2] + ":"
+    )
+    click(page, f"{len(unsolved)} items")
+    table = page.locator("[data-name=unsolved-items]")
+    expect(table).to_be_in_viewport()
+    assert set(table.locator("tbody a").all_inner_texts()) < set(unsolved)

@@ -1,0 +1,87 @@
+import pytest
+
+from evalpages.loading.masking import Masker
+from evalpages.model import Result, Run
+from evalpages.settings import Redact
+
+# Built from parts, so that secret scanners pass over this file. None is real.
+TAIL = "Zq7" * 14
+SHAPES = ["sk-", "sk-proj-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "hf_", "xoxb-"]
+SHAPES += ["AIza", "gsk_", "sk_live_", "AKIA", "eyJ" + "a" * 10 + ".eyJ" + "b" * 10 + "."]
+
+
+def masked(text, **redact):
+    """Through a whole run, so that the quick test for clean results is tried too."""
+    run = Run(results=[Result(id="a", output=text)])
+    Masker(Redact(**redact)).run(run)
+    return run.results[0].output
+
+
+@pytest.mark.parametrize("prefix", SHAPES)
+@pytest.mark.parametrize("before", ["", "key ", "é", "x_", "\\n", "%20", "\x1b[31m", "task-a/"])
+def test_known_shapes(prefix, before):
+    assert masked(f"{before}{prefix}{TAIL} end") == f"{before}[masked] end"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("postgres://app:p@ss@db/x", "postgres://[masked]@db/x"),
+        ("redis://:hunter2@cache", "redis://[masked]@cache"),
+        (f"https://api.test/v1?a=1&key={TAIL}&b=2", "https://api.test/v1?a=1&key=[masked]&b=2"),
+        ("Authorization: Basic dXNlcjpw", "Authorization: Basic [masked]"),
+        (f"curl -H 'X: Bearer {TAIL}'", "curl -H 'X: Bearer [masked]'"),
+        ('{"api_key": "abcdefgh"}', '{"api_key": "[masked]"}'),
+        (r"{\"password\": \"letmein\"}", r"{\"password\": \"[masked]\"}"),
+        ("export DB_PASSWORD=hunter22", "export DB_PASSWORD=[masked]"),
+        ("aws_secret_access_key = ab/cd+12ef", "aws_secret_access_key = [masked]"),
+        ("a -----BEGIN RSA PRIVATE KEY-----\nMII\n-----END RSA PRIVATE KEY----- b", "a [masked] b"),
+        ("-----BEGIN PRIVATE KEY-----\ncut short", "[masked]"),
+    ],
+)
+def test_credentials_are_masked_once_and_for_all(text, expected):
+    assert masked(text) == expected
+    assert masked(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "risk-assessment-of-new-vendors-2026",
+        "token = next_word",
+        "max_tokens: 40960000",
+        "https://example.org:8080/a/b?q=long-enough-to-look-at",
+        "commit 9f2c1e7a9f2c1e7a9f2c1e7a9f2c1e7a9f2c1e7a",
+        "The password is required.",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert masked(text) == text
+
+
+def test_own_patterns_and_variables_even_where_they_overlap_a_known_shape(monkeypatch):
+    monkeypatch.setenv("OWN", f'sk-{TAIL} and "more"')
+    assert masked(f'<sk-{TAIL} and "more">', env=["OWN"]) == "<[masked]>"
+    assert masked(f'<sk-{TAIL} and \\"more\\">', env=["OWN"]) == "<[masked]>"
+    assert masked("ticket ACME-1234.", patterns=[r"ACME-\d+"]) == "ticket [masked]."
+
+
+def test_secret_looking_settings_lose_their_value():
+    run = Run(
+        settings={"apiKey": "abc", "headers": {"Cookie": "a"}, "max_tokens": 9, "eos_token": "x"}
+    )
+    masker = Masker(Redact())
+    masker.run(run)
+    assert run.settings == {
+        "apiKey": "[masked]",
+        "headers": {"Cookie": "[masked]"},
+        "max_tokens": 9,
+        "eos_token": "x",
+    }
+    assert masker.counts == {"settings": 2}
+
+
+def test_items_that_differ_only_in_a_secret_stay_two_items():
+    run = Run(results=[Result(id=f"sk-{TAIL}1"), Result(id=f"sk-{TAIL}2")])
+    Masker(Redact()).run(run)
+    assert len({result.id for result in run.results}) == 2

@@ -1,0 +1,189 @@
+"""A build gives the same bytes however it is reached, and never costs the last good site."""
+
+import errno
+import os
+import resource
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from histories import ROOT, results, run, write_runs
+from sites import COMMAND, Parsed, cli, files_of, make_history, settings
+
+from evalpages.loading import files
+from evalpages.site import contents, size, staging
+
+
+def history(number):
+    return run(
+        number, results("PFPF"[number:] + "PP", input="in", output="out", trace=[{"tool": "t"}])
+    )
+
+
+@pytest.fixture
+def good_site(here):
+    write_runs(here / "runs", history(1), history(2))
+    cli("build")
+    return files_of("site")
+
+
+def assert_same_as_cold():
+    cli("build")
+    cli("build", "-o", "cold", "--no-cache")
+    assert files_of("site") == files_of("cold")
+
+
+def test_the_same_input_gives_the_same_bytes_anywhere_and_on_any_number_of_cores(here):
+    make_history(8, 500, here / "one/runs")
+    shutil.copytree("one", "two")
+    for folder, seed, zone, cores in (("one", "1", "UTC", {0}), ("two", "2", "Asia/Tokyo", None)):
+        subprocess.run(
+            [*COMMAND, "build"],
+            cwd=folder,
+            env=os.environ | {"PYTHONHASHSEED": seed, "TZ": zone},
+            preexec_fn=cores and (lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])),
+            check=True,
+        )
+    assert files_of("one/site") == files_of("two/site")
+
+
+def override_template():
+    Path("site_template/pages").mkdir(parents=True)
+    text = (ROOT / "site_template/pages/result.html").read_text()
+    Path("site_template/pages/result.html").write_text(text.replace("Answer", "Reply"))
+
+
+CHANGES = {
+    "a later run": lambda: write_runs(Path("runs"), history(3)),
+    "an earlier run": lambda: write_runs(Path("runs"), history(0)),
+    "a removed run": lambda: Path("runs/0.json").unlink(),
+    "a renamed file": lambda: Path("runs/0.json").rename("runs/other.json"),
+    "an edited run": lambda: Path("runs/0.json").write_text(
+        Path("runs/0.json").read_text().replace("false", "true")
+    ),
+    "a review": lambda: Path("runs/r1.review.yml").write_text("items: {item_0: {layer: tool}}"),
+    "a setting": lambda: settings(target=0.99, publish={"traces": 1}),
+    "a template": override_template,
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_cached_build_equals_a_cold_one_after(good_site, change):
+    CHANGES[change]()
+    assert_same_as_cold()
+    assert files_of("site") != good_site
+
+
+def test_a_changed_companion_file_is_read_again(here):
+    shutil.copytree(ROOT / "tests/fixtures/lm-eval", "runs")
+    cli("build")
+    samples = next(Path("runs").rglob("samples_*"))
+    samples.write_text(samples.read_text().splitlines()[0])
+    assert_same_as_cold()
+
+
+def test_a_warm_build_does_only_the_new_work(good_site, monkeypatch):
+    read, drafted = [], []
+    read_runs, draft = files.read_runs, contents.draft_run_page
+    monkeypatch.setattr(files, "read_runs", lambda s: read.append(s.path.name) or read_runs(s))
+    monkeypatch.setattr(
+        contents, "draft_run_page", lambda *a: drafted.append(a[1].run.id) or draft(*a)
+    )
+    write_runs(Path("runs"), history(3))
+    cli("build")
+    assert (read, drafted) == (["2.json"], ["r2", "r3"])  # r2 gains its link to the next run
+    monkeypatch.setattr(files, "code_version", lambda: "another")
+    cli("build")
+    assert len(read) == 4
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b.replace(b"out", b"our")]
+)
+def test_a_damaged_cache_is_rebuilt(good_site, damage):
+    for entry in Path(".cache").rglob("*.entry"):
+        entry.write_bytes(damage(entry.read_bytes()))
+    cli("build")
+    assert files_of("site") == good_site
+
+
+def test_builds_at_once_corrupt_neither_the_cache_nor_the_site(good_site):
+    shutil.rmtree(".cache")
+    commands = [["-o", "a"], ["-o", "b"], ["-o", "b", "--no-cache"]]
+    builds = [subprocess.Popen([*COMMAND, "build", *each]) for each in commands]
+    assert [each.wait() for each in builds] == [0, 0, 0]
+    cli("build")
+    assert files_of("a") == files_of("b") == files_of("site") == good_site
+
+
+def test_bad_input_leaves_the_last_site_and_keep_going_names_what_it_left_out(good_site):
+    Path("runs/broken.json").write_text("{")
+    inputs = files_of("runs")
+    assert "runs/broken.json" in cli("build", status=2).stderr
+    assert files_of("site") == good_site
+    assert "left out runs/broken.json" in cli("build", "--keep-going").stderr
+    assert "broken.json" in Parsed("site/index.html").text
+    assert files_of("runs") == inputs
+
+
+@pytest.mark.parametrize("sign", [".cache/*/*/*.entry", ".site.*/new/assets", ".site.*/new/items"])
+def test_a_killed_build_leaves_a_whole_site_and_no_worker(good_site, sign):
+    make_history(8, 500, "runs")
+    shutil.rmtree(".cache")
+    build = psutil.Popen([*COMMAND, "build"])
+    while build.poll() is None and not any(Path().glob(sign)):
+        time.sleep(0.005)
+    workers = build.children()
+    build.kill()
+    build.wait()
+    survivors = psutil.wait_procs(workers, timeout=3)[1]
+    assert [each for each in survivors if each.status() != psutil.STATUS_ZOMBIE] == []
+    left = files_of("site")
+    cli("build")
+    assert left in (good_site, files_of("site"))
+    assert not list(Path().glob(".site.*"))
+
+
+def test_a_disk_that_takes_no_more_leaves_the_last_site(good_site):
+    write_runs(Path("runs"), history(3))
+    done = subprocess.run(
+        [*COMMAND, "build"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (2, f"error: {os.strerror(errno.EFBIG)}\n")
+    assert files_of("site") == good_site
+    assert_same_as_cold()
+
+
+def test_without_an_atomic_swap_an_interrupted_one_is_undone(good_site, monkeypatch):
+    monkeypatch.setattr(staging, "_exchanged", lambda *_: False)
+    Path(".site.evalpages-build").mkdir()
+    Path("site").rename(".site.evalpages-build/old")
+    with pytest.raises(RuntimeError), staging.staged(Path("site")):
+        raise RuntimeError
+    assert files_of("site") == good_site
+    assert_same_as_cold()
+
+
+@pytest.mark.parametrize("output", ["mine", "mine/notes.txt", "runs", ".", ".."])
+def test_a_folder_that_evalpages_did_not_make_is_left_alone(here, output):
+    write_runs(here / "runs", history(0))
+    Path("mine").mkdir()
+    Path("mine/notes.txt").write_text("keep")
+    before = files_of(here)
+    assert "name another folder with -o" in cli("build", "-o", output, status=2).stderr
+    assert files_of(here) == before
+
+
+def test_the_size_is_printed_and_limited(good_site):
+    assert " MB: site/index.html" in cli("build").stdout
+    settings(publish={"max_mb": 1})
+    assert "past the limit of 1.0 MB; set publish.traces" in cli("build", status=2).stderr
+    assert files_of("site") == good_site
+    assert size.size_warnings(499_000_000, 1000) == []
+    assert "publish.traces" in size.size_warnings(500_000_000, 1000)[0]

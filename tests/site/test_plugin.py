@@ -1,0 +1,119 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from histories import results, run, write_runs
+from hostile import hostile_runs
+from playwright.sync_api import expect
+from sites import Parsed, cli, files_holding, files_of
+
+EXTENSIONS = ["attr_list", "md_in_html", "pymdownx.snippets", "pymdownx.superfences", "admonition"]
+
+
+def mkdocs(*arguments, status=0):
+    command = [sys.executable, "-m", "mkdocs", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+def host(links="", plugin="evalpages", **config):
+    Path("docs").mkdir(exist_ok=True)
+    Path("docs/index.md").write_text(f"# Host\n\nHome text. {links}")
+    Path("docs/guide.md").write_text("# Guide\n\nGuide text.")
+    theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
+    base = {"site_name": "Host", "theme": theme, "markdown_extensions": EXTENSIONS}
+    plugins = ["search", *([plugin] if plugin else [])]
+    Path("mkdocs.yml").write_text(yaml.safe_dump(base | {"plugins": plugins} | config))
+
+
+@pytest.fixture
+def runs(here):
+    rows = [results(each, output=f"answer {each}", cost_usd=0.1) for each in ("PPP", "FPP", "PPF")]
+    return write_runs(here / "runs", *(run(n, each) for n, each in enumerate(rows)))
+
+
+@pytest.mark.parametrize("use_directory_urls", [True, False])
+def test_a_strict_host_site_with_instant_navigation(runs, serve, page, use_directory_urls):
+    url = serve("site")
+    links = "[Reports](evals/index.md) [Run](evals/runs/r1.html) ![b](evals/badges/default.svg)"
+    host(links, site_url=url, use_directory_urls=use_directory_urls, nav=["index.md", "guide.md"])
+    mkdocs("build", "--strict")
+    page.goto(url)
+    page.locator("article").get_by_role("link", name="Reports").click()
+    expect(page.locator(".ep-chart .main-svg").first).to_be_visible()
+    page.locator(".ep-toolbar").get_by_role("link", name="Failures").click()
+    page.get_by_role("link", name="item_0").click()
+    expect(page.locator(".ep-shown")).to_contain_text("answer FPP")
+    page.locator(".ep-dots a").first.click()
+    expect(page.locator(".ep-shown")).to_contain_text("answer PPP")
+    page.locator(".md-nav--primary").get_by_role("link", name="Guide").click()
+    expect(page.locator("article")).to_contain_text("Guide text.")
+    page.go_back()
+    expect(page.locator(".ep-shown")).to_contain_text("answer PPP")
+    page.go_back()
+    expect(page.locator(".ep-shown")).to_contain_text("answer FPP")
+    assert "SLOT" not in page.content()
+
+
+def test_the_hosts_pages_are_left_alone_and_its_extensions_never_see_run_text(here):
+    write_runs(here / "runs", *hostile_runs())
+    host(plugin=None)
+    mkdocs("build", "-d", "before")
+    host(plugin={"evalpages": {"folder": "quality/evals"}})
+    mkdocs("build", "--strict")
+
+    def article(site):
+        return Path(site, "guide/index.html").read_text().split("<article")[1].split("</article")[0]
+
+    assert article("site") == article("before")
+    assert "quality/evals/index.html" in Parsed("site/index.html").links()
+    added = set(files_of("site")) - set(files_of("before"))
+    assert all(name.startswith("quality/evals/") for name in added)
+    assert files_holding("root:x:0", "site") == []
+    assert not [f for f in files_holding("<script>window.pwned", "site") if f.endswith(".html")]
+
+
+def test_the_plugin_and_the_command_make_the_same_reports(runs):
+    host()
+    mkdocs("build", "-d", "hosted")
+    cli("build")
+    assert files_of("hosted/evals/data") == files_of("site/data")
+    bodies = [
+        Path(folder, "runs/r1.html")
+        .read_text()
+        .split('<div class="ep-top">')[1]
+        .split("<script src")[0]
+        for folder in ("hosted/evals", "site")
+    ]
+    assert bodies[0] == bodies[1]
+
+
+def test_bad_input_stops_the_build_before_the_site_is_emptied(runs):
+    host()
+    mkdocs("build")
+    before = files_of("site")
+    Path("runs/broken.json").write_text("{")
+    said = mkdocs("build", status=1)
+    assert "broken.json: line 1" in said
+    assert "Traceback" not in said
+    assert files_of("site") == before
+
+
+def test_gh_deploy_to_a_local_remote(runs):
+    host()
+    for command in (
+        "init -q --bare remote.git",
+        "init -q",
+        "config user.name test",
+        "config user.email test@example.org",
+        "commit -q --allow-empty -m first",
+        "remote add origin remote.git",
+    ):
+        subprocess.run(["git", *command.split()], check=True)
+    mkdocs("gh-deploy", "--strict")
+    listing = ["git", "-C", "remote.git", "ls-tree", "-r", "--name-only", "gh-pages"]
+    deployed = subprocess.check_output(listing, text=True).split()
+    assert {"index.html", "evals/runs/r2.html", "evals/data/runs/r2/0.js"} <= set(deployed)

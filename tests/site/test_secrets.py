@@ -1,0 +1,121 @@
+"""A planted secret, or withheld text, is nowhere in any output."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+from histories import results, run, write_runs
+from hostile import every_fact, every_field, runs_filled_with
+from sites import Crawl, Parsed, cli, files_holding, reports, settings
+
+import evalpages
+
+CORE = "Qx7Zk2Lm9Vb4Tn8Wc3Hd6Rf5"
+KINDS = {
+    "a known shape": (f"sk-proj-{CORE}", {}),
+    "a variable": (CORE, {"env": ["PLANTED"]}),
+    "a pattern": (f"acme:{CORE}", {"patterns": ["acme:[A-Za-z0-9]+"]}),
+}
+
+
+def printed(*extra):
+    commands = [["validate"], ["report", "--all", "--site-url", "https://example.org"]]
+    commands += [["report", "--all", "--format", form] for form in ("json", "markdown")]
+    return "".join(cli(*command, *extra).output for command in commands).lower()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_key_in_every_field_reaches_no_output(here, monkeypatch, kind):
+    secret, redact = KINDS[kind]
+    monkeypatch.setenv("PLANTED", CORE)
+    text, name = f"use {secret} now", f"n {secret}"
+    write_runs(here / "runs", *runs_filled_with(text, name, [name, "plain"]))
+    Path(f"runs/{secret}.csv").write_text(f"id,passed,{secret}\n{secret},false,{secret}\n")
+    Path("runs/reviewed.json").write_text(json.dumps(run(9, [{"id": name, "passed": False}])))
+    note = {"what_went_wrong": text, "owner": name}
+    review = {"by": name, "why": text, "decision": "ship", "items": {name: note}}
+    Path("runs/r9.review.yml").write_text(yaml.safe_dump(review | {"actions": [{"what": text}]}))
+    Path("file.txt").write_text(text)
+    dataset = [{"id": "plain", "input": "file.txt"}, {"id": f"unrun {secret}", "notes": text}]
+    suites = {name: {"dataset": dataset}}
+    settings(redact=redact, title=name, description=text, owners={"default": name}, suites=suites)
+
+    said = cli("build").output
+    said += cli("add", "runs", "--runs", "stored").output
+    evalpages.write_run(run(0, [{"id": name, **every_field(text, name, True)}]), "stored/api.json")
+    assert "Masked" in said
+    assert "runs/0.json: case_type" in said
+    assert CORE.lower() not in said.lower() + printed()
+    for folder in ("site", ".cache", "stored"):
+        assert files_holding("[masked]", folder)
+        assert files_holding(CORE, folder) == []
+    assert Crawl("site").faults() == []
+
+
+def test_a_key_in_a_broken_file_is_not_repeated(here):
+    write_runs(here / "runs", run(0, "P"), run(1, [{"id": "a", "passed": f"sk-proj-{CORE}"}]))
+    assert CORE not in cli("build", "--keep-going").output
+    assert files_holding(CORE, "site") == files_holding(CORE, ".cache") == []
+
+
+def test_adding_a_pattern_clears_the_old_cache(here):
+    write_runs(here / "runs", run(0, results("F", output=CORE)))
+    cli("build")
+    assert files_holding(CORE, ".cache")
+    settings(redact={"patterns": [CORE]})
+    cli("build")
+    assert files_holding(CORE, ".cache") == files_holding(CORE, "site") == []
+
+
+def test_an_unset_variable_is_reported(here):
+    write_runs(here / "runs", run(0, "P"))
+    settings(redact={"env": ["NOT_SET_ANYWHERE"]})
+    assert "NOT_SET_ANYWHERE, which is unset" in cli("build").stderr
+
+
+def two_items(number):
+    rows = [
+        {"id": item, **every_field(f"{item}text", "name", item == "passing")}
+        for item in ("passing", "failing")
+    ]
+    facts = every_fact("facttext", "name") | {"notices": [], "rubric": None}
+    return run(number, rows, **facts)
+
+
+@pytest.mark.parametrize(
+    ("level", "hidden"),
+    [("failures", ["passingtext"]), ("numbers", ["passingtext", "failingtext", "facttext"])],
+)
+def test_withheld_text_stays_in_and_every_address_and_number_stays(here, level, hidden):
+    write_runs(here / "runs", two_items(0), two_items(1))
+    cli("build", "-o", "whole")
+    numbers = [(each["success"], each["comparison"], each["decision"]) for each in reports("--all")]
+    settings(publish={"text": level})
+    cli("build")
+    for text in hidden:
+        assert files_holding(text, "whole")
+        assert files_holding(text, "site") == []
+        assert text not in printed()
+    assert bool(files_holding("failingtext", "site")) == (level == "failures")
+    assert "Text withheld" in Parsed("site/items/name/passing.html").text
+    pages = [
+        {p.relative_to(site) for p in Path(site).rglob("*.html")} for site in ("site", "whole")
+    ]
+    assert pages[0] == pages[1]
+    assert numbers == [(e["success"], e["comparison"], e["decision"]) for e in reports("--all")]
+
+
+def test_traces_are_kept_for_recent_runs_only(here):
+    def traced(number):
+        trace = [{"tool": "t", "arguments": f"tracetext{number}"}]
+        return run(number, results("PFF"[number], output="out", trace=trace))
+
+    write_runs(here / "runs", traced(0), traced(1))
+    settings(publish={"traces": 2})
+    cli("build")
+    assert files_holding("tracetext0", "site")
+    write_runs(here / "runs", traced(2))
+    cli("build")
+    assert [bool(files_holding(f"tracetext{n}", "site")) for n in range(3)] == [False, True, True]
+    assert files_holding("Trace withheld", "site") == ["data/runs/r0/0.js"]

@@ -1,0 +1,110 @@
+"""Running commands, and reading what they built."""
+
+import base64
+import gzip
+import json
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from histories import ROOT, SAMPLES
+
+from evalpages.cli.main import main
+
+SWE_BENCH = SAMPLES / "swebench/SWE-bench__swe-bench.github.io/extracted"
+needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="../shared/samples is not here")
+COMMAND = [sys.executable, "-m", "evalpages"]
+
+
+def cli(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def reports(*arguments):
+    return json.loads(cli("report", "--format", "json", *arguments).stdout)["runs"]
+
+
+def settings(**values):
+    Path("evalpages.yml").write_text(yaml.safe_dump(values))
+
+
+def make_history(runs, items, folder, *options):
+    script = [sys.executable, ROOT / "bench/make_history.py", runs, items, folder, *options]
+    subprocess.run(list(map(str, script)), check=True)
+    return folder
+
+
+def files_of(folder):
+    found = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def everything_in(folder):
+    """Every file's name and content, with the data scripts unpacked."""
+    for name, content in files_of(folder).items():
+        packed = re.findall(rb'evalpages\.receive\("([\w+/=]+)"\)', content)
+        unpacked = (gzip.decompress(base64.b64decode(each)) for each in packed)
+        yield name, b"\n".join([name.encode(), content, *unpacked])
+
+
+def files_holding(text, folder):
+    needle = text.lower().encode()
+    return [name for name, content in everything_in(folder) if needle in content.lower()]
+
+
+class Parsed(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.words = [], []
+        self.feed(Path(path).read_text(encoding="utf-8"))
+        self.ids = [attributes["id"] for _, attributes in self.tags if "id" in attributes]
+        self.text = " ".join(" ".join(self.words).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.words.append(data)
+
+    def links(self):
+        for _, attributes in self.tags:
+            yield from (attributes[key] for key in ("href", "src") if key in attributes)
+
+
+class Crawl:
+    def __init__(self, site):
+        self.site = Path(site).resolve()
+        self.pages = {path: Parsed(path) for path in self.site.rglob("*.html")}
+        self.pages.pop(self.site / "404.html", None)  # its links start at the host's root
+
+    def faults(self):
+        found = []
+        for path, page in self.pages.items():
+            found += [f"{path}: repeats an id"] * (len(page.ids) != len(set(page.ids)))
+            inside = {link for link in page.links() if not urlsplit(link).scheme}
+            found += [f"{path}: {link}" for link in inside if not self.resolves(link, path)]
+            sources = (a["data-source"] for _, a in page.tags if "data-source" in a)
+            found += [f"{path}: {name}" for name in sources if not (self.site / name).is_file()]
+        return found
+
+    def resolves(self, link, start=None):
+        start = start or self.site / "index.html"
+        address = urlsplit(link)
+        target = (start.parent / unquote(address.path)).resolve() if address.path else start
+        if not (target.is_file() and target.is_relative_to(self.site)):
+            return False
+        if "=" in address.fragment:
+            folders = {"base": "runs", "head": "runs", "run": "runs", "suite": "suites"}
+            named = parse_qs(address.fragment).items()
+            return all(
+                (self.site / folders[key] / f"{name}.html").is_file() for key, (name,) in named
+            )
+        return not address.fragment or address.fragment in self.pages[target].ids
