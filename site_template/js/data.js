@@ -47,10 +47,11 @@
 
   ep.result = async (run, chunk, id) => {
     const own = (rows) => rows.find(([item]) => item === id) ?? [];
-    const [, html, givenName] = own(await ep.runData(run, chunk));
+    const [results, givenNames] = await Promise.all([ep.runData(run, chunk), ep.runData(run, "given")]);
+    const [, html, group] = own(results);
     if (!html) throw new Error("The site has changed. Reload this page.");
     const result = ep.built(html);
-    const [, given] = givenName ? own(await ep.data(`data/given/${givenName}.js`)) : [];
+    const [, given] = group === null ? [] : own(await ep.data(`data/given/${givenNames[group]}.js`));
     for (const place of result.querySelectorAll(".ep-given:empty")) place.append(ep.built(given));
     return result;
   };

@@ -39,7 +39,7 @@ class SliceTest(Struct):
     """It would be more than noise, had it been the only slice checked."""
 
 
-def paired_test(changes: Collection[float], margin: float) -> Paired:
+def paired_test(changes: Collection[float], margin: float, with_interval: bool = True) -> Paired:
     """McNemar's score test with Tango's interval, on each item's score now minus before."""
     n = len(changes)
     if not n:
@@ -54,11 +54,14 @@ def paired_test(changes: Collection[float], margin: float) -> Paired:
         q = (sqrt(max(0.0, linear * linear + 8 * size * c * t * (1 - t))) - linear) / (4 * size)
         return (b - c - size * t) ** 2 <= Z**2 * size * (2 * q + t * (1 - t))
 
-    diff = (up - down) / n
-    lo, hi = bisect(inside, diff, -1.0), bisect(inside, diff, 1.0)
+    diff, edge = (up - down) / n, margin - EPSILON
     z = (b - c) / sqrt(b + c) if moved else 0.0
-    noise = 2 * w * min(up, down) / n
-    return Paired(n, verdict(z, lo, hi, margin), diff, lo, hi, p_value(z), noise)
+    # Whether the interval reaches the margin takes one step; finding its ends takes 120.
+    found = verdict(z, diff <= -edge or inside(-edge), diff >= edge or inside(edge))
+    result = Paired(n, found, diff, p=p_value(z), noise=2 * w * min(up, down) / n)
+    if with_interval:
+        result.lo, result.hi = bisect(inside, diff, -1.0), bisect(inside, diff, 1.0)
+    return result
 
 
 def bisect(holds: Callable[[float], bool], inside: float, outside: float) -> float:
@@ -69,9 +72,8 @@ def bisect(holds: Callable[[float], bool], inside: float, outside: float) -> flo
     return inside
 
 
-def verdict(z: float, lo: float, hi: float, margin: float) -> str:
-    """For a change in which up is better."""
-    may_drop, may_rise = lo <= -margin + EPSILON, hi >= margin - EPSILON
+def verdict(z: float, may_drop: bool, may_rise: bool) -> str:
+    """For a change in which up is better, given whether its interval reaches each margin."""
     if z < -Z:
         return "worse" if may_drop else "slightly_worse"
     if z > Z:
@@ -94,7 +96,7 @@ def slice_tests(
     changes: Mapping[K, Collection[float]], margin: float, fewest_items: int
 ) -> dict[K, SliceTest]:
     """Each slice's test, adjusted together by Holm's method."""
-    tests = {name: paired_test(each, margin) for name, each in changes.items()}
+    tests = {name: paired_test(each, margin, with_interval=False) for name, each in changes.items()}
     result = {name: SliceTest(t.n, t.diff, None, "not_tested") for name, t in tests.items()}
     tested = [(t.p, name) for name, t in tests.items() if t.p is not None and t.n >= fewest_items]
     adjusted = 0.0

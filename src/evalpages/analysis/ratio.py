@@ -6,7 +6,7 @@ from math import fsum, sqrt
 from msgspec import Struct
 
 from evalpages.analysis.paired import verdict
-from evalpages.analysis.rates import Z, p_value
+from evalpages.analysis.rates import EPSILON, Z, p_value
 
 
 class Ratio(Struct):
@@ -61,5 +61,7 @@ def ratio_test(
     spread = sqrt(fsum([(y - x) ** 2 for x, y in pairs]))
     z = (total_y - total_x) / spread if spread else 0.0
     result.p = p_value(z)
-    result.verdict = verdict(-z, 1 - result.hi, 1 - result.lo, margin)
+    result.verdict = verdict(
+        -z, result.hi - 1 >= margin - EPSILON, 1 - result.lo >= margin - EPSILON
+    )
     return result

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import fsum
 
 from msgspec import Struct
@@ -48,8 +48,13 @@ def groups_of(labels: Labels) -> Iterator[Group]:
 
 
 def group_positions(run: RunDigest) -> dict[Group, list[int]]:
+    return _group_positions(run.labels)
+
+
+@lru_cache(maxsize=16)
+def _group_positions(item_labels: tuple[Labels, ...]) -> dict[Group, list[int]]:
     by_labels = defaultdict(list)
-    for position, labels in enumerate(run.labels):
+    for position, labels in enumerate(item_labels):
         by_labels[labels].append(position)
     groups: dict[Group, list[int]] = defaultdict(list)
     for labels, positions in by_labels.items():

@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -106,7 +107,7 @@ def run_numbers(run: RunDigest, edition: bytes) -> dict[str, Any]:
     }
 
 
-def _gaps(ascending: list[int]) -> list[int]:
+def _gaps(ascending: Iterable[int]) -> list[int]:
     """Small numbers compress better than positions."""
     return [after - before for before, after in pairwise([0, *ascending])]
 
@@ -148,5 +149,11 @@ def failure_words(run: RunDigest, cache: Cache) -> dict[str, Any]:
     words = sorted(holders)
     return {
         "words": b"\n".join(words).decode(),
-        "holders": [",".join(map(str, _gaps(holders[word]))) for word in words],
+        "holders": [_gap_list(*holders[word]) for word in words],
     }
+
+
+@lru_cache(maxsize=4096)
+def _gap_list(*ascending: int) -> str:
+    """Cached, since most words are in one failure only."""
+    return ",".join(map(str, _gaps(ascending)))

@@ -1,13 +1,13 @@
 """A page in the making: its links, its tables, and the data files that go with it."""
 
 import base64
-import re
 from collections.abc import Iterable, Sequence
+from html import escape
 from typing import Any
 
 import deflate
 import msgspec
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from msgspec import Struct
 
 from evalpages import addresses
@@ -15,13 +15,12 @@ from evalpages.digest import RunDigest
 from evalpages.site.templates import Templates
 
 STATIC_ROWS = 100
-_PLAIN = re.compile(r"[\w $%.,]{0,20}")  # most cells are figures, with nothing to escape
 _SENTENCE = 60  # longer text needs room, and may break anywhere
 
 
 def data_script(data: object) -> bytes:
     """Data as a script, which loads from file:// too. It holds no address, so it can be cached."""
-    packed = deflate.gzip_compress(msgspec.json.encode(data), 7)  # faster than zlib
+    packed = deflate.gzip_compress(msgspec.json.encode(data), 6)  # twice as fast as zlib
     return b'evalpages.receive("' + base64.b64encode(packed) + b'")\n'
 
 
@@ -64,15 +63,15 @@ class Draft:
         return self.root + address
 
     def link(self, address: str, text: str) -> Markup:
-        return Markup(f'<a href="{self.root}{escape(address)}">{escape(text)}</a>')
+        href = self.root + address.replace("&", "&amp;")  # its other characters are all safe
+        return Markup(f'<a href="{href}">{escape(text, quote=False)}</a>')
 
     def run_link(self, run: RunDigest, is_dated: bool = False) -> Markup:
         """`is_dated` says that the date stands beside the link already."""
         return self.link(addresses.run(run.id), run_label(run, is_dated))
 
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
-        address = addresses.item(suite, item, run.id if run else None)
-        return Markup(f'<a href="{self.root}{address}">{escape(item)}</a>')
+        return self.link(addresses.item(suite, item, run.id if run else None), item)
 
     def table(
         self,
@@ -116,9 +115,10 @@ class Draft:
 
 
 def _cell(cell: str) -> str:
-    if type(cell) is Markup or _PLAIN.fullmatch(cell):
+    if type(cell) is Markup:
         return f"<td>{cell!s}"
-    return f'<td class="ep-wide">{escape(cell)}' if len(cell) > _SENTENCE else f"<td>{escape(cell)}"
+    start = '<td class="ep-wide">' if len(cell) > _SENTENCE else "<td>"
+    return start + escape(cell, quote=False)
 
 
 def run_label(run: RunDigest, is_dated: bool = False) -> str:

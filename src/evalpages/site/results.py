@@ -1,6 +1,5 @@
 """A run's results as HTML, rendered once into the data files that item pages load."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -40,32 +39,31 @@ class ResultRenderer:
         return self.templates.macro("result", "result")(attempts, telling, *notes, show, is_on_page)
 
     def data_files(self, run: RunDigest) -> dict[str, bytes]:
-        """Each result, with the name of the file that holds its input and golden answer."""
-        files, given_names = {}, dict[str, str]()
-        for texts in self._given_groups(run):
-            name = key_for(texts)[:16]
-            files[addresses.given_data(name)] = self._given_file(texts)
-            given_names |= dict.fromkeys((item for item, _, _ in texts), name)
+        """The results, and apart from them their inputs and golden answers.
+
+        Those files are named by their content, so runs over the same items share them.
+        """
+        files = {}
+        groups: list[list[_Given]] = []
+        room = 0
         bounds = pairwise([*shelf.shelf_of(run).chunk_starts, len(run.ids)])
         for number, (start, end) in enumerate(bounds):
-            items = shelf.fetch(run, range(start, end), self.cache)
-            rows = [(a[0].id, str(self.html(run, a)), given_names.get(a[0].id)) for a in items]
+            rows = []
+            for attempts in shelf.fetch(run, range(start, end), self.cache):
+                telling = telling_attempt(attempts)
+                if size := len(telling.input or "") + len(telling.expected or ""):
+                    if room <= 0:
+                        groups.append([])
+                        room = _GIVEN_CHARS
+                    groups[-1].append((telling.id, telling.input, telling.expected))
+                    room -= size
+                group = len(groups) - 1 if size else None
+                rows.append((telling.id, str(self.html(run, attempts)), group))
             files[addresses.run_data(run.id, str(number))] = data_script(rows)
-        return files
-
-    def _given_groups(self, run: RunDigest) -> Iterator[tuple[_Given, ...]]:
-        """Named by their content, so that runs over the same items share the same files."""
-        group: list[_Given] = []
-        size = 0
-        for each in map(telling_attempt, shelf.fetch(run, range(len(run.ids)), self.cache)):
-            if each.input or each.expected:
-                group.append((each.id, each.input, each.expected))
-                size += len(each.input or "") + len(each.expected or "")
-            if size > _GIVEN_CHARS:
-                yield tuple(group)
-                group, size = [], 0
-        if group:
-            yield tuple(group)
+        names = [key_for(group)[:16] for group in groups]
+        for name, texts in zip(names, groups, strict=True):
+            files[addresses.given_data(name)] = self._given_file(tuple(texts))
+        return files | {addresses.run_data(run.id, "given"): data_script(names)}
 
     def _render_given(self, texts: tuple[_Given, ...]) -> bytes:
         given = self.templates.macro("result", "given")
@@ -94,13 +92,15 @@ class _Shown:
         self.has_traces = run.id in renderer.with_traces
         self.rubric = run.facts.rubric
 
-    def outcome(self, result: Result) -> Markup:
-        return marks.outcome(outcome_of(result))
+    def status(self, result: Result) -> Markup:
+        outcome = marks.outcome(outcome_of(result))
+        return Markup(f'{outcome!s} <span class="ep-note">{self._figures(result)}</span>')
 
     def is_withheld(self, result: Result) -> bool:
         return is_withheld(result, self.level)
 
-    def figures(self, result: Result) -> str:
+    def _figures(self, result: Result) -> str:
+        """Numbers and our own words only, so there is nothing to escape."""
         found = []
         if result.score is not None:
             found.append(f"score {result.score:g}")

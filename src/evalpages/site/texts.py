@@ -3,9 +3,10 @@
 import json
 import re
 from functools import cache
+from html import escape
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from evalpages import limits
 from evalpages.analysis.attribution import shorten
@@ -24,7 +25,7 @@ def verbatim(value: object, longest: int = limits.SHOWN_CHARS) -> Markup:
     text = value if type(value) is str else as_text(value)
     is_long = len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES
     start = '<pre class="ep-long" tabindex="0">' if is_long else "<pre>"
-    html = f"{start}{escape(text[:longest])}</pre>"
+    html = f"{start}{escape(text[:longest], quote=False)}</pre>"
     if len(text) > longest:
         html += f'<p class="ep-note">Cut: the first {longest:,} of {len(text):,} characters.</p>'
     return Markup(html)
