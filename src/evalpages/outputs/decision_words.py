@@ -66,9 +66,7 @@ def headline(report: Report, quote: Quote = str) -> str:
         return "This run has no results."
     comparison, fired = report.against_baseline, report.fired
     if comparison is None:
-        success = report.summary.success
-        start = "First run" if report.entry.previous is None else "No earlier run is a baseline"
-        parts = [f"{start}: {success.passed:,} passed and {success.failed:,} failed."]
+        parts = [_without_baseline(report)]
     else:
         parts = [comparison_words.counts(comparison)]
         if report.entry.baseline is not report.entry.previous:
@@ -84,6 +82,17 @@ def headline(report: Report, quote: Quote = str) -> str:
     if not fired and report.settings.target is not None:
         parts.append(f"The rate meets the target of {_target(report)}.")
     return " ".join(filter(None, parts))
+
+
+def _without_baseline(report: Report) -> str:
+    success = report.summary.success
+    start = (
+        "First run" if report.entry.previous is None else "Every earlier run had too many errors"
+    )
+    if success.rate is None:
+        return f"{start}."
+    passed = count(success.passed, "attempt" if report.summary.has_repeats else "item")
+    return f"{start}. {passed} passed and {success.failed:,} failed."
 
 
 def ship_meaning(report: Report) -> str:
@@ -123,7 +132,9 @@ def reason(report: Report, fired: Fired, quote: Quote = str) -> str:
                 f"The pass rate of {rate} is below the target of {_target(report)}, within noise."
             )
         case "errors" if success.rate is None:
-            return "Nothing was graded."
+            return (
+                f"Nothing was graded: {success.errored:,} errored, {success.unscored:,} unscored."
+            )
         case "errors":
             return f"{success.errored:,} of {count(success.attempts, 'attempt')} errored."
         case "errors_hide_drop":

@@ -28,7 +28,7 @@ def run_name(run: RunDigest) -> str:
     """The suite, and whatever best tells this run from the others in it."""
     facts = run.facts
     detail = " ".join(filter(None, (facts.variant, facts.version))) or run.id
-    return shorten(f"{run.suite} {detail}", _NAME_CHARS)
+    return shorten(f"{run.suite}{' · ' if facts.variant else ' '}{detail}", _NAME_CHARS)
 
 
 def header(run: RunDigest) -> list[Figure]:
@@ -38,7 +38,8 @@ def header(run: RunDigest) -> list[Figure]:
         for key, v in facts.settings.items()
     )
     stated = {
-        "Date": facts.date and f"{day(facts.date)}, {facts.date:%H:%M} UTC",
+        "Date": facts.date
+        and f"{day(facts.date)}, {facts.date:%H:%M} UTC".removesuffix(", 00:00 UTC"),
         "Version": facts.version and facts.version + (" (release)" if facts.release else ""),
         "Commit": facts.commit,
         "Model": facts.model,

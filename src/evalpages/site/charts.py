@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from evalpages.analysis.attribution import shorten
+from evalpages.analysis.timeline import Entry
 from evalpages.analysis.variants import Standing
 from evalpages.digest import Metric, RunDigest
 from evalpages.layers import layer_name, layer_position
@@ -24,6 +25,7 @@ METRIC_AXES: dict[Metric, dict[str, Any]] = {
     "latency": {"ticksuffix": " s", "exponentformat": "none"},
     "steps": {},
 }
+RATE_AXIS = {"tickformat": ".1~%"}
 _FEWEST_FOR_SPREAD = 5
 _BINS = 20
 
@@ -71,6 +73,8 @@ def spread_chart(run: RunDigest, metric: Metric) -> Chart | None:
         "hoverinfo": "text",
     }
     axis = METRIC_AXES[metric] | ({"dtick": 1} if is_exact and len(bins) < 15 else {})
+    shift = 0.5 if is_exact else 0
+    axis["range"] = [(bins[0][0] - shift) * width, (bins[-1][0] + 1 - shift) * width]
     title = f"Items by {'number of steps' if metric == 'steps' else metric}"
     return chart(title, [bars], 170, xaxis=axis, yaxis=whole_axis(max(n for _, n in bins)))
 
@@ -121,7 +125,8 @@ def value_chart(rows: Sequence[Standing], links: Sequence[str]) -> Chart | None:
             "x": [row.cost for row, _ in chosen],
             "y": [row.rate for row, _ in chosen],
             "text": [f"{rows.index(row) + 1}" for row, _ in chosen],
-            "textposition": "top center",
+            "textposition": "middle right",
+            "error_y": error_bars([row.entry for row, _ in chosen]),
             "hovertext": [
                 f"{name}<br>{percent(row.rate)} at {dollars(row.cost)} an item"
                 for name, (row, _) in zip(names, chosen, strict=True)
@@ -137,16 +142,27 @@ def value_chart(rows: Sequence[Standing], links: Sequence[str]) -> Chart | None:
         }
 
     is_wide = (points[-1][0].cost or 0) > 10 * (points[0][0].cost or 0)
-    scale = (
-        {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
-        if is_wide
-        else {"rangemode": "tozero"}
-    )
+    scale = {"type": "log", "dtick": "D2", "minorloglabels": "complete"} if is_wide else {}
     return chart(
         "Pass rate against cost per item; numbers are ranks in the table",
         [trace(True), trace(False)],
         340,
         showlegend=True,
-        xaxis=METRIC_AXES["cost"] | scale | ({"tickformat": "~g"} if is_wide else {}),
-        yaxis={"tickformat": ".0%"},
+        xaxis={"tickformat": "$~g", "rangemode": "tozero"} | scale,
+        yaxis=RATE_AXIS,
     )
+
+
+def brief(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.4g}")
+
+
+def error_bars(entries: Sequence[Entry]) -> dict[str, Any]:
+    tallies = [entry.summary.success for entry in entries]
+    return {
+        "array": [brief((t.hi or 0) - (t.rate or 0)) for t in tallies],
+        "arrayminus": [brief((t.rate or 0) - (t.lo or 0)) for t in tallies],
+        "color": "--ep-muted-fill",
+        "thickness": 1,
+        "width": 0,
+    }

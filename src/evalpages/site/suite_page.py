@@ -84,16 +84,16 @@ class SuiteParts:
             )
             return (
                 name + _small(shorten(" · ".join(about), 120)),
-                _date(run),
                 marks.decision(self.decisions[run.id]),
                 _rate(entry),
+                _date(run),
                 f"{success.items:,}",
                 *(f"{count:,}" if entry.flips else "" for count in entry.flips or (0, 0)),
                 _total_cost(run),
                 *(_mean(entry, metric) for metric in METRICS[1:]),
             )
 
-        headings = ("Run", "Date", "Decision", "#Pass rate", "#Items", "#Broke", "#Fixed", "#Cost")
+        headings = ("Run", "Decision", "#Pass rate", "Date", "#Items", "#Broke", "#Fixed", "#Cost")
         rows = map(row, reversed(self.suite.entries))
         return self.page.table("all-runs", "All runs", (*headings, "#Latency", "#Steps"), rows)
 

@@ -28,7 +28,8 @@ def tiles(report: Report) -> list[Tile]:
     rate = Tile(
         "success", "Pass rate", "" if success.rate is None else numbers.percent(success.rate)
     )
-    rate.note = numbers.interval(success.lo, success.hi)
+    errors = f", {success.errored:,} errored" if success.errored else ""
+    rate.note = numbers.interval(success.lo, success.hi) + errors
     rate.spark = marks.sparkline([each.summary.success.rate for each in recent])
     comparison = report.comparison if entry.previous else None
     if comparison and comparison.test.diff is not None:
@@ -56,9 +57,10 @@ def _metric_tile(report: Report, metric: Metric) -> Tile:
         has_limit = report.run.at_limit or report.run.facts.step_limit
         note = f"{len(report.run.at_limit):,} at the limit" if has_limit else ""
         return Tile(metric, "Average steps", mean, note)
+    unit = "attempt" if report.summary.has_repeats else "item"
     is_partial = spread.n < len(report.run.ids)
     note = (
-        f"over {spread.n:,} of {len(report.run.ids):,} items" if is_partial else f"{mean} an item"
+        f"over {spread.n:,} of {len(report.run.ids):,} items" if is_partial else f"{mean} an {unit}"
     )
     label = "Estimated cost" if spending.estimated else "Total cost"
     return Tile(metric, label, numbers.dollars(spending.total_usd), note)

@@ -9,7 +9,18 @@ from evalpages.analysis.timeline import Change, Entry, Suite
 from evalpages.digest import Metric
 from evalpages.layers import layer_name, layer_position
 from evalpages.outputs.numbers import METRIC_TEXT, day, interval, percent
-from evalpages.site.charts import METRIC_AXES, Chart, Trace, chart, label, layer_colour, whole_axis
+from evalpages.site.charts import (
+    METRIC_AXES,
+    RATE_AXIS,
+    Chart,
+    Trace,
+    brief,
+    chart,
+    error_bars,
+    label,
+    layer_colour,
+    whole_axis,
+)
 from evalpages.site.page import run_label
 
 _COLOURS = 7
@@ -39,7 +50,7 @@ class TrendCharts:
             traces = [*self._band(), *traces]
         else:
             for trace, (_, entries) in zip(traces, self.series, strict=True):
-                trace["error_y"] = _error_bars(entries)
+                trace["error_y"] = error_bars(entries)
         starts = [self.slots[change.start] - 0.5 for change in changes]
         line = {"color": "--ep-muted", "dash": "dash", "width": 1}
         shapes = [
@@ -48,7 +59,7 @@ class TrendCharts:
         ]
         has_releases = any(entry.run.facts.release for entry in self.entries)
         title = "Pass rate with its 95% interval" + "; diamonds are releases" * has_releases
-        return self._chart(title, traces, 280, yaxis={"tickformat": ".0%"}, shapes=shapes)
+        return self._chart(title, traces, 280, yaxis=RATE_AXIS, shapes=shapes)
 
     def metric(self, metric: Metric) -> Chart | None:
         traces = self._lines(
@@ -101,7 +112,7 @@ class TrendCharts:
                     "type": "scatter",
                     "mode": "lines+markers" if self.is_one_line or self.series[1:] else "markers",
                     "name": label(variant or "default"),
-                    "y": [_brief(value(entry)) for entry in entries],
+                    "y": [brief(value(entry)) for entry in entries],
                     "line": {"color": colour, "width": 2, "dash": _DASHES[number % len(_DASHES)]},
                     "marker": {
                         "color": colour,
@@ -125,8 +136,8 @@ class TrendCharts:
         edge |= {"x": [self.slots[entry.run] for entry in scored]}
         fill = {"fill": "tonexty", "fillcolor": "--ep-band"}
         return [
-            edge | {"y": [_brief(entry.summary.success.lo) for entry in scored]},
-            edge | fill | {"y": [_brief(entry.summary.success.hi) for entry in scored]},
+            edge | {"y": [brief(entry.summary.success.lo) for entry in scored]},
+            edge | fill | {"y": [brief(entry.summary.success.hi) for entry in scored]},
         ]
 
     def _bars(self, name: str, colour: str, heights: dict[Entry, int]) -> Trace:
@@ -162,18 +173,3 @@ class TrendCharts:
         if all(versions) and len(set(versions)) == len(runs) <= 30:
             return [version[:14] for version in versions]
         return [day(run.facts.date) or run.id[-14:] for run in runs]
-
-
-def _brief(value: float | None) -> float | None:
-    return None if value is None else float(f"{value:.4g}")
-
-
-def _error_bars(entries: Sequence[Entry]) -> dict[str, Any]:
-    tallies = [entry.summary.success for entry in entries]
-    return {
-        "array": [_brief((t.hi or 0) - (t.rate or 0)) for t in tallies],
-        "arrayminus": [_brief((t.rate or 0) - (t.lo or 0)) for t in tallies],
-        "color": "--ep-muted-fill",
-        "thickness": 1,
-        "width": 0,
-    }
