@@ -47,7 +47,7 @@
       h("h2", {}, "Cost, latency and steps"),
       tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow)),
       comparison.slices.length > 0 && h("h2", {}, "Slices"),
-      tables.plain("slice", "Slices", sliceHeadings, comparison.slices.map(words.sliceRow)));
+      tables.plain("slice", "Slices", sliceHeadings, words.sliceRows(comparison)));
   }
 
   function picker(catalog) {

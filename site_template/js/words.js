@@ -80,8 +80,7 @@
     return [name, both(ratio.means), both(ratio.medians), change, ratioVerdict(ratio) + missing];
   }
 
-  function sliceRow({ name, kind, broke, fixed, test }, _, slices) {
-    const tested = slices.filter((slice) => slice.test.p_holm !== null).length;
+  function sliceRow({ name, kind, broke, fixed, test }, tested) {
     let found = NAMES[test.verdict];
     if (test.isDiscounted) found = `Could be noise, given ${tested} slices were checked`;
     else if (test.verdict === "unclear" && !broke && !fixed) found = "No item changed";
@@ -89,5 +88,10 @@
     return [`${name} (${kind})`, ...[test.n, broke, fixed].map(whole), points(test.diff), adjusted, found];
   }
 
-  ep.words = { counts, verdict, figures, caveats, ratioRow, sliceRow };
+  function sliceRows({ slices }) {
+    const tested = slices.filter((slice) => slice.test.p_holm !== null).length;
+    return slices.map((slice) => sliceRow(slice, tested));
+  }
+
+  ep.words = { counts, verdict, figures, caveats, ratioRow, sliceRows };
 })(evalpages);

@@ -51,6 +51,10 @@ class EvalpagesPlugin(MountHooks, BasePlugin[Options]):
             self.project = Project(
                 home / options.runs if options.runs else None, settings, folder=home
             )
+            if self.project.runs.resolve().is_relative_to(Path(config.docs_dir).resolve()):
+                raise EvalpagesError(
+                    "move the runs out of the docs, which MkDocs publishes unmasked"
+                )
             self.mount = Mount(
                 self.project, folder, keep_going=options.keep_going, use_cache=options.cache
             )

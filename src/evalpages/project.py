@@ -68,8 +68,9 @@ class Project:
     def _mask_settings(self) -> None:
         """Those that pages show. Datasets and rubrics are masked with the runs they go into."""
         site, mask = self.settings.site, self.masker.data
-        site.title, site.description = mask(site.title, "title"), mask(site.description, "title")
+        site.title = mask(site.title, "title")
         for suite in (site, *site.suites.values()):
+            suite.description = mask(suite.description, "description")
             suite.owners = mask(structs.replace(suite.owners), "owners")
             suite.critical = mask(suite.critical, "id")
             suite.accepted_failures = mask(suite.accepted_failures, "id")

@@ -61,6 +61,7 @@ class LayerRule(Record, kw_only=True):
 class SuiteSettings(Record, kw_only=True):
     """Settings that stand at the top as defaults, or under `suites.<name>`."""
 
+    description: str | None = None
     dataset: Any = None  # each of these three is a file's name or its content
     rubric: Any = None
     judge: Any = None
@@ -112,7 +113,6 @@ class Colours(Record, kw_only=True):
 
 class SiteSettings(SuiteSettings, kw_only=True):
     title: Name = "Eval reports"
-    description: str | None = None
     site_url: WebAddress | None = None
     repo_url: WebAddress | None = None
     logo: Name | None = None

@@ -102,6 +102,12 @@ def test_bad_input_stops_the_build_before_the_site_is_emptied(runs):
     assert files_of("site") == before
 
 
+def test_runs_inside_the_docs_are_refused(here):
+    host(plugin={"evalpages": {"runs": "docs/runs"}})
+    write_runs(here / "docs/runs", run(0, "P"))
+    assert "move the runs out of the docs" in mkdocs("build", status=1)
+
+
 def test_gh_deploy_to_a_local_remote(runs):
     host()
     for command in (

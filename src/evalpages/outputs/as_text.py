@@ -8,7 +8,7 @@ from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.layers import layer_name
 from evalpages.outputs import comparison_words, decision_words, judge_words, sections
-from evalpages.outputs.numbers import interval, percent
+from evalpages.outputs.numbers import NOT_RECORDED, interval, percent
 
 _LISTED = 100
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -36,8 +36,11 @@ def decision_text(report: Report) -> str:
 def comparison_text(comparison: Comparison, site_url: str | None) -> str:
     base, head = comparison.base, comparison.head
     lines = [f"Comparison of {base.id} (before) with {head.id} (after)", *_comparison(comparison)]
-    lines += [f"Slice {_slice(row)}" for row in _slice_rows(comparison)]
-    lines += [f"Differs in {d.name}: {d.before} → {d.after}" for d in comparison.differences]
+    lines += _moved_slices(comparison)
+    lines += [
+        f"Differs in {each.name}: {each.before or NOT_RECORDED} → {each.after or NOT_RECORDED}"
+        for each in comparison.differences
+    ]
     if site_url and base.is_stored and head.is_stored:
         lines.append(site_url + addresses.lasting_comparison(base.id, head.id))
     return _joined(lines)
@@ -117,14 +120,12 @@ def _comparison(comparison: Comparison) -> list[str]:
     return [line for line in lines if line]
 
 
-def _slice_rows(comparison: Comparison) -> list[list[str]]:
-    slices = comparison.slices
-    return [comparison_words.slice_row(each, slices) for each in slices if each.broke or each.fixed]
-
-
-def _slice(row: list[str]) -> str:
-    name, items, broke, fixed, change, _, verdict = row
-    return f"{name}: {broke} broke, {fixed} fixed, of {items}; {change} points. {verdict}."
+def _moved_slices(comparison: Comparison) -> list[str]:
+    return [
+        f"Slice {name}: {broke} broke, {fixed} fixed, of {items}; {change} points. {verdict}."
+        for name, items, broke, fixed, change, _, verdict in comparison_words.slice_rows(comparison)
+        if (broke, fixed) != ("0", "0")
+    ]
 
 
 def _decision(report: Report) -> list[str]:

@@ -129,11 +129,15 @@ def ratio_row(metric: Metric, ratio: Ratio) -> list[str]:
     return [metric.capitalize(), means, medians, ratio_change(ratio), ratio_verdict(ratio)]
 
 
-def slice_row(each: Slice, slices: list[Slice]) -> list[str]:
-    """The slice, its items, broke, fixed, the change, the adjusted p and the verdict."""
+def slice_rows(comparison: Comparison) -> list[list[str]]:
+    """Each slice, its items, broke, fixed, the change, the adjusted p and the verdict."""
+    tested = sum(each.test.p_holm is not None for each in comparison.slices)
+    return [_slice_row(each, tested) for each in comparison.slices]
+
+
+def _slice_row(each: Slice, tested: int) -> list[str]:
     test = each.test
     found = VERDICT_NAMES[test.verdict]
-    tested = sum(other.test.p_holm is not None for other in slices)
     if test.verdict == "unclear" and test.is_discounted:
         found = f"Could be noise, given {tested} slices were checked"
     elif test.verdict == "unclear" and not each.broke and not each.fixed:

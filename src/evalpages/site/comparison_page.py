@@ -43,7 +43,6 @@ def ratio_table(page: Draft, comparison: Comparison) -> Table:
 
 def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRenderer) -> None:
     base, head, words = comparison.base, comparison.head, comparison_words
-    slices = (words.slice_row(each, comparison.slices) for each in comparison.slices)
     slice_headings = ("Slice", "#Items", "#Broke", "#Fixed", "#Points", "#Adjusted p", "Verdict")
     differences = (
         (each.name, each.before or "not recorded", each.after or "not recorded")
@@ -55,7 +54,7 @@ def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRe
         f"{words.counts(comparison)} {words.verdict(comparison)}".strip(),
         comparison=comparison,
         ratios=ratio_table(page, comparison),
-        slices=page.table("slice", "Slices", slice_headings, slices),
+        slices=page.table("slice", "Slices", slice_headings, words.slice_rows(comparison)),
         differences=page.table("set-up", "Set-up", ("What", "Before", "After"), differences),
         lists={name: _item_table(page, comparison, name) for name in LISTS},
         pairs={
