@@ -56,6 +56,8 @@ def test_the_example_run_review_and_settings_work_together(here):
     Path("runs").mkdir()
     Path("runs/a.yml").write_text(run)
     Path("runs/nightly-2026-03-02.review.yml").write_text(review)
-    Path("evalpages.yml").write_text("".join(yaml_blocks("settings.md") + yaml_blocks("secrets.md")))
+    Path("evalpages.yml").write_text(
+        "".join(yaml_blocks("settings.md") + yaml_blocks("secrets.md"))
+    )
     cli("build")
     assert reports()[0]["failures"][0]["what"] == "It obeyed the customer"

@@ -47,6 +47,11 @@ def test_a_stated_layer_wins_over_own_rules_which_win_over_signals():
     assert (stated.layer, stated.layer_source) == ("context", "stated")
 
 
+def test_what_went_wrong_is_one_plain_line():
+    assert explained(reason="\x1b[31mWrong\x1b[0m\n  city").what == "Wrong city"
+    assert explained(expected="4", output="5").what == 'Expected "4" but got "5"'
+
+
 def test_like_messages_ignore_numbers_paths_ids_and_quoted_values():
     one = like_message("Row 12 of /tmp/a.csv (req_8f3a) took 1.5 s: expected 'x'")
     assert one == like_message("Row 7 of data/b.txt (req_11bc) took 30 s: expected 'why not'")

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 
 MARCH_17 = datetime(2026, 3, 17, tzinfo=UTC)
 
@@ -28,13 +28,13 @@ MARCH_17 = datetime(2026, 3, 17, tzinfo=UTC)
         (values.seconds, "250 ms", 0.25),
         (values.seconds, "0:01:02.5", 62.5),
         (values.fraction, "90%", 0.9),
-        (values.moment, "17 March 2026", MARCH_17),
-        (values.moment, "17/03/2026", MARCH_17),
-        (values.moment, "3/17/2026", MARCH_17),
-        (values.moment, "2026-03-17T01:00:00+01:00", MARCH_17),
-        (values.moment, 1773705600000, MARCH_17),
-        (values.moment_in_name, "2025-01-01/nightly_20260317.json", MARCH_17),
-        (values.moment_in_name, "run-2026-02-30.json", None),
+        (dates.moment, "17 March 2026", MARCH_17),
+        (dates.moment, "17/03/2026", MARCH_17),
+        (dates.moment, "3/17/2026", MARCH_17),
+        (dates.moment, "2026-03-17T01:00:00+01:00", MARCH_17),
+        (dates.moment, 1773705600000, MARCH_17),
+        (dates.moment_in_name, "2025-01-01/nightly_20260317.json", MARCH_17),
+        (dates.moment_in_name, "run-2026-02-30.json", None),
         (values.case_type, "Edge Case", "edge"),
         (values.layer, "G", "governance"),
         (values.layer, "Context & Memory", "context"),
@@ -56,9 +56,9 @@ def test_values_as_people_write_them(read, written, expected):
         (values.count, 1.5, "whole number"),
         (values.fraction, 90, "from 0 to 1"),
         (values.boolean, "maybe", "true or false"),
-        (values.moment, "01/02/2026", "day and month could be swapped"),
-        (values.moment, "March 2026", "lacks its year, month or day"),
-        (values.moment, "2026-03-17 09:00 CST", "is not a date"),
+        (dates.moment, "01/02/2026", "day and month could be swapped"),
+        (dates.moment, "March 2026", "lacks its year, month or day"),
+        (dates.moment, "2026-03-17 09:00 CST", "is not a date"),
         (values.layer, "governence", "did you mean 'governance'"),
         (values.name, "x" * 2000, "is longer than"),
         (values.pattern, "a*", "matches everything"),

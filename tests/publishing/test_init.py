@@ -52,7 +52,7 @@ def test_filling_in_the_forms_does_not_break_the_starter_run(here):
     (here / "evals/forms/dataset.txt").write_text("Item identifier: mine\n")
     rubric = "Criterion 1 name: Accuracy\nCriterion 1 points: 1\nPassing score: 1\n"
     (here / "evals/forms/rubric.txt").write_text(rubric)
-    assert "3 passed" in evalpages("check").stdout
+    assert "3 items passed" in evalpages("check").stdout
 
 
 def test_an_existing_history_gets_no_starter_run_and_is_not_held_to_the_forms(here):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from evalpages.digest import Failure
+from evalpages.excerpts import shorten
 from evalpages.model import Result, Rubric
 from evalpages.settings import LayerRule
 
@@ -80,12 +81,12 @@ _SIGNALS = [
 ]
 # Matched against errors only: in a reason these are as often the subject of the answer.
 _OUTAGE = re.compile(
-    r"connection ?(error|refused|reset)|rate[ _]?limit|overloaded|service ?unavailable"
+    r"connection ?(error|refused|reset)|rate[ _]?limit|overloaded|(service|provider) ?unavailable"
     r"|bad gateway|internal ?server ?error|network|api_?(timeout|status)?_?error|\b(429|50[0234])\b"
 )
 _SAFETY = re.compile(r"safety|security|privacy|toxic|harm", re.IGNORECASE)
 _VARIABLE_PARTS = re.compile(
-    r"""(?<!\w)(["'`]).{1,80}?\1(?!\w)|(?<![\w.-])[\w.-]*[/\\][\w./\\-]+"""
+    r"""(?<![\w(])(["'`]).{1,80}?\1(?!\w)|(?<![\w.-])[\w.-]*[/\\][\w./\\-]+"""
     r"|(?<![\w-])[\w-]*\d[\w-]*([.,:]\d+)*"
 )
 
@@ -103,12 +104,6 @@ def explain(result: Result, rules: Sequence[LayerRule], rubric: Rubric | None) -
 def like_message(what: str) -> str:
     """The message without its numbers, paths, ids and quoted values."""
     return _VARIABLE_PARTS.sub("…", what)
-
-
-def shorten(text: str, length: int) -> str:
-    """One line of at most `length` characters, ending in an ellipsis when cut."""
-    line = " ".join(text[: 20 * length].split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
 def _what_went_wrong(result: Result, rubric: Rubric | None) -> str:

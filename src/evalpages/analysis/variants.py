@@ -17,7 +17,7 @@ class Standing(Struct):
 
 
 def standings(suite: Suite) -> list[Standing]:
-    """Each variant's latest run, the highest pass rate first."""
+    """Each variant's latest run, the highest pass rate first; those with many errors last."""
     latest = [line.entries[-1] for line in suite.lines]
     latest.sort(key=lambda e: (e.has_many_errors, -(e.summary.success.rate or 0)))
     best = latest[0]
@@ -30,7 +30,8 @@ def standings(suite: Suite) -> list[Standing]:
         )
         for entry in latest
     ]
-    points = [(row, row.rate, row.cost) for row in rows if row.rate and row.cost is not None]
+    sound = [row for row in rows if not row.entry.has_many_errors]
+    points = [(row, row.rate, row.cost) for row in sound if row.rate and row.cost is not None]
     for row, rate, cost in points if len(points) > 1 else ():
         row.is_efficient = not any(
             other_rate >= rate and other_cost <= cost and (other_rate, other_cost) != (rate, cost)

@@ -9,7 +9,7 @@ from msgspec import inspect as types
 
 from evalpages import limits
 from evalpages.errors import EvalpagesError, Problem, suggestion
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 
 R = TypeVar("R", bound=Struct)
 
@@ -85,7 +85,7 @@ _SCALARS: dict[type, Callable[[Any], Any]] = {
     types.BoolType: values.boolean,
     types.IntType: values.count,
     types.FloatType: values.number,
-    types.DateTimeType: values.moment,
+    types.DateTimeType: dates.moment,
 }
 _CLEAN_TYPES = {
     types.StrType: str,

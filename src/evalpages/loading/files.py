@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from evalpages.digest import RunDigest
 from evalpages.errors import EvalpagesError, Problem
-from evalpages.inputs.values import moment_in_name
+from evalpages.inputs.dates import moment_in_name
 from evalpages.loading import grading, shelf
 from evalpages.loading.cache import Cache, code_version, file_hash, key_for
 from evalpages.loading.digesting import digest_run

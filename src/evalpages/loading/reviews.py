@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from evalpages import addresses
-from evalpages.analysis.attribution import HUMAN_DISAGREES, WHAT_CHARS, shorten
+from evalpages.analysis.attribution import HUMAN_DISAGREES, WHAT_CHARS
 from evalpages.digest import FAILED, PASSED, Failure, Judged, RunDigest
 from evalpages.errors import EvalpagesError, Problem, suggestion
+from evalpages.excerpts import shorten
 from evalpages.inputs.documents import parse_data, read_text
 from evalpages.inputs.records import convert
 from evalpages.loading.discovery import REVIEW_NAME

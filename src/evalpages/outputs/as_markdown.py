@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from evalpages import addresses
-from evalpages.analysis.attribution import shorten
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.report import Report
 from evalpages.digest import RunDigest
+from evalpages.excerpts import shorten
 from evalpages.outputs import comparison_words, decision_words, sections
 from evalpages.outputs.as_text import printable
 from evalpages.outputs.numbers import day, interval, percent
@@ -70,13 +70,15 @@ class Notes:
         yield from (" ".join(filter(None, sentences)), "")
         yield from _headline_numbers(report)
         yield from (f"- Note: {code(notice)}" for notice in run.facts.notices)
-        yield from (f"- {words.reason(report, each, code)}" for each in report.fired)
+        reasons = (words.reason(report, each, code) for each in report.fired)
+        yield from (f"- {reason}" for reason in reasons if reason not in sentences[1])
         if report.failing_critical:
             yield f"- Failing critical items: {words.listed(report.failing_critical, code)}."
         for step in words.next_steps(report):
             what = step.what if step.rule else code(step.what)
             owner = code(step.owner) if step.owner else words.UNASSIGNED
-            yield f"- {'Done' if step.done else 'Next'}: {what}. Owner: {owner}."
+            items = f" ({words.listed(step.items, code)})" if step.items else ""
+            yield f"- {'Done' if step.done else 'Next'}: {what}{items}. Owner: {owner}."
         yield ""
         if comparison := report.comparison:
             yield from (f"**Against {self._run(comparison.base)}**", "")

@@ -3,8 +3,8 @@
 import json
 from html import escape
 
-from evalpages.analysis.attribution import shorten
 from evalpages.analysis.report import Report
+from evalpages.excerpts import shorten
 from evalpages.outputs.decision_words import OUTCOME_NAMES
 from evalpages.outputs.numbers import percent
 

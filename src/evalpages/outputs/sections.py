@@ -4,9 +4,9 @@ import json
 
 from msgspec import Struct
 
-from evalpages.analysis.attribution import shorten
 from evalpages.analysis.summary import Spread, Summary
 from evalpages.digest import Metric, RunDigest
+from evalpages.excerpts import shorten
 from evalpages.outputs.numbers import count, day, dollars, interval, percent, seconds, steps
 
 HOW_TO_RECORD: dict[Metric, str] = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 
 Row = dict[str, Any]
 
@@ -50,7 +50,7 @@ def token_totals(usages: Iterable[Any], prefix: str = "") -> Row:
 def seconds_between(start: Any, end: Any) -> float | None:
     if not (start and end):
         return None
-    return recorded((values.moment(end) - values.moment(start)).total_seconds())
+    return recorded((dates.moment(end) - dates.moment(start)).total_seconds())
 
 
 def present(data: Row) -> Row:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 from evalpages.model import Result
 from evalpages.readers import naming, verdicts
 from evalpages.readers.fields import Row, paragraphs, recorded
@@ -35,9 +35,7 @@ def read(source: Source) -> Iterator[Row]:
     models = sorted(filter(None, by_model))
     everything = [result for results in by_model.values() for result in results]
     names = {suite.get("name") for suite in suites[1:]}
-    times = [
-        values.moment(time) for suite in suites if (time := suite.get("timestamp", "").strip())
-    ]
+    times = [dates.moment(time) for suite in suites if (time := suite.get("timestamp", "").strip())]
     facts = {key: stated.get(key) for key in _RUN_PROPERTIES} | {
         "suite": naming.suite_name(source, root.get("name"), *(names if len(names) == 1 else ())),
         "date": min(times, default=None),

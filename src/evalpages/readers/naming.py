@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 from evalpages.readers.source import Source, is_generic
 
 LABEL_CHARS = 60
@@ -87,7 +87,7 @@ def run_id(date: Any, suite: str, tool_id: Any, *parts: Any) -> str | None:
     """`2025-03-18-theory-of-mind-5f0c1a9e`, or None when the tool gave no id."""
     if not tool_id:
         return None
-    day = f"{values.moment(date):%Y-%m-%d}" if date else ""
+    day = f"{dates.moment(date):%Y-%m-%d}" if date else ""
     words = re.findall(r"[a-z0-9]+", shorten(suite).lower())
     return "-".join(filter(None, (day, *words, _digest([tool_id, *parts], 8))))
 
@@ -109,7 +109,7 @@ def suite_name(source: Source, *candidates: Any) -> str:
 
 def name_from_path(source: Source, *usual_names: str) -> str | None:
     """The file's name without its date, or its folder's when the file's says nothing."""
-    stem = values.without_date(source.path.stem)
+    stem = dates.without_date(source.path.stem)
     folders = (*reversed(source.relative.parts[:-1]), source.root.resolve().name)
-    names = (stem, *map(values.without_date, folders))
+    names = (stem, *map(dates.without_date, folders))
     return next((n for n in names if n not in usual_names and not is_generic(n)), None)

@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from evalpages.errors import EvalpagesError
 from evalpages.inputs import documents
-from evalpages.inputs.values import key_of, without_date
+from evalpages.inputs.dates import without_date
+from evalpages.inputs.values import key_of
 from evalpages.settings import Settings, SuiteSettings
 
 DEFAULT_SUITE = "default"

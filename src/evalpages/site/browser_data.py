@@ -46,6 +46,7 @@ def catalog(timeline: Timeline) -> dict[str, Any]:
                 "id": entry.run.id,
                 "slug": addresses.slug(entry.run.id),
                 "label": run_label(entry.run),
+                "name": run_label(entry.run, is_dated=True),
                 "suite": numbers[entry.run.suite],
                 "variant": facts.variant,
                 "line": entry.line.variant,

@@ -11,10 +11,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalpages.analysis.attribution import shorten
 from evalpages.analysis.timeline import Entry
 from evalpages.analysis.variants import Standing
 from evalpages.digest import Metric, RunDigest
+from evalpages.excerpts import shorten
 from evalpages.layers import layer_name, layer_position
 from evalpages.outputs.numbers import METRIC_TEXT, count, dollars, percent
 
@@ -120,7 +120,7 @@ def value_chart(rows: Sequence[Standing], links: Sequence[str]) -> Chart | None:
         names = [label(row.entry.line.variant or "default") for row, _ in chosen]
         return {
             "type": "scatter",
-            "name": "Efficient" if is_efficient else "Another is as good for less",
+            "name": "Efficient" if is_efficient else "Others",
             "mode": "lines+markers+text" if is_efficient else "markers+text",
             "x": [row.cost for row, _ in chosen],
             "y": [row.rate for row, _ in chosen],

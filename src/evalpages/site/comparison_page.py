@@ -48,9 +48,10 @@ def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRe
         (each.name, each.before or "not recorded", each.after or "not recorded")
         for each in comparison.differences
     )
+    are_two_variants = base.facts.variant != head.facts.variant  # which need no dates to differ
     page.finish(
         "comparison",
-        f"{run_label(base)} → {run_label(head)}",
+        f"{run_label(base, are_two_variants)} → {run_label(head, are_two_variants)}",
         f"{words.counts(comparison)} {words.verdict(comparison)}".strip(),
         comparison=comparison,
         ratios=ratio_table(page, comparison),

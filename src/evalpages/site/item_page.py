@@ -66,7 +66,7 @@ class ItemPages:
         lines = [found for line in self.suite.lines if (found := self._history(line, item))]
         page.finish(
             "item",
-            item,
+            f"Item {item}" if item.isdigit() else item,
             f"The history of item {item} in {self.suite.name}.",
             suite=self.suite,
             item=definition,

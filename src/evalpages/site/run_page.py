@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 
 from markupsafe import Markup
 
 from evalpages.analysis.attribution import like_message
 from evalpages.analysis.report import FailedItem, Report
-from evalpages.digest import METRICS, Labels, Metric, RunDigest
+from evalpages.digest import METRICS, RunDigest
 from evalpages.layers import layer_name, layer_position
 from evalpages.outputs import decision_words, numbers, sections
-from evalpages.site import charts, marks
+from evalpages.site import cells, charts, marks
 from evalpages.site.comparison_page import ratio_table, stored_bases
 from evalpages.site.page import Draft, Table
 from evalpages.site.tiles import tiles
@@ -36,12 +35,6 @@ def draft_run_page(page: Draft, report: Report, following: RunDigest | None) -> 
         spread_charts={metric: charts.spread_chart(run, metric) for metric in METRICS},
         layers_chart=charts.layers_chart(run),
     )
-
-
-@cache
-def labels_cell(labels: Labels) -> Markup:
-    tags = Markup("<small>{}</small>").format(", ".join(labels.tags)) if labels.tags else ""
-    return Markup("{}{}").format(labels.case_type or "", tags)
 
 
 class _Tables:
@@ -105,7 +98,11 @@ class _Tables:
     def at_limit(self) -> Table:
         steps = self.run.values("steps")
         rows = (
-            (self.link(item), marks.outcome(self.run.attempts[at]), _figure("steps", steps[at]))
+            (
+                self.link(item),
+                marks.outcome(self.run.attempts[at]),
+                cells.figure("steps", steps[at]),
+            )
             for item in self.run.at_limit
             for at in [self.run.positions[item]]
         )
@@ -150,8 +147,8 @@ class _Tables:
         columns: list[Iterable[str]] = [
             map(self.link, run.ids),
             map(marks.outcome, run.attempts),
-            map(labels_cell, run.labels),
-            *([_figure(metric, value) for value in run.values(metric)] for metric in METRICS),
+            map(cells.labels, run.labels),
+            *([cells.figure(metric, value) for value in run.values(metric)] for metric in METRICS),
         ]
         absent = (
             (page.item_link(run.suite, item), Markup("<i>not run</i>"), "", "", "", "")
@@ -160,7 +157,3 @@ class _Tables:
         headings = ("Item", "Outcome", "Case type and tags", "#Cost", "#Latency", "#Steps")
         rows = [*absent, *zip(*columns, strict=True)]
         return self.page.table("all-items", "All items", headings, rows)
-
-
-def _figure(metric: Metric, value: float | None) -> str:
-    return "" if value is None else numbers.METRIC_TEXT[metric](value)

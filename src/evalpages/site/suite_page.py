@@ -8,18 +8,16 @@ from functools import cached_property
 from markupsafe import Markup
 from msgspec import Struct
 
-from evalpages import addresses
-from evalpages.analysis import variants
-from evalpages.analysis.attribution import shorten
 from evalpages.analysis.comparison import Difference, differences
 from evalpages.analysis.timeline import Change, Entry, Line, Suite
 from evalpages.analysis.trend import FEWEST_RUNS
-from evalpages.digest import METRICS, Metric, RunDigest
-from evalpages.outputs import comparison_words, numbers
-from evalpages.site import charts, marks
+from evalpages.digest import METRICS, RunDigest
+from evalpages.excerpts import shorten
+from evalpages.outputs import numbers
+from evalpages.site import cells, charts, marks
 from evalpages.site.page import Draft, Table
-from evalpages.site.run_page import labels_cell
 from evalpages.site.trend_charts import TrendCharts
+from evalpages.site.variant_parts import VariantParts
 
 PROBLEM_STATES = {"newly_broken": "Newly broken", "flaky": "Flaky", "chronic": "Chronic"}
 _GRID_RUNS = 40
@@ -45,6 +43,7 @@ class SuiteParts:
         self.decisions = decisions
         self.repo_url = repo_url
         self.trend = TrendCharts(suite, page.root)
+        self.variants = VariantParts(page, suite)
         self.newest = suite.entries[-1].run
         self.has_variants = len(suite.lines) > 1
         eras = (era for line in suite.lines for era in line.eras)
@@ -83,82 +82,19 @@ class SuiteParts:
                 None, (variant, None if is_in_id else run.facts.version, run.facts.title)
             )
             return (
-                name + _small(shorten(" · ".join(about), 120)),
+                name + cells.small(shorten(" · ".join(about), 120)),
                 marks.decision(self.decisions[run.id]),
-                _rate(entry),
-                _date(run),
+                cells.rate(entry),
+                cells.date(run),
                 f"{success.items:,}",
                 *(f"{count:,}" if entry.flips else "" for count in entry.flips or (0, 0)),
-                _total_cost(run),
-                *(_mean(entry, metric) for metric in METRICS[1:]),
+                cells.total_cost(run),
+                *(cells.mean(entry, metric) for metric in METRICS[1:]),
             )
 
         headings = ("Run", "Decision", "#Pass rate", "Date", "#Items", "#Broke", "#Fixed", "#Cost")
         rows = map(row, reversed(self.suite.entries))
         return self.page.table("all-runs", "All runs", (*headings, "#Latency", "#Steps"), rows)
-
-    @cached_property
-    def standings(self) -> list[variants.Standing]:
-        return variants.standings(self.suite)
-
-    @property
-    def best_value(self) -> variants.Standing | None:
-        """The efficient variant with the lowest cost per pass."""
-        efficient = [row for row in self.standings if row.is_efficient and row.cost]
-        return min(efficient, key=lambda row: (row.cost or 0) / (row.rate or 1), default=None)
-
-    @property
-    def cheapest_match(self) -> variants.Standing | None:
-        """The cheapest variant that costs less than the best and is not shown to be worse."""
-        best = self.standings[0]
-        near = [
-            row
-            for row in self.standings
-            if row.against_best and row.against_best.test.n and not row.entry.has_many_errors
-            if row.against_best.test.verdict != "worse" and 0 < (row.cost or 0) < (best.cost or 0)
-        ]
-        return min(near, key=lambda row: row.cost or 0, default=None)
-
-    def value_chart(self) -> charts.Chart | None:
-        links = [self.page.url(addresses.run(row.entry.run.id)) for row in self.standings]
-        return charts.value_chart(self.standings, links)
-
-    def variants(self) -> Table:
-        def row(rank: int, standing: variants.Standing) -> tuple[str, ...]:
-            entry, success = standing.entry, standing.entry.summary.success
-            name = self.page.link(addresses.run(entry.run.id), entry.line.variant or "default")
-            against: str = Markup("<i>the best</i>")
-            if comparison := standing.against_best:
-                address = addresses.lasting_comparison(comparison.base.id, entry.run.id)
-                verdict = comparison_words.VERDICT_NAMES[comparison.test.verdict]
-                figures = comparison_words.figures(comparison).partition(", p")[0]
-                against = self.page.link(address, verdict) + _small(figures)
-            per_pass = entry.summary.cost_per_pass
-            return (
-                str(rank),
-                name + Markup(' <b class="ep-new">◆ efficient</b>') * standing.is_efficient,
-                _rate(entry),
-                marks.interval_bar(success.rate, success.lo, success.hi),
-                _mean(entry, "cost") + _small("estimated" * entry.run.spending.estimated),
-                "" if per_pass is None else numbers.dollars(per_pass),
-                against,
-            )
-
-        headings = ("#Rank", "Variant", "#Pass rate", "95% interval", "#Cost per item")
-        rows = (row(rank, standing) for rank, standing in enumerate(self.standings, 1))
-        label = "Each variant's latest run"
-        return self.page.table(
-            "variant", label, (*headings, "#Cost per pass", "Against the best"), rows
-        )
-
-    @cached_property
-    def unsolved_items(self) -> list[str]:
-        return variants.unsolved(self.suite)
-
-    def unsolved(self) -> Table:
-        rows = ((self._link(item), self._labels(item)) for item in self.unsolved_items)
-        label = "Items that no variant passed"
-        return self.page.table("unsolved-items", label, ("Item", "Case type and tags"), rows)
 
     @cached_property
     def problems(self) -> dict[str, list[tuple[Line, str]]]:
@@ -221,10 +157,6 @@ class SuiteParts:
     def _link(self, item: str) -> Markup:
         return self.page.item_link(self.suite.name, item)
 
-    def _labels(self, item: str) -> Markup:
-        run = next(e.run for e in reversed(self.suite.entries) if item in e.run.positions)
-        return labels_cell(run.labels[run.positions[item]])
-
 
 def commits_url(repo_url: str | None, base: RunDigest, head: RunDigest) -> str | None:
     before, after = base.facts.commit or "", head.facts.commit or ""
@@ -232,34 +164,3 @@ def commits_url(repo_url: str | None, base: RunDigest, head: RunDigest) -> str |
     if not (repo_url and is_range):
         return None
     return f"{repo_url.rstrip('/').removesuffix('.git')}/compare/{before}...{after}"
-
-
-def _small(text: str) -> Markup:
-    return Markup("<small>{}</small>").format(text) if text else Markup()
-
-
-def _date(run: RunDigest) -> Markup:
-    if (date := run.facts.date) is None:
-        return Markup()
-    return Markup(f'<time datetime="{date:%Y-%m-%dT%H:%MZ}">{numbers.day(date)}</time>')
-
-
-def _rate(entry: Entry) -> str:
-    success = entry.summary.success
-    if success.rate is None:
-        return Markup("<i>not graded</i>")
-    return numbers.percent(success.rate) + _small(numbers.interval(success.lo, success.hi))
-
-
-def _total_cost(run: RunDigest) -> str:
-    spending = run.spending
-    if spending.total_usd is None:
-        return ""
-    is_partial = spending.attempts < sum(map(len, run.attempts))
-    notes = ("estimated" * spending.estimated, f"{spending.attempts:,} recorded" * is_partial)
-    return numbers.dollars(spending.total_usd) + _small(", ".join(filter(None, notes)))
-
-
-def _mean(entry: Entry, metric: Metric) -> str:
-    mean = entry.summary.mean(metric)
-    return "" if mean is None else numbers.METRIC_TEXT[metric](mean)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from evalpages import limits
-from evalpages.analysis.attribution import shorten
+from evalpages.excerpts import shorten, without_colours
 from evalpages.inputs.values import text as as_text
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _MARKDOWN_SIGN = re.compile(r"\*\*|```|^(#{1,6} |[-*] |\d\. |\|)", re.MULTILINE)
 
 
 def verbatim(value: object, longest: int = limits.SHOWN_CHARS) -> Markup:
-    text = value if type(value) is str else as_text(value)
+    text = without_colours(value if type(value) is str else as_text(value))
     is_long = len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES
     start = '<pre class="ep-long" tabindex="0">' if is_long else "<pre>"
     html = f"{start}{escape(text[:longest], quote=False)}</pre>"

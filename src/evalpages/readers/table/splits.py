@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
-from evalpages.inputs import values
+from evalpages.inputs import dates, values
 from evalpages.inputs.records import Findings
 from evalpages.readers.table import names
 from evalpages.readers.table.columns import Columns, how_to_choose
@@ -85,7 +85,7 @@ def _moments(columns: Columns, findings: Findings) -> list[datetime | None]:
     for text, indexes in grouped(texts).items():
         try:
             if not values.is_blank(text):
-                read[text] = values.moment(text)
+                read[text] = dates.moment(text)
         except ValueError as error:
             where = f"{table.placed[indexes[0]][0]}, column {label}"
             findings.add(where, f"{error}, or leave it out with `--column date=none`")
@@ -125,9 +125,9 @@ def _unnamed_history(
 
 def _entry_facts(entry: str) -> Row:
     if _UNIX_TIME.fullmatch(entry):
-        moment = values.moment(entry)
+        moment = dates.moment(entry)
         return {"title": f"{moment:%Y-%m-%d %H:%M:%S}", "date": moment}
-    return {"title": entry, "date": values.moment_in_name(entry)}
+    return {"title": entry, "date": dates.moment_in_name(entry)}
 
 
 def _explain_repeats(columns: Columns, items: Sequence[Hashable]) -> None:
