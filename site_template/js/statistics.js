@@ -3,6 +3,7 @@
   const Z = 1.959963984540054;
   const Z_POWER = 0.8416212335729143;
   const EPSILON = 1e-9;
+  const ZERO = 1e-12;
 
   /** Neumaier's compensated sum, to match Python's fsum. */
   function sum(values) {
@@ -109,7 +110,7 @@
     const sides = [pairs.map(([x]) => x), pairs.map(([, y]) => y)];
     const [X, Y] = sides.map(sum);
     Object.assign(result, { means: [X / n, Y / n], medians: sides.map(median) });
-    if (X === 0) return { ...result, verdict: Y ? "was_zero" : "no_meaningful_change" };
+    if (X < ZERO) return { ...result, verdict: Y >= ZERO ? "was_zero" : "no_meaningful_change" };
     const total = (term) => sum(pairs.map(([x, y]) => term(x, y)));
     const r = (result.ratio = Y / X);
     const a = X ** 2 - Z ** 2 * total((x) => x * x);

@@ -108,6 +108,8 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     file: str = ""
     id_source: Literal["stated", "tool", "path"] = "stated"
     content_hash: str
+    source_hash: str = ""
+    """Of the file and the flags that it was read with; unlike the content, not of the settings."""
     ids: tuple[str, ...]
     attempts: tuple[str, ...]
     labels: tuple[Labels, ...]

@@ -9,7 +9,7 @@ from evalpages.inputs.settings_file import load_settings
 from evalpages.inputs.values import web_address
 from evalpages.loading.cache import Cache, cache_folder
 from evalpages.loading.history import History, load_history
-from evalpages.loading.masking import Masker
+from evalpages.masking import Masker
 from evalpages.model import RunFacts
 from evalpages.parallel import Progress, no_progress
 

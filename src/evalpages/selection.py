@@ -8,7 +8,7 @@ from evalpages.analysis.timeline import Entry, Timeline
 from evalpages.digest import RunDigest
 from evalpages.errors import EvalpagesError, suggestion
 from evalpages.settings import Settings
-from evalpages.storing import fingerprint_of
+from evalpages.storing import stored_copy
 
 _CANDIDATES_SHOWN = 8
 
@@ -34,10 +34,10 @@ def only_run(runs: list[RunDigest], subject: str) -> RunDigest:
 def as_stored(run: RunDigest, stored: list[RunDigest], named: Path, folder: Path) -> RunDigest:
     """The stored run that `run`, read from `named`, really is; else itself, as having no page."""
     file = (named if named.is_file() else named / run.file).resolve()
-    fingerprint = fingerprint_of(run)
+    if added := stored_copy(run, stored):
+        return added
     for other in stored:
         is_copy = run.id_source != "path" and other.content_hash == run.content_hash
-        is_copy = is_copy or other.facts.fingerprint == fingerprint
         is_same_part = (other.attempts, other.facts.title) == (run.attempts, run.facts.title)
         is_same_part = is_same_part and other.facts.variant == run.facts.variant
         if is_copy or (is_same_part and (folder / other.file).resolve() == file):

@@ -3,17 +3,17 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct
 
 from evalpages import addresses
-from evalpages.digest import RunDigest
+from evalpages.digest import RunDigest, natural
 from evalpages.errors import EvalpagesError, Problem
 from evalpages.loading.cache import key_for
 from evalpages.loading.history import History, load_runs
-from evalpages.model import Run, RunFacts
+from evalpages.model import Review, Run, RunFacts
 from evalpages.outputs.run_file import run_bytes, write_new
 from evalpages.project import Project
 
@@ -33,37 +33,71 @@ def add_files(
         raise EvalpagesError(f"--id names one run, but there are {len(incoming)}")
     stored = project.read().runs if project.runs.exists() else []
     by_id = {run.id: run for run in stored}
-    by_fingerprint = {run.facts.fingerprint: run for run in stored}
-    surroundings = facts_from_surroundings()
-    added, planned = [], dict[str, Run]()
-    for file, digest, run in incoming:
+    surroundings = project.masker.data(facts_from_surroundings())
+    added, planned, contents = [], dict[str, Run](), dict[str | None, str]()
+    for (file, digest, run), now in zip(incoming, _moments(incoming), strict=True):
         if file.resolve().is_relative_to(project.runs.resolve()):
             raise EvalpagesError(Problem("is in the runs folder already", str(file)))
-        run.fingerprint = run.fingerprint or fingerprint_of(digest)
-        same = by_fingerprint.get(run.fingerprint)
+        same = stored_copy(digest, stored, run.commit or surroundings.commit or "")
         if same is None:
-            _fill_in(run, digest, project.masker.data(surroundings))
+            run.fingerprint = fingerprint_of(digest)
+            _fill_in(run, digest, surroundings, now)
             same = by_id.get(run.id or "")
             if same and same.content_hash != digest.content_hash:
                 raise _id_taken(file, run, project.runs / same.file)
         if same:
             added.append(Added(same.id, project.runs / same.file, is_new=False))
-        elif planned.setdefault(run.id or "", run).fingerprint != run.fingerprint:
+        elif contents.setdefault(run.id, digest.content_hash) != digest.content_hash:
             raise _id_taken(file, run, "another of these files")
+        else:
+            planned.setdefault(run.id or "", run)
     return added + list(_write(planned, project.runs)), histories
+
+
+def stored_copy(
+    run: RunDigest, stored: list[RunDigest], commit: str | None = None
+) -> RunDigest | None:
+    """The run that `add` stored from the same file, if this is not a new occasion.
+
+    An eval with no date or id writes the same bytes whenever it returns to an earlier state. Such
+    a file is only a copy of its line's latest run, or of one at `commit` ("" for no commit).
+    """
+    fingerprint = fingerprint_of(run)
+    latest = {(other.suite, other.facts.variant): other for other in stored}.values()
+    for other in reversed(stored):
+        is_same_occasion = not _is_anonymous(run) or (other.facts.commit or "") == commit
+        if other.facts.fingerprint == fingerprint and (is_same_occasion or other in latest):
+            return other
+    return None
+
+
+def _moments(incoming: list[tuple[Path, RunDigest, Run]]) -> Iterator[datetime]:
+    """Dates for undated runs: in their order, with the variants of one file at the same moment."""
+    now, sharing = datetime.now(UTC), dict[tuple[str, str | None], Path]()
+    for file, digest, _ in incoming:
+        line, source = (digest.suite, digest.facts.variant), file / digest.file
+        if line in sharing or any(other != source for other in sharing.values()):
+            now, sharing = now + timedelta(microseconds=1), {}
+        sharing[line] = source
+        yield now
 
 
 def _read_all(
     project: Project, files: list[Path], stated: RunFacts
 ) -> tuple[list[History], list[tuple[Path, RunDigest, Run]]]:
     histories, incoming, problems = [], [], []
-    for file in files:
+    for file in sorted(files, key=lambda file: natural(str(file))):
         try:
             history, runs = load_runs(file, project.settings, stated)
         except EvalpagesError as error:
             problems += error.problems
             continue
         histories.append(history)
+        history.warnings += [
+            f"the review of {digest.id} is not stored; put it in the runs folder, under the new id"
+            for digest in history.runs
+            if digest.review != Review()
+        ]
         incoming += [(file, digest, run) for digest, run in zip(history.runs, runs, strict=True)]
     # A pattern such as out/* also names the files that belong to another one's run.
     claimed = {str(path) for history in histories for path in history.claimed}
@@ -84,15 +118,18 @@ def _id_taken(file: Path, run: Run, holder: Path | str) -> EvalpagesError:
     return EvalpagesError(Problem(cause, str(file)))
 
 
-def fingerprint_of(digest: RunDigest) -> str:
-    # An eval with no date can write the same bytes every night; in CI each is a run of its own.
-    is_anonymous = digest.facts.date is None and digest.id_source == "path"
-    occasion = [os.environ.get(name) for name in ("GITHUB_RUN_ID", "GITHUB_SHA")]
-    return key_for(digest.content_hash, occasion if is_anonymous else None)[:24]
+def _is_anonymous(run: RunDigest) -> bool:
+    return run.facts.date is None and run.id_source == "path"
 
 
-def _fill_in(run: Run, digest: RunDigest, surroundings: RunFacts) -> None:
-    run.date = run.date or datetime.now(UTC)
+def fingerprint_of(run: RunDigest) -> str:
+    # In CI, each job's anonymous results are a run of their own even when nothing changed.
+    job = [os.environ.get(name) for name in ("GITHUB_RUN_ID", "GITHUB_SHA")]
+    return run.facts.fingerprint or key_for(run.source_hash, job * _is_anonymous(run))[:24]
+
+
+def _fill_in(run: Run, digest: RunDigest, surroundings: RunFacts, now: datetime) -> None:
+    run.date = run.date or now
     # Results from another commit must not take this checkout's version.
     here = surroundings.commit or ""
     if not run.commit or here.startswith(run.commit):
@@ -100,8 +137,9 @@ def _fill_in(run: Run, digest: RunDigest, surroundings: RunFacts) -> None:
         run.version = run.version or surroundings.version
         run.release = run.release or surroundings.release
     if digest.id_source == "path":
+        ending = key_for(run.fingerprint, run.commit)[:8]
         name = addresses.readable(f"{run.suite} {run.variant or ''}")[:44].strip("-")
-        run.id = "-".join(filter(None, (f"{run.date:%Y-%m-%d}", name, (run.fingerprint or "")[:8])))
+        run.id = "-".join(filter(None, (f"{run.date:%Y-%m-%d}", name, ending)))
 
 
 def facts_from_surroundings() -> RunFacts:

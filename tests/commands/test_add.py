@@ -76,6 +76,42 @@ def test_the_same_file_twice_does_nothing(here):
     assert [r["success"]["passed"] for r in reports("--all")] == [1, 2]
 
 
+def test_a_return_to_earlier_results_at_a_later_commit_is_a_new_run(here):
+    git("init", "-q")
+    bad, good = "F" * 8 + "P" * 12, "P" * 20
+    for attempts in (bad, good):
+        git("commit", "-q", "--allow-empty", "-m", attempts)
+        cli("add", anonymous(attempts))
+    git("commit", "-q", "--allow-empty", "-m", "back")
+    cli("check", "--new", anonymous(bad), status=1)
+    cli("add", anonymous(bad))
+    cli("check", status=1)
+
+
+def test_changed_settings_do_not_make_the_same_file_new(here):
+    write_runs(here / "out", run(0, [{"id": "a", "score": 0.7}]))
+    cli("add", "out/0.json")
+    settings(pass_score=0.5, dataset=[{"id": "a", "notes": "new"}])
+    assert cli("add", "out/0.json").stdout.startswith("Already stored")
+    (report,) = reports()
+    assert (report["success"]["passed"], report["notices"]) == (1, [])
+
+
+def test_undated_files_keep_their_order_and_variants_stay_siblings(here):
+    for name, attempts in (("run10.json", "F" * 9), ("run9.json", "P" * 9)):
+        Path(name).write_text(json.dumps({"results": results(attempts)}))
+    cli("add", "run10.json", "run9.json")
+    cli("check", status=1)
+    Path("both.csv").write_text("id,model,passed\nx,a,true\nx,b,false\n")
+    cli("add", "both.csv", "--suite", "models")
+    assert [each["comparison"] for each in reports("--suite", "models")] == [None, None]
+
+
+def test_a_review_that_is_left_behind_is_reported(here):
+    Path("out.review.yml").write_text("decision: ship")
+    assert "the review of out is not stored" in cli("add", anonymous()).stderr
+
+
 def test_equal_results_of_another_ci_job_are_another_run(here, monkeypatch):
     for job in ("1", "1", "2"):
         monkeypatch.setenv("GITHUB_RUN_ID", job)

@@ -39,6 +39,31 @@ def test_order_is_by_date_then_by_a_date_in_the_name_then_natural(here):
     assert "runs with no date (2)" in cli("validate").stderr
 
 
+def test_undated_runs_follow_their_files_not_their_ids(here):
+    write("run1.json", {"id": "f3", "results": results("P")})
+    write("run2.json", {"id": "0b", "results": results("P")})
+    assert ids() == ["f3", "0b"]
+
+
+def test_an_undated_variant_is_not_taken_for_retired(here):
+    write("a.json", {"variant": "a", "results": results("P")})
+    write("b.json", run(0, "P", variant="b"))
+    assert [each["variant"] for each in reports()] == ["a", "b"]
+
+
+def test_unscored_results_are_named_with_the_decision(here):
+    write_runs(here / "runs", run(0, "PPP"), run(1, "PUU"))
+    assert "Left out as unscored: 2 results." in cli("check").stdout
+
+
+def test_a_vanishing_cost_counts_as_zero(here):
+    write_runs(
+        here / "runs", *(run(n, results("P", cost_usd=c)) for n, c in enumerate((1e-320, 1)))
+    )
+    assert reports()[0]["comparison"]["cost"]["verdict"] == "was_zero"
+    cli("build")
+
+
 def test_derived_ids_that_clash_gain_their_extension(here):
     write("a.json", {"results": results("P")})
     write("a.yml", "results: [{id: x, passed: false}]")
@@ -160,6 +185,7 @@ def test_a_review_overrides_the_run(here):
             "items: {item_9: {owner: x}}",
             "items.item_9: is not an item of this run",
         ),
+        ("old/r0.review.yml", "decision: ship", "reviews 'old/r0', but no run has that id"),
         ("r0.review.yml", "decision: maybe", "decision: must be one of"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from evalpages.loading.masking import Masker
+from evalpages.masking import Masker
 from evalpages.model import Result, Run
 from evalpages.settings import Redact
 
@@ -36,12 +36,38 @@ def test_known_shapes(prefix, before):
         ("export DB_PASSWORD=hunter22", "export DB_PASSWORD=[masked]"),
         ("aws_secret_access_key = ab/cd+12ef", "aws_secret_access_key = [masked]"),
         ("a -----BEGIN RSA PRIVATE KEY-----\nMII\n-----END RSA PRIVATE KEY----- b", "a [masked] b"),
-        ("-----BEGIN PRIVATE KEY-----\ncut short", "[masked]"),
+        (f"-----BEGIN PRIVATE KEY-----\n{TAIL}\n{TAIL} and so on", "[masked] and so on"),
+        ('"password": "correct horse battery"', '"password": "[masked]"'),
+        ("password: P@ssw0rd(2024)xyz", "password: [masked]"),
+        ("PASSWORD=hunter!Summer", "PASSWORD=[masked]"),
+        ("Uid=a;Pwd=hunter22;Db=b", "Uid=a;Pwd=[masked];Db=b"),
+        ("<password>letmein</password>", "<password>[masked]</password>"),
+        ("curl -s -u admin:letmein host", "curl -s -u admin:[masked] host"),
+        ("postgres://u:pa/ss99word@h/db", "postgres://[masked]@h/db"),
     ],
 )
 def test_credentials_are_masked_once_and_for_all(text, expected):
     assert masked(text) == expected
     assert masked(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "AZURE_OPENAI_KEY={}",
+        "SECRET_KEY_BASE={}",
+        "os.environ['API_KEY'] = '{}'",
+        'api_key: str = "{}"',
+        "f(key=SecretStr('{}'))",
+        "run --api-key {} now",
+        "Authorization: ApiKey {}",
+        "Cookie: theme=dark; sessionid={}",
+        "**API key:** `{}`",
+        "my token is {}",
+    ],
+)
+def test_a_long_random_value_after_a_telling_name(form):
+    assert masked(form.format("0123456789abcdef" * 2)) == form.format("[masked]")
 
 
 @pytest.mark.parametrize(
@@ -53,6 +79,15 @@ def test_credentials_are_masked_once_and_for_all(text, expected):
         "https://example.org:8080/a/b?q=long-enough-to-look-at",
         "commit 9f2c1e7a9f2c1e7a9f2c1e7a9f2c1e7a9f2c1e7a",
         "The password is required.",
+        'Unexpected token: "return"',
+        "token = tokenizer.convert_ids_to_tokens(x)",
+        "password = read_input()",
+        "time_to_first_token: 0.123456",
+        "sk-learn-compatible-estimators and Asia2024MarketReport",
+        'Credentials: "Certified Public Accountant"',
+        "http://localhost:8080?email=a@b.com",
+        "It starts with -----BEGIN PRIVATE KEY----- and then the body.",
+        "PWD=/srv/app2 sort_key=created_at_utc_2026_03_02",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -79,6 +114,27 @@ def test_secret_looking_settings_lose_their_value():
         "eos_token": "x",
     }
     assert masker.counts == {"settings": 2}
+
+
+def test_less_obvious_settings():
+    hidden = {
+        "openai_key": "0123456789abcdef" * 2,
+        "api_keys": ["a"],
+        "password": 8374,
+        "auth": ["u", "p"],
+    }
+    kept = {"next_token": "abc", "sort_key": "name", "author": "team"}
+    run = Run(results=[Result(id="a", metadata=hidden | kept | {"h": [["x-api-key", "abc"]]})])
+    Masker(Redact()).run(run)
+    expected = dict.fromkeys(hidden, "[masked]") | kept | {"h": [["x-api-key", "[masked]"]]}
+    assert run.results[0].metadata == expected
+
+
+def test_tags_that_differ_only_in_a_secret_stay_two_tags():
+    run = Run(results=[Result(id="a", tags=["cust-1", "cust-2"], case_type="cust-3")])
+    Masker(Redact(patterns=[r"CUST-\d"])).run(run)
+    assert len(set(run.results[0].tags)) == 2
+    assert "cust" not in repr(run)
 
 
 def test_items_that_differ_only_in_a_secret_stay_two_items():

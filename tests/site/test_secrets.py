@@ -53,6 +53,24 @@ def test_a_key_in_every_field_reaches_no_output(here, monkeypatch, kind):
     assert Crawl("site").faults() == []
 
 
+def test_ids_made_from_text_are_masked_before_they_are_cut_or_respelled(here):
+    variables = [{"password": "S3cretPass99"}, {"q": "word " * 11 + "Acme Corp and more"}]
+    rows = [{"success": True, "vars": each, "promptIdx": 0, "testIdx": 0} for each in variables]
+    inner = {"version": 3, "timestamp": "2026-01-01", "results": rows, "prompts": [{"label": "p"}]}
+    data = {"evalId": "e", "config": {"description": "For Acme Corp"}, "results": inner}
+    write_runs(here / "runs", data)
+    settings(redact={"patterns": ["Acme Corp"]})
+    cli("build")
+    assert files_holding("acme", "site") == files_holding("S3cretPass99", "site") == []
+
+
+def test_ids_that_repeat_withheld_inputs_are_reported(here):
+    Path("a.csv").write_text("question,answer,passed\nWhat dose for patient 7,none,true\n")
+    assert cli("validate", "a.csv").stderr == ""
+    settings(publish={"text": "numbers"})
+    assert "ids repeat their inputs" in cli("validate", "a.csv").stderr
+
+
 def test_a_key_in_a_broken_file_is_not_repeated(here):
     write_runs(here / "runs", run(0, "P"), run(1, [{"id": "a", "passed": f"sk-proj-{CORE}"}]))
     assert CORE not in cli("build", "--keep-going").output

@@ -8,6 +8,8 @@ from msgspec import Struct
 from evalpages.analysis.paired import verdict
 from evalpages.analysis.rates import EPSILON, Z, p_value
 
+_ZERO = 1e-12  # dividing by less could overflow
+
 
 class Ratio(Struct):
     n: int
@@ -46,8 +48,8 @@ def ratio_test(
     total_x, total_y = fsum(xs), fsum(ys)
     result.mean_before, result.mean_after = total_x / len(xs), total_y / len(ys)
     result.median_before, result.median_after = quantile(sorted(xs), 0.5), quantile(sorted(ys), 0.5)
-    if total_x == 0:
-        result.verdict = "was_zero" if total_y else "no_meaningful_change"
+    if total_x < _ZERO:
+        result.verdict = "was_zero" if total_y >= _ZERO else "no_meaningful_change"
         return result
     r = result.ratio = total_y / total_x
     a = total_x**2 - Z**2 * fsum([x * x for x in xs])

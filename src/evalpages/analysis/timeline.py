@@ -153,7 +153,7 @@ class Suite:
         if newest is None:
             return latest
         dated = [(entry, entry.run.facts.date) for entry in latest]
-        return [entry for entry, date in dated if date and newest - date <= _CURRENT_WITHIN]
+        return [entry for entry, date in dated if not date or newest - date <= _CURRENT_WITHIN]
 
     @cached_property
     def items(self) -> list[str]:

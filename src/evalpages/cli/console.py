@@ -10,7 +10,7 @@ import click
 from evalpages.parallel import Progress, no_progress
 
 if TYPE_CHECKING:
-    from evalpages.loading.masking import Masker
+    from evalpages.masking import Masker
 
 
 class Console:
@@ -30,7 +30,7 @@ class Console:
             self.note(f"warning: {warning}")
 
     def _safe(self, line: str) -> str:
-        from evalpages.loading.masking import Masker
+        from evalpages.masking import Masker
         from evalpages.outputs.as_text import printable
         from evalpages.settings import Redact
 

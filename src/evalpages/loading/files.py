@@ -10,10 +10,10 @@ from evalpages.inputs.dates import moment_in_name
 from evalpages.loading import grading, shelf
 from evalpages.loading.cache import Cache, code_version, file_hash, key_for
 from evalpages.loading.digesting import digest_run
-from evalpages.loading.masking import Masker
 from evalpages.loading.naming import derived_id
 from evalpages.loading.pricing import estimate_costs
-from evalpages.loading.withholding import withhold_digest, withhold_result
+from evalpages.loading.withholding import ids_from_inputs, withhold_digest, withhold_result
+from evalpages.masking import Masker
 from evalpages.model import Run, RunFacts
 from evalpages.readers import NATIVE, UnknownFormatError, read_runs
 from evalpages.readers.source import DEFAULT_SUITE, RESULT_SUFFIXES, Source, matching_files
@@ -47,7 +47,8 @@ class FileReader:
     def read(self, path: Path) -> FileReading:
         source = Source(path, self.root, self.settings)
         try:
-            key = key_for(self._context, ascii(source.relative), file_hash(path))
+            content = file_hash(path)
+            key = key_for(self._context, ascii(source.relative), content)
         except OSError as error:
             return FileReading(problems=[Problem(f"cannot be read: {error.strerror}", str(path))])
         cached = self.cache.get(key, FileReading)
@@ -55,7 +56,7 @@ class FileReader:
             return cached
         reading = FileReading(key)
         try:
-            self._read_source(source, reading)
+            self._read_source(source, content, reading)
             self.cache.put(key, reading)
         except EvalpagesError as error:
             reading.format, reading.runs = None, []
@@ -72,10 +73,12 @@ class FileReader:
         needs_results = self.cache.is_writable
         return not needs_results or all(shelf.is_intact(r.shelf, self.cache) for r in reading.runs)
 
-    def _read_source(self, source: Source, reading: FileReading) -> None:
+    def _read_source(self, source: Source, content: str, reading: FileReading) -> None:
         reading.format, runs = read_runs(source)
         for parsed in ("text", "data", "xml"):
             vars(source).pop(parsed, None)  # a large file's text need not outlive its parsing
+        reading.companions = {p: _hash_files(source.path, p) for p in source.read_patterns}
+        origin = (content, reading.companions, self.stated, self.settings.column_flags)
         masker = Masker(self.settings.site.redact)
         for number, run in enumerate(runs):
             self._complete(run, source)
@@ -87,12 +90,14 @@ class FileReader:
             digest.file = masker.text(_printable(source.relative), "file name")
             if reading.format != NATIVE or not has_own_id:
                 digest.id_source = "tool" if has_own_id else "path"
+            name = None if has_own_id else ascii(source.relative)
+            digest.source_hash = key_for(origin, number, name)
             reading.runs.append(digest)
-        reading.warnings = [masker.text(text, "warning") for text in source.warnings]
+            source.warnings += ids_from_inputs(run, self.settings.site.publish.text)
+        reading.warnings = [masker.text(text, "warning") for text in dict.fromkeys(source.warnings)]
         reading.explanations = [masker.text(text, "column") for text in source.explanations]
         reading.masked = dict(masker.counts)
         reading.claimed_patterns = source.claimed_patterns
-        reading.companions = {p: _hash_files(source.path, p) for p in source.read_patterns}
 
     def _complete(self, run: Run, source: Source) -> None:
         run.suite = source.rule.suite or run.suite or run.dataset or DEFAULT_SUITE

@@ -13,6 +13,8 @@ from evalpages.model import Item, Judge, Result, Rubric, Run
 from evalpages.settings import Dataset, Definitions, SuiteSettings
 
 _TOLERANCE = 1e-9
+_NO_PASS_SCORE = "Some results have a score but no verdict. Set pass_score to grade them."
+_NO_RUBRIC = "Some results have criteria but no verdict. Give a rubric with a passing score."
 _DATASET_FIELDS = [name for name in Item.__struct_fields__ if name not in ("id", "metadata")]
 
 
@@ -96,11 +98,11 @@ def _grade_by_score(run: Run, pass_score: float | None) -> None:
         if pass_score is not None and result.score is not None:
             result.passed = result.score >= pass_score - _TOLERANCE
     unscored = [result for result in open_results if result.passed is None and not result.error]
+    # A stored run may carry these from a time when the settings could not grade it.
+    run.notices = [notice for notice in run.notices if notice not in (_NO_PASS_SCORE, _NO_RUBRIC)]
+    if any("pass_score" in notice for notice in run.notices):
+        return  # its reader has said the same in the tool's own terms
     if any(result.score is not None for result in unscored):
-        remedy = "Some results have a score but no verdict. Set pass_score to grade them."
+        run.notices.append(_NO_PASS_SCORE)
     elif any(result.criteria for result in unscored):
-        remedy = "Some results have criteria but no verdict. Give a rubric with a passing score."
-    else:
-        return
-    if remedy not in run.notices and not any("pass_score" in notice for notice in run.notices):
-        run.notices.append(remedy)
+        run.notices.append(_NO_RUBRIC)

@@ -13,7 +13,7 @@ from evalpages.loading import naming, reviews, shelf
 from evalpages.loading.cache import Cache, writable_cache
 from evalpages.loading.discovery import Found, discover
 from evalpages.loading.files import FileReader, FileReading
-from evalpages.loading.masking import Masker
+from evalpages.masking import Masker
 from evalpages.model import Run, RunFacts
 from evalpages.parallel import Progress, no_progress, run_all
 from evalpages.readers.source import matching_files
@@ -158,8 +158,8 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
     is_complete = not history.problems and not is_one_file
     reviewed: dict[str, Path] = {}
     for path in found.reviews:
-        names = reviews.reviewed_names(path, found.root)
-        run = next((by_name[name] for name in names if name in by_name), None)
+        name = reviews.reviewed_name(path, found.root)
+        run = reviews.reviewed_run(name, by_name)
         masker = Masker(settings.site.redact)
         try:
             if run and reviewed.setdefault(run.id, path) != path:
@@ -167,8 +167,8 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
             if run:
                 reviews.apply_review(path, run, masker)
             elif is_complete:
-                hint = suggestion(names[0], by_name)
-                raise EvalpagesError(f"reviews {names[0]!r}, but no run has that id{hint}")
+                hint = suggestion(name, by_name)
+                raise EvalpagesError(f"reviews {name!r}, but no run has that id{hint}")
         except EvalpagesError as error:
             history.problems += error.in_file(path).problems
         if masker.counts:

@@ -58,5 +58,10 @@ def _clashes(runs: Iterable[RunDigest]) -> list[list[RunDigest]]:
 
 
 def in_order(runs: Iterable[RunDigest]) -> list[RunDigest]:
-    """Oldest first. Undated runs come before dated ones."""
-    return sorted(runs, key=lambda run: (run.facts.date or _BEFORE_ALL_DATES, natural(run.id)))
+    """Oldest first. Undated runs come before dated ones, in the order of their files."""
+
+    def order(run: RunDigest) -> tuple[datetime, str, str]:
+        file = "" if run.facts.date else natural(str(PurePosixPath(run.file).with_suffix("")))
+        return run.facts.date or _BEFORE_ALL_DATES, file, natural(run.id)
+
+    return sorted(runs, key=order)

@@ -1,6 +1,6 @@
 """Review files, matched to their runs and laid over what the run itself says."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from evalpages import addresses
 from evalpages.analysis.attribution import HUMAN_DISAGREES, WHAT_CHARS
@@ -10,14 +10,20 @@ from evalpages.excerpts import shorten
 from evalpages.inputs.documents import parse_data, read_text
 from evalpages.inputs.records import convert
 from evalpages.loading.discovery import REVIEW_NAME
-from evalpages.loading.masking import Masker
+from evalpages.masking import Masker
 from evalpages.model import ItemReview, Review
 
 
-def reviewed_names(path: Path, root: Path) -> list[str]:
-    """What a review's name may stand for: a run id with folders in it, or one without."""
-    relative = path.relative_to(root).as_posix()
-    return [REVIEW_NAME.sub(r"\1", name) for name in (relative, path.name)]
+def reviewed_name(path: Path, root: Path) -> str:
+    return REVIEW_NAME.sub(r"\1", path.relative_to(root).as_posix())
+
+
+def reviewed_run(name: str, by_name: dict[str, RunDigest]) -> RunDigest | None:
+    """A review lies at the top of the runs folder under its run's id, or beside the run's file."""
+    path = PurePosixPath(name)
+    beside = by_name.get(path.name)
+    is_beside = beside and PurePosixPath(beside.file).parent == path.parent
+    return by_name.get(name) or (beside if is_beside else None)
 
 
 def runs_by_review_name(runs: list[RunDigest]) -> dict[str, RunDigest]:

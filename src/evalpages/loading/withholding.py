@@ -3,9 +3,10 @@
 from msgspec import structs
 
 from evalpages.digest import ERRORED, FAILED, RunDigest, outcome_of
-from evalpages.model import Judge, Result, RunFacts
+from evalpages.model import Judge, Result, Run, RunFacts
 
 WITHHELD = "Text withheld by the publish setting."
+_TELLING_CHARS = 12
 _TEXTS = ("input", "expected", "tests", "pass_condition", "notes", "output", "reason")
 
 
@@ -20,6 +21,15 @@ def withhold_result(result: Result, level: str) -> Result:
     return structs.replace(
         result, **dict.fromkeys(_TEXTS), error=result.error and WITHHELD, trace=[], metadata={}
     )
+
+
+def ids_from_inputs(run: Run, level: str) -> list[str]:
+    """A warning when ids give away withheld text. They cannot change, being addresses."""
+    withheld = (result for result in run.results if result.input and is_withheld(result, level))
+    starts = ((result.id[:_TELLING_CHARS], result.input or "") for result in withheld)
+    if any(" " in start and start in " ".join(text.split()) for start, text in starts):
+        return ["its item ids repeat their inputs, and ids are published; give the items ids"]
+    return []
 
 
 def withhold_digest(digest: RunDigest, level: str) -> None:

@@ -30,7 +30,8 @@ def report_text(report: Report, site_url: str | None) -> str:
 
 def decision_text(report: Report) -> str:
     title = f"{decision_words.OUTCOME_NAMES[report.outcome].upper()}: {report.run.id}"
-    return _joined([title, *_indented(_decision(report))])
+    notes = (f"Note: {notice}" for notice in report.run.facts.notices)
+    return _joined([title, *_indented([*_decision(report), *notes])])
 
 
 def comparison_text(comparison: Comparison, site_url: str | None) -> str:

@@ -79,6 +79,9 @@ def headline(report: Report, quote: Quote = str) -> str:
             parts.append(comparison_words.verdict(comparison))
     said_already = ("worse", "possible_drop")
     parts += [reason(report, each, quote) for each in fired if each.rule not in said_already][:1]
+    success = report.summary.success
+    if success.rate is not None and success.unscored:
+        parts.append(f"Left out as unscored: {count(success.unscored, 'result')}.")
     if not fired and report.settings.target is not None:
         parts.append(f"The rate meets the target of {_target(report)}.")
     return " ".join(filter(None, parts))

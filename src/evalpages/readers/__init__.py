@@ -14,8 +14,9 @@ from typing import Any, Protocol, cast
 
 from evalpages.errors import EvalpagesError, suggestion
 from evalpages.inputs.records import Findings, record_reader
+from evalpages.masking import Masker
 from evalpages.model import Result, Run
-from evalpages.readers import native
+from evalpages.readers import naming, native
 from evalpages.readers.source import Source
 
 NATIVE = "evalpages"
@@ -56,12 +57,15 @@ def _format(name: str) -> _Format:
 def read_runs(source: Source) -> tuple[str, list[Run]]:
     """The file's format and its runs. Raises EvalpagesError with every problem found."""
     name = "result"
+    masking = naming.masker.set(Masker(source.settings.site.redact))
     try:
         name = _recognise(source)
         findings = Findings()
         runs = [to_run(data, findings) for data in _format(name).read(source)]
     except _WRONG_SHAPE as error:
         raise EvalpagesError(f"is not a well-formed {name} file: {_cause(error)}") from error
+    finally:
+        naming.masker.reset(masking)
     findings.raise_problems()
     source.warnings += filter(None, findings.warnings.values())
     return name, runs

@@ -1,6 +1,6 @@
 """Ids and labels for imported runs and items.
 
-Secrets are masked later, by their shape, so nothing here may cut or respell a long token.
+A secret that was cut or respelled could no longer be found, so text is masked here first.
 """
 
 import hashlib
@@ -8,10 +8,15 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 from evalpages.inputs import dates, values
+from evalpages.masking import Masker
 from evalpages.readers.source import Source, is_generic
+from evalpages.settings import Redact
+
+T = TypeVar("T")
 
 LABEL_CHARS = 60
 OWN_ID_CHARS = 120
@@ -20,6 +25,15 @@ _LONG_TOKEN = re.compile(r"[!-~]{20,}")
 _PLAIN_WORD = r"(?:[a-z]{1,16}(?:\d{1,3}[a-z]?)?|\d{1,4})"
 _IDENTIFIER = re.compile(rf"{_PLAIN_WORD}(?:[_./\\:-]+{_PLAIN_WORD})*")
 _HOME_FOLDER = re.compile(r"(?:[A-Za-z]:)?[/\\](?:home|Users)[/\\][^/\\]+(?=[/\\])")
+
+
+_DEFAULT_MASKER = Masker(Redact())
+masker = ContextVar("masker", default=_DEFAULT_MASKER)
+"""Set by `read_runs` for the file being read."""
+
+
+def masked(value: T) -> T:
+    return masker.get().data(value)
 
 
 def _canonical(value: Any) -> str:
@@ -32,7 +46,7 @@ def _digest(value: Any, length: int) -> str:
 
 def shorten(text: str) -> str:
     """The start of a text on one line, in whole words, less any that could be a secret."""
-    safe = _LONG_TOKEN.sub(lambda m: m[0] if _IDENTIFIER.fullmatch(m[0]) else "…", text)
+    safe = _LONG_TOKEN.sub(lambda m: m[0] if _IDENTIFIER.fullmatch(m[0]) else "…", masked(text))
     line = " ".join(safe.split())
     if len(line) <= LABEL_CHARS:
         return line
@@ -43,7 +57,7 @@ def shorten(text: str) -> str:
 def text_id(label: Any, identity: Any = None) -> str:
     """A readable start, and a hash long enough for thousands of texts that start alike."""
     digest = _digest(label if identity is None else identity, 10)
-    return f"{shorten(values.text(label))} {digest}".strip()
+    return f"{shorten(values.text(masked(label)))} {digest}".strip()
 
 
 def own_id(value: Any) -> Any:

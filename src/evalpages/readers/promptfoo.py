@@ -178,7 +178,7 @@ def _identity(row: Row) -> tuple[str, list[Any]]:
     conditions = _conditions(row) or None
     if not variables:
         return description or conditions or "test", [description or conditions, None, conditions]
-    label = ", ".join(map(chat.text_of, variables.values()))
+    label = ", ".join(map(chat.text_of, naming.masked(variables).values()))
     return label, [variables, description, conditions]
 
 

@@ -11,15 +11,17 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from evalpages.loading import secrets
-from evalpages.loading.secrets import MASK
+from evalpages.masking import secrets
+from evalpages.masking.secrets import MASK
 from evalpages.model import Run
 from evalpages.settings import Redact
 
 T = TypeVar("T")
 
 SHORTEST_SECRET = 4  # a shorter value of a variable would mask ordinary text
-_IDENTITIES = {"id", "suite", "variant", "not_run"}
+_IDENTITIES = {"id", "suite", "variant", "not_run", "case_type", "tags"}
+_KEYED_BY_USERS = {"criteria", "items", "owners"}  # a criterion may well be called "Secret"
+_LONGEST_KEY = 100
 
 
 class Masker:
@@ -36,7 +38,7 @@ class Masker:
         }
         longest_first = sorted(spellings, key=lambda value: (-len(value), value))
         self.own_patterns = [re.compile(re.escape(v), re.IGNORECASE) for v in longest_first]
-        self.own_patterns += [re.compile(pattern) for pattern in redact.patterns]
+        self.own_patterns += [re.compile(pattern, re.IGNORECASE) for pattern in redact.patterns]
 
     def text(self, text: str, field: str = "text") -> str:
         # All spans are found first: masking one could hide the start of another that it overlaps.
@@ -64,7 +66,8 @@ class Masker:
         self.data(run)
         run.results = results
         for result in results:
-            if self.own_patterns or secrets.may_hold_secret(msgspec.json.encode(result)):
+            needs_walk = self.own_patterns or result.trace or result.metadata
+            if needs_walk or secrets.may_hold_secret(msgspec.json.encode(result)):
                 self.data(result)
 
     def data(self, value: T, field: str = "") -> T:
@@ -74,6 +77,9 @@ class Masker:
             masked = (self.identity if field in _IDENTITIES else self.text)(value, field)
         elif isinstance(value, list):
             masked = [self.data(each, field) for each in value]
+            is_pair = len(value) == 2 and isinstance(value[0], str) and "-" in value[0]
+            if is_pair and field not in _IDENTITIES:  # headers are often lists of such pairs
+                masked[1] = self._entry(value[0], masked[1], field)
         elif isinstance(value, dict):
             masked = {self.identity(k, field): self._entry(k, v, field) for k, v in value.items()}
         elif isinstance(value, Struct):
@@ -83,9 +89,21 @@ class Masker:
         return masked  # type: ignore[no-any-return]
 
     def _entry(self, key: str, value: Any, field: str) -> Any:
-        is_free_form = field not in ("criteria", "items")
-        has_content = isinstance(value, str | list | dict) and value and value != MASK
-        if is_free_form and has_content and secrets.SECRET_KEY.search(key):
-            self.counts[field] += 1
-            return MASK
-        return self.data(value, field)
+        if field in _KEYED_BY_USERS or not _is_secret(key, value):
+            return self.data(value, field)
+        self.counts[field] += 1
+        return MASK
+
+
+def _is_secret(name: str, value: object) -> bool:
+    if isinstance(value, int) and not isinstance(value, bool):
+        return secrets.PASSWORD_KEY.search(name) is not None
+    if not value or value == MASK or not isinstance(value, str | list | dict):
+        return False
+    if len(name) <= _LONGEST_KEY and secrets.SECRET_KEY.fullmatch(name):
+        return True
+    # Such as openai_key, whose value only counts when it is long and random.
+    is_token = isinstance(value, str) and len(value) >= 20 and " " not in value
+    return is_token and any(
+        start == len(name) + 1 for start, _ in secrets.secret_spans(f"{name}={value}")
+    )
