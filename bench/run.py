@@ -52,8 +52,10 @@ def table(*headings: str) -> None:
 
 
 def cold_builds(top: Path) -> dict[str, float]:
-    baseline_ms = json.loads(script("naive_mkdocs.py", 3000, top / "naive"))["ms_per_page"]
-    print(f"Baseline: {baseline_ms} ms a result")
+    baselines = [script("naive_mkdocs.py", 3000, top / f"naive-{number}") for number in range(3)]
+    each_ms = [json.loads(printed)["ms_per_page"] for printed in baselines]
+    baseline_ms = median(each_ms)
+    print(f"Baseline: {baseline_ms} ms a result, the median of {each_ms}")
     table("Runs x items", "Cold build", "Times faster (target)", "Site (limit)", "Memory (limit)")
     seconds = {}
     for runs, items, speed, size, memory in WORKLOADS:

@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 _SCROLLS_FROM_CHARS = 1500
 _SCROLLS_FROM_LINES = 24
 _RENDERED_CHARS = 20_000
+_RULES_BY_SIGN = {
+    "|": ["table"],
+    ">": ["blockquote", "autolink"],
+    "[": ["link", "reference"],
+    "#": ["heading"],
+    "~~": ["strikethrough"],
+    "&": ["entity"],
+    "\\": ["escape"],
+}
+_RULER = re.compile(r"[-=_*][ \t]*(?:[\r\n]|\Z)")
 _MARKDOWN_SIGN = re.compile(r"\*\*|```|^(#{1,6} |[-*] |\d\. |\|)", re.MULTILINE)
 
 
@@ -45,20 +55,24 @@ def looks_like_markdown(text: str) -> bool:
 def markdown(text: str) -> Markup:
     if len(text) > _RENDERED_CHARS:
         return verbatim(text)
-    return Markup(f'<div class="ep-prose">{_parser().render(text)}</div>')
+    idle = tuple(sign for sign in _RULES_BY_SIGN if sign not in text)
+    parser = _parser(idle, has_rulers=_RULER.search(text) is not None)
+    return Markup(f'<div class="ep-prose">{parser.render(text)}</div>')
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(absent_signs: tuple[str, ...], has_rulers: bool) -> "MarkdownIt":
+    """Only the rules that can apply, since each is tried at every line or sign."""
     from markdown_it import MarkdownIt
 
     class Parser(MarkdownIt):
         def validateLink(self, url: str) -> bool:
             return url.lower().startswith(("http://", "https://"))
 
-    # That preset escapes HTML. Its unused rules would still be tried at every character.
-    unused = ["html_block", "html_inline", "linkify", "replacements", "smartquotes"]
-    parser = Parser("js-default").disable(["image", *unused])
+    # The preset escapes HTML, so its HTML rules never match.
+    unused = ["image", "html_block", "html_inline", "linkify", "replacements", "smartquotes"]
+    unused += [rule for sign in absent_signs for rule in _RULES_BY_SIGN[sign]]
+    parser = Parser("js-default").disable(unused + ([] if has_rulers else ["hr", "lheading"]))
     # An answer's headings are no part of the page's outline.
     parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
     parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
