@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md. Takes about ten minutes and 4 GB of disk."""
+"""Print the tables of docs/performance.md. Takes about ten minutes and several GB of disk."""
 
 import json
 import os
