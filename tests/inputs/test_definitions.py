@@ -206,3 +206,9 @@ def test_judge_form_and_data_agree(tmp_path):
         "Grade only the criteria.\nIgnore length.",
         0,
     )
+
+
+def test_colour_codes_pasted_from_a_terminal_do_not_hide_a_label(tmp_path):
+    form = "Item identifier: a\nTest input: x\n\x1b[1mCase type:\x1b[0m edge\n"
+    item = load_dataset(form, tmp_path, []).items["a"]
+    assert (item.input, item.case_type) == ("x", "edge")

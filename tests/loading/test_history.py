@@ -1,6 +1,7 @@
 """From files to ordered, graded and reviewed runs."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,18 @@ def test_every_problem_of_every_file_is_named_at_once(here):
         ["runs/c.json", "format"],
     ]
     assert "upgrade evalpages" in lines[-1]
+
+
+def test_a_huge_file_a_pipe_and_a_dead_link_are_refused_unread(here):
+    write("huge.json", "")
+    os.truncate("runs/huge.json", 10**12)
+    os.mkfifo("runs/pipe.json")
+    Path("runs/link.json").symlink_to("nowhere")
+    assert problems().splitlines() == [
+        "error: runs/huge.json: is larger than the limit of 1,000 MB",
+        "error: runs/link.json: cannot be read: No such file or directory",
+        "error: runs/pipe.json: is not an ordinary file",
+    ]
 
 
 def test_other_files_are_named_and_ignored_ones_are_not(here):

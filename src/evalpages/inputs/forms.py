@@ -6,6 +6,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from evalpages.errors import EvalpagesError, suggestion
+from evalpages.excerpts import without_colours
 from evalpages.inputs.values import key_of
 
 _CONTINUATION_INDENT = 2
@@ -27,7 +28,7 @@ def read_form(text: str, labels: Collection[str], warnings: list[str]) -> list[F
     """The fields in order. In `labels`, `n` stands for a number: `criterion_n_name`."""
     found: list[tuple[str, int, list[str]]] = []
     indent = 0
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(without_colours(text).split("\n"), 1):
         match = _LABELLED.match(line.expandtabs())
         if match and (not found or len(match[1]) < indent + _CONTINUATION_INDENT):
             key = key_of(re.sub(r"\d+", r" \g<0> ", match[2].lower()))

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from evalpages import limits
 from evalpages.digest import RunDigest
 from evalpages.errors import EvalpagesError, Problem
 from evalpages.inputs.dates import moment_in_name
+from evalpages.inputs.documents import check_size
 from evalpages.loading import grading, shelf
 from evalpages.loading.cache import Cache, code_version, file_hash, key_for
 from evalpages.loading.digesting import digest_run
@@ -47,10 +49,13 @@ class FileReader:
     def read(self, path: Path) -> FileReading:
         source = Source(path, self.root, self.settings)
         try:
+            _check_readable(source)
             content = file_hash(path)
             key = key_for(self._context, ascii(source.relative), content)
         except OSError as error:
             return FileReading(problems=[Problem(f"cannot be read: {error.strerror}", str(path))])
+        except EvalpagesError as error:
+            return FileReading(problems=error.in_file(path).problems)
         cached = self.cache.get(key, FileReading)
         if cached and self._is_current(cached, path):
             return cached
@@ -117,6 +122,13 @@ class FileReader:
             items = ([withhold_result(r, level) for r in grouped[item]] for item in digest.ids)
             digest.shelf = shelf.shelve(items, shelf_name, self.cache)
         return digest
+
+
+def _check_readable(source: Source) -> None:
+    """Before the file is hashed, which would take long for a huge one and for ever for a pipe."""
+    if source.path.exists() and not source.path.is_file():
+        raise EvalpagesError("is not an ordinary file")
+    check_size(source.path, limits.ZIP_TOTAL_BYTES if source.is_zip else limits.FILE_BYTES)
 
 
 def _printable(path: object) -> str:
