@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from histories import ROOT
 
 import evalpages
 from evalpages.analysis.report import Report
@@ -12,7 +12,6 @@ from evalpages.analysis.timeline import Timeline
 from evalpages.inputs.settings_file import load_settings
 from evalpages.loading.history import load_runs
 
-ROOT = Path(__file__).parents[1]
 RUNS = ROOT / "runs"
 SETTINGS = ROOT / "evalpages.yml"
 

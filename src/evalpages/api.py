@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from evalpages.model import Run
+from evalpages.model import DEFAULT_SUITE, Run
 
 if TYPE_CHECKING:
     from evalpages.project import Project
@@ -33,7 +33,7 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
     settings = _project(None, config).settings
     digests = []
     for run in map(_checked, (base, head)):
-        suite = run.suite or run.dataset or "default"
+        suite = run.suite or run.dataset or DEFAULT_SUITE
         complete(run, settings.definitions(suite), settings.suite(suite))
         digests.append(digest_run(run, settings.suite(suite)))
         digests[-1].is_stored = run.id is not None

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 FORMAT_VERSION = 1
 FORMAT = f"evalpages/{FORMAT_VERSION}"
+DEFAULT_SUITE = "default"
 
 Name = Annotated[str, Meta(min_length=1, extra={"kind": "name"})]
 Names = Annotated[list[str], Meta(extra={"kind": "names"})]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from evalpages.digest import RunDigest
 from evalpages.errors import EvalpagesError, Problem
 from evalpages.inputs.settings_file import load_settings
 from evalpages.inputs.values import web_address
@@ -12,6 +13,7 @@ from evalpages.loading.history import History, load_history
 from evalpages.masking import Masker
 from evalpages.model import RunFacts
 from evalpages.parallel import Progress, no_progress
+from evalpages.settings import TEMPLATE_FOLDER
 
 
 class Project:
@@ -49,7 +51,7 @@ class Project:
         """The files and folders whose changes call for a new build."""
         site = self.settings.site
         own = (
-            self.folder / name for name in (site.templates or "site_template", site.logo) if name
+            self.folder / name for name in (site.templates or TEMPLATE_FOLDER, site.logo) if name
         )
         return [
             path for path in (self.runs, *map(Path, self.settings.files), *own) if path.exists()
@@ -64,6 +66,10 @@ class Project:
         """The numbers alone, helped by the cache of an earlier build but never writing to it."""
         cache = Cache(self.cache_folder, is_writable=False)
         return load_history(path or self.runs, self.settings, cache, progress, stated)
+
+    def readable_runs(self) -> list[RunDigest]:
+        """The stored runs, if there are any, for callers to whom a broken file does not matter."""
+        return self.read().runs if self.runs.exists() else []
 
     def _mask_settings(self) -> None:
         """Those that pages show. Datasets and rubrics are masked with the runs they go into."""

@@ -20,6 +20,8 @@ from evalpages.model import (
     Rubric,
 )
 
+TEMPLATE_FOLDER = "site_template"
+
 Pattern = Annotated[str, Meta(extra={"kind": "pattern"})]
 WebAddress = Annotated[str, Meta(extra={"kind": "web_address"})]
 Colour = Annotated[str, Meta(extra={"kind": "colour"})]

@@ -31,7 +31,7 @@ def add_files(
     histories, incoming = _read_all(project, files, stated)
     if stated.id and len(incoming) > 1:
         raise EvalpagesError(f"--id names one run, but there are {len(incoming)}")
-    stored = project.read().runs if project.runs.exists() else []
+    stored = project.readable_runs()
     by_id = {run.id: run for run in stored}
     surroundings = project.masker.data(facts_from_surroundings())
     added, planned, contents = [], dict[str, Run](), dict[str | None, str]()
@@ -40,7 +40,7 @@ def add_files(
             raise EvalpagesError(Problem("is in the runs folder already", str(file)))
         same = stored_copy(digest, stored, run.commit or surroundings.commit or "")
         if same is None:
-            run.fingerprint = fingerprint_of(digest)
+            run.fingerprint = _fingerprint(digest)
             _fill_in(run, digest, surroundings, now)
             same = by_id.get(run.id or "")
             if same and same.content_hash != digest.content_hash:
@@ -62,7 +62,7 @@ def stored_copy(
     An eval with no date or id writes the same bytes whenever it returns to an earlier state. Such
     a file is only a copy of its line's latest run, or of one at `commit` ("" for no commit).
     """
-    fingerprint = fingerprint_of(run)
+    fingerprint = _fingerprint(run)
     latest = {(other.suite, other.facts.variant): other for other in stored}.values()
     for other in reversed(stored):
         is_same_occasion = not _is_anonymous(run) or (other.facts.commit or "") == commit
@@ -122,7 +122,7 @@ def _is_anonymous(run: RunDigest) -> bool:
     return run.facts.date is None and run.id_source == "path"
 
 
-def fingerprint_of(run: RunDigest) -> str:
+def _fingerprint(run: RunDigest) -> str:
     # In CI, each job's anonymous results are a run of their own even when nothing changed.
     job = [os.environ.get(name) for name in ("GITHUB_RUN_ID", "GITHUB_SHA")]
     return run.facts.fingerprint or key_for(run.source_hash, job * _is_anonymous(run))[:24]

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 
 import pytest
-from tool_files import FIXTURES, data_of, has_notice, outcome, outcomes
+from histories import SAMPLES
+from tool_files import data_of, has_notice, outcome, outcomes
 
 import evalpages
 from evalpages import EvalpagesError
 
-SAMPLES = FIXTURES.parents[2] / "shared" / "samples"
 EXPECTED = SAMPLES / "expected.json"
 CASES = {
     case["path"]: case["runs"]

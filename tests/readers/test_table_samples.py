@@ -1,16 +1,15 @@
 """Home-made tables from real projects, read in place where they are at hand."""
 
 import json
-from pathlib import Path
 
 import pytest
+from histories import SAMPLES
 
 from evalpages.errors import EvalpagesError
 from evalpages.readers import read_runs
 from evalpages.readers.source import Source
 from evalpages.settings import Settings
 
-SAMPLES = Path(__file__).parents[3] / "shared" / "samples"
 EXPECTED = SAMPLES / "expected.json"
 CASES = json.loads(EXPECTED.read_text()) if EXPECTED.exists() else []
 HOMEMADE = {case["path"]: case["runs"] for case in CASES if case["format"] == "homemade"}

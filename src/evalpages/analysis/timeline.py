@@ -87,6 +87,7 @@ class Line:
 
     def __init__(self, variant: str | None, settings: SuiteSettings) -> None:
         self.variant = variant
+        self.name = variant or "default"
         self.settings = settings
         self.entries: list[Entry] = []
         self.eras = [Era(Leveller())]

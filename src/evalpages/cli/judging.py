@@ -79,7 +79,7 @@ def compare(
     project = options.open_project(console, runs, config, column, site_url)
     if Path(base).exists() and Path(head).exists():
         # Two files need the history only to link to it, so its faults do not matter.
-        stored = project.read().runs if project.runs.exists() else []
+        stored = project.readable_runs()
     else:
         stored = _read(console, project)
 

@@ -12,13 +12,13 @@ from evalpages.inputs.documents import check_size
 from evalpages.loading import grading, shelf
 from evalpages.loading.cache import Cache, code_version, file_hash, key_for
 from evalpages.loading.digesting import digest_run
-from evalpages.loading.naming import derived_id
+from evalpages.loading.naming import derived_id, path_text
 from evalpages.loading.pricing import estimate_costs
 from evalpages.loading.withholding import ids_from_inputs, withhold_digest, withhold_result
 from evalpages.masking import Masker
-from evalpages.model import Run, RunFacts
+from evalpages.model import DEFAULT_SUITE, Run, RunFacts
 from evalpages.readers import NATIVE, UnknownFormatError, read_runs
-from evalpages.readers.source import DEFAULT_SUITE, RESULT_SUFFIXES, Source, matching_files
+from evalpages.readers.source import RESULT_SUFFIXES, Source, matching_files
 from evalpages.settings import Settings
 
 
@@ -92,7 +92,7 @@ class FileReader:
             if not has_own_id or (len(runs) > 1 and reading.format != NATIVE):
                 run.id = masker.identity(derived_id(run, runs, source.relative))
             digest = self._digest(run, f"{reading.key}-{number}")
-            digest.file = masker.text(_printable(source.relative), "file name")
+            digest.file = masker.text(path_text(source.relative), "file name")
             if reading.format != NATIVE or not has_own_id:
                 digest.id_source = "tool" if has_own_id else "path"
             name = None if has_own_id else ascii(source.relative)
@@ -129,10 +129,6 @@ def _check_readable(source: Source) -> None:
     if source.path.exists() and not source.path.is_file():
         raise EvalpagesError("is not an ordinary file")
     check_size(source.path, limits.ZIP_TOTAL_BYTES if source.is_zip else limits.FILE_BYTES)
-
-
-def _printable(path: object) -> str:
-    return str(path).encode(errors="replace").decode()
 
 
 def _hash_files(beside: Path, pattern: str) -> str:

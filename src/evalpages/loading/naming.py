@@ -13,9 +13,14 @@ from evalpages.model import Run
 _BEFORE_ALL_DATES = datetime.min.replace(tzinfo=UTC)
 
 
+def path_text(path: PurePosixPath) -> str:
+    """A file's name may hold bytes that are no text, and no page could hold those."""
+    return str(path).encode(errors="replace").decode()
+
+
 def derived_id(run: Run, siblings: list[Run], path: PurePosixPath) -> str:
     """The tool's id or the file's path, and what tells this run from others in the file."""
-    stem = run.id or str(path.with_suffix("")).encode(errors="replace").decode()
+    stem = run.id or path_text(path.with_suffix(""))
     if len(siblings) == 1:
         return stem
     has_several_suites = any(other.suite and other.suite != run.suite for other in siblings)

@@ -11,9 +11,9 @@ from evalpages.errors import EvalpagesError
 from evalpages.inputs import documents
 from evalpages.inputs.dates import without_date
 from evalpages.inputs.values import key_of
+from evalpages.model import DEFAULT_SUITE
 from evalpages.settings import Settings, SuiteSettings
 
-DEFAULT_SUITE = "default"
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yml", ".yaml")
 RESULT_SUFFIXES = (*DATA_SUFFIXES, *TABLE_SUFFIXES, ".eval", ".xml")

@@ -117,7 +117,7 @@ def value_chart(rows: Sequence[Standing], links: Sequence[str]) -> Chart | None:
 
     def trace(is_efficient: bool) -> Trace:
         chosen = [(row, link) for row, link in points if row.is_efficient == is_efficient]
-        names = [label(row.entry.line.variant or "default") for row, _ in chosen]
+        names = [label(row.entry.line.name) for row, _ in chosen]
         return {
             "type": "scatter",
             "name": "Efficient" if is_efficient else "Others",

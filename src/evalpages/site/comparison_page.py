@@ -5,6 +5,7 @@ from markupsafe import Markup
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.timeline import Entry
 from evalpages.outputs import comparison_words
+from evalpages.outputs.numbers import NOT_RECORDED
 from evalpages.site import marks
 from evalpages.site.page import Draft, Table, run_label
 from evalpages.site.results import ResultRenderer
@@ -45,7 +46,7 @@ def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRe
     base, head, words = comparison.base, comparison.head, comparison_words
     slice_headings = ("Slice", "#Items", "#Broke", "#Fixed", "#Points", "#Adjusted p", "Verdict")
     differences = (
-        (each.name, each.before or "not recorded", each.after or "not recorded")
+        (each.name, each.before or NOT_RECORDED, each.after or NOT_RECORDED)
         for each in comparison.differences
     )
     are_two_variants = base.facts.variant != head.facts.variant  # which need no dates to differ
@@ -60,7 +61,7 @@ def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRe
         lists={name: _item_table(page, comparison, name) for name in LISTS},
         pairs={
             name: [
-                [results.side(run, results.telling(run, item)) for run in (base, head)]
+                [results.side(run, item) for run in (base, head)]
                 for item in getattr(comparison, name)[:most]
             ]
             for name, most in _PAIRS_WRITTEN_OUT.items()

@@ -62,14 +62,15 @@ class Contents:
             for line in suite.lines:
                 past = context
                 for entry in line.entries:
-                    own = self._identity(entry.run)
-                    past = key_for(past, own[:-1])
+                    own = _identity(entry.run)
+                    past = key_for(past, own)
                     later = line.entries[entry.position + 1 : entry.position + 2]
                     following = later[0].run if later else None
-                    neighbours = [self._identity(base.run)[:-1] for base in stored_bases(entry)]
+                    neighbours = [_identity(base.run) for base in stored_bases(entry)]
                     next_name = following and (following.id, following.facts.date)
                     edition = editions[entry.run.id]
-                    yield Job(partial(self._results, entry.run), key_for(context, own))
+                    has_traces = entry.run.id in self.results.with_traces
+                    yield Job(partial(self._results, entry.run), key_for(context, own, has_traces))
                     yield Job(
                         partial(self._report, entry, following, edition),
                         key_for(past, neighbours, next_name, edition),
@@ -88,11 +89,6 @@ class Contents:
         overview = Overview(self.project, self.timeline, self.templates, decisions, output)
         overview.draft_all(self.history.problems, self.catalog_version)
         return output
-
-    def _identity(self, run: RunDigest) -> tuple[object, ...]:
-        """What a run contributes to pages. Whether its traces are kept comes last."""
-        has_traces = run.id in self.results.with_traces
-        return run.id, run.id_source, run.file, run.content_hash, run.review, has_traces
 
     def _results(self, run: RunDigest) -> Output:
         files = self.results.data_files(run)
@@ -128,3 +124,8 @@ class Contents:
             page = Draft(addresses.item(suite.name, item), self.templates, output)
             pages.draft(page, item, self.catalog_version)
         return output
+
+
+def _identity(run: RunDigest) -> tuple[object, ...]:
+    """What a run contributes to pages."""
+    return run.id, run.id_source, run.file, run.content_hash, run.review

@@ -129,21 +129,19 @@ class ItemPages:
         if passing is None and len(lines) > 1:
             passes = (run for run in reversed(order) if score_of(run.attempts_at(item)) == 1)
             passing = next(passes, None)
-        first = self._side(line.entries[first_at].run, item)
+        first = self.results.side(line.entries[first_at].run, item)
+        latest_run = line.entries[last_at].run
         story = Story(
             line,
-            last_pass=self._side(passing, item) if passing else None,
+            last_pass=self.results.side(passing, item) if passing else None,
             first=first,
-            latest=first if last_at == first_at else self._side(line.entries[last_at].run, item),
+            latest=first if last_at == first_at else self.results.side(latest_run, item),
             runs=after - bisect_right(positions, first_at) + 1,
             fixed_in=line.entries[positions[after]].run if after < len(positions) else None,
         )
         if story.last_pass and all(_has_trace(side) for side in (story.last_pass, first)):
             story.parting = parting_call(story.last_pass.calls, first.calls)
         return story
-
-    def _side(self, run: RunDigest, item: str) -> Side:
-        return self.results.side(run, self.results.telling(run, item))
 
 
 def _has_trace(side: Side) -> bool:

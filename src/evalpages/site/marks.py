@@ -7,7 +7,6 @@ from markupsafe import Markup, escape
 
 from evalpages.digest import FAILED, PASSED, Failure, item_outcome
 from evalpages.layers import layer_name
-from evalpages.outputs.comparison_words import VERDICT_NAMES
 from evalpages.outputs.decision_words import OUTCOME_NAMES, STATE_NAMES
 
 GLYPHS = {"passed": "✓", "failed": "✗", "mixed": "±", "errored": "!", "unscored": "?"}
@@ -43,11 +42,6 @@ def decision(outcome: str) -> Markup:
 
 def tone(verdict: str) -> str:
     return _VERDICT_TONES.get(verdict, "")
-
-
-def verdict(name: str) -> Markup:
-    text = VERDICT_NAMES[name]
-    return Markup(f'<b class="{tone(name)}">{text}</b>' if tone(name) else text)
 
 
 def state(name: str) -> str:

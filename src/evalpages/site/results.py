@@ -70,10 +70,8 @@ class ResultRenderer:
         results = (Result(id=item, input=text, expected=golden) for item, text, golden in texts)
         return data_script([(result.id, str(given(result))) for result in results])
 
-    def telling(self, run: RunDigest, item: str) -> Result:
-        return telling_attempt(shelf.fetch_item(run, item, self.cache))
-
-    def side(self, run: RunDigest, result: Result) -> "Side":
+    def side(self, run: RunDigest, item: str) -> "Side":
+        result = telling_attempt(shelf.fetch_item(run, item, self.cache))
         return Side(run, result, _Shown(self, run))
 
 

@@ -130,11 +130,11 @@ class _Tables:
             if failed.is_new:
                 name += Markup(' <b class="ep-new">new</b>')
             if failed.attempts != "F":
-                name += Markup("<small>{}</small>").format(marks.outcome(failed.attempts))
+                name += cells.small(marks.outcome(failed.attempts))
             history = ""
             if entry.previous:
                 strip = marks.strip([run.attempts_at(failed.id) for run in recent])
-                history = Markup(f"{strip}<small>{marks.state(failed.state)}</small>")
+                history = strip + cells.small(marks.state(failed.state))
             owner = self.report.owner_of(failed.id) or ""
             return name, failed.failure.what, marks.layer(failed.failure), history, owner
 

@@ -123,7 +123,7 @@ class SuiteParts:
         runs = (entry.run for entry in reversed(line.entries))
         return (
             self._link(item),
-            (line.variant or "default") * self.has_variants,
+            line.name * self.has_variants,
             marks.strip([entry.run.attempts_at(item) for entry in line.entries[-_STRIP_RUNS:]]),
             self.page.run_link(line.entries[since].run) if state != "flaky" else "",
             next((run.failures[item].what for run in runs if item in run.failures), ""),

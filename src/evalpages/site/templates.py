@@ -16,21 +16,21 @@ from evalpages import addresses, layers
 from evalpages.errors import EvalpagesError, Problem
 from evalpages.loading.cache import key_for
 from evalpages.outputs import comparison_words, decision_words, judge_words, numbers, sections
+from evalpages.settings import TEMPLATE_FOLDER
 from evalpages.site import marks, texts
 
-FOLDER_NAME = "site_template"
 _PACKAGE = Path(__file__).parents[1]
 
 
 def bundled_folder() -> Path:
     """Inside the package in a wheel; at the top of the repository in a checkout."""
-    inside = _PACKAGE / FOLDER_NAME
-    return inside if inside.is_dir() else _PACKAGE.parents[1] / FOLDER_NAME
+    inside = _PACKAGE / TEMPLATE_FOLDER
+    return inside if inside.is_dir() else _PACKAGE.parents[1] / TEMPLATE_FOLDER
 
 
 class Templates:
     def __init__(self, project_folder: Path, setting: str | None) -> None:
-        own = project_folder / (setting or FOLDER_NAME)
+        own = project_folder / (setting or TEMPLATE_FOLDER)
         if setting and not own.is_dir():
             raise EvalpagesError(Problem("no such folder", str(own), "templates"))
         self.folders = [folder for folder in (own, bundled_folder()) if folder.is_dir()]

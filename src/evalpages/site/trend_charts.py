@@ -34,9 +34,9 @@ class TrendCharts:
         self.root = root
         self.slots = {entry.run: slot for slot, entry in enumerate(suite.entries)}
         self.is_one_line = len(suite.lines) == 1
-        self.series = [(line.variant, line.entries) for line in suite.lines]
+        self.series = [(line.name, line.entries) for line in suite.lines]
         if all(len(entries) == 1 for _, entries in self.series):
-            self.series = [(None, suite.entries)]  # unjoined points need no legend
+            self.series = [("default", suite.entries)]  # unjoined points need no legend
 
     def pass_rate(self, changes: Sequence[Change]) -> Chart | None:
         def text(entry: Entry) -> str:
@@ -103,7 +103,7 @@ class TrendCharts:
             return []
         size = 4 if len(self.entries) > _MANY_RUNS else 7
         traces = []
-        for number, (variant, entries) in enumerate(self.series):
+        for number, (name, entries) in enumerate(self.series):
             colour = f"--ep-series-{number % _COLOURS + 1}" if self.series[1:] else "--ep-line"
             releases = [entry.run.facts.release for entry in entries]
             traces.append(
@@ -111,7 +111,7 @@ class TrendCharts:
                 | {
                     "type": "scatter",
                     "mode": "lines+markers" if self.is_one_line or self.series[1:] else "markers",
-                    "name": label(variant or "default"),
+                    "name": label(name),
                     "y": [brief(value(entry)) for entry in entries],
                     "line": {"color": colour, "width": 2, "dash": _DASHES[number % len(_DASHES)]},
                     "marker": {

@@ -46,7 +46,7 @@ class VariantParts:
     def table(self) -> Table:
         def row(rank: int, standing: variants.Standing) -> tuple[str, ...]:
             entry, success = standing.entry, standing.entry.summary.success
-            name = self.page.link(addresses.run(entry.run.id), entry.line.variant or "default")
+            name = self.page.link(addresses.run(entry.run.id), entry.line.name)
             against: str = Markup("<i>the best</i>" if standing.rate is not None else "")
             if comparison := standing.against_best:
                 address = addresses.lasting_comparison(comparison.base.id, entry.run.id)

@@ -8,8 +8,8 @@ from evalpages.inputs import values
 from evalpages.inputs.records import Findings
 from evalpages.inputs.rubrics import read_rubric
 from evalpages.inputs.sheets import SHEET_SUFFIXES
-from evalpages.model import Result, Rubric
-from evalpages.readers.source import DEFAULT_SUITE, Source, is_generic
+from evalpages.model import DEFAULT_SUITE, Result, Rubric
+from evalpages.readers.source import Source, is_generic
 from evalpages.readers.table import names
 from evalpages.readers.table.cells import ResultReader
 from evalpages.readers.table.columns import Columns, how_to_choose, stated_choices
