@@ -28,13 +28,16 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
     from evalpages.analysis.comparison import Comparison
     from evalpages.loading.digesting import digest_run
     from evalpages.loading.grading import complete
+    from evalpages.loading.pricing import estimate_costs
     from evalpages.outputs.as_json import comparison_data
 
-    settings = _project(None, config).settings
-    digests = []
+    project = _project(None, config)
+    settings, digests = project.settings, []
     for run in map(_checked, (base, head)):
         suite = run.suite or run.dataset or DEFAULT_SUITE
         complete(run, settings.definitions(suite), settings.suite(suite))
+        estimate_costs(run, settings.site.prices)
+        project.masker.run(run)
         digests.append(digest_run(run, settings.suite(suite)))
         digests[-1].is_stored = run.id is not None
     return comparison_data(Comparison(digests[0], digests[1], settings.suite(suite)))
