@@ -21,6 +21,7 @@ MESSAGES = {
 }
 COUNTS = ("items", "attempts", "passed", "failed", "errored", "unscored")
 GROUP = "mmlu_pro_plus"
+COST_PRECISION = 1e-6  # the expected costs have six decimals
 
 pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout")
 
@@ -28,7 +29,7 @@ pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not besi
 def found(run):
     counts = Counter(map(outcome, run.results), items=len(outcomes(run)), attempts=len(run.results))
     cost = sum(result.cost_usd or 0 for result in run.results if not result.cost_estimated)
-    return (*(counts[key] for key in COUNTS), round(cost, 6))
+    return (*(counts[key] for key in COUNTS), cost)
 
 
 def expected(entries):
@@ -38,7 +39,7 @@ def expected(entries):
         model, in_group, _ = entry["label"].partition(f" / {GROUP}_")
         groups[model if in_group else position].append(entry)
     return [
-        tuple(round(sum(entry[key] or 0 for entry in group), 6) for key in (*COUNTS, "cost_usd"))
+        tuple(sum(entry[key] or 0 for entry in group) for key in (*COUNTS, "cost_usd"))
         for group in groups.values()
     ]
 
@@ -46,7 +47,8 @@ def expected(entries):
 @pytest.mark.parametrize("path", sorted(CASES.keys() - MESSAGES.keys()))
 def test_counts_and_recorded_cost(path):
     runs = evalpages.load(SAMPLES / path)
-    assert sorted(map(found, runs)) == sorted(expected(CASES[path]))
+    wanted = [pytest.approx(row, abs=COST_PRECISION) for row in sorted(expected(CASES[path]))]
+    assert sorted(map(found, runs)) == wanted
     if not path.startswith("swebench"):  # whose headlines are in another file
         disagrees = any(entry["check"].startswith("DISAGREES") for entry in CASES[path])
         assert any(has_notice(run, "own headline") for run in runs) == disagrees
