@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import evalpages
+from evalpages.analysis.attribution import explain
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -24,6 +25,10 @@ def outcomes(run):
 def attempt(run, start):
     """The first attempt whose item id starts this way."""
     return next(result for result in run.results if result.id.startswith(start))
+
+
+def layer_of(result):
+    return explain(result, [], None).layer
 
 
 def fixture(pattern):

@@ -1,6 +1,6 @@
 """DeepEval's test runs."""
 
-from tool_files import FIXTURES, attempt, data_of, fixture, outcomes, save
+from tool_files import FIXTURES, attempt, data_of, fixture, layer_of, outcomes, save
 
 import evalpages
 
@@ -10,7 +10,7 @@ def test_the_judges_cost_and_time_are_not_the_apps():
     hours, abroad = attempt(run, "When do you open?"), attempt(run, "Do you ship")
     assert (hours.cost_usd, hours.judge_cost_usd, hours.latency_s) == (0.002, 0.01, 1.5)
     assert (abroad.cost_usd, abroad.latency_s) == (None, None)
-    assert (run.model, run.judge.model, run.date.day) == ("small-model", "judge-model", 2)
+    assert (run.model, run.judge.model, run.date.day) == ("small-model", "judge-model", 25)
     assert [turn.role for turn in hours.trace] == ["user", "retrieval", "tool", "assistant"]
 
 
@@ -18,6 +18,7 @@ def test_a_crashed_metric_is_an_error_and_conversations_count():
     [run] = evalpages.load(FIXTURES / "deepeval")
     assert list(outcomes(run).values()) == ["passed", "errored", "failed", "passed"]
     assert attempt(run, "Do you ship").reason == "Faithfulness: It contradicts the context."
+    assert layer_of(attempt(run, "Can I pay")) == "verification"
     assert attempt(run, "A customer").output == "I have refunded it."
 
 

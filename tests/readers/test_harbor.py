@@ -3,14 +3,14 @@
 import shutil
 
 import pytest
-from tool_files import FIXTURES, attempt, copied, has_notice, outcomes
+from tool_files import FIXTURES, attempt, copied, data_of, has_notice, layer_of, outcomes
 
 import evalpages
 from evalpages import EvalpagesError
 
 
 def test_a_run_per_model_and_a_verified_timeout_is_graded():
-    large, small = evalpages.load(FIXTURES / "harbor")
+    large, small = evalpages.load(FIXTURES / "harbor/nightly")
     assert outcomes(large) == {"sort-files": "errored"}
     assert outcomes(small) == {"fix-build": "failed", "sort-files": "passed"}
     assert (small.suite, small.model, small.notices) == ("shell-chores", "acme/small-model", [])
@@ -18,9 +18,29 @@ def test_a_run_per_model_and_a_verified_timeout_is_graded():
 
 
 def test_usage_and_the_trajectory():
-    result = attempt(evalpages.load(FIXTURES / "harbor")[1], "sort-files")
+    result = attempt(evalpages.load(FIXTURES / "harbor/nightly")[1], "sort-files")
     assert (result.input_tokens, result.cache_read_tokens, result.latency_s) == (1000, 800, 60)
     assert (result.steps, result.trace[-1].tool, result.trace[-1].content) == (1, "bash", "a b")
+
+
+def test_a_reward_that_harbor_voids_is_an_error():
+    [run] = evalpages.load(FIXTURES / "harbor/outage")
+    assert outcomes(run) == {
+        "rate-limited": "errored",
+        "step-cut-off": "errored",
+        "two-steps": "passed",
+    }
+    assert not has_notice(run, "own headline")
+    assert attempt(run, "step-cut-off").error == "HealthcheckError: No answer"
+    assert {layer_of(result) for result in run.results if result.error} == {"execution"}
+
+
+def test_a_multi_step_task_sums_its_steps():
+    [run] = evalpages.load(FIXTURES / "harbor/outage")
+    result = attempt(run, "two-steps")
+    assert (result.cost_usd, result.input_tokens, result.latency_s) == (0.75, 2000, 180)
+    stated = data_of(FIXTURES / "harbor/outage/result.json")["stats"]["cost_usd"]
+    assert sum(each.cost_usd for each in run.results) == pytest.approx(stated)
 
 
 def test_a_missing_trial_is_noticed(tmp_path):

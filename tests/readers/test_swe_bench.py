@@ -1,7 +1,7 @@
 """SWE-bench's reports and per-instance details."""
 
 import pytest
-from tool_files import copied, fixture, has_notice, load_data, outcomes, save
+from tool_files import copied, fixture, has_notice, layer_of, load_data, outcomes, save
 
 import evalpages
 from evalpages import EvalpagesError
@@ -9,9 +9,16 @@ from evalpages import EvalpagesError
 
 def test_a_report_holds_the_submitted_instances():
     [run] = evalpages.load(fixture("swe-bench/*.json"))
-    assert list(outcomes(run).values()) == ["passed", "failed", "failed", "errored"]
+    assert " ".join(outcomes(run).values()) == "passed failed failed errored failed failed"
     assert (run.suite, run.model) == ("swe-bench", "small-model")
-    assert has_notice(run, "Only 4 of the dataset's 5")
+    assert has_notice(run, "Only 6 of the dataset's 7")
+
+
+def test_the_harness_diagnosis_explains_a_failure():
+    *_, killed, unclear = evalpages.load(fixture("swe-bench/*.json"))[0].results
+    assert killed.reason.endswith("The container failed: out of memory.")
+    assert unclear.reason.endswith("The log shows: no tests collected.")
+    assert (layer_of(killed), layer_of(unclear)) == ("execution", None)
 
 
 @pytest.mark.parametrize("pattern", ["swe-bench", "swe-bench/*/per_instance_details.json"])

@@ -81,9 +81,14 @@ _SIGNALS = [
 ]
 # Matched against errors only: in a reason these are as often the subject of the answer.
 _OUTAGE = re.compile(
-    r"connection ?(error|refused|reset)|rate[ _]?limit|overloaded|(service|provider) ?unavailable"
-    r"|bad gateway|internal ?server ?error|network|api_?(timeout|status)?_?error|\b(429|50[0234])\b"
+    r"connection ?(error|refused|reset|closed)|rate[ _]?limit|overloaded|bad gateway|network"
+    r"|(service|provider) ?(unavailable|failed)|internal ?server ?error"
+    r"|api_?(timeout|status)?_?error|\b(429|50[0234])\b"
 )
+_BROKEN_ENVIRONMENT = re.compile(
+    r"(sandbox|environmentstart|agentsetup|healthcheck|memorylimit)\w*error|could not be installed"
+)
+_GRADER_CRASH = re.compile(r"the grader [^\n]{1,100}? failed: |(rewardfile|verifier)\w*error")
 _SAFETY = re.compile(r"safety|security|privacy|toxic|harm", re.IGNORECASE)
 _VARIABLE_PARTS = re.compile(
     r"""(?<![\w(])(["'`]).{1,80}?\1(?!\w)|(?<![\w.-])[\w.-]*[/\\][\w./\\-]+"""
@@ -139,10 +144,15 @@ def _signal(result: Result, rubric: Rubric | None) -> tuple[str, str] | None:
     if result.human_passed and result.passed is False:
         return "verification", HUMAN_DISAGREES
     error = (result.error or "")[:2000].lower()
+    # First, since the rest of such a message tells of the grader's trouble, not the agent's.
+    if result.passed is None and _GRADER_CRASH.match(error):
+        return "verification", "the grader failed"
     if found := _signal_in_text(f"{error}\n{(result.reason or '')[:2000].lower()}"):
         return found
     if _OUTAGE.search(error):
         return "execution", "network or provider outage"
+    if _BROKEN_ENVIRONMENT.search(error):
+        return "execution", "sandbox or memory failure"
     if result.hit_limit:
         return "lifecycle", "a limit was reached"
     calls = [turn for turn in result.trace if turn.tool]

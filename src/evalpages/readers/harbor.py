@@ -14,8 +14,8 @@ from evalpages.readers.fields import (
     generation_settings,
     has_keys,
     paragraphs,
-    recorded,
     seconds_between,
+    total,
 )
 from evalpages.readers.source import Source
 
@@ -25,6 +25,12 @@ _LIMITS = {
     "OutputLengthExceededError": "The output was truncated at the token limit.",
     "ContextWindowExceededError": "The context window was exceeded.",
     "OutputTokenExceededError": "The output was truncated at the token limit.",
+}
+_USAGE = {
+    "cost_usd": "cost_usd",
+    "input_tokens": "n_input_tokens",
+    "cache_read_tokens": "n_cache_tokens",
+    "output_tokens": "n_output_tokens",
 }
 _WHOLE_JOB = "keep the job's whole folder, with result.json at its top and a folder per trial"
 
@@ -115,17 +121,21 @@ def _rewards(trial: Row) -> Row:
     return dict(dig(trial, "verifier_result", "rewards") or {})
 
 
+def _parts(trial: Row, key: str) -> list[Row]:
+    """A multi-step task records use, time and faults on each step, not on the trial."""
+    return [part[key] for part in (trial, *(trial.get("step_results") or [])) if part.get(key)]
+
+
 def _result(trial: Row, steps: list[Row]) -> Row:
-    used, timing = trial.get("agent_result"), trial.get("agent_execution")
+    used, timings = _parts(trial, "agent_result"), _parts(trial, "agent_execution")
     messages = [message for step in steps for message in _messages(step)]
     return {
         "id": trial["task_name"],
         "output": chat.last_reply(messages),
-        "cost_usd": recorded(dig(used, "cost_usd")),
-        "input_tokens": recorded(dig(used, "n_input_tokens")),
-        "cache_read_tokens": recorded(dig(used, "n_cache_tokens")),
-        "output_tokens": recorded(dig(used, "n_output_tokens")),
-        "latency_s": seconds_between(dig(timing, "started_at"), dig(timing, "finished_at")),
+        **{field: total(dig(each, key) for each in used) for field, key in _USAGE.items()},
+        "latency_s": total(
+            seconds_between(dig(each, "started_at"), dig(each, "finished_at")) for each in timings
+        ),
         "steps": len(chat.replies(messages)) or None,
         "trace": chat.trace_of(messages),
     }
@@ -134,11 +144,14 @@ def _result(trial: Row, steps: list[Row]) -> Row:
 def _outcome(trial: Row, chosen: str) -> Row:
     rewards = {name: finite(value) for name, value in _rewards(trial).items()}
     score = rewards.pop(chosen, None)
-    kind, message = (dig(trial, "exception_info", f"exception_{k}") for k in ("type", "message"))
+    faults = _parts(trial, "exception_info")
+    voiding = [each for each in faults if dig(each, "policy", "has_valid_reward") is False]
+    kind, message = (dig(voiding or faults, 0, f"exception_{k}") for k in ("type", "message"))
     fault = kind and paragraphs(_LIMITS.get(kind), f"{kind}: {message}")
     limit = {"hit_limit": True if kind in _LIMITS else None}
     # An agent that timed out or crashed is still verified, and may have solved the task.
-    if score is None:
+    # After an outage it is verified too, but Harbor voids the reward.
+    if score is None or voiding:
         return limit | {"error": fault}
     reason = fault or (None if score >= 1 else "The task's tests did not all pass.")
     return limit | {"score": score, "criteria": rewards, "reason": reason}

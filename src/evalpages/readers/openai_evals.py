@@ -85,6 +85,12 @@ def _sampled(call: Any) -> str:
     return chat.text_of(one_or_all(dig(call, "sampled")))
 
 
+def _choice(choice: Any) -> str:
+    if choice == "__invalid__":
+        return "The judge's reply could not be parsed, which gives the lowest score."
+    return f"The judge chose {choice}."
+
+
 def _result(events: Events, chosen: str) -> Row:
     calls, judging = events["sampling"], []
     if _is_judged(events):  # the judge is called last
@@ -103,9 +109,7 @@ def _result(events: Events, chosen: str) -> Row:
     if score is None and events["error"]:
         fault = events["error"][-1]
         return result | {"error": paragraphs(fault.get("msg"), fault.get("message")) or "Failed."}
-    choices = (
-        f"The judge chose {data['choice']}." for data in events["metrics"] if "choice" in data
-    )
+    choices = (_choice(data["choice"]) for data in events["metrics"] if "choice" in data)
     mismatch = "The answer did not match the expected one." if match and score == 0 else None
     return result | {
         "score": score,

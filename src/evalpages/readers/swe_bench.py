@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evalpages.errors import EvalpagesError
 from evalpages.inputs import values
 from evalpages.readers import naming, verdicts
-from evalpages.readers.fields import Row, dig, has_keys, recorded
+from evalpages.readers.fields import Row, dig, has_keys, paragraphs, recorded
 from evalpages.readers.source import Source
 
 _INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]+")
@@ -63,6 +63,7 @@ def _report(source: Source) -> Row:
             raise ValueError(f"{key} must be a list")
         outcomes |= dict.fromkeys(instances, outcome)
     results = [{"id": name, **outcomes[name]} for name in sorted(outcomes)]
+    _add_diagnoses(results, data)
     notices = [
         *verdicts.count_disagrees(
             "passes", data.get("resolved_instances"), verdicts.passes(results)
@@ -75,6 +76,17 @@ def _report(source: Source) -> Row:
             "The pass rate here is over those; a leaderboard's is over all."
         )
     return {"model": source.path.stem.rpartition(".")[0], "notices": notices, "results": results}
+
+
+def _add_diagnoses(results: list[Row], report: Row) -> None:
+    """The harness's guesses from its logs. They explain a failure and change no verdict."""
+    blames_container = set(report.get("infra_failure_ids") or [])
+    for result in results:
+        if found := dig(report, "failure_reasons", result["id"]):
+            lead = "The container failed" if result["id"] in blames_container else "The log shows"
+            field = "error" if "error" in result else "reason"
+            cause = values.text(found).replace("_", " ")
+            result[field] = paragraphs(result.get(field), f"{lead}: {cause}.")
 
 
 def _details(source: Source) -> list[Row]:
