@@ -43,6 +43,7 @@ def test_known_shapes(prefix, before):
         ("Uid=a;Pwd=hunter22;Db=b", "Uid=a;Pwd=[masked];Db=b"),
         ("<password>letmein</password>", "<password>[masked]</password>"),
         ("curl -s -u admin:letmein host", "curl -s -u admin:[masked] host"),
+        ("CURL --USER admin:letmein host", "CURL --USER admin:[masked] host"),
         ("postgres://u:pa/ss99word@h/db", "postgres://[masked]@h/db"),
     ],
 )

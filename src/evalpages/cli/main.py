@@ -1,5 +1,7 @@
 """The `evalpages` command. Each subcommand imports what it needs, so that help is instant."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -40,6 +42,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    atexit.register(gc.freeze)  # spares a last collection over the whole history
 
 
 for _command in (

@@ -45,7 +45,7 @@ def read_text(path: Path) -> str:
 
 def parse_json(text: str, first_line: int = 1) -> Any:
     """One JSON value. Half a surrogate pair, which no page could hold, becomes U+FFFD."""
-    if "\\u" in text:
+    if re.search(r"\\u[dD]", text):
         text = _SURROGATE_ESCAPE.sub(lambda m: "\\ufffd" if m[1] else m[0], text)
     try:
         return json.loads(text, strict=False)

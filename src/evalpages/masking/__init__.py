@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.masking import secrets
 from evalpages.masking.secrets import MASK
@@ -67,7 +67,7 @@ class Masker:
         run.results = results
         for result in results:
             needs_walk = self.own_patterns or result.trace or result.metadata
-            if needs_walk or secrets.may_hold_secret(msgspec.json.encode(result)):
+            if needs_walk or secrets.may_hold_secret(_values_json(result)):
                 self.data(result)
 
     def data(self, value: T, field: str = "") -> T:
@@ -93,6 +93,11 @@ class Masker:
             return self.data(value, field)
         self.counts[field] += 1
         return MASK
+
+
+def _values_json(record: Struct) -> bytes:
+    """Without the fields' names, each of which the scan for hints would stop to look at."""
+    return msgspec.json.encode([*filter(None, structs.astuple(record))])
 
 
 def _is_secret(name: str, value: object) -> bool:

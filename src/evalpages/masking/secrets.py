@@ -109,7 +109,9 @@ def may_hold_secret(data: bytes) -> bool:
 
 def _has_hint(data: bytes) -> bool:
     folded = data.translate(_FOLDED, b" \"'`\\]*")
-    return b"-----" in folded or b"curl" in folded or _HINT.search(folded) is not None
+    if b"-" in folded and (b"-----" in folded or (b"-u" in folded and b"curl" in folded)):
+        return True
+    return _HINT.search(folded) is not None
 
 
 def secret_spans(text: str) -> Iterator[Span]:
