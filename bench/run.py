@@ -19,6 +19,8 @@ HERE = Path(__file__).parent
 # Runs, items, and the targets: times faster than the baseline, site MB, memory MB.
 WORKLOADS = [(100, 500, 25, 55, 400), (365, 2000, 25, 500, 800), (3, 14_000, 12, 250, 500)]
 FIRST_RUN = "nightly-2025-01-01"
+ADDING = "Adding one run to 100 x 500"
+ROUNDS = 7
 
 
 def script(name: str, *arguments: object) -> str:
@@ -72,16 +74,33 @@ def cold_builds(top: Path) -> dict[str, float]:
     return seconds
 
 
-def everyday_work(top: Path, cold: float) -> None:
+def everyday_round(folder: Path, newest: Path) -> tuple[float, dict[str, float]]:
+    """A cold build's time, and the times to compare with it, taken just before and after."""
+
+    def judging(cache: str) -> dict[str, float]:
+        commands = ("check", "report")
+        return {f"`{name}` {cache} a cache": evalpages(folder, name).seconds for name in commands}
+
+    held_back = newest.rename(folder / newest.name)
+    shutil.rmtree(folder / ".cache", ignore_errors=True)
+    uncached = judging("without")
+    cold = cold_build(folder).seconds
+    cached = judging("with")
+    held_back.rename(newest)
+    return cold, {ADDING: evalpages(folder, "build").seconds, **cached, **uncached}
+
+
+def everyday_work(top: Path) -> None:
+    """In rounds, since a shared machine's speed drifts from one minute to the next."""
     folder = top / "100x500"
     script("make_history.py", 100, 500, folder / "runs", "--extra", 1)
-    warm = evalpages(folder, "build").seconds
-    row("Adding one run to 100 x 500", f"{warm:.1f} s, {warm / cold:.0%} of cold", "40%")
-    for cache in ("with", "without"):
-        for command in ("check", "report"):
-            took = median(evalpages(folder, command).seconds for _ in range(3))
-            row(f"`{command}` {cache} a cache", f"{took:.1f} s, {took / cold:.0%} of cold", "20%")
-        shutil.rmtree(folder / ".cache", ignore_errors=True)
+    rounds = [everyday_round(folder, max((folder / "runs").iterdir())) for _ in range(ROUNDS)]
+    for name in rounds[0][1]:
+        seconds = median(took[name] for _, took in rounds)
+        shares = [took[name] / cold for cold, took in rounds]
+        spread = f"{min(shares) * 100:.0f} to {max(shares):.0%}"
+        limit = "40%" if name == ADDING else "20%"
+        row(name, f"{seconds:.1f} s, {median(shares):.0%} of cold ({spread})", limit)
     row("`evalpages --help`", f"{evalpages(folder, '--help').seconds:.2f} s", "")
 
 
@@ -125,7 +144,7 @@ def main() -> None:
         top = Path(temporary)
         cold = cold_builds(top)["100x500"]
         table("Measure", "Result", "Limit")
-        everyday_work(top, cold)
+        everyday_work(top)
         growth(top, cold)
         pages(top)
 
