@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from evalpages.model import DEFAULT_SUITE, Run
+from evalpages.model import Run
 
 if TYPE_CHECKING:
     from evalpages.project import Project
@@ -28,19 +28,15 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
     from evalpages.analysis.comparison import Comparison
     from evalpages.loading.digesting import digest_run
     from evalpages.loading.grading import complete
-    from evalpages.loading.pricing import estimate_costs
     from evalpages.outputs.as_json import comparison_data
 
-    project = _project(None, config)
-    settings, digests = project.settings, []
+    project, digests = _project(None, config), []
     for run in map(_checked, (base, head)):
-        suite = run.suite or run.dataset or DEFAULT_SUITE
-        complete(run, settings.definitions(suite), settings.suite(suite))
-        estimate_costs(run, settings.site.prices)
+        suite = complete(run, project.settings)
         project.masker.run(run)
-        digests.append(digest_run(run, settings.suite(suite)))
+        digests.append(digest_run(run, suite))
         digests[-1].is_stored = run.id is not None
-    return comparison_data(Comparison(digests[0], digests[1], settings.suite(suite)))
+    return comparison_data(Comparison(digests[0], digests[1], suite))
 
 
 def build(

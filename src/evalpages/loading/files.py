@@ -13,10 +13,9 @@ from evalpages.loading import grading, shelf
 from evalpages.loading.cache import Cache, code_version, file_hash, key_for
 from evalpages.loading.digesting import digest_run
 from evalpages.loading.naming import derived_id, path_text
-from evalpages.loading.pricing import estimate_costs
 from evalpages.loading.withholding import ids_from_inputs, withhold_digest, withhold_result
 from evalpages.masking import Masker
-from evalpages.model import DEFAULT_SUITE, Run, RunFacts
+from evalpages.model import Run, RunFacts
 from evalpages.readers import NATIVE, UnknownFormatError, read_runs
 from evalpages.readers.source import RESULT_SUFFIXES, Source, matching_files
 from evalpages.settings import Settings
@@ -105,13 +104,12 @@ class FileReader:
         reading.claimed_patterns = source.claimed_patterns
 
     def _complete(self, run: Run, source: Source) -> None:
-        run.suite = source.rule.suite or run.suite or run.dataset or DEFAULT_SUITE
+        run.suite = source.rule.suite or run.suite
         run.variant = source.rule.variant or run.variant
         run.date = run.date or moment_in_name(str(source.relative))
         for name, value in self.stated.items():
             setattr(run, name, value)
-        grading.complete(run, self.settings.definitions(run.suite), self.settings.suite(run.suite))
-        estimate_costs(run, self.settings.site.prices)
+        grading.complete(run, self.settings)
 
     def _digest(self, run: Run, shelf_name: str) -> RunDigest:
         level = self.settings.site.publish.text

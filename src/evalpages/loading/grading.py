@@ -9,8 +9,9 @@ from msgspec import structs
 from evalpages.errors import suggestion
 from evalpages.inputs.definitions import check_rubric
 from evalpages.inputs.records import Findings
-from evalpages.model import Item, Judge, Result, Rubric, Run
-from evalpages.settings import Dataset, Definitions, SuiteSettings
+from evalpages.loading.pricing import estimate_costs
+from evalpages.model import DEFAULT_SUITE, Item, Judge, Result, Rubric, Run
+from evalpages.settings import Dataset, Settings, SuiteSettings
 
 _TOLERANCE = 1e-9
 _NO_PASS_SCORE = "Some results have a score but no verdict. Set pass_score to grade them."
@@ -18,15 +19,20 @@ _NO_RUBRIC = "Some results have criteria but no verdict. Give a rubric with a pa
 _DATASET_FIELDS = [name for name in Item.__struct_fields__ if name not in ("id", "metadata")]
 
 
-def complete(run: Run, definitions: Definitions, settings: SuiteSettings) -> None:
-    """Fill in what the run leaves to its suite. The run's own fields win."""
+def complete(run: Run, settings: Settings) -> SuiteSettings:
+    """Fill in what the run leaves to the settings, and return those of its suite.
+
+    The run's own fields win.
+    """
+    run.suite = run.suite or run.dataset or DEFAULT_SUITE
+    definitions, suite = settings.definitions(run.suite), settings.suite(run.suite)
     findings = Findings()
     for problem in check_rubric(run.rubric) if run.rubric else ():
         findings.add("rubric", str(problem))
     run.rubric = run.rubric or deepcopy(definitions.rubric)
     run.judge = _merged_judge(run.judge, definitions.judge)
     if run.step_limit is None:
-        run.step_limit = settings.step_limit
+        run.step_limit = suite.step_limit
     # A run stored by `add` was frozen with the dataset of its day.
     if definitions.dataset and not run.fingerprint:
         _apply_dataset(run, definitions.dataset)
@@ -36,7 +42,9 @@ def complete(run: Run, definitions: Definitions, settings: SuiteSettings) -> Non
         if result.hit_limit is None and run.step_limit and (result.steps or 0) >= run.step_limit:
             result.hit_limit = True
     findings.raise_problems()
-    _grade_by_score(run, settings.pass_score)
+    _grade_by_score(run, suite.pass_score)
+    estimate_costs(run, settings.site.prices)
+    return suite
 
 
 def attempts_by_item(run: Run) -> dict[str, list[Result]]:

@@ -11,8 +11,9 @@ _TEXTS = ("input", "expected", "tests", "pass_condition", "notes", "output", "re
 
 
 def is_withheld(result: Result, level: str) -> bool:
-    is_failure = outcome_of(result) in (FAILED, ERRORED)
-    return level == "numbers" or (level == "failures" and not is_failure)
+    if level == "failures":
+        return outcome_of(result) not in (FAILED, ERRORED)
+    return level == "numbers"
 
 
 def withhold_result(result: Result, level: str) -> Result:
