@@ -94,8 +94,8 @@ def assert_inert(page):
 
 
 def test_markup_and_formulas_in_any_field_stay_text():
-    # A description is Markdown, and the frame's own word for a page's body is no title.
-    own_words = {"description": "Ours", "title": PAYLOAD.replace("EVALPAGESBODYSLOT", "")}
+    # A description is Markdown.
+    own_words = {"description": "Ours", "title": PAYLOAD}
     write_project(lambda place: f"=1+1 {place} {PAYLOAD}", **own_words)
     cli("build")
     crawl = Crawl("site")

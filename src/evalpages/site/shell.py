@@ -24,6 +24,11 @@ _HEAD_END = "</head>"
 _SLOT = re.compile(f"({TITLE}|{DESCRIPTION}|{ADDRESS}|{TOOLBAR}|{BODY}|{_HEAD_END})")
 
 
+def frame_text(text: str) -> str:
+    """Text as HTML for a frame, in which a slot's word shows as it is and opens no slot."""
+    return escape(text).replace("SLOT", "&#83;LOT")
+
+
 class Shell:
     """What surrounds the pages at one depth. It serves no other, since its links are relative."""
 

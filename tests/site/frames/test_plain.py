@@ -10,6 +10,8 @@ import pytest
 from histories import ROOT, run, write_runs
 from sites import Crawl, Parsed, cli, files_holding, files_of, settings
 
+from evalpages.site import shell
+
 
 @pytest.fixture
 def runs(here):
@@ -27,6 +29,19 @@ def test_it_needs_no_mkdocs_and_has_the_same_addresses(runs):
     assert [name for name in differing if not name.startswith("assets/")] == []
     assert Crawl("site").faults() == []
     assert files_holding("EVALPAGESBODYSLOT", "site") == []
+
+
+@pytest.mark.parametrize("frame", ["plain", "material"])
+def test_the_words_for_slots_stay_text_in_a_title(here, frame):
+    slots = [shell.TITLE, shell.DESCRIPTION, shell.ADDRESS, shell.TOOLBAR, shell.BODY]
+    words = " ".join([*slots, "</head>"])
+    write_runs(here / "runs", run(0, "PP"), run(1, "PF", title=f"Run {words}"))
+    settings(frame=frame, title=f"Site {words}")
+    cli("build")
+    for page in ("site/index.html", "site/runs/r1.html"):
+        assert Path(page).read_text().count('id="_content"') == 1
+        assert f"Site {words}" in Parsed(page).text
+    assert f"Run {words}" in Parsed("site/runs/r1.html").text
 
 
 def test_the_title_logo_colours_and_address_are_used(runs):

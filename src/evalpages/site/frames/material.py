@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from html import escape
 from pathlib import Path
 
 from mkdocs.commands.build import build
@@ -17,7 +16,7 @@ from evalpages.history.project import Project
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.site.frames.mkdocs_shells import ShellHooks
 from evalpages.site.frames.shared_scripts import share_scripts
-from evalpages.site.shell import ShellsByDepth
+from evalpages.site.shell import ShellsByDepth, frame_text
 from evalpages.site.templates import Templates
 
 # Material's own search: with the source maps, 2 MB that no page asks for. And the sitemap's
@@ -47,7 +46,7 @@ def _config(project: Project, templates: Templates, folder: Path, no_docs: str) 
     site = project.settings.site
     config = load_config(
         str(templates.files["mkdocs.yml"]),
-        site_name=escape(site.title),  # the theme prints it as it is
+        site_name=frame_text(site.title),  # the theme prints it as it is
         site_url=project.site_url,
         site_dir=str(folder),
         docs_dir=no_docs,

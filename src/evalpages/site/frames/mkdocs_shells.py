@@ -1,7 +1,6 @@
 """Takes shells from a MkDocs build: the one path that the command and the plugin share."""
 
 from collections.abc import Iterable
-from html import escape
 from typing import Any, cast
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -59,7 +58,7 @@ class ShellHooks:
         depth = self._depths.get(page.file.src_uri)
         if depth is None:
             return markdown
-        page.meta.update(title=escape(self.title), hide=["toc"])
+        page.meta.update(title=shell.frame_text(self.title), hide=["toc"])
         if depth > 0:
             page.meta["search"] = {"exclude": True}
             page.canonical_url = None

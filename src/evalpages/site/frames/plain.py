@@ -3,6 +3,9 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from markupsafe import Markup
+from msgspec import structs
+
 from evalpages.history.cache import key_for
 from evalpages.history.project import Project
 from evalpages.model.errors import EvalpagesError, Problem
@@ -30,6 +33,7 @@ def plain_frame(project: Project, templates: Templates, folder: Path) -> shell.S
     (folder / styles_address).write_bytes(styles)
     (folder / logo_address).write_bytes(logo.read_bytes())
 
+    site = structs.replace(site, title=Markup(shell.frame_text(site.title)))
     parts = {"site": site, "slots": shell, "styles": styles_address, "logo": logo_address}
     if project.site_url:  # the page answers at any depth, so its links start at the host's root
         root = urlsplit(project.site_url).path
