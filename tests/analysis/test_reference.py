@@ -5,16 +5,16 @@ from msgspec.structs import asdict
 from evalpages.analysis import item_history, judge_checks, tallies
 from evalpages.analysis.stats import judges, paired, rates, ratio, shifts
 from evalpages.analysis.stats.levels import Leveller
-from evalpages.model.digest import score_of
+from evalpages.model.attempts import pass_share
 
 
 def changes(rows):
-    scores = [(score_of(before), score_of(after)) for before, after in expand(rows)]
+    scores = [(pass_share(before), pass_share(after)) for before, after in expand(rows)]
     return [after - before for before, after in scores if None not in (before, after)]
 
 
 def rate(items):
-    scores = [score_of(attempts) for (attempts,) in expand(items)]
+    scores = [pass_share(attempts) for (attempts,) in expand(items)]
     return asdict(rates.pass_rate([score for score in scores if score is not None]))
 
 
@@ -26,7 +26,9 @@ def item_state(history):
 def levels(items):
     leveller = Leveller()
     for column in zip(*expand(items), strict=True):
-        leveller.add({str(i): score_of(attempts) for i, attempts in enumerate(column) if attempts})
+        leveller.add(
+            {str(i): pass_share(attempts) for i, attempts in enumerate(column) if attempts}
+        )
     return {"levels": leveller.levels}
 
 

@@ -9,7 +9,9 @@ from histories import last_report, results, run
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.tallies import Tally
 from evalpages.history.withholding import withhold_digest, withhold_result
-from evalpages.model.digest import WITHHELD, Failure, RunDigest, outcome_of
+from evalpages.model.attempts import outcome_of
+from evalpages.model.digest import RunDigest
+from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.run import Criterion, Judge, Result, Rubric, RunFacts, Turn
 from evalpages.outputs.as_json import report_data
 

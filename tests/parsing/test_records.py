@@ -4,7 +4,8 @@ from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run
-from evalpages.parsing.records import Findings, convert
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import convert
 
 
 def problems(data, kind):

@@ -4,50 +4,31 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from statistics import fmean
 
-from msgspec import Struct
-
-from evalpages.analysis.like_with_like import alike_values
+from evalpages.analysis.like_with_like import make_alike
 from evalpages.analysis.scales import Ranges, sign_of, widened
 from evalpages.analysis.score_changes import ScoreChange, adjust_together
 from evalpages.analysis.set_up import Difference, differences
+from evalpages.analysis.slice_changes import Slice, slice_changes
 from evalpages.analysis.stats.bounded import bounded_test
 from evalpages.analysis.stats.paired import (
     Paired,
     Sensitivity,
-    SliceTest,
     paired_test,
     sensitivity,
-    slice_tests,
 )
-from evalpages.analysis.stats.rates import Rate, pass_rate
+from evalpages.analysis.stats.rates import pass_rate
 from evalpages.analysis.stats.ratio import Ratio, ratio_test
 from evalpages.analysis.stats.unpaired import unpaired_test
-from evalpages.analysis.summary import Group, Summary, group_positions
-from evalpages.analysis.tallies import Tally, errors_as_fails
+from evalpages.analysis.summary import Summary
+from evalpages.analysis.tallies import shares_with_errors_as_fails
 from evalpages.model import measures
-from evalpages.model.digest import ERRORED, RunDigest, item_outcome, score_of
+from evalpages.model.attempts import item_outcome, pass_share
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.settings import SuiteSettings
 
 _RATE_DIGITS = 12  # drops the error of a subtraction, so that a perfect rate stays 1
-
-
-class Slice(Struct):
-    """The change within one case type or tag."""
-
-    group: Group
-    broke: int
-    fixed: int
-    test: SliceTest
-
-
-def metric_margins(settings: SuiteSettings) -> dict[str, float]:
-    """Each amount's margin by name, for the comparisons that the browser makes."""
-    margins = {}
-    for measure in measures.AMOUNTS:
-        margins[measure.name] = measure.margin_in(settings)
-    return margins
 
 
 class Comparison:
@@ -143,9 +124,9 @@ class Comparison:
         before, after = [], []
         for attempts, change in zip(self.head.attempts, self._changes, strict=True):
             if change is not None:
-                score = score_of(attempts) or 0
-                before.append(round(score - change, _RATE_DIGITS))
-                after.append(score)
+                share = pass_share(attempts) or 0
+                before.append(round(share - change, _RATE_DIGITS))
+                after.append(share)
         return fmean(before), fmean(after)
 
     def means(self, measure: ScoreMeasure) -> tuple[float, float]:
@@ -153,10 +134,12 @@ class Comparison:
         before, after = self._base_values(measure), self.head.values(measure.name)
         if self.is_unpaired:
             return fmean(self.base.item_values(measure.name).values()), fmean(_known(after))
-        shared = [at for at, old in enumerate(before) if old is not None and after[at] is not None]
-        return fmean(_known([before[at] for at in shared])), fmean(
-            _known([after[at] for at in shared])
-        )
+        shared_before, shared_after = [], []
+        for old, new in zip(before, after, strict=True):
+            if old is not None and new is not None:
+                shared_before.append(old)
+                shared_after.append(new)
+        return fmean(shared_before), fmean(shared_after)
 
     def values_at(self, measure: Measure, item: str) -> tuple[float, float]:
         """The value before and now of an item that has both."""
@@ -188,8 +171,9 @@ class Comparison:
     def test(self) -> Paired:
         """Whether the pass rate changed."""
         if self.is_unpaired:
-            before = _rate(Summary(self.base).success)
-            return unpaired_test(before, _rate(Summary(self.head).success), self.margin)
+            before = Summary(self.base).success.as_rate()
+            after = Summary(self.head).success.as_rate()
+            return unpaired_test(before, after, self.margin)
         return self.test_changes(measures.PASS_RATE, self.margin, self._changes)
 
     @cached_property
@@ -203,14 +187,14 @@ class Comparison:
     @cached_property
     def test_with_errors_as_fails(self) -> Paired:
         """The pass rate's test, had every error but the grader's been a failure."""
-        before = _scores_with_errors_as_fails(self.base)
-        after = _scores_with_errors_as_fails(self.head)
+        before = shares_with_errors_as_fails(self.base)
+        after = shares_with_errors_as_fails(self.head)
         if self.is_unpaired:
             return unpaired_test(pass_rate(before.values()), pass_rate(after.values()), self.margin)
         for item, run in self.stand_ins.items():
-            score = score_of(run.attempts_at(item))
-            if score is not None:
-                before.setdefault(item, score)
+            share = pass_share(run.attempts_at(item))
+            if share is not None:
+                before.setdefault(item, share)
         changes = _subtract(map(before.get, self.head.ids), map(after.get, self.head.ids))
         return self.test_changes(measures.PASS_RATE, self.margin, changes)
 
@@ -278,25 +262,11 @@ class Comparison:
 
     @cached_property
     def slices(self) -> list[Slice]:
-        """Each group that holds some of the compared items, but not all."""
+        """Each slice that holds some of the compared items, but not all."""
         if self.is_unpaired:
             return []
-        changes_by_group = {}
-        item_groups = {}
-        for group, positions in group_positions(self.head).items():
-            compared = [at for at in positions if self._changes[at] is not None]
-            if 0 < len(compared) < self.test.n:
-                changes_by_group[group] = _known(map(self._changes.__getitem__, compared))
-                if self.head.groups:
-                    item_groups[group] = [self.head.groups[at] for at in compared]
         fewest = self.settings.thresholds.slice_items
-        tests = slice_tests(changes_by_group, self.margin, fewest, item_groups)
-        slices = []
-        for group, changes in changes_by_group.items():
-            broke = sum(change < 0 for change in changes)
-            fixed = len(changes) - changes.count(0) - broke
-            slices.append(Slice(group, broke, fixed, tests[group]))
-        return slices
+        return slice_changes(self.head, self._changes, self.margin, fewest)
 
     @property
     def differences(self) -> list[Difference]:
@@ -332,48 +302,13 @@ class Comparison:
         """For each of the head's items, its value now minus before; None if a side lacks one."""
         return _subtract(self._base_values(measure), self.head.values(measure.name))
 
-    def _alike_values(self, measure: Measure) -> tuple[list[float | None], list[float | None]]:
-        """Both sides by the head's items, with no estimate set against a recorded value."""
-        name = measure.name
-        before, after = self._base_values(measure), self.head.values(name)
-        doubtful = {}
-        for run in {self.base, self.head, *self.stand_ins.values()}:
-            doubtful[run] = {run.ids[position] for position in run.doubtful(name)}
-        if not any(doubtful.values()):
-            return before, after
-        for position, item in enumerate(self.head.ids):
-            if before[position] is None or after[position] is None:
-                continue
-            base = self.base
-            if item not in base.positions or base.value_at(name, item) is None:
-                base = self.base_of(item)
-            was_doubtful = item in doubtful[base]
-            if was_doubtful != (item in doubtful[self.head]):
-                pair = alike_values(name, item, base, self.head, was_doubtful)
-                before[position], after[position] = pair
-        return before, after
-
     def _ratio_test(self, measure: Measure) -> Ratio:
-        before, after = self._alike_values(measure)
+        before, after = self._base_values(measure), self.head.values(measure.name)
+        make_alike(measure.name, before, after, self.base, self.head, self.stand_ins)
         margin = measure.margin_in(self.settings)
         ratio = ratio_test(before, after, margin, higher_is_better=measure.higher_is_better)
         ratio.missing -= len(self.added)  # they have no earlier value, but are not shared either
         return ratio
-
-
-def _rate(tally: Tally) -> Rate:
-    return Rate(tally.graded_items, tally.rate, tally.lo, tally.hi)
-
-
-def _scores_with_errors_as_fails(run: RunDigest) -> dict[str, float]:
-    scores = run.scores()
-    for item, attempts in zip(run.ids, run.attempts, strict=True):
-        if ERRORED in attempts:
-            systems_own = attempts.replace(ERRORED, "", run.grader_errors.get(item, 0))
-            score = score_of(errors_as_fails(systems_own))
-            if score is not None:
-                scores[item] = score
-    return scores
 
 
 def _known(values: Iterable[float | None]) -> list[float]:

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from evalpages.analysis.suite import Suite
-from evalpages.model.digest import FAILED, PASSED, RunDigest, score_of
+from evalpages.model.attempts import FAILED, PASSED, pass_share
+from evalpages.model.digest import RunDigest
 
 RECENT_RUNS = 60  # of a suite; older ones had another dataset
 _FEWEST_RUNS = 3  # "never" means little in fewer
@@ -39,7 +40,7 @@ def dataset_health(suite: Suite) -> DatasetHealth:
         if not any(item in run.positions for run in latest):
             continue
         attempts = [run.attempts_at(item) for run in runs]
-        is_often_graded = sum(score_of(each) is not None for each in attempts) >= _FEWEST_RUNS
+        is_often_graded = sum(pass_share(each) is not None for each in attempts) >= _FEWEST_RUNS
         letters = "".join(attempts)
         if is_often_graded and FAILED not in letters:
             health.never_fail.append(item)
@@ -58,7 +59,7 @@ def dataset_health(suite: Suite) -> DatasetHealth:
 def _is_suspect(item: str, latest: list[RunDigest]) -> bool:
     answers = []
     for run in latest:
-        score = score_of(run.attempts_at(item))
+        score = pass_share(run.attempts_at(item))
         if score:
             return False
         if score is not None:
@@ -71,7 +72,7 @@ def _graded_both_ways(item: str, runs: list[RunDigest]) -> GradedBothWays | None
     seen: dict[tuple[object, ...], RunDigest] = {}
     for run in reversed(runs):
         answer = run.answer(item, with_trace=True)
-        score = score_of(run.attempts_at(item))
+        score = pass_share(run.attempts_at(item))
         if not answer or score not in (0, 1):
             continue
         definition = tuple(run.definition(run.positions[item]))

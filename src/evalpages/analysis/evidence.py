@@ -9,7 +9,7 @@ from evalpages.analysis.entry import Entry
 from evalpages.analysis.item_history import ItemHistory
 from evalpages.analysis.judge_checks import JudgeChecks, check_judge
 from evalpages.analysis.named_items import named_items
-from evalpages.model.digest import ERRORED, score_of
+from evalpages.model.attempts import ERRORED, pass_share
 
 if TYPE_CHECKING:
     from evalpages.analysis.gate.trend import Drop
@@ -83,13 +83,13 @@ class Evidence:
         accepted = set(self.settings.accepted_failures)
         return {item: history_of(item) for item in self.critical if item not in accepted}
 
-    def score(self, item: str) -> float | None:
+    def pass_share(self, item: str) -> float | None:
         """The share of the item's graded attempts that passed."""
-        return score_of(self.run.attempts_at(item))
+        return pass_share(self.run.attempts_at(item))
 
     def failed_items(self) -> list[str]:
         """The items with a failed attempt."""
-        return [item for item in self.run.failures if self.score(item) is not None]
+        return [item for item in self.run.failures if self.pass_share(item) is not None]
 
     def errored_items(self) -> list[str]:
         """The items with an attempt that errored."""

@@ -7,7 +7,7 @@ from math import comb
 from statistics import fmean
 
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import ERRORED, FAILED, PASSED, SCORED, score_of
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, pass_share
 
 _WINDOW = 10  # scores before the closing streak; older ones describe another system
 _STREAK_ENOUGH = 200  # failures past this many change no answer, and would make long lines slow
@@ -36,7 +36,7 @@ class ItemHistory:
         last_score = None
         streak_start = 0
         for position, attempts in enumerate(attempts_by_run):
-            score = score_of(attempts)
+            score = pass_share(attempts)
             if score is None:
                 if ERRORED in attempts:
                     self.errored.append(position)

@@ -45,7 +45,7 @@ def check_judge(run: RunDigest, thresholds: Thresholds) -> JudgeChecks:
     if grades:
         checks.agreement = judges.agreement(grades, thresholds.judge_kappa)
     if run.review.random_sample or judge.random_sample:
-        checks.corrected = judges.corrected_rate(pass_rate(run.scores().values()), grades)
+        checks.corrected = judges.corrected_rate(pass_rate(run.pass_shares().values()), grades)
     if run.swaps:
         checks.position = judges.position(leans(run.swaps), thresholds.position_margin)
     if with_length:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evalpages.model.digest import Failure
+from evalpages.model.failure import Failure
 
 GAP = "…"  # stands for whatever varies
 _VARIABLE_PARTS = re.compile(

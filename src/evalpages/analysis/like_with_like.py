@@ -4,6 +4,8 @@ A list price can be twice what a team pays, and a bare 1830 can be seconds or mi
 change in how a number was obtained must not read as a change in the number.
 """
 
+from collections.abc import Mapping
+
 from msgspec import convert
 
 from evalpages.model.digest import RunDigest
@@ -11,7 +13,33 @@ from evalpages.model.measures import cost
 from evalpages.model.settings import Price
 
 
-def alike_values(
+def make_alike(
+    name: str,
+    before: list[float | None],
+    after: list[float | None],
+    base: RunDigest,
+    head: RunDigest,
+    stand_ins: Mapping[str, RunDigest],
+) -> None:
+    """Change both lists, of the head's items, so that no estimate faces a recorded value."""
+    doubtful = {}
+    for run in {base, head, *stand_ins.values()}:
+        doubtful[run] = {run.ids[position] for position in run.doubtful(name)}
+    if not any(doubtful.values()):
+        return
+    for position, item in enumerate(head.ids):
+        if before[position] is None or after[position] is None:
+            continue
+        earlier = base
+        if base.value_at(name, item) is None:
+            earlier = stand_ins.get(item, base)
+        was_doubtful = item in doubtful[earlier]
+        if was_doubtful != (item in doubtful[head]):
+            pair = _alike_values(name, item, earlier, head, was_doubtful)
+            before[position], after[position] = pair
+
+
+def _alike_values(
     name: str, item: str, base: RunDigest, head: RunDigest, base_is_doubtful: bool
 ) -> tuple[float | None, float | None]:
     """An item's values before and now, where just one is an estimate or lacks a unit.

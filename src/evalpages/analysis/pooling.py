@@ -7,7 +7,8 @@ from math import fsum
 from msgspec import Struct, structs
 
 from evalpages.analysis.line import Line
-from evalpages.model.digest import Failure, RunDigest, ScoreColumn, pack
+from evalpages.model.digest import RunDigest, ScoreColumn, pack
+from evalpages.model.failure import Failure
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system

@@ -12,7 +12,8 @@ from evalpages.analysis.judge_checks import JudgeChecks
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.rules.rule import Fired
 from evalpages.analysis.rules.rule_list import fired_rules, outcome_of_rules
-from evalpages.model.digest import Failure, score_of
+from evalpages.model.attempts import pass_share
+from evalpages.model.failure import Failure
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
 
@@ -31,7 +32,7 @@ class FailedItem(Struct):
     @property
     def outcome(self) -> str:
         """Errored when no attempt has a grade, else failed."""
-        return "errored" if score_of(self.attempts) is None else "failed"
+        return "errored" if pass_share(self.attempts) is None else "failed"
 
 
 class Report:

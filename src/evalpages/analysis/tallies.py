@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 
-from evalpages.analysis.stats.rates import pass_rate
-from evalpages.model.digest import ERRORED, FAILED, PASSED, SCORED, UNSCORED, score_of
+from evalpages.analysis.stats.rates import Rate, pass_rate
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, pass_share
+from evalpages.model.digest import RunDigest
 
 
 class Tally(Struct):
@@ -30,14 +31,18 @@ class Tally(Struct):
         """The attempts with no verdict, score or error: all that readers know as unscored."""
         return self.unscored - self.scored
 
+    def as_rate(self) -> Rate:
+        """The pass rate and its interval, as the statistics take them."""
+        return Rate(self.graded_items, self.rate, self.lo, self.hi)
+
 
 def tally(items: Collection[str], groups: Sequence[str | None] = ()) -> Tally:
     """The outcomes and the pass rate of some items, given each one's attempts."""
     letters = "".join(items)
-    scores = [score for score in map(score_of, items) if score is not None]
+    scores = [score for score in map(pass_share, items) if score is not None]
     graded_groups = []
     for attempts, group in zip(items, groups, strict=False):
-        if score_of(attempts) is not None:
+        if pass_share(attempts) is not None:
             graded_groups.append(group)
     rate = pass_rate(scores, graded_groups)
     return Tally(
@@ -63,3 +68,15 @@ def passes_and_fails(items: Iterable[str]) -> list[tuple[int, int]]:
 def errors_as_fails(attempts: str) -> str:
     """An item's attempts, had every error been a failure."""
     return attempts.replace(ERRORED, FAILED)
+
+
+def shares_with_errors_as_fails(run: RunDigest) -> dict[str, float]:
+    """Each item's share of passes, had every error but the grader's been a failure."""
+    shares = run.pass_shares()
+    for item, attempts in zip(run.ids, run.attempts, strict=True):
+        if ERRORED in attempts:
+            systems_own = attempts.replace(ERRORED, "", run.grader_errors.get(item, 0))
+            share = pass_share(errors_as_fails(systems_own))
+            if share is not None:
+                shares[item] = share
+    return shares

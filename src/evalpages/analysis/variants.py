@@ -1,7 +1,7 @@
 """What a suite's variants show together."""
 
 from evalpages.analysis.suite import Suite
-from evalpages.model.digest import score_of
+from evalpages.model.attempts import pass_share
 
 
 def unsolved(suite: Suite) -> list[str]:
@@ -12,6 +12,6 @@ def unsolved(suite: Suite) -> list[str]:
         attempts = ""
         for entry in latest:
             attempts += entry.run.attempts_at(item)
-        if score_of(attempts) == 0:
+        if pass_share(attempts) == 0:
             items.append(item)
     return items

@@ -7,7 +7,7 @@ import click
 
 from evalpages.cli import options
 from evalpages.cli.console import Console
-from evalpages.cli.report_commands import check_settings, link_base, print_json, read_runs
+from evalpages.cli.printing import link_base, print_json
 from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ def compare(
     """Compare two runs, each named by its id or its file, or two variants."""
     from evalpages.analysis.comparison import Comparison
     from evalpages.analysis.pooling import Question, pooled
+    from evalpages.cli.chosen_reports import read_runs
+    from evalpages.cli.gate_checks import check_settings
     from evalpages.outputs import as_json, as_markdown, as_text
 
     share = None if margin is None else _share(margin)
@@ -90,6 +92,7 @@ def _named(
 ) -> list["RunDigest"]:
     """The run with that id or in that file, or a variant's latest runs; else by part of an id."""
     from evalpages.cli import run_selection
+    from evalpages.cli.chosen_reports import read_runs
 
     if any(run.id == name for run in stored):
         return [run_selection.find_run(name, stored)]

@@ -9,7 +9,13 @@ from typing import Any, TextIO
 
 import click
 
-from evalpages.cli import compare_command, report_commands, run_commands, site_commands
+from evalpages.cli import (
+    check_command,
+    compare_command,
+    report_command,
+    run_commands,
+    site_commands,
+)
 from evalpages.cli.console import Console
 from evalpages.history.workers import OBJECTS_PER_COLLECTION
 from evalpages.model.errors import EvalpagesError
@@ -87,9 +93,9 @@ def main() -> None:
 for _command in (
     site_commands.build,
     site_commands.serve,
-    report_commands.report,
+    report_command.report,
     compare_command.compare,
-    report_commands.check,
+    check_command.check,
     run_commands.add,
     run_commands.validate,
     run_commands.init,

@@ -97,3 +97,12 @@ def stated_facts(**flags: Any) -> "RunFacts":
     except EvalpagesError as error:
         as_flags = [f"--{problem}" for problem in error.problems]
         raise EvalpagesError(*as_flags) from None
+
+
+def refuse_with_version(**choice: object) -> None:
+    """A part of a release would get a decision that passes for that of the whole."""
+    flags = {"run_id": "run", "every": "all"}
+    for name, value in choice.items():
+        if value:
+            flag = flags.get(name, name)
+            raise EvalpagesError(f"--version judges a whole release, so it cannot go with --{flag}")

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from evalpages.model.digest import LENGTH_COLUMN, Judged, RunDigest, score_of
+from evalpages.model.attempts import pass_share
+from evalpages.model.digest import LENGTH_COLUMN, Judged, RunDigest
 
 Answer = tuple[int, tuple[int, ...]]
 """The checksums of an answer and of the item's definition, since a label holds for both."""
@@ -20,7 +21,7 @@ def carry_labels(runs: Iterable[RunDigest]) -> None:
                 labels.setdefault(item, {})[answer] = judged.human
         for item, by_answer in labels.items():
             answer = _answer(run, item)
-            score = score_of(run.attempts_at(item))
+            score = pass_share(run.attempts_at(item))
             if answer in by_answer and score in (0, 1) and item not in run.judged:
                 length = run.value_at(LENGTH_COLUMN, item)
                 run.judged[item] = Judged(by_answer[answer], score == 1, length)

@@ -12,7 +12,7 @@ from evalpages.masking.masker import Masker
 from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run
 from evalpages.model.settings import Dataset, Settings, SuiteSettings
-from evalpages.parsing.records import Findings
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.rubrics import check_rubric
 from evalpages.parsing.values import key_of, with_plain_keys
 

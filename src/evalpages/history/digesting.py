@@ -19,20 +19,18 @@ from evalpages.history.score_columns import score_columns
 from evalpages.history.slice_values import slice_values
 from evalpages.history.turn_counting import turn_totals
 from evalpages.model import measures
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import (
-    ERRORED,
-    FAILED,
     LENGTH_COLUMN,
     CriterionTotal,
     Extremes,
-    Failure,
     Judged,
     Labels,
     RunDigest,
     Spending,
-    outcome_of,
     pack,
 )
+from evalpages.model.failure import Failure
 from evalpages.model.measures.cost import TOKEN_FIELDS
 from evalpages.model.natural_order import natural
 from evalpages.model.run import Result, Run, RunFacts

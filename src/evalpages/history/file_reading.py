@@ -154,7 +154,7 @@ class FileReader:
                 return False
         if not self.cache.is_writable:
             return True  # only a build needs the results themselves
-        return all(result_store.is_intact(run.shelf, self.cache) for run in reading.runs)
+        return all(result_store.is_intact(run.cached_results, self.cache) for run in reading.runs)
 
     def _read_source(self, source: Source, key: str, content: str, hints: Hints) -> FileReading:
         format_name, runs = read_runs(source)
@@ -221,7 +221,7 @@ class FileReader:
         return complete(run, source.settings)
 
     def _grade_and_digest(
-        self, run: Run, suite: SuiteSettings, shelf_name: str, files: dict[str, bytes]
+        self, run: Run, suite: SuiteSettings, cache_key: str, files: dict[str, bytes]
     ) -> RunDigest:
         level = self.settings.site.publish.text
         own_verdicts = [result.passed for result in run.results]
@@ -236,8 +236,8 @@ class FileReader:
         if self.cache.is_writable:
             published = PublishedFiles(self.settings.site.publish)
             items = _published_items(run, digest, published)
-            digest.shelf = result_store.shelve(items, shelf_name, self.cache)
-            published.shelve(files, digest.shelf, self.cache)
+            digest.cached_results = result_store.store(items, cache_key, self.cache)
+            published.store(files, digest.cached_results, self.cache)
         return digest
 
 

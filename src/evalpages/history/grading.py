@@ -14,7 +14,7 @@ from evalpages.model.measures.score import LONE_SCORE, guessed_direction, score_
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts
 from evalpages.model.run import Result, Rubric, Run, RunFacts, ScoreSettings
 from evalpages.model.settings import SuiteSettings
-from evalpages.parsing.records import Findings
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.score_keys import scale_fault
 from evalpages.parsing.values import shown
 

@@ -8,14 +8,16 @@ from msgspec import Struct
 from evalpages.history.diagnosis.matching import is_matched
 from evalpages.history.discovery import KNOWN_ISSUES_NAME
 from evalpages.masking.masker import Masker
-from evalpages.model.digest import Failure, RunDigest
+from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.failure import Failure
 from evalpages.model.hidden_ids import hidden_id
 from evalpages.model.known_issue import KnownIssue
 from evalpages.model.settings import Settings
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_data, read_text
-from evalpages.parsing.records import Findings, record_reader
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import record_reader
 
 _LIST_KEYS = ("issues", "known_issues")  # under which people put the list unasked
 

@@ -136,8 +136,12 @@ def _cache_keys(readings: dict[Path, FileReading]) -> set[str]:
     for reading in readings.values():
         keys.add(reading.key)
         for run in reading.runs:
-            if run.shelf:
-                keys.update([run.shelf.name], run.shelf.files, run.shelf.trace_files)
+            if run.cached_results:
+                keys.update(
+                    [run.cached_results.name],
+                    run.cached_results.files,
+                    run.cached_results.trace_files,
+                )
     return keys
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache
-from evalpages.model.digest import RunDigest, Shelf
+from evalpages.model.digest import CachedResults, RunDigest
 from evalpages.model.run import Result
 
 # The site's data files are cut here, so that opening one result fetches little.
@@ -19,9 +19,9 @@ _BLOCK_BYTES = 1 << 20  # a large run is checked without holding it in memory
 _decode = msgspec.json.Decoder(list[Result]).decode
 
 
-def shelve(items: Iterable[list[Result]], name: str, cache: Cache) -> Shelf:
+def store(items: Iterable[list[Result]], name: str, cache: Cache) -> CachedResults:
     """Write each item's attempts to the cache, and return where they lie."""
-    shelf = Shelf(name, checksum=0, ends=b"", chunk_starts=[])
+    cached = CachedResults(name, checksum=0, ends=b"", chunk_starts=[])
     ends = array("Q")
 
     def encoded() -> Iterator[bytes]:
@@ -31,46 +31,46 @@ def shelve(items: Iterable[list[Result]], name: str, cache: Cache) -> Shelf:
             data = msgspec.json.encode(attempts)
             starts_chunk = (
                 position == 0
-                or position - shelf.chunk_starts[-1] >= CHUNK_ITEMS
+                or position - cached.chunk_starts[-1] >= CHUNK_ITEMS
                 or end + len(data) - chunk_start > CHUNK_BYTES
             )
             if starts_chunk:
-                shelf.chunk_starts.append(position)
+                cached.chunk_starts.append(position)
                 chunk_start = end
             end += len(data)
             ends.append(end)
-            shelf.checksum = zlib.crc32(data, shelf.checksum)
+            cached.checksum = zlib.crc32(data, cached.checksum)
             yield data
 
     cache.write(name, encoded())
-    shelf.ends = ends.tobytes()
-    return shelf
+    cached.ends = ends.tobytes()
+    return cached
 
 
-def is_intact(shelf: Shelf | None, cache: Cache) -> bool:
+def is_intact(cached: CachedResults | None, cache: Cache) -> bool:
     """Whether the cache still holds those results, undamaged."""
-    if shelf is None or not cache.path(shelf.name).is_file():
+    if cached is None or not cache.path(cached.name).is_file():
         return False
-    if not all(stored_files.is_cached(name, cache) for name in shelf.files + shelf.trace_files):
+    if not all(stored_files.is_cached(name, cache) for name in cached.files + cached.trace_files):
         return False
     checksum = 0
-    with cache.path(shelf.name).open("rb") as file:
+    with cache.path(cached.name).open("rb") as file:
         while block := file.read(_BLOCK_BYTES):
             checksum = zlib.crc32(block, checksum)
-    return checksum == shelf.checksum
+    return checksum == cached.checksum
 
 
-def shelf_of(run: RunDigest) -> Shelf:
+def cached_results_of(run: RunDigest) -> CachedResults:
     """Where the results lie, for a run that was read with a writable cache."""
-    assert run.shelf, "only a writable cache keeps results"
-    return run.shelf
+    assert run.cached_results, "only a writable cache keeps results"
+    return run.cached_results
 
 
 def fetch(run: RunDigest, positions: Iterable[int], cache: Cache) -> Iterator[list[Result]]:
     """The attempts of the items at those positions."""
-    shelf = shelf_of(run)
-    ends = memoryview(shelf.ends).cast("Q")
-    with cache.path(shelf.name).open("rb") as file:
+    cached = cached_results_of(run)
+    ends = memoryview(cached.ends).cast("Q")
+    with cache.path(cached.name).open("rb") as file:
         for position in positions:
             start = ends[position - 1] if position else 0
             file.seek(start)

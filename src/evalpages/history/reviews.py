@@ -8,9 +8,11 @@ from evalpages.history.lasting_ids import runs_by_other_id
 from evalpages.history.run_ids import with_suite, without_ending
 from evalpages.masking.masker import Masker
 from evalpages.model import addresses
-from evalpages.model.digest import FAILED, LENGTH_COLUMN, PASSED, Failure, Judged, RunDigest
+from evalpages.model.attempts import FAILED, PASSED
+from evalpages.model.digest import LENGTH_COLUMN, Judged, RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.excerpts import shorten
+from evalpages.model.failure import Failure
 from evalpages.model.hidden_ids import hidden_id
 from evalpages.model.review import ItemReview, Review
 from evalpages.parsing.documents import parse_data, read_text

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from evalpages.model.digest import FAILED, PASSED, SCORED, RunDigest
+from evalpages.model.attempts import FAILED, PASSED, SCORED
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import DEFAULT_SUITE, Run
 from evalpages.model.settings import Settings

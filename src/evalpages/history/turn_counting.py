@@ -5,7 +5,7 @@ import zlib
 from functools import lru_cache
 
 from evalpages.history.diagnosis.repeats import repeated_turns
-from evalpages.model.digest import ERRORED, FAILED, outcome_of
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result, Turn
 from evalpages.model.turn_totals import Calls, Loop, TurnTotals

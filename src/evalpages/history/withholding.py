@@ -10,8 +10,10 @@ from typing import TypeVar
 from msgspec import Struct
 
 from evalpages.history.hidden_names import hide_item_ids, hide_prompt
-from evalpages.model.digest import ERRORED, FAILED, WITHHELD, Failure, RunDigest, outcome_of
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
+from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import TurnTotals
 
@@ -25,7 +27,8 @@ _PUBLIC_OF_RESULT = (
     *("judge_cost_usd", "judge_cost_estimated", "judge_input_tokens", "judge_output_tokens"),
 )
 _PUBLIC_OF_DIGEST = (
-    *("file", "id_source", "content_hash", "source_hash", "shelf", "review", "is_stored"),
+    *("file", "id_source", "content_hash", "source_hash", "cached_results"),
+    *("review", "is_stored"),
     *("settled_name", "has_namesake"),
     *("other_ids", "is_past"),
     *("ids", "attempts", "labels", "definitions", "columns"),

@@ -8,59 +8,15 @@ from typing import Literal, cast
 
 from msgspec import Struct, field
 
-from evalpages.model.known_issue import KnownIssue
+from evalpages.model.attempts import pass_share
+from evalpages.model.failure import Failure
 from evalpages.model.measures.score import COLUMN_PREFIX
-from evalpages.model.review import ItemReview, Review
-from evalpages.model.run import Result, RunFacts, ScoreSettings, Slot
+from evalpages.model.review import Review
+from evalpages.model.run import RunFacts, ScoreSettings, Slot
 from evalpages.model.run_names import possible_names
 from evalpages.model.turn_totals import TurnTotals
 
-# One letter an attempt, so that an item's attempts are a short string that is quick to count.
-PASSED, FAILED, ERRORED, UNSCORED = "PFEU"
-SCORED = "S"  # it has a score, and neither passed nor failed
-WITHHELD = "Text withheld by the publish setting."  # stands in for a text that cannot be absent
-NO_REASON = "No reason recorded"
 LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of length bias
-
-
-def outcome_of(result: Result) -> str:
-    """The letter for a graded result. An item's attempts are a string of such letters."""
-    if result.passed:
-        return PASSED
-    if result.passed is False:
-        return FAILED
-    if result.error:
-        return ERRORED
-    if result.scores or result.criteria or result.score is not None:
-        return SCORED
-    return UNSCORED
-
-
-@lru_cache(maxsize=10_000)
-def score_of(attempts: str) -> float | None:
-    """Passes over graded attempts, or None when none was graded."""
-    passes = attempts.count(PASSED)
-    graded = passes + attempts.count(FAILED)
-    if not graded:
-        return None
-    return passes / graded
-
-
-@lru_cache(maxsize=10_000)
-def item_outcome(attempts: str) -> str:
-    """One word for all of an item's attempts."""
-    score = score_of(attempts)
-    if score == 1:
-        return "passed"
-    if score == 0:
-        return "failed"
-    if score is not None:
-        return "mixed"
-    if ERRORED in attempts:
-        return "errored"
-    if SCORED in attempts:
-        return "scored"
-    return "unscored"
 
 
 def pack(numbers: Iterable[float | None]) -> bytes:
@@ -75,54 +31,6 @@ class Labels(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     tags: tuple[str, ...]
     slices: tuple[tuple[str, str], ...] = ()
     """Its value for each metadata key that the `slices` setting names."""
-
-
-class Failure(Struct, array_like=True, gc=False):
-    """An item with a failed attempt, or with errors and no grade."""
-
-    what: str
-    layer: str | None = None
-    layer_source: Literal["stated", "suggested"] | None = None
-    evidence: str | None = None
-    turn: int | None = None
-    """The first suspect turn of the item's first failed attempt, counted from 1."""
-    patterns: tuple[int, ...] = ()
-    """Which of the known issues' patterns its full text holds."""
-    other_layers: tuple[str, ...] = ()
-    """Those of the item's other failed or errored attempts."""
-    withheld_checksum: int = 0
-    """Tells one withheld `what` from another."""
-    stated_owner: str | None = None
-    """Whom the result itself names."""
-    # The rest is laid over the run once it is read, and is never cached with it.
-    own_what: str | None = None
-    """What the run says went wrong, where a review has replaced `what`."""
-    note: ItemReview | None = None
-    """From the run's own review, or from that of the same failure in an earlier run."""
-    reviewed_in: str | None = None
-    """The name of that earlier run."""
-    issues: tuple[int, ...] = ()
-    """The position of every known issue that it meets, expired or not."""
-    known: KnownIssue | None = None
-    """The first of them that has not expired."""
-
-    @property
-    def owner(self) -> str | None:
-        """Whom people named: in its review, the run, the known issue, or else an earlier review."""
-        reviewers_choice = self.note.owner if self.note else None
-        if reviewers_choice and not self.reviewed_in:
-            return reviewers_choice
-        if self.stated_owner:
-            return self.stated_owner
-        if self.known and self.known.owner:
-            return self.known.owner
-        return reviewers_choice
-
-    def adopt_layer(self, layer: str | None, stated_where: str) -> None:
-        """Take a layer that people stated elsewhere, unless one is stated already."""
-        if layer and self.layer_source != "stated":
-            self.layer, self.layer_source, self.evidence = layer, "stated", stated_where
-            self.other_layers = ()
 
 
 class Judged(Struct, array_like=True, gc=False):
@@ -184,7 +92,7 @@ class Extremes(Struct, array_like=True):
     highest_item: str
 
 
-class Shelf(Struct):
+class CachedResults(Struct):
     """Where the run's full results lie in the cache."""
 
     name: str
@@ -242,7 +150,7 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     swaps: list[tuple[Slot, Slot]]
     turns: TurnTotals | None = None
     """None when no attempt has a trace."""
-    shelf: Shelf | None = None
+    cached_results: CachedResults | None = None
     review: Review = field(default_factory=Review)
     is_ordered: bool = True
     """False when no date or numbering says where the run belongs among its line's others."""
@@ -294,11 +202,6 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
             return ""
         return self.attempts[position]
 
-    def scores(self) -> dict[str, float]:
-        """Each graded item's share of passes."""
-        scores = zip(self.ids, map(score_of, self.attempts), strict=True)
-        return {item: score for item, score in scores if score is not None}
-
     def values(self, column: str) -> list[float | None]:
         """Each item's value of a measure; None where it was not recorded."""
         packed = self._packed(column)
@@ -313,6 +216,11 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         """A measure's value for each item that has one."""
         values = zip(self.ids, self.values(column), strict=True)
         return {item: value for item, value in values if value is not None}
+
+    def pass_shares(self) -> dict[str, float]:
+        """Each graded item's share of passes."""
+        shares = zip(self.ids, map(pass_share, self.attempts), strict=True)
+        return {item: share for item, share in shares if share is not None}
 
     def value_at(self, column: str, item: str) -> float | None:
         """One item's value of a measure; None where it was not recorded."""

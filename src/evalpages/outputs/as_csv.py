@@ -4,15 +4,8 @@ import csv
 import io
 
 from evalpages.model import measures
-from evalpages.model.digest import (
-    ERRORED,
-    FAILED,
-    PASSED,
-    SCORED,
-    UNSCORED,
-    RunDigest,
-    item_outcome,
-)
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, item_outcome
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")  # a spreadsheet runs a cell that starts with one

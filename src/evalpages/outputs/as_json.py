@@ -16,7 +16,7 @@ from evalpages.analysis.report import FailedItem, Report
 from evalpages.analysis.shift_history import Change
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
-from evalpages.model.digest import PASSED
+from evalpages.model.attempts import PASSED
 from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
 from evalpages.outputs.wording import comparison_words, decision_words

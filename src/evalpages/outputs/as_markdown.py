@@ -15,7 +15,8 @@ from evalpages.analysis.pooling import Question
 from evalpages.analysis.releases import gravity
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
-from evalpages.model.digest import PASSED, RunDigest, item_outcome
+from evalpages.model.attempts import PASSED, item_outcome
+from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day, interval, percent
 from evalpages.outputs.as_text import printable

@@ -9,7 +9,8 @@ from evalpages.analysis.phrases import listed
 from evalpages.analysis.pooling import Question
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
-from evalpages.model.digest import PASSED, RunDigest
+from evalpages.model.attempts import PASSED
+from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name
 from evalpages.model.measures import PASS_RATE, steps
 from evalpages.model.measures.measure import Measure

@@ -7,8 +7,9 @@ from collections import defaultdict
 from msgspec import Struct
 
 from evalpages.analysis.like_messages import GAP, message_of
-from evalpages.model.digest import NO_REASON, WITHHELD, RunDigest
+from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
+from evalpages.model.failure import NO_REASON, WITHHELD
 
 _MOST_DRAFTS = 3  # every run's page carries them, and the next ones appear as these are pasted
 _TITLE_CHARS = 80

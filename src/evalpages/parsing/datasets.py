@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Item
 from evalpages.parsing import values
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.forms import label_of, read_form
 from evalpages.parsing.key_aliases import ALIASES
-from evalpages.parsing.records import Findings, record_reader
+from evalpages.parsing.records import record_reader
 from evalpages.parsing.sheets import Sheet, read_sheets
 
 # The first is the example in the message for a form that has none of them.

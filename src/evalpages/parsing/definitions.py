@@ -11,9 +11,10 @@ from evalpages.model.run import Judge, Rubric
 from evalpages.model.settings import Dataset
 from evalpages.parsing import datasets, rubrics, values
 from evalpages.parsing.documents import content_suffix, parse_data, read_text
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.forms import label_of, read_form
 from evalpages.parsing.key_aliases import ALIASES
-from evalpages.parsing.records import Findings, convert
+from evalpages.parsing.records import convert
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 
 # Any other file is a plain-text form, unless it starts as JSON does.

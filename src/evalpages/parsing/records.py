@@ -1,62 +1,31 @@
 """Parsed data into the model's records, forgiving spelling and collecting every problem."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec import inspect as types
 
-from evalpages.model import limits
-from evalpages.model.errors import EvalpagesError, Problem, suggestion
+from evalpages.model.errors import suggestion
 from evalpages.model.run import Run, ScoreSettings
-from evalpages.parsing import dates, mixed_scores, score_keys, values
+from evalpages.parsing import dates, score_keys, values
 from evalpages.parsing.expected_calls import as_calls
+from evalpages.parsing.field_readers import (
+    Reader,
+    list_of,
+    mapping_of,
+    remembering,
+    scalar,
+    tuple_of,
+)
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.key_aliases import ALIASES
 
 R = TypeVar("R", bound=Struct)
 
 # How like one of our keys an unknown one must be for a warning. Most are meant as metadata.
 NEAR_MISS = 0.8
-
-
-class Findings:
-    """What went wrong, or looked odd, while one file was converted."""
-
-    def __init__(self) -> None:
-        self.problems: list[Problem] = []
-        self.warnings: dict[str, str] = {}  # by key, so that one typo in every row warns once
-        self.score_names: set[str] = set()
-        self.not_numbers: dict[str, tuple[str, str]] = {}
-        """For each name under `scores`, the first place where it is no number, and what it is."""
-
-    def add(self, where: str, cause: str) -> None:
-        """Note a problem. Raises once there are more than anybody would read."""
-        self.problems.append(Problem(cause, where=where))
-        if len(self.problems) >= limits.PROBLEMS_PER_FILE:
-            stop = Problem(f"stopped checking after {len(self.problems)} problems")
-            raise EvalpagesError(*self.problems, stop)
-
-    def settle_mixed_scores(self, run: Run, stated: Collection[str] = ()) -> None:
-        """After each run: text among numbers is a problem only under the name of a score."""
-        mixed = [name for name in self.not_numbers if name in self.score_names]
-        for name in mixed_scores.set_aside(run, mixed, stated):
-            where, shown = self.not_numbers.pop(name)
-            self.warnings[f"scores.{name}"] = (
-                f"{where} is {shown} and no number, so all of scores.{name} is kept as metadata"
-            )
-
-    def raise_problems(self) -> None:
-        """Raise one error with every problem so far, if there is any."""
-        for name, (where, shown) in self.not_numbers.items():
-            if name in self.score_names:
-                self.problems.append(Problem(f"must be a number, not {shown}", where=where))
-        if self.problems:
-            raise EvalpagesError(*self.problems)
-
-
-Reader = Callable[[Any, str, Findings], Any]
-"""Takes a value and its place. Returns None for "not given", or after adding a problem."""
 
 
 def convert(data: object, kind: type[R], findings: Findings | None = None, where: str = "") -> R:
@@ -89,128 +58,39 @@ _CLEAN_TYPES = {
     types.IntType: int,
     types.FloatType: float,
 }
-_REMEMBERED = 50_000  # values for each field: enough for a large dataset, in a few megabytes
 
 
 def _reader(info: types.Type) -> Reader:
     match info:
         case types.Metadata(extra={"kind": "name" | "names" | "case_type" as kind}):
-            return _remembering(_scalar(getattr(values, kind), is_text=True))
+            return remembering(scalar(getattr(values, kind), is_text=True))
         case types.Metadata(extra={"kind": kind}):
-            return _scalar(getattr(values, kind), is_text=kind == "pattern")
+            return scalar(getattr(values, kind), is_text=kind == "pattern")
         case types.UnionType(types=members):
             given = [each for each in members if not isinstance(each, types.NoneType)]
             return _reader(given[0])
         case types.StructType():
             return _RecordReader(info).read
         case types.ListType(item_type=item):
-            return _list(_reader(item))
+            return list_of(_reader(item))
         case types.TupleType(item_types=items):
-            return _tuple(_list(_reader(items[0])), len(items))
+            return tuple_of(list_of(_reader(items[0])), len(items))
         case types.DictType(key_type=types.StrType(), value_type=types.AnyType()):
             # The mapping is a level of nesting too, wherever it is later walked as a whole.
-            read_entry = _scalar(partial(values.plain, depth=1), is_text=True)
-            return _mapping(_scalar(values.name, is_text=True), read_entry)
+            read_entry = scalar(partial(values.plain, depth=1), is_text=True)
+            return mapping_of(scalar(values.name, is_text=True), read_entry)
         case types.DictType(key_type=types.StrType(), value_type=value):
-            return _mapping(_scalar(values.name, is_text=True), _reader(value))
+            return mapping_of(scalar(values.name, is_text=True), _reader(value))
         case types.DictType(key_type=key, value_type=value):
-            return _mapping(_reader(key), _reader(value))
+            return mapping_of(_reader(key), _reader(value))
         case types.LiteralType(values=options):
             is_text = "none" in options  # which would else read as not given
-            return _scalar(lambda value: values.choice(value, map(str, options)), is_text)
+            return scalar(lambda value: values.choice(value, map(str, options)), is_text)
         case types.StrType():
-            return _scalar(values.text, is_text=True)
+            return scalar(values.text, is_text=True)
         case types.AnyType():
-            return _scalar(values.plain, is_text=True)
-    return _scalar(_SCALARS[type(info)], is_text=False)
-
-
-def _scalar(read: Callable[[Any], Any], is_text: bool) -> Reader:
-    def scalar(value: Any, where: str, findings: Findings) -> Any:
-        # "None" is a fine answer or id, but no number. NaN is how pandas writes any gap.
-        is_literal = is_text and isinstance(value, str)
-        if not is_literal and values.is_blank(value):
-            return None
-        try:
-            result = read(value)
-        except ValueError as error:
-            findings.add(where, str(error))
-            return None
-        if result == "":
-            return None
-        return result
-
-    return scalar
-
-
-def _remembering(read: Reader) -> Reader:
-    """For ids, case types and tags, which every run repeats, and mostly as they should be."""
-    unchanged: set[object] = set()
-
-    def remembering(value: Any, where: str, findings: Findings) -> Any:
-        key: object
-        if type(value) is str:
-            key = value
-        elif type(value) is list:
-            # Its text stands for it: what is in it may be unhashable, or equal but not the same.
-            key = (repr(value),)
-        else:
-            return read(value, where, findings)
-        if key in unchanged:
-            return value
-        result = read(value, where, findings)
-        if key and result == value and len(unchanged) < _REMEMBERED:
-            unchanged.add(key)
-        return result
-
-    return remembering
-
-
-def _list(read_item: Reader) -> Reader:
-    def read(value: Any, where: str, findings: Findings) -> list[Any]:
-        if not isinstance(value, list | tuple):
-            value = [value]
-        items = []
-        for index, written in enumerate(value):
-            if written is None:
-                continue
-            item = read_item(written, f"{where}[{index}]", findings)
-            if item is not None:
-                items.append(item)
-        return items
-
-    return read
-
-
-def _tuple(read_list: Reader, size: int) -> Reader:
-    def read(value: Any, where: str, findings: Findings) -> tuple[Any, ...] | None:
-        if isinstance(value, str):
-            value = value.strip("[]").split(",")
-        items = read_list(value, where, findings)
-        if len(items) != size:
-            findings.add(where, f"must be a list of {size} values")
-            return None
-        return tuple(items)
-
-    return read
-
-
-def _mapping(read_key: Reader, read_value: Reader) -> Reader:
-    def read(value: Any, where: str, findings: Findings) -> dict[str, Any] | None:
-        if not isinstance(value, Mapping):
-            findings.add(where, f"must be a mapping of names to values, not {values.shown(value)}")
-            return None
-        mapping = {}
-        for label, written in value.items():
-            if written is None:
-                continue
-            key = read_key(label, where, findings)
-            entry = read_value(written, f"{where}.{label}", findings)
-            if key is not None and entry is not None:
-                mapping[key] = entry
-        return mapping
-
-    return read
+            return scalar(values.plain, is_text=True)
+    return scalar(_SCALARS[type(info)], is_text=False)
 
 
 class _RecordReader:
@@ -245,7 +125,7 @@ class _RecordReader:
         if not missing:
             record = self.kind(**fields)
             if isinstance(record, ScoreSettings):
-                check_score_settings(record, where, findings)
+                score_keys.check_score_settings(record, where, findings)
             return record
         # A key whose value was refused is missing too, and has been reported already.
         if len(findings.problems) == problems_before:
@@ -291,11 +171,13 @@ class _RecordReader:
                     unknown[label] = written
                     continue
                 if key == "scores" and "score_reasons" in readers:
-                    if _are_clean_scores(written):
+                    if score_keys.are_clean_scores(written):
                         findings.score_names.update(written)
                         fields[key] = {name: float(score) for name, score in written.items()}
                         continue
-                    written, reasons, others = _result_scores(written, prefix + key, findings)
+                    written, reasons, others = score_keys.result_scores(
+                        written, prefix + key, findings
+                    )
                     if others:
                         unknown[label] = others
             value = readers[key](written, prefix + key, findings)
@@ -310,35 +192,6 @@ class _RecordReader:
                 extra = readers["metadata"](unknown, where, findings)
                 fields["metadata"] = extra | fields.get("metadata", {})
         return fields
-
-
-def check_score_settings(stated: ScoreSettings, where: str, findings: Findings) -> None:
-    """Note a scale that is none, or a mark that lies outside it."""
-    fault = score_keys.settings_fault(stated)
-    if fault:
-        findings.add(where, fault)
-
-
-def _are_clean_scores(written: dict[Any, Any]) -> bool:
-    """Plain numbers under tidy names, which is the usual case and needs no reading."""
-    for label, score in written.items():
-        is_plain = type(score) in (float, int) and abs(score) <= values.LARGEST_NUMBER
-        is_tidy = type(label) is str and label.isascii() and label.isidentifier()
-        if not (is_plain and is_tidy and len(label) <= limits.NAME_CHARS):
-            return False
-    return True
-
-
-def _result_scores(
-    written: dict[Any, Any], where: str, findings: Findings
-) -> tuple[dict[str, float], dict[str, Any], dict[Any, Any]]:
-    """The numbers, the reasons and the rest. Text is wrong only under a name that has numbers."""
-    split = score_keys.split_scores(written)
-    findings.score_names.update(split.numbers)
-    for label, entry in split.others.items():
-        if str(label) not in split.numbers and str(label) not in split.empty:
-            findings.not_numbers.setdefault(str(label), (f"{where}.{label}", values.shown(entry)))
-    return split.numbers, split.reasons, split.others
 
 
 def _clean_type(info: types.Type) -> type | None:

@@ -8,8 +8,9 @@ from typing import Any
 from evalpages.model.errors import Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.key_aliases import ALIASES
-from evalpages.parsing.records import Findings, convert
+from evalpages.parsing.records import convert
 
 # The labels of a rubric's form, in which `n` stands for a number.
 FORM_LABELS = (

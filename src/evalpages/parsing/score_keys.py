@@ -7,6 +7,7 @@ from evalpages.model import limits
 from evalpages.model.run import ScoreSettings
 from evalpages.parsing import values
 from evalpages.parsing.attachment_lists import lists_attachments
+from evalpages.parsing.findings import Findings
 
 _SETTING_KEYS = set(ScoreSettings.__struct_encode_fields__)
 # Where a score that is a mapping keeps its number and its reason, the likeliest first.
@@ -53,6 +54,28 @@ def split_scores(written: dict[Any, Any]) -> SplitScores:
     return split
 
 
+def are_clean_scores(written: dict[Any, Any]) -> bool:
+    """Plain numbers under tidy names, which is the usual case and needs no reading."""
+    for label, score in written.items():
+        is_plain = type(score) in (float, int) and abs(score) <= values.LARGEST_NUMBER
+        is_tidy = type(label) is str and label.isascii() and label.isidentifier()
+        if not (is_plain and is_tidy and len(label) <= limits.NAME_CHARS):
+            return False
+    return True
+
+
+def result_scores(
+    written: dict[Any, Any], where: str, findings: Findings
+) -> tuple[dict[str, float], dict[str, Any], dict[Any, Any]]:
+    """The numbers, the reasons and the rest. Text is wrong only under a name that has numbers."""
+    split = split_scores(written)
+    findings.score_names.update(split.numbers)
+    for label, entry in split.others.items():
+        if str(label) not in split.numbers and str(label) not in split.empty:
+            findings.not_numbers.setdefault(str(label), (f"{where}.{label}", values.shown(entry)))
+    return split.numbers, split.reasons, split.others
+
+
 def _pop_first(mapping: dict[str, Any], keys: tuple[str, ...], default: Any) -> Any:
     for key in keys:
         if key in mapping:
@@ -68,6 +91,13 @@ def is_score_settings(written: object) -> bool:
         if not isinstance(entry, dict) or not values.with_plain_keys(entry).keys() <= _SETTING_KEYS:
             return False
     return True
+
+
+def check_score_settings(stated: ScoreSettings, where: str, findings: Findings) -> None:
+    """Note a scale that is none, or a mark that lies outside it."""
+    fault = settings_fault(stated)
+    if fault:
+        findings.add(where, fault)
 
 
 def settings_fault(stated: ScoreSettings) -> str | None:

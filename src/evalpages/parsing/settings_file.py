@@ -11,7 +11,9 @@ from evalpages.model.run import ScoreSettings
 from evalpages.model.settings import Definitions, Settings, SiteSettings, SuiteSettings
 from evalpages.parsing.definitions import load_dataset, load_judge, load_rubric, named_file
 from evalpages.parsing.documents import parse_data, read_text
-from evalpages.parsing.records import Findings, check_score_settings, convert
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import convert
+from evalpages.parsing.score_keys import check_score_settings
 from evalpages.parsing.values import key_of, name, with_plain_keys
 
 # Looked for in this order when no settings file is named.

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.documents import check_no_conflict, read_text
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.parquet import read_parquet
-from evalpages.parsing.records import Findings
 from evalpages.parsing.workbooks import Line, Worksheet, read_workbook
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")  # what openpyxl reads

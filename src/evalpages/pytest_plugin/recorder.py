@@ -9,7 +9,8 @@ import pytest
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Result
 from evalpages.parsing import values
-from evalpages.parsing.records import Findings, convert
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import convert
 from evalpages.readers import chat
 from evalpages.readers.fields import Row
 

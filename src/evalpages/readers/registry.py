@@ -23,7 +23,8 @@ from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Result, Run
 from evalpages.parsing import values
-from evalpages.parsing.records import Findings, record_reader
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import record_reader
 from evalpages.readers import item_ids, plugins
 from evalpages.readers.formats import native
 from evalpages.readers.interface import RESULT_SUFFIXES, Source

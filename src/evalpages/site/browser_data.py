@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from evalpages.analysis.comparison import metric_margins
 from evalpages.analysis.entry import Entry
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import Report
@@ -17,7 +16,7 @@ from evalpages.history import result_store
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import LAYER_NAMES
-from evalpages.model.measures import AMOUNTS
+from evalpages.model.measures import AMOUNTS, amount_margins
 from evalpages.outputs.wording.decision_words import STATE_NAMES
 from evalpages.outputs.wording.sections import day_beside
 from evalpages.site.answer_data import pools
@@ -47,7 +46,7 @@ def _catalog_suite(suite: Suite) -> dict[str, Any]:
         "name": suite.name,
         "slug": addresses.slug(suite.name),
         "margin": suite.settings.margin,
-        "margins": metric_margins(suite.settings),
+        "margins": amount_margins(suite.settings),
         "sliceItems": suite.settings.thresholds.slice_items,
     }
 
@@ -143,7 +142,7 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
         "itemGroups": group_numbers(run),
         "whats": what_went_wrong,
         "setUp": list(set_up(run.facts).items()),
-        "chunkStarts": result_store.shelf_of(run).chunk_starts,
+        "chunkStarts": result_store.cached_results_of(run).chunk_starts,
     }
 
 

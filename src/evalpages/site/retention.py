@@ -17,7 +17,8 @@ from evalpages.history import result_store
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache
 from evalpages.history.withholding import withhold_result
-from evalpages.model.digest import ERRORED, FAILED, SCORED, RunDigest, outcome_of
+from evalpages.model.attempts import ERRORED, FAILED, SCORED, outcome_of
+from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
 from evalpages.model.settings import Publish
 
@@ -59,10 +60,10 @@ class Retention:
 
     def files(self, run: RunDigest, cache: Cache) -> set[str]:
         """The names of the attached files that the run's published attempts show."""
-        shelf = result_store.shelf_of(run)
-        names = set(shelf.files)
+        cached = result_store.cached_results_of(run)
+        names = set(cached.files)
         if self.has_traces(run):
-            names.update(shelf.trace_files)
+            names.update(cached.trace_files)
         if self.is_whole(run) or not names:
             return names
         positions = [run.positions[item] for item in self._worst_items(run)]

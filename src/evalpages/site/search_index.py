@@ -12,8 +12,9 @@ from typing import Any
 from evalpages.history import result_store
 from evalpages.history.cache import Cache
 from evalpages.model import limits
-from evalpages.model.digest import WITHHELD, Failure, RunDigest
+from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import without_colours
+from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.layers import layer_name
 from evalpages.model.run import Result
 from evalpages.site.components.result_views import telling_attempt

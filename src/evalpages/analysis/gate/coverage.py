@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import ERRORED, RunDigest, score_of
+from evalpages.model.attempts import ERRORED, pass_share
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 
 PARTIAL_SHARE = 0.5  # of the yardstick's items; a run with fewer is a smoke run or a rerun
@@ -22,7 +23,7 @@ class Measured:
         self.run = run
         self.exceptions: set[str] = set()
         """Present in the run, and not measured."""
-        ungraded = {attempts for attempts in set(run.attempts) if score_of(attempts) is None}
+        ungraded = {attempts for attempts in set(run.attempts) if pass_share(attempts) is None}
         if ungraded:
             for item, attempts in zip(run.ids, run.attempts, strict=True):
                 if attempts in ungraded:

@@ -18,7 +18,7 @@ from evalpages.analysis.rules.rule_list import is_barred_as_baseline
 from evalpages.analysis.rules.score_rescaled import ScoreRescaled
 from evalpages.analysis.scales import Ranges, widened
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import score_of
+from evalpages.model.attempts import pass_share
 from evalpages.model.natural_order import natural
 from evalpages.model.settings import SuiteSettings
 
@@ -247,7 +247,7 @@ class TrackRecord:
         for reviewed, items in self._open_reviews.items():
             unfixed = []
             if not run.review.accepted:
-                unfixed = [item for item in items if score_of(run.attempts_at(item)) != 1]
+                unfixed = [item for item in items if pass_share(run.attempts_at(item)) != 1]
             if unfixed or reviewed.run.review.open_actions:
                 still_open[reviewed] = unfixed
         if run.review.decision == "fix_first":

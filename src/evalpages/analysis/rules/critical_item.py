@@ -26,7 +26,7 @@ class CriticalItem(Rule):
             return None
         failing = []
         for item in evidence.watched:
-            score = evidence.score(item)
+            score = evidence.pass_share(item)
             if score is None:
                 is_failing = item in evidence.run.failures
             else:

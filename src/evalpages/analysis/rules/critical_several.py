@@ -16,7 +16,7 @@ class CriticalSeveral(Rule):
     def check(self, evidence: Evidence) -> Fired | None:
         first_failures = []
         for item, history in evidence.watched.items():
-            if evidence.score(item) == 0 and history.always_passed(evidence.position - 1):
+            if evidence.pass_share(item) == 0 and history.always_passed(evidence.position - 1):
                 first_failures.append(item)
         are_several = len(first_failures) >= max(1, evidence.thresholds.critical_several)
         if are_several and not CriticalItem().check(evidence):

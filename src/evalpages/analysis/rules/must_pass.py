@@ -16,7 +16,7 @@ class MustPass(Rule):
         accepted = set(evidence.settings.accepted_failures)
         failing = []
         for item in evidence.footing.must_pass:
-            if evidence.score(item) != 1 and item not in accepted:
+            if evidence.pass_share(item) != 1 and item not in accepted:
                 failing.append(item)
         return self.fire(failing) if failing else None
 

@@ -6,7 +6,8 @@ from evalpages.analysis.phrases import Quote
 from evalpages.analysis.rules.rule import Fired, Rule
 from evalpages.analysis.score_changes import ScoreChange
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import ERRORED, RunDigest
+from evalpages.model.attempts import ERRORED
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count
 

@@ -6,7 +6,7 @@ from evalpages.analysis.gate.coverage import newly_lacking
 from evalpages.analysis.phrases import Quote, items_are
 from evalpages.analysis.rules.rule import Fired, Rule
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import item_outcome
+from evalpages.model.attempts import item_outcome
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX, LONE_SCORE
 
@@ -54,7 +54,7 @@ def _left_with_only_scores(evidence: Evidence, yardstick: Entry) -> list[str]:
     run = evidence.run
     if not run.score_columns or not evidence.success.unscored:
         return []
-    suspects = list(yardstick.run.scores())
+    suspects = list(yardstick.run.pass_shares())
     if evidence.footing.is_fresh:
         most_share = evidence.thresholds.dropped_share
         lacking = newly_lacking(yardstick.measured, evidence.entry.measured, PASS_RATE, most_share)
@@ -62,7 +62,7 @@ def _left_with_only_scores(evidence: Evidence, yardstick: Entry) -> list[str]:
     columns = _columns_in_place_of_the_grade(evidence, yardstick)
     items = []
     for item in suspects:
-        is_unscored = item in evidence.entry.measured and evidence.score(item) is None
+        is_unscored = item in evidence.entry.measured and evidence.pass_share(item) is None
         if is_unscored and all(run.value_at(column, item) is None for column in columns):
             items.append(item)
     return items
@@ -72,7 +72,7 @@ def _columns_in_place_of_the_grade(evidence: Evidence, yardstick: Entry) -> list
     """A lone score gave the grade while it was 0 or 1, and verdict columns while they agreed."""
     columns = [COLUMN_PREFIX + LONE_SCORE]
     if any(notice.kind == "verdicts_differ" for notice in evidence.run.facts.typed_notices):
-        grades = yardstick.run.scores()
+        grades = yardstick.run.pass_shares()
         for measure in evidence.entry.summary.gated_scores:
             if yardstick.run.item_values(measure.name) == grades:
                 columns.append(measure.name)

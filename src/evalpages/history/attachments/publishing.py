@@ -7,7 +7,7 @@ from evalpages.history.attachments.contents import every_attachment
 from evalpages.history.cache import Cache
 from evalpages.history.withholding import is_withheld, withhold_result
 from evalpages.model import file_kinds
-from evalpages.model.digest import Shelf
+from evalpages.model.digest import CachedResults
 from evalpages.model.run import Attachment, Result
 from evalpages.model.settings import Publish
 
@@ -43,11 +43,11 @@ class PublishedFiles:
         files = self._public(result.attachments, is_private, self._of_results)
         return structs.replace(result, attachments=files, trace=trace)
 
-    def shelve(self, files: dict[str, bytes], shelf: Shelf, cache: Cache) -> None:
+    def store(self, files: dict[str, bytes], cached: CachedResults, cache: Cache) -> None:
         """Write the published files to the cache, and list them beside the run's results."""
-        shelf.files = sorted(self._of_results)
-        shelf.trace_files = sorted(self._of_turns - self._of_results)
-        for name in shelf.files + shelf.trace_files:
+        cached.files = sorted(self._of_results)
+        cached.trace_files = sorted(self._of_turns - self._of_results)
+        for name in cached.files + cached.trace_files:
             if not stored_files.is_cached(name, cache):
                 cache.write(name, [files[name]])
 

@@ -8,8 +8,8 @@ from evalpages.history.diagnosis import layer_signals
 from evalpages.history.diagnosis.differences import Difference, first_difference
 from evalpages.history.diagnosis.layer_signals import Signal
 from evalpages.history.diagnosis.repeats import repeated_turns
-from evalpages.model.digest import NO_REASON, Failure
 from evalpages.model.excerpts import shorten
+from evalpages.model.failure import NO_REASON, Failure
 from evalpages.model.patterns import user_pattern
 from evalpages.model.run import Result, Rubric, Turn
 from evalpages.model.settings import LayerRule

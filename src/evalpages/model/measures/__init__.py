@@ -3,6 +3,7 @@
 from evalpages.model.measures import cost, latency, pass_rate, steps
 from evalpages.model.measures.measure import Measure
 from evalpages.model.run import RunFacts
+from evalpages.model.settings import SuiteSettings
 
 PASS_RATE = pass_rate.MEASURE
 
@@ -21,3 +22,11 @@ def amounts_of(facts: RunFacts) -> tuple[Measure, ...]:
     if not facts.latency_unit_unknown:
         return AMOUNTS
     return tuple(latency.UNITLESS if each is latency.MEASURE else each for each in AMOUNTS)
+
+
+def amount_margins(settings: SuiteSettings) -> dict[str, float]:
+    """Each amount's margin by name, for the comparisons that the browser makes."""
+    margins = {}
+    for measure in AMOUNTS:
+        margins[measure.name] = measure.margin_in(settings)
+    return margins

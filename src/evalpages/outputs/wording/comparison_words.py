@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from evalpages.analysis.change_words import paired_change, ratio_change
-from evalpages.analysis.comparison import Comparison, Slice
+from evalpages.analysis.comparison import Comparison
+from evalpages.analysis.slice_changes import Slice
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
@@ -63,7 +64,7 @@ def counts(comparison: Comparison) -> str:
 
 
 def _sample(run: RunDigest) -> str:
-    scores = run.scores()
+    scores = run.pass_shares()
     return f"{percent(pass_rate(scores.values()).rate)} of {len(scores):,}"
 
 

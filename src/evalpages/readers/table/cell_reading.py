@@ -8,7 +8,7 @@ from typing import Any
 
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_json
-from evalpages.parsing.records import Findings
+from evalpages.parsing.findings import Findings
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Rubric
 from evalpages.parsing import rubrics, values
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.form_kinds import ID_LABELS, RUN_LABELS
 from evalpages.parsing.forms import Field, LabelledLine, label_of, labelled_lines, read_form
-from evalpages.parsing.records import NEAR_MISS, Findings
+from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, report_labels
 from evalpages.readers.table.outcome_words import find_verdict

@@ -10,7 +10,8 @@ from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Result, Rubric, ScoreSettings
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
-from evalpages.parsing.records import NEAR_MISS, Findings
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import NEAR_MISS
 from evalpages.parsing.score_keys import scale_fault, split_scores
 from evalpages.readers import item_ids
 from evalpages.readers.interface import Source

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import dates, values
-from evalpages.parsing.records import Findings
+from evalpages.parsing.findings import Findings
 from evalpages.readers.branches import branch_name
 from evalpages.readers.interface import Source, is_generic
 from evalpages.readers.table import column_names

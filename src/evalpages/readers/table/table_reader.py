@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE, Rubric
 from evalpages.parsing import values
-from evalpages.parsing.records import Findings
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.rubrics import read_rubric
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 from evalpages.readers.data_frames import unpacked

@@ -10,8 +10,8 @@ from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Rubric
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
+from evalpages.parsing.findings import Findings
 from evalpages.parsing.forms import label_of
-from evalpages.parsing.records import Findings
 from evalpages.parsing.rubrics import read_rubric
 from evalpages.readers.table import column_names
 from evalpages.readers.table.report_labels import PASSING_SCORE, rubric_data

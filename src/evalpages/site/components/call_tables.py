@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
-from evalpages.model.digest import ERRORED, FAILED, RunDigest
+from evalpages.model.attempts import ERRORED, FAILED
+from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording import decision_words, tool_words
 from evalpages.site.draft import Draft, Table
 

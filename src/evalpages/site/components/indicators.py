@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from evalpages.model.digest import ERRORED, FAILED, PASSED, Failure, Labels, item_outcome
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome
+from evalpages.model.digest import Labels
+from evalpages.model.failure import Failure
 from evalpages.outputs.wording.decision_words import STATE_NAMES
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from collections import Counter
 from msgspec import Struct
 
 from evalpages.analysis.line import Line
-from evalpages.model.digest import FAILED, PASSED, RunDigest, item_outcome, score_of
+from evalpages.model.attempts import FAILED, PASSED, item_outcome, pass_share
+from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count
 
 # How a count of runs with each outcome reads, in the order that they are listed.
@@ -140,7 +141,7 @@ def _spell(item: str, line: Line, attempts_by_run: list[str]) -> Spell | None:
         attempts = attempts_by_run[position]
         if not line.entries[position].run.is_ordered:
             continue
-        if score_of(attempts) is not None:
+        if pass_share(attempts) is not None:
             failed_runs += 1
         elif item_outcome(attempts) == "errored":
             errored_runs += 1

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from evalpages.analysis.line import Line
-from evalpages.model.digest import PASSED, RunDigest
+from evalpages.model.attempts import PASSED
+from evalpages.model.digest import RunDigest
 from evalpages.model.run import Turn
 from evalpages.site.components.item_standing import Standing
 from evalpages.site.components.result_views import ResultRenderer, Side

@@ -11,7 +11,8 @@ from evalpages.history.cache import Cache, key_for
 from evalpages.history.digesting import failed_attempt
 from evalpages.history.withholding import is_withheld
 from evalpages.model import addresses
-from evalpages.model.digest import RunDigest, outcome_of
+from evalpages.model.attempts import outcome_of
+from evalpages.model.digest import RunDigest
 from evalpages.model.run import Attachment, Result, Turn
 from evalpages.site.components import result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
@@ -60,7 +61,7 @@ class ResultRenderer:
         """
         files = {}
         given = _GivenGroups()
-        bounds = pairwise([*result_store.shelf_of(run).chunk_starts, len(run.ids)])
+        bounds = pairwise([*result_store.cached_results_of(run).chunk_starts, len(run.ids)])
         for number, (start, end) in enumerate(bounds):
             rows = []
             for stored in result_store.fetch(run, range(start, end), self.cache):

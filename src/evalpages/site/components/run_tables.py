@@ -9,7 +9,8 @@ from evalpages.analysis.leading_scores import leading_scores
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
-from evalpages.model.digest import FAILED, PASSED, RunDigest
+from evalpages.model.attempts import FAILED, PASSED
+from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name, layer_position
 from evalpages.model.measures import PASS_RATE, steps
 from evalpages.model.number_formats import chance, interval

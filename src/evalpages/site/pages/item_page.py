@@ -12,7 +12,8 @@ from evalpages.history import result_store
 from evalpages.history.input_files import input_files
 from evalpages.history.project import Project
 from evalpages.model import addresses
-from evalpages.model.digest import RunDigest, item_outcome
+from evalpages.model.attempts import item_outcome
+from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
 from evalpages.site.components import indicators
 from evalpages.site.components.item_definitions import Definitions
@@ -154,5 +155,5 @@ def _place(run: RunDigest, item: str) -> str:
     position = run.positions.get(item)
     if position is None:
         return ""
-    chunk = bisect_right(result_store.shelf_of(run).chunk_starts, position) - 1
+    chunk = bisect_right(result_store.cached_results_of(run).chunk_starts, position) - 1
     return f"{_letter(run.attempts[position])}{chunk}"

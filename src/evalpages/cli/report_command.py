@@ -1,0 +1,110 @@
+"""The command that prints a report as text, Markdown, JSON or one HTML file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evalpages.cli import options
+from evalpages.cli.console import Console
+from evalpages.cli.printing import link_base, print_json
+
+if TYPE_CHECKING:
+    from evalpages.analysis.report import Report
+    from evalpages.history.project import Project
+
+
+@click.command()
+@options.runs_argument
+@options.choice_options
+@options.version_option
+@click.option("--all", "every", is_flag=True, help="Every run, oldest first.")
+@click.option("--since", metavar="VERSION", help="Compare with this earlier release.")
+@options.report_format_option
+@options.site_url_option
+@options.settings_options
+def report(
+    console: Console,
+    runs: Path | None,
+    version: str | None,
+    since: str | None,
+    form: str,
+    site_url: str | None,
+    config: Path | None,
+    column: tuple[str, ...],
+    **choice: Any,
+) -> None:
+    """Print the report of each variant's latest run."""
+    from evalpages.outputs import as_json, as_markdown, as_text
+
+    project = options.open_project(console, runs, config, column, site_url)
+    project.require_variables()
+    if version is not None:
+        options.refuse_with_version(since=since, **choice)
+    if form == "html":
+        _report_as_page(console, project, version, since, choice)
+        return
+    if version is not None:
+        _report_release(console, project, version, form)
+        return
+    reports, _ = _reports_to_print(console, project, since, choice)
+    if form == "json":
+        print_json({"runs": [as_json.report_data(each) for each in reports]})
+    elif form == "markdown":
+        notes = as_markdown.Notes(link_base(console, project))
+        click.echo(notes.reports(reports, is_history=choice["every"]))
+    else:
+        texts = [as_text.report_text(each, project.site_url) for each in reports]
+        click.echo("\n\n\n".join(texts))
+
+
+def _report_release(console: Console, project: "Project", version: str, form: str) -> None:
+    from evalpages.analysis.report import Report
+    from evalpages.cli.chosen_reports import chosen_release
+    from evalpages.outputs import as_json, as_markdown, release_notes
+
+    quote = as_markdown.code if form == "markdown" else str
+    release = chosen_release(console, project, version, is_gate=False, quote=quote)
+    if form == "json":
+        runs = [as_json.report_data(Report(run.entry)) for run in release.runs]
+        print_json({"release": release_notes.release_data(release), "runs": runs})
+    elif form == "markdown":
+        notes = as_markdown.Notes(link_base(console, project))
+        click.echo(release_notes.release_markdown(release, notes))
+    else:
+        click.echo(release_notes.release_text(release, project.site_url, with_runs=True))
+
+
+def _reports_to_print(
+    console: Console, project: "Project", since: str | None, choice: dict[str, Any]
+) -> tuple[list["Report"], list[str]]:
+    from evalpages.cli import run_selection
+    from evalpages.cli.chosen_reports import chosen_reports
+
+    reports, left_out = chosen_reports(console, project, is_gate=False, **choice)
+    for line in left_out:
+        console.note(line)
+    if since:
+        for run_id in run_selection.compare_since(reports, since):
+            console.warn([f"{run_id} has no earlier run of version {since}"])
+    return reports, left_out
+
+
+def _report_as_page(
+    console: Console,
+    project: "Project",
+    version: str | None,
+    since: str | None,
+    choice: dict[str, Any],
+) -> None:
+    from evalpages.cli.chosen_reports import chosen_release
+    from evalpages.site.one_file.document import OneFile
+
+    with project.keeping_results() as cache:
+        file = OneFile(project, cache)
+        if version is None:
+            reports, left_out = _reports_to_print(console, project, since, choice)
+            html = file.of_reports(reports, left_out, is_history=choice["every"])
+        else:
+            html = file.of_release(chosen_release(console, project, version, is_gate=False))
+    click.echo(html.encode())  # as UTF-8, which the page declares, whatever the terminal's

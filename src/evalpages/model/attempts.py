@@ -1,0 +1,48 @@
+"""An item's attempts as a short string, a letter each, which is quick to count."""
+
+from functools import lru_cache
+
+from evalpages.model.run import Result
+
+PASSED, FAILED, ERRORED, UNSCORED = "PFEU"
+SCORED = "S"  # it has a score, and neither passed nor failed
+
+
+def outcome_of(result: Result) -> str:
+    """The letter for a graded result. An item's attempts are a string of such letters."""
+    if result.passed:
+        return PASSED
+    if result.passed is False:
+        return FAILED
+    if result.error:
+        return ERRORED
+    if result.scores or result.criteria or result.score is not None:
+        return SCORED
+    return UNSCORED
+
+
+@lru_cache(maxsize=10_000)
+def pass_share(attempts: str) -> float | None:
+    """Passes over graded attempts, or None when none was graded."""
+    passes = attempts.count(PASSED)
+    graded = passes + attempts.count(FAILED)
+    if not graded:
+        return None
+    return passes / graded
+
+
+@lru_cache(maxsize=10_000)
+def item_outcome(attempts: str) -> str:
+    """One word for all of an item's attempts."""
+    score = pass_share(attempts)
+    if score == 1:
+        return "passed"
+    if score == 0:
+        return "failed"
+    if score is not None:
+        return "mixed"
+    if ERRORED in attempts:
+        return "errored"
+    if SCORED in attempts:
+        return "scored"
+    return "unscored"

@@ -1,0 +1,59 @@
+"""What went wrong with an item, where it arose, and what people have said of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from evalpages.model.known_issue import KnownIssue
+from evalpages.model.review import ItemReview
+
+WITHHELD = "Text withheld by the publish setting."  # stands in for a text that cannot be absent
+NO_REASON = "No reason recorded"
+
+
+class Failure(Struct, array_like=True, gc=False):
+    """An item with a failed attempt, or with errors and no grade."""
+
+    what: str
+    layer: str | None = None
+    layer_source: Literal["stated", "suggested"] | None = None
+    evidence: str | None = None
+    turn: int | None = None
+    """The first suspect turn of the item's first failed attempt, counted from 1."""
+    patterns: tuple[int, ...] = ()
+    """Which of the known issues' patterns its full text holds."""
+    other_layers: tuple[str, ...] = ()
+    """Those of the item's other failed or errored attempts."""
+    withheld_checksum: int = 0
+    """Tells one withheld `what` from another."""
+    stated_owner: str | None = None
+    """Whom the result itself names."""
+    # The rest is laid over the run once it is read, and is never cached with it.
+    own_what: str | None = None
+    """What the run says went wrong, where a review has replaced `what`."""
+    note: ItemReview | None = None
+    """From the run's own review, or from that of the same failure in an earlier run."""
+    reviewed_in: str | None = None
+    """The name of that earlier run."""
+    issues: tuple[int, ...] = ()
+    """The position of every known issue that it meets, expired or not."""
+    known: KnownIssue | None = None
+    """The first of them that has not expired."""
+
+    @property
+    def owner(self) -> str | None:
+        """Whom people named: in its review, the run, the known issue, or else an earlier review."""
+        reviewers_choice = self.note.owner if self.note else None
+        if reviewers_choice and not self.reviewed_in:
+            return reviewers_choice
+        if self.stated_owner:
+            return self.stated_owner
+        if self.known and self.known.owner:
+            return self.known.owner
+        return reviewers_choice
+
+    def adopt_layer(self, layer: str | None, stated_where: str) -> None:
+        """Take a layer that people stated elsewhere, unless one is stated already."""
+        if layer and self.layer_source != "stated":
+            self.layer, self.layer_source, self.evidence = layer, "stated", stated_where
+            self.other_layers = ()
