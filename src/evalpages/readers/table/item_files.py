@@ -10,7 +10,7 @@ from evalpages.model.settings import path_matches
 from evalpages.readers.interface import Source
 from evalpages.readers.table.column_names import labels_for
 from evalpages.readers.table.item_folders import gather_folders
-from evalpages.readers.table.nested_rows import is_lone_item
+from evalpages.readers.table.items_or_totals import is_lone_item
 from evalpages.readers.table.rows import Row, Table
 
 _SUFFIXES = (".json", ".yml", ".yaml")

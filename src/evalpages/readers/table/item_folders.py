@@ -9,7 +9,8 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
 from evalpages.readers.interface import Source, is_generic
 from evalpages.readers.table.column_names import labels_for, names_any, squeezed
-from evalpages.readers.table.nested_rows import is_lone_item, table_in
+from evalpages.readers.table.items_or_totals import is_lone_item
+from evalpages.readers.table.nested_rows import table_in
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import is_total

@@ -16,9 +16,7 @@ from evalpages.readers.data_frames import unpacked
 from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, doubtful_grades, report_labels, typed_criteria
-from evalpages.readers.table.cell_reading import (
-    is_latency_unit_unknown,
-)
+from evalpages.readers.table.cell_reading import is_latency_unit_unknown
 from evalpages.readers.table.column_choices import how_to_choose, stated_choices
 from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.column_finding import find_columns

@@ -1,0 +1,113 @@
+"""Tells an item from a run, a summary or an excerpt, in nested data."""
+
+from typing import Any
+
+from evalpages.parsing import values
+from evalpages.readers.table.column_names import (
+    labels_for,
+    names_any,
+)
+from evalpages.readers.table.flattening import holds_grade
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.row_keys import ROW_KEYS, find_rows_key, is_rows
+from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.table.score_names import is_total
+from evalpages.readers.table.variant_columns import is_system_name
+
+# Keys that mark a line of JSON Lines as being about the whole run.
+_RUN_LINE_KEYS = {"summary", "suite", "rubric", "total"}
+
+
+def is_lone_item(data: Any) -> bool:
+    """Whether a whole file is about one graded item."""
+    if not isinstance(data, dict) or "format" in data or _holds_items(data):
+        return False
+    ids = [label for label in labels_for(data, "id") if label != "id"]
+    has_text = names_any(data, "input", "output", "expected")
+    names_item = names_any(data, "input") or (names_any(data, "id") and has_text)
+    if not names_item and not is_result(data) and not any(map(_is_id_of_item, ids)):
+        return False
+    if find_rows_key(data) and not _has_verdict(data) and not names_any(data, "score"):
+        return False
+    return names_any(data, "error") or holds_grade(data)
+
+
+def is_result(row: Row) -> bool:
+    """Whether a mapping is one graded item, and not a run or a summary with its counts."""
+    return _has_verdict(row) and names_any(row, "id", "input") and not _holds_items(row)
+
+
+def holds_answers(row: Row, key: Any) -> bool:
+    """Whether the row is an item, with an entry for each model or metric, or details of its own."""
+    is_item = names_any(row, "input")
+    if isinstance(row[key], dict):
+        return is_item or any(map(is_system_name, row[key]))
+    is_attempts = values.key_of(str(key)) in ROW_KEYS
+    return is_item and not is_attempts and holds_grade(row)
+
+
+def has_grades(table: Table) -> bool:
+    """Whether the rows have grades, errors or answers."""
+    if names_any(table.labels, "passed", "score", "error", "output"):
+        return True
+    return any(holds_grade(row) for _, row in table.placed)
+
+
+def likeness_to_items(table: Table) -> tuple[bool, bool]:
+    """Where a file has several tables, the others are mostly totals by category or by model."""
+    has_texts = names_any(table.labels, "input", "output")
+    return has_grades(table), has_texts or not any(map(is_total, map(str, table.labels)))
+
+
+def without_totals_and_excerpts(parts: dict[str, Table]) -> dict[str, Table]:
+    """Beside a list of items, `overall` is no item and `failures` no variant."""
+    lists = {key: part for key, part in parts.items() if part.path and all(likeness_to_items(part))}
+    if not lists:
+        return parts
+    largest = max(lists.values(), key=lambda part: len(part.placed))
+    rows = {repr(row) for _, row in largest.placed} if len(lists) > 1 else set()
+    kept = {}
+    for key, part in parts.items():
+        is_total_row = key not in lists and not names_any(part.labels, "input", "output")
+        is_shorter = len(part.placed) < len(largest.placed)
+        is_excerpt = is_shorter and all(repr(row) in rows for _, row in part.placed)
+        if not is_total_row and not is_excerpt:
+            kept[key] = part
+    return kept
+
+
+def move_run_lines_to_facts(table: Table) -> None:
+    """JSON Lines may open or close with a line about the whole run."""
+    for end, other_end in ((0, -1), (-1, 0)):
+        _, row = table.placed[end]
+        _, other = table.placed[other_end]
+        if _is_about_run(row, other):
+            table.facts |= row
+            table.placed.pop(end)
+
+
+def _is_about_run(row: Row, other: Row) -> bool:
+    if names_any(row, "input"):
+        return False
+    if row.keys() & _RUN_LINE_KEYS:
+        is_like_other = row.keys() <= other.keys()
+        return not is_result(row) and not is_like_other
+    return names_any(other, "id") and not names_any(row, "id", "passed", "score", "error")
+
+
+def _is_id_of_item(label: str) -> bool:
+    return values.key_of(str(label)).endswith("_id")
+
+
+def _has_verdict(row: Row) -> bool:
+    for label in labels_for(row, "passed"):
+        is_count = type(row[label]) is int
+        verdict = find_verdict(row[label])
+        if verdict and not verdict.is_call_state and not is_count:
+            return True
+    return False
+
+
+def _holds_items(row: Row) -> bool:
+    nested = row.get(find_rows_key(row))
+    return is_rows(nested) and any(names_any(each or {}, "id") for each in nested)
