@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalpages.analysis.report import Report
 from evalpages.analysis.timeline import Timeline
-from evalpages.history.digesting import digest_run
+from evalpages.history.digests.digesting import digest_run
 from evalpages.model.review import Review
 from evalpages.model.run import Run
 from evalpages.model.settings import Settings, SiteSettings

@@ -8,7 +8,7 @@ from msgspec import structs
 from evalpages.analysis.entry import Entry
 from evalpages.analysis.suite import Suite
 from evalpages.analysis.timeline import Timeline
-from evalpages.history.run_ids import with_suite
+from evalpages.history.ids_and_order.run_ids import with_suite
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.run import DEFAULT_SUITE, RunFacts

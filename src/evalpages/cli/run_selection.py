@@ -5,8 +5,8 @@ from pathlib import Path
 from evalpages.analysis.entry import Entry
 from evalpages.analysis.report import Report
 from evalpages.analysis.timeline import Timeline
-from evalpages.history.lasting_ids import runs_by_other_id
-from evalpages.history.recognising import stored_copy
+from evalpages.history.adding.recognising import stored_copy
+from evalpages.history.ids_and_order.lasting_ids import runs_by_other_id
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, suggestion

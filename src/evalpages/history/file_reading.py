@@ -6,19 +6,20 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from evalpages.history import grading, result_store, suite_hints
+from evalpages.history import result_store, suite_hints
 from evalpages.history.attachments import named_files
 from evalpages.history.attachments.collecting import Collector
 from evalpages.history.attachments.publishing import PublishedFiles
 from evalpages.history.cache import Cache, code_version, file_hash, key_for
-from evalpages.history.completing import complete, mask_run
 from evalpages.history.diagnosis.matching import note_patterns
-from evalpages.history.digesting import digest_run
-from evalpages.history.lasting_ids import TableHistory
+from evalpages.history.digests.digesting import digest_run
+from evalpages.history.grades import grading
+from evalpages.history.grades.completing import complete, mask_run
+from evalpages.history.ids_and_order.lasting_ids import TableHistory
+from evalpages.history.ids_and_order.name_dates import date_from_name
+from evalpages.history.ids_and_order.run_ids import derived_id, path_text
 from evalpages.history.lone_forms import with_forms
-from evalpages.history.name_dates import date_from_name
 from evalpages.history.old_notices import type_old_notices
-from evalpages.history.run_ids import derived_id, path_text
 from evalpages.history.suite_hints import Hints
 from evalpages.history.withholding import withhold_digest, withhold_names
 from evalpages.masking.masker import Masker

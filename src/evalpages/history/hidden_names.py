@@ -6,7 +6,7 @@ names. An item is renamed whether it passed or not, so that it has one id in eve
 
 import re
 
-from evalpages.history.run_ids import name_in_id
+from evalpages.history.ids_and_order.run_ids import name_in_id
 from evalpages.model.hidden_ids import hidden_id, text_hash
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line

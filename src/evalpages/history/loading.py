@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from evalpages.history import lasting_ids, ordering, result_store, reviews, run_ids, suite_hints
+from evalpages.history import result_store, reviews, suite_hints
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache, writable_cache
 from evalpages.history.carried_labels import carry_labels
 from evalpages.history.discovery import HIDDEN, Found, discover
 from evalpages.history.file_reading import FileReader, FileReading
+from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
 from evalpages.history.known_issues import KnownIssues, label_failures
 from evalpages.history.lone_forms import LoneForms, read_lone_forms
 from evalpages.history.workers import Progress, no_progress, run_all

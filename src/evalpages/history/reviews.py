@@ -4,8 +4,8 @@ from pathlib import Path, PurePosixPath
 
 from evalpages.history.diagnosis.attribution import HUMAN_DISAGREES, WHAT_CHARS
 from evalpages.history.discovery import REVIEW_NAME
-from evalpages.history.lasting_ids import runs_by_other_id
-from evalpages.history.run_ids import with_suite, without_ending
+from evalpages.history.ids_and_order.lasting_ids import runs_by_other_id
+from evalpages.history.ids_and_order.run_ids import with_suite, without_ending
 from evalpages.masking.masker import Masker
 from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED

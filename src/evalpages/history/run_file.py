@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from boltons.fileutils import atomic_save
 
-from evalpages.history.grading import drop_grading_notices
+from evalpages.history.grades.grading import drop_grading_notices
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import FORMAT, Run
 

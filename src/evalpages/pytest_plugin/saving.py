@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from evalpages.history.adding.storing import add_files
 from evalpages.history.project import Project
-from evalpages.history.storing import add_files
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import FORMAT, RunFacts
 from evalpages.parsing.records import convert

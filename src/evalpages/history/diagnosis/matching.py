@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evalpages.history.digesting import failed_attempt
-from evalpages.history.grading import attempts_by_item
+from evalpages.history.digests.digesting import failed_attempt
+from evalpages.history.grades.grading import attempts_by_item
 from evalpages.model.digest import RunDigest
 from evalpages.model.patterns import PatternTimeoutError, user_pattern
 from evalpages.model.run import Run

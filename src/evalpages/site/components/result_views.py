@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from evalpages.history import result_store
 from evalpages.history.cache import Cache, key_for
-from evalpages.history.digesting import failed_attempt
+from evalpages.history.digests.digesting import failed_attempt
 from evalpages.history.withholding import is_withheld
 from evalpages.model import addresses
 from evalpages.model.attempts import outcome_of

@@ -7,8 +7,8 @@ meet their pass marks. Scores need no verdict: without a mark they stay numbers.
 from collections import defaultdict
 from math import fsum
 
-from evalpages.history.criteria_totals import withdraw_passes
-from evalpages.history.score_columns import stated_settings
+from evalpages.history.digests.score_columns import stated_settings
+from evalpages.history.grades.criteria_totals import withdraw_passes
 from evalpages.model.errors import suggestion
 from evalpages.model.measures.score import LONE_SCORE, guessed_direction, score_value
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts

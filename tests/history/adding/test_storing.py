@@ -12,7 +12,7 @@ from histories import ROOT, results, run, write_runs
 from sites import COMMAND, cli, everything_in, files_of, reports, settings
 
 import evalpages
-from evalpages.history import storing
+from evalpages.history.adding import storing
 
 FORMAT_FOLDERS = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
 PROMISED = ROOT / "tests/promises/4c56716"
@@ -122,8 +122,8 @@ def test_several_adds_of_one_file_at_once_store_it_once(here):
 
 
 def test_an_add_that_died_does_not_hold_up_the_next(here):
-    dying = "from evalpages.history.storing import *; import os, evalpages.history.storing as s\n"
-    dying += "with s._locked(Path('runs')): os._exit(1)"
+    dying = "import os, pathlib; from evalpages.history.adding import storing\n"
+    dying += "with storing._locked(pathlib.Path('runs')): os._exit(1)"
     subprocess.run([COMMAND[0], "-c", dying])
     assert files_of("runs")
     subprocess.run([*COMMAND, "add", table("r.csv", 95)], check=True, timeout=60)

@@ -12,8 +12,8 @@ from pathlib import PurePosixPath
 
 from msgspec import structs
 
-from evalpages.history.numbering import counting_order
-from evalpages.history.run_ids import derived_id
+from evalpages.history.ids_and_order.numbering import counting_order
+from evalpages.history.ids_and_order.run_ids import derived_id
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Run
 

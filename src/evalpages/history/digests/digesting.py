@@ -12,12 +12,12 @@ from operator import attrgetter
 
 import msgspec
 
-from evalpages.history.checksums import answer_checksums, grading_checksums
 from evalpages.history.diagnosis.attribution import explain
-from evalpages.history.grading import attempts_by_item
-from evalpages.history.score_columns import score_columns
-from evalpages.history.slice_values import slice_values
-from evalpages.history.turn_counting import turn_totals
+from evalpages.history.digests.checksums import answer_checksums, grading_checksums
+from evalpages.history.digests.score_columns import score_columns
+from evalpages.history.digests.slice_values import slice_values
+from evalpages.history.digests.turn_counting import turn_totals
+from evalpages.history.grades.grading import attempts_by_item
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import (

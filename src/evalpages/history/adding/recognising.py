@@ -9,8 +9,8 @@ from datetime import UTC, datetime, time
 
 import msgspec
 
+from evalpages.history.adding.incoming import Incoming
 from evalpages.history.cache import key_for
-from evalpages.history.incoming import Incoming
 from evalpages.history.loading import load_runs
 from evalpages.history.project import Project
 from evalpages.model.digest import RunDigest

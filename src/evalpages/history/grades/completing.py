@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from msgspec import structs
 
-from evalpages.history.pricing import estimate_costs
+from evalpages.history.grades.pricing import estimate_costs
 from evalpages.masking.masker import Masker
 from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run

@@ -1,6 +1,6 @@
 import pytest
 
-from evalpages.history.numbering import counting_order
+from evalpages.history.ids_and_order.numbering import counting_order
 
 
 @pytest.mark.parametrize(

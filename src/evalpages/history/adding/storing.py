@@ -10,17 +10,17 @@ import yaml
 from filelock import SoftFileLock
 from msgspec import Struct, structs
 
-from evalpages.history import recognising, shards
+from evalpages.history.adding import recognising, shards
+from evalpages.history.adding.git_facts import read_checkout, take_facts
+from evalpages.history.adding.incoming import Incoming, read_incoming
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import key_for
 from evalpages.history.discovery import discover
-from evalpages.history.git_facts import read_checkout, take_facts
-from evalpages.history.incoming import Incoming, read_incoming
+from evalpages.history.ids_and_order.ordering import require_order
+from evalpages.history.ids_and_order.run_ids import name_in_id, with_suite
 from evalpages.history.loading import History
-from evalpages.history.ordering import require_order
 from evalpages.history.project import Project
 from evalpages.history.run_file import run_bytes, write_new
-from evalpages.history.run_ids import name_in_id, with_suite
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem

@@ -2,7 +2,7 @@ import pytest
 from histories import results, run, write_runs
 from sites import cli, reports, settings
 
-from evalpages.history.pricing import estimate_costs
+from evalpages.history.grades.pricing import estimate_costs
 from evalpages.model.run import Result, Run
 
 TOKENS = {"input_tokens": 1_000_000, "output_tokens": 100_000}

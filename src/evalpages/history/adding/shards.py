@@ -3,9 +3,9 @@
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
-from evalpages.history.digesting import digest_run
-from evalpages.history.grading import grade
-from evalpages.history.incoming import Incoming
+from evalpages.history.adding.incoming import Incoming
+from evalpages.history.digests.digesting import digest_run
+from evalpages.history.grades.grading import grade
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import count

@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import UTC, datetime, time
 from pathlib import Path, PurePosixPath
 
-from evalpages.history.numbering import counting_order, has_number, series_of
-from evalpages.history.run_ids import without_ending
+from evalpages.history.ids_and_order.numbering import counting_order, has_number, series_of
+from evalpages.history.ids_and_order.run_ids import without_ending
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.natural_order import natural

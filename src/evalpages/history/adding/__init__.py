@@ -1,0 +1,1 @@
+"""`evalpages add`: result files stored as run files."""

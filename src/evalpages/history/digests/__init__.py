@@ -1,0 +1,1 @@
+"""A graded run reduced to the numbers that stay in memory."""

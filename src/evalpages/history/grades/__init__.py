@@ -1,0 +1,1 @@
+"""A run completed from the settings, priced and graded."""

@@ -1,0 +1,1 @@
+"""What each run is called, and where it belongs among the others."""
