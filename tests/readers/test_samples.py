@@ -30,6 +30,8 @@ UNEARNED = {
     "pydantic-evals/generated/baseline.json": (1, "errored"),
     "pydantic-evals/generated/repeat2.json": (2, "errored"),
 }
+# Its summary lists a second task with no samples file, which is an incomplete run.
+LACKS_A_TASK = "lm-eval/evaleval__every_eval_ever/"
 COST_PRECISION = 1e-6  # the expected costs have six decimals
 
 pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout")
@@ -47,6 +49,8 @@ def corrected(path):
     for entry in CASES[path]:
         moved = {"passed": (entry["passed"] or 0) - count, instead: (entry[instead] or 0) + count}
         entries.append(entry | moved)
+    if path == LACKS_A_TASK:
+        entries.append(dict.fromkeys((*COUNTS, "cost_usd"), 0) | {"label": ""})
     return entries
 
 

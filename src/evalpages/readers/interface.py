@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE
-from evalpages.model.settings import Settings, SuiteSettings
+from evalpages.model.settings import Settings, SuiteSettings, path_matches
 from evalpages.parsing import documents
 from evalpages.parsing.dates import without_date
 from evalpages.parsing.values import key_of
@@ -126,6 +126,15 @@ class Source:
         """The settings for a run that the reader would put in `suite`."""
         return self.settings.suite(self.rule.suite or suite)
 
+    def is_read_with(self, other: "Source") -> bool:
+        """Whether a neighbour is read at all, and under the same settings."""
+        if other.rule != self.rule or ".review." in other.path.name:
+            return False
+        shared = set(self.relative.parts)
+        if any(part.startswith(".") and part not in shared for part in other.relative.parts):
+            return False
+        return not any(path_matches(other.relative, each) for each in self.settings.site.ignore)
+
     def claim(self, pattern: str) -> None:
         """Files that match, from this file's folder, are part of this run and no runs."""
         self.claimed_patterns.append(pattern)
@@ -172,6 +181,6 @@ class _Companion(Source):
 def matching_files(beside: Path, pattern: str) -> list[Path]:
     """The other files that match a pattern, from a file's folder."""
     folder = beside.parent
-    if pattern.startswith("../"):  # so that each file has one spelling
+    while pattern.startswith("../"):  # so that each file has one spelling
         folder, pattern = folder.parent, pattern.removeprefix("../")
     return sorted(path for path in folder.glob(pattern) if path.is_file() and path != beside)

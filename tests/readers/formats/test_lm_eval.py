@@ -1,7 +1,17 @@
 """lm-evaluation-harness summaries and samples."""
 
 import pytest
-from tool_files import FIXTURES, attempt, copied, data_of, has_notice, load_with, outcomes, save
+from tool_files import (
+    FIXTURES,
+    attempt,
+    copied,
+    data_of,
+    has_notice,
+    load_with,
+    notice_kinds,
+    outcomes,
+    save,
+)
 
 import evalpages
 from evalpages import EvalpagesError
@@ -74,3 +84,10 @@ def test_half_of_a_run_says_what_is_missing(folder, kept, advice):
             path.unlink()
     with pytest.raises(EvalpagesError, match=advice):
         evalpages.load(folder)
+
+
+def test_a_task_without_samples_is_an_incomplete_run(folder):
+    file_in(folder, "samples_doubles").unlink()
+    doubles, picks = evalpages.load(folder)
+    assert (doubles.suite, doubles.variant, doubles.results) == ("doubles", "small-model", [])
+    assert (notice_kinds(doubles), picks.notices) == (["missing_results"], [])

@@ -64,3 +64,10 @@ def test_the_cache_follows_folders_that_come_and_go(tmp_path):
         assert items() == [("task-3", "task-4")]
         save_tasks(tmp_path, "task-1", "task-5")
         assert items() == [("task-1", "task-3", "task-4", "task-5")]
+
+
+def test_a_grading_in_each_folder_may_hold_only_a_score(tmp_path):
+    for name, score in (("eval-1", 0.5), ("eval-2", 0.75)):
+        save(tmp_path / name / "grading.json", {"score": score, "reasoning": "Thin."})
+    [run] = evalpages.load(tmp_path)
+    assert [(each.id, each.score) for each in run.results] == [("eval-1", 0.5), ("eval-2", 0.75)]

@@ -114,3 +114,11 @@ def test_a_row_for_each_dataset_is_no_item_unless_chosen(folder):
 def test_strategies_beside_ragas_metrics_are_not_pooled(folder):
     runs = folder.runs("strategy,user_input,faithfulness\ndense,Why?,0.5\nhybrid,Why?,1\n")
     assert [run.variant for run in runs] == ["strategy=dense", "strategy=hybrid"]
+
+
+def test_a_shuffled_label_is_not_taken_for_the_variant(folder):
+    rows = "id,shown_as,{},pass\na,A,x,1\na,B,y,0\nb,A,y,0\nb,B,x,1\n"
+    runs = folder.runs(rows.format("system_id"))
+    assert [run.variant for run in runs] == ["system_id=x", "system_id=y"]
+    with pytest.raises(EvalpagesError, match="variant could be shown_as or writer"):
+        folder.runs(rows.format("writer"))

@@ -49,7 +49,7 @@ def _is_samples(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Row]:
-    """A run for each outermost group or lone task that has samples."""
+    """A run for each outermost group or lone task. One without samples is incomplete."""
     if _is_samples(source):
         raise EvalpagesError(
             "holds lm-eval samples, which name neither task nor model; keep it beside the "
@@ -64,16 +64,19 @@ def read(source: Source) -> Iterator[Row]:
             "is an lm-eval summary without its samples, so it has no items; run lm-eval with "
             "--log_samples, and keep the samples_<task>_<timestamp> files beside it"
         )
-    left_out = []
-    if empty:
-        sentence = f"Left out for lack of a samples file: {', '.join(empty)}."
-        source.warnings.append(sentence)
-        left_out.append(Notice("note", sentence))
     for suite, tasks in suites.items():
-        if suite not in empty:
-            run = _run(source, suite, tasks, samples)
-            run["notices"] += left_out
-            yield run
+        if suite in empty:
+            yield _run_without_samples(source, suite, tasks)
+        else:
+            yield _run(source, suite, tasks, samples)
+
+
+def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Row:
+    """Were it left out, the suite would go unchecked, or be judged by an older run."""
+    text = f"{suite} has no samples file beside its results file, so it has no items."
+    source.warnings.append(text)
+    facts = _run_facts(source.mapping, suite, min(tasks))
+    return facts | {"notices": [Notice("missing_results", text)], "results": []}
 
 
 def _samples_files(source: Source) -> dict[str, Source]:
@@ -139,8 +142,16 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Row:
         _mark_right_and_wrong(results)
         notices += tool_scores.rate_disagrees(dig(summary, "results", suite, scorers[0]), scores)
 
-    config = summary["configs"][sampled[0]]
-    few_shot = present({"num_fewshot": dig(summary, "n-shot", sampled[0])})
+    return _run_facts(summary, suite, sampled[0]) | {
+        "notices": notices,
+        "scores": score_facts.stated(results, by_tool),
+        "results": results,
+    }
+
+
+def _run_facts(summary: Row, suite: str, first_task: str) -> Row:
+    config = summary["configs"][first_task]
+    few_shot = present({"num_fewshot": dig(summary, "n-shot", first_task)})
     model = _model(summary)
     return {
         "date": summary.get("date"),
@@ -151,9 +162,6 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Row:
         "model": model,
         "dataset": _dataset(config),
         "settings": generation_settings(dig(config, "generation_kwargs")) | few_shot,
-        "notices": notices,
-        "scores": score_facts.stated(results, by_tool),
-        "results": results,
     }
 
 

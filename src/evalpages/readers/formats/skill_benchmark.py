@@ -1,4 +1,4 @@
-"""Benchmarks of agent skills: a `benchmark.json`, or one eval's `grading.json`.
+"""Benchmarks of agent skills: a `benchmark.json`, or a `grading.json` for each eval.
 
 An agent often writes these by hand, so they stray from the layout of the skill-creator skill.
 """
@@ -11,9 +11,10 @@ from evalpages.model.notices import Notice
 from evalpages.readers import data_frames, item_ids, scorecards, tool_scores
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, finite, has_keys, paragraphs, present, recorded
+from evalpages.readers.formats import skill_gradings
+from evalpages.readers.formats.skill_gradings import CONFIGURATIONS, grading_in
 from evalpages.readers.interface import Source
 
-_CONFIGURATIONS = ("with_skill", "without_skill", "old_skill", "new_skill")
 # Where evals are listed that each hold their configurations.
 _LISTS_OF_EVALS = ("scenarios", "evals", "results")
 _ROUNDING = 0.0101  # rates are written with two decimals, sometimes cut and not rounded
@@ -26,15 +27,11 @@ def matches(source: Source) -> bool:
     """Whether the file grades evals with a skill and without, or lists one eval's checks."""
     data = source.mapping
     return (
-        _is_grading(data)
+        grading_in(source) is not None
         or _has_runs(data)
         or _has_configurations(data)
         or bool(_evals_with_configurations(data))
     )
-
-
-def _is_grading(data: Row) -> bool:
-    return has_keys(dig(data, "expectations", 0), "text", "passed")
 
 
 def _has_runs(data: Row) -> bool:
@@ -43,7 +40,7 @@ def _has_runs(data: Row) -> bool:
 
 def _has_configurations(data: Row) -> bool:
     first = dig(data, "configs", 0)
-    return has_keys(first, "evals") and first.get("name") in _CONFIGURATIONS
+    return has_keys(first, "evals") and first.get("name") in CONFIGURATIONS
 
 
 def _evals_with_configurations(data: Row) -> Any:
@@ -60,7 +57,10 @@ def read(source: Source) -> Iterator[Row]:
     """A run for each configuration. An eval's score is the share of its checks that passed."""
     data = source.mapping
     facts = data | (data.get("metadata") or {})
-    if _is_grading(data):
+    suite = item_ids.suite_name(source, _stated(facts.get("skill_name")))
+    if grading_in(source):
+        if not facts.get("skill_name"):
+            suite = skill_gradings.workspace_suite(source)
         source.claim("timing.json")
         source.claim("outputs/**/*")
     else:
@@ -74,7 +74,7 @@ def read(source: Source) -> Iterator[Row]:
         results = [_result(entry) for entry in entries]
         data_frames.name_items(results, source)
         yield {
-            "suite": item_ids.suite_name(source, _stated(facts.get("skill_name"))),
+            "suite": suite,
             "variant": configuration,
             "model": _stated(facts.get("executor_model")),
             "date": first_filled(facts, "timestamp", "date"),
@@ -91,8 +91,8 @@ def _stated(value: Any) -> Any:
 
 def _entries(source: Source) -> Iterator[_Entry]:
     data = source.mapping
-    if _is_grading(data):
-        yield _lone_grading(source)
+    if grading_in(source):
+        yield from map(_grading_entry, skill_gradings.gather_gradings(source))
     elif _has_runs(data):
         for run in data["runs"]:
             yield run["configuration"], run
@@ -104,15 +104,12 @@ def _entries(source: Source) -> Iterator[_Entry]:
         yield from _nested_entries(data)
 
 
-def _lone_grading(source: Source) -> _Entry:
-    """Its folders, `<eval>/<configuration>/run-1`, say what the file does not."""
-    data = source.mapping
-    configuration = first_filled(data, "configuration", "run_type")
-    folders = source.relative.parts[:-1]
-    for position, folder in enumerate(folders):
-        if folder in _CONFIGURATIONS and position:
-            return configuration or folder, {"name": folders[position - 1]} | data
-    return configuration, data
+def _grading_entry(source: Source) -> _Entry:
+    """Its folders say what the file does not."""
+    data = grading_in(source) or {}
+    place = skill_gradings.place_of(source.relative)
+    configuration = first_filled(data, "configuration", "run_type") or place.configuration
+    return configuration, {"name": place.eval_name} | data
 
 
 def _nested_entries(data: Row) -> Iterator[_Entry]:
@@ -121,7 +118,7 @@ def _nested_entries(data: Row) -> Iterator[_Entry]:
         evals = [each | {"eval_id": name} for name, each in evals.items()]
     for each in evals:
         for configuration, graded in each.items():
-            if configuration in _CONFIGURATIONS or has_keys(graded, "pass_rate"):
+            if configuration in CONFIGURATIONS or has_keys(graded, "pass_rate"):
                 checks = dig(data, "grading", str(each.get("eval_id")), configuration)
                 yield configuration, each | {"evidence": checks} | (graded or {})
 

@@ -32,9 +32,10 @@ _CASE_TYPES = {"normal", "edge", "adversarial"}
 _CASE_TYPE_CHARS = 50  # more than any way to write one
 
 
-def find_columns(table: Table, source: Source, suite: str) -> Columns:
+def find_columns(table: Table, source: Source, suite: str, worded: list[str]) -> Columns:
     """The meaning of a table's columns. Raises EvalpagesError with all that is ambiguous."""
     columns = Columns(table)
+    columns.worded = worded
     problems: list[Problem] = []
     for key, wanted in stated_choices(source, suite).items():
         _apply_choice(columns, key, wanted, source, problems)
@@ -153,6 +154,8 @@ def has_our_shape(table: Table, field: str, label: str) -> bool:
     """Whether a column with our name for a field holds what that field does."""
     if field in ("score", "passed", "cost_usd", "latency_s", "id"):
         return {dict, list}.isdisjoint(map(type, table.cells(label)))
+    if field == "steps":
+        return dict not in map(type, table.cells(label))
     if field == "criteria":
         return all(_is_points_by_name(unpacked(cell)) for cell in table.filled(label))
     if field == "trace":

@@ -39,13 +39,14 @@ _PATTERNS = {
     ),
     "score": ("(total|final|overall)?score|reward|rating|points",),
     "error": ("error(message|msg)?|exception|err|errors",),
-    "input": ("(test|user)?input|question", "(user)?(prompt|query)|instruction"),
+    "input": ("(test|user)?input|(original)?question", "(user)?(prompt|query)|instruction"),
     "expected": (
         "expected(output|answer|response|result)?|golden(reference)?(answer)?|groundtruths?",
         "target|(reference|gold|ideal)(answer)?|correctanswer",
     ),
     "output": (
-        "(model|llm|actual)?(output|response)|actual(answer|result)?|modelanswer|answergiven",
+        "(model|llm|actual|original)?(output|response)"
+        "|actual(answer|result)?|modelanswer|answergiven",
         "completion|prediction|predicted|answer(preview)?",
         "(generated|predicted|agent|rag|llm|final)(answer|response|output|text)|generated",
     ),
@@ -120,7 +121,9 @@ _ENDINGS = {
     "score": re.compile(r"(?!human_|max_|pass_|passing_).+_score"),
 }
 # Such a column shows that a repeated id is meant as another attempt.
-_ATTEMPT = re.compile("(trial|attempt|repeat|repetition|rep|epoch|seed)(id|no|number|index)?")
+_ATTEMPT = re.compile(
+    "(trial|attempt|repeat|repetition|rep|epoch|seed)(id|no|num|number|idx|index)?|run(idx|index)"
+)
 # Ids of an attempt, which no two runs share, or of a system, whose row holds its totals.
 _OTHER_ID = re.compile(
     r"(.*_)?(trace|span|request|req|response|completion|generation|session|thread|conversation"
@@ -134,6 +137,7 @@ _SETTING = re.compile(
     "temp(erature)?|top[pk]|max(new|output)?tokens|(reasoning)?effort|thinking(budget)?"
     "|(n|num)?(few)?shots?|provider|strategy|method|agent|config(uration)?|condition|mode"
     "|harness|scaffold|framework|architecture|approach|pipeline|retriever|backend"
+    "|(system|agent|variant|config)(id|name)"
 )
 
 

@@ -25,6 +25,8 @@ class Columns:
         """A verdict column such as `status`, whose `ok` may only say that the call returned."""
         self.rivals: list[str] = []
         """Columns that could each be the verdict. Each is a named score, so that each is gated."""
+        self.worded: list[str] = []
+        """Columns such as `label` that grade the answers in words, where nothing else does."""
 
     @property
     def unread(self) -> list[str]:

@@ -15,7 +15,7 @@ from evalpages.readers.table.rows import Row
 _PASTED_FIELDS = ("id", "input", "expected", "output", "passed", "score")
 
 
-def settings_to_paste(columns: Columns, source: Source) -> str:
+def _settings_to_paste(columns: Columns, source: Source) -> str:
     """Settings that give this same reading, as one line of YAML."""
     rule: Row = {}
     if columns.table.path:
@@ -66,4 +66,4 @@ def explain(columns: Columns, reader: ResultReader, source: Source) -> None:
         lines.append(f"hidden, and not published: {', '.join(hidden)}")
     if reader.metadata_labels:
         lines.append(f"kept as metadata: {', '.join(reader.metadata_labels)}")
-    lines.append(f"for another reading, paste and edit: {settings_to_paste(columns, source)}")
+    lines.append(f"for another reading, paste and edit: {_settings_to_paste(columns, source)}")

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.settings import path_matches
 from evalpages.readers.interface import Source
 from evalpages.readers.table.column_names import labels_for
 from evalpages.readers.table.item_folders import gather_folders
@@ -33,7 +32,7 @@ def _find(source: Source) -> Table | None:
         table = _gather(source) if _is_first(source) else None
         if table is None or len(table.placed) > 1:
             return table
-    return gather_folders(source, lambda other: _is_read(other) and other.rule == source.rule)
+    return gather_folders(source)
 
 
 def _is_first(source: Source) -> bool:
@@ -45,17 +44,11 @@ def _is_first(source: Source) -> bool:
             break
         for other in source.neighbours(glob.escape(name)):
             try:
-                if _is_read(other) and is_lone_item(other.data):
+                if source.is_read_with(other) and is_lone_item(other.data):
                     return False
             except EvalpagesError:
                 continue  # it is reported under its own name
     return True
-
-
-def _is_read(source: Source) -> bool:
-    if source.path.name.startswith(".") or ".review." in source.path.name:
-        return False
-    return not any(path_matches(source.relative, each) for each in source.settings.site.ignore)
 
 
 def _gather(source: Source) -> Table | None:
@@ -63,9 +56,7 @@ def _gather(source: Source) -> Table | None:
     placed = [(source.path.name, source.mapping)]
     facts: Row = {}
     parts: list[Path] = []
-    for other in filter(_is_read, source.neighbours(f"*{source.path.suffix}")):
-        if other.rule != source.rule:
-            continue  # the settings put it elsewhere
+    for other in filter(source.is_read_with, source.neighbours(f"*{source.path.suffix}")):
         if is_lone_item(other.data):
             placed.append((other.path.name, other.mapping))
             parts.append(other.path)

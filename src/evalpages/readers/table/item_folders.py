@@ -3,12 +3,13 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
 from evalpages.readers.interface import Source, is_generic
 from evalpages.readers.table.column_names import labels_for, names_any, squeezed
+from evalpages.readers.table.flattening import holds_grade
 from evalpages.readers.table.items_or_totals import is_lone_item
 from evalpages.readers.table.nested_rows import table_in
 from evalpages.readers.table.outcome_words import find_verdict
@@ -21,17 +22,20 @@ _BESIDE_THE_RESULT = re.compile(
     r"(?i)config|meta(data)?|task|input|output|trajectory|transcript|trace|messages|timing"
 )
 
-IsRead = Callable[[Source], bool]
-"""Whether a neighbour is read at all, and under the same settings."""
+# `eval-3` is generic as the name of a suite, but it is that of an item.
+_NUMBERED_ITEM = re.compile(r"(?i)(eval|test)[-_ ]?\d+")
+# A lone score in such a file is one item's, where that in a `result.json` may be a mean.
+_GRADE_FILE = re.compile(r"(?i)grad(e|ing)|judge?(ment)?")
 
 
-def gather_folders(source: Source, is_read: IsRead) -> Table | None:
+def gather_folders(source: Source) -> Table | None:
     """None for every folder's file but the first, which claims the others."""
     own_row = _row_of(source) if len(source.relative.parts) > 1 else None
-    if own_row is None or not _is_first(source, is_read):
+    if own_row is None or not _is_first(source):
         return None
     members = [(source, own_row)]
-    for other in filter(is_read, source.neighbours(f"../*/{glob.escape(source.path.name)}")):
+    namesakes = source.neighbours(f"../*/{glob.escape(source.path.name)}")
+    for other in filter(source.is_read_with, namesakes):
         row = _row_of(other)
         if row is not None:
             members.append((other, row))
@@ -50,8 +54,8 @@ def gather_folders(source: Source, is_read: IsRead) -> Table | None:
     return Table(placed, {"suite": above.folder_suite})
 
 
-def _is_first(source: Source, is_read: IsRead) -> bool:
-    for other in filter(is_read, _earlier_namesakes(source)):
+def _is_first(source: Source) -> bool:
+    for other in filter(source.is_read_with, _earlier_namesakes(source)):
         try:
             if _row_of(other) is not None:
                 return False
@@ -79,7 +83,8 @@ def _row_of(source: Source) -> Row | None:
         return None
     if is_lone_item(row):
         return row if _is_named_after(folder, row) or _may_name_an_item(folder) else None
-    if _may_name_an_item(folder) and _is_nameless_result(row):
+    may_be_item = _may_name_an_item(folder) or _NUMBERED_ITEM.fullmatch(folder)
+    if may_be_item and _is_nameless_result(row, source.path.stem):
         return {"id": folder} | row
     return None
 
@@ -104,9 +109,13 @@ def _may_name_an_item(folder: str) -> bool:
     return folder.isdecimal() or not is_generic(folder)
 
 
-def _is_nameless_result(row: Row) -> bool:
-    """Whether a mapping has one verdict or error, and no totals or rows, as a run would."""
-    if "format" in row or any(map(is_total, map(str, row))) or names_any(row, "id", "input"):
+def _is_nameless_result(row: Row, file_stem: str) -> bool:
+    """Whether a mapping has one grade or error, and no totals or rows, as a run would."""
+    if "format" in row or names_any(row, "id", "input"):
+        return False
+    if _GRADE_FILE.fullmatch(file_stem) and holds_grade(row):
+        return not names_any(_labels_within(row), "input", "output")
+    if any(map(is_total, map(str, row))):
         return False
     is_graded = any(isinstance(row[label], str) for label in labels_for(row, "error"))
     for label in labels_for(row, "passed"):
@@ -114,6 +123,11 @@ def _is_nameless_result(row: Row) -> bool:
         if verdict and isinstance(row[label], bool | str) and not verdict.is_call_state:
             is_graded = True
     return is_graded and table_in(row) is None
+
+
+def _labels_within(row: Row) -> list[str]:
+    table = table_in(row)
+    return table.labels if table else []
 
 
 def _are_items(members: list[tuple[Source, Row]]) -> bool:

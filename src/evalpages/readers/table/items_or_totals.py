@@ -11,7 +11,7 @@ from evalpages.readers.table.flattening import holds_grade
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.row_keys import ROW_KEYS, find_rows_key, is_rows
 from evalpages.readers.table.rows import Row, Table
-from evalpages.readers.table.score_names import is_total
+from evalpages.readers.table.score_names import is_grade, is_total
 from evalpages.readers.table.variant_columns import is_system_name
 
 # Keys that mark a line of JSON Lines as being about the whole run.
@@ -56,7 +56,15 @@ def has_grades(table: Table) -> bool:
 def likeness_to_items(table: Table) -> tuple[bool, bool]:
     """Where a file has several tables, the others are mostly totals by category or by model."""
     has_texts = names_any(table.labels, "input", "output")
-    return has_grades(table), has_texts or not any(map(is_total, map(str, table.labels)))
+    totals = list(filter(is_total, map(str, table.labels)))
+    if totals and has_yes_or_no_grade(table.first_row):  # then a `row_count` is the item's own
+        totals = [label for label in totals if not label.lower().endswith("count")]
+    return has_grades(table), has_texts or not totals
+
+
+def has_yes_or_no_grade(row: Row) -> bool:
+    """Whether a mapping has a grade of true or false, which no average is."""
+    return any(isinstance(cell, bool) and is_grade(str(key), cell) for key, cell in row.items())
 
 
 def without_totals_and_excerpts(parts: dict[str, Table]) -> dict[str, Table]:

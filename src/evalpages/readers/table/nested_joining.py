@@ -3,23 +3,29 @@
 from collections.abc import Iterable
 
 from evalpages.readers.table.column_names import (
+    ROW_NUMBER_NAME,
     RUN_FIELDS,
     field_of,
     labels_for,
     may_be_item_id,
+    meaning,
     names_any,
+    squeezed,
 )
 from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.table.variant_columns import is_system_name
 
 # Beside a list of attempts these sum it up, so no single attempt may inherit them.
 _SUMMED_FIELDS = ("passed", "score", "cost_usd", "latency_s", "steps")
+# A run may have these as well as an item.
+_NAMES_OF_ANYTHING = {"id", "name", "slug", "file", "filename", "uuid", "index", "prompt", "task"}
 
 
 def join_listed(parts: list[Table]) -> Table:
     """Runs that each hold their items, or items that each hold their attempts."""
     placed = []
     for number, part in enumerate(parts, 1):
-        if names_any(part.first_row, "id", "input"):
+        if _is_run(part):
             inherited = _columns_of_run(part.facts, number)
         else:
             inherited = _columns_of_item(part.facts)
@@ -28,7 +34,42 @@ def join_listed(parts: list[Table]) -> Table:
     return Table(placed)
 
 
-def meaning_of_keys(parts: list[Table]) -> str | None:
+def join_keyed(parts: dict[str, Table], facts: Row, path: str) -> Table:
+    """The tables under a mapping's keys, which name their items, variants or categories."""
+    is_inside_out = _has_variants_within_items(parts)
+    key_column = "id" if is_inside_out else _meaning_of_keys(list(parts.values()))
+    placed = []
+    for key, part in parts.items():
+        inherited = {key_column: key} if key_column else {}
+        for place, row in part.placed:
+            if is_inside_out:
+                placed.append((place, {"variant": row["id"]} | row | inherited))
+            else:
+                placed.append((place, inherited | row))
+    table = Table(placed, facts, path=path)
+    table.has_keys_as_ids = key_column == "id" and not is_inside_out
+    return table
+
+
+def _has_variants_within_items(parts: dict[str, Table]) -> bool:
+    """As in `{"q1": {"gpt-4o": …}}`, where the usual order is `{"gpt-4o": {"q1": …}}`."""
+    tables = list(parts.values())
+    if len(tables) == 1 or not all(table.has_keys_as_ids for table in tables):
+        return False
+    inner_keys: set[str] = set()
+    for table in tables:
+        inner_keys.update(table.texts("id"))
+    if any(map(is_system_name, parts)):
+        return False
+    if any(map(is_system_name, inner_keys)):
+        return True
+    question = _first_label_for(tables, "input")
+    if question is None or not _has_one_value_each(tables, question):
+        return False
+    return len({table.texts(question)[0] for table in tables}) > 1
+
+
+def _meaning_of_keys(parts: list[Table]) -> str | None:
     """The column that the keys above these tables amount to, if they add anything."""
     item_label = _first_label_for(parts, "id") or _own_id_label(parts)
     if item_label is None:
@@ -46,6 +87,15 @@ def meaning_of_keys(parts: list[Table]) -> str | None:
     if _has_one_value_each(parts, item_label):
         return None
     return "category"
+
+
+def _is_run(part: Table) -> bool:
+    """Under a named item, an `index` numbers its attempts."""
+    own_names = labels_for(part.first_row, "id", "input")
+    if not all(meaning(label) == ("id", ROW_NUMBER_NAME) for label in own_names):
+        return True
+    outer_names = set(map(squeezed, labels_for(part.facts, "id", "input")))
+    return bool(own_names) and outer_names <= _NAMES_OF_ANYTHING
 
 
 def _columns_of_run(facts: Row, number: int) -> Row:

@@ -8,13 +8,11 @@ from typing import Any
 
 from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
-from evalpages.readers.table.column_names import (
-    GROUPS,
-    names_any,
-)
+from evalpages.readers.table.column_names import GROUPS, names_any
 from evalpages.readers.table.flattening import holds_grade
 from evalpages.readers.table.items_or_totals import (
     has_grades,
+    has_yes_or_no_grade,
     holds_answers,
     is_lone_item,
     is_result,
@@ -22,7 +20,7 @@ from evalpages.readers.table.items_or_totals import (
     move_run_lines_to_facts,
     without_totals_and_excerpts,
 )
-from evalpages.readers.table.nested_joining import join_listed, meaning_of_keys
+from evalpages.readers.table.nested_joining import join_keyed, join_listed
 from evalpages.readers.table.row_keys import (
     ROW_KEYS,
     are_item_ids,
@@ -34,7 +32,9 @@ from evalpages.readers.table.row_keys import (
 from evalpages.readers.table.rows import Row, Table
 
 # Keys that describe the run, even with a `passed` or a `score` under them.
-_FACT_KEYS = ("summary", "totals", "config", "settings", "metadata")
+_FACT_KEY = re.compile(
+    "summary|totals|config|settings|metadata|(by|per)_(category|topic|difficulty|type|tag)"
+)
 _DEEPEST = 4  # enough for runs, models, items and attempts, each inside the last
 
 
@@ -143,9 +143,9 @@ def _graded_parts(placed: list[tuple[str, Row]], depth: int) -> list[Table]:
 
 def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
     """Keys that are item ids, or that name the models or groups whose rows they hold."""
-    placed = []
     _, _, parent_key = where.rpartition(".")
     if values.key_of(parent_key) in ROW_KEYS and is_verdict_by_id(data):
+        placed = []
         for key, verdict in data.items():
             placed.append((f"{where}.{key}", {"id": key, "passed": verdict}))
         return Table(placed)
@@ -154,7 +154,7 @@ def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
     are_ids = are_item_ids(data, parent_key)
     for key, value in data.items():
         part = _part_under(key, value, where, depth, are_ids)
-        if part and has_grades(part):
+        if part and (has_grades(part) or (are_ids and names_any(part.labels, "input"))):
             parts[str(key)] = part
     parts = without_totals_and_excerpts(parts)
     if not parts:
@@ -166,30 +166,30 @@ def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
         facts |= only.facts
         path = only.path or where
 
-    key_column = meaning_of_keys(list(parts.values()))
-    for key, part in parts.items():
-        inherited = {}
-        if key_column:
-            inherited[key_column] = key
-        for place, row in part.placed:
-            placed.append((place, inherited | row))
-    return Table(placed, facts, path=path)
+    return join_keyed(parts, facts, path)
 
 
 def _part_under(key: object, value: Any, where: str, depth: int, is_id: bool) -> Table | None:
-    if values.key_of(str(key)) in _FACT_KEYS:
+    if _FACT_KEY.fullmatch(values.key_of(str(key))):
         return None
     place = _path(where, key)
-    is_graded = isinstance(value, dict) and names_any(value, "passed", "score", "error")
-    if isinstance(value, dict) and (is_id or names_any(value, "input")):
-        is_graded = is_graded or (holds_grade(value) and not _is_only_rows(value))
-    if not is_graded:
+    if not isinstance(value, dict) or not _is_row(value, is_id):
         return table_in(value, place, depth + 1)
     if find_rows_key(value):
         attempts = table_in(value, place, depth + 1)
         if attempts:
             return attempts
     return Table([(place, value)])
+
+
+def _is_row(data: Row, is_id: bool) -> bool:
+    """Whether a mapping is one item's row, so that the mappings in it are only its details."""
+    if names_any(data, "passed", "score", "error") or has_yes_or_no_grade(data):
+        return True
+    has_input = names_any(data, "input")
+    if has_input and names_any(data, "id") and not any(map(is_rows, data.values())):
+        return True
+    return (is_id or has_input) and holds_grade(data) and not _is_only_rows(data)
 
 
 def _is_only_rows(data: Row) -> bool:

@@ -10,7 +10,7 @@ _LONGEST_WORD = 60  # a longer text is an answer or a reason
 
 def with_known_words(table: Table, labels: list[str], outcomes: dict[str, str]) -> Table:
     """The table with our word in front of each of the user's, which stays as the reason."""
-    if not outcomes:
+    if not outcomes or not labels:
         return table
     meanings = {_plain(word): outcome for word, outcome in outcomes.items()}
     rows = []

@@ -7,7 +7,8 @@ from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, report_labels
 from evalpages.readers.table.columns import Columns
 
-_LONGEST_SITTING = timedelta(hours=12)  # rows closer than this are one run, even over midnight
+LONGEST_SITTING = timedelta(hours=12)
+"""Rows closer than this are one run, even over midnight."""
 
 
 def find_reruns(
@@ -64,6 +65,6 @@ def _run_stamps(moments: list[datetime | None], item_count: int) -> list[str] | 
     is_stamp_per_run = len(known) / stamp_count > max(1, item_count / 2)
     if is_stamp_per_run and stamp_count > len(set(days)):
         return [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in known]
-    if is_stamp_per_run or max(known) - min(known) > _LONGEST_SITTING:
+    if is_stamp_per_run or max(known) - min(known) > LONGEST_SITTING:
         return days
     return None

@@ -35,6 +35,8 @@ class Table:
         """The columns that a workbook does not show. Their text is not published."""
         self.path = path
         """Where the rows lie in a nested file, as the `items` setting says it."""
+        self.has_keys_as_ids = False
+        """The ids are a mapping's keys, which the keys above them may show to be variants."""
         self._contents: dict[str, Content] = {}
 
     @property

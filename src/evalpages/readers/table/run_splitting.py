@@ -13,6 +13,7 @@ from evalpages.readers.interface import Source, is_generic
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose, stated_choices
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.repeat_numbers import run_column_numbers_attempts
 from evalpages.readers.table.reruns import find_reruns
 from evalpages.readers.table.rows import Row, Table, indexes_by_key
 from evalpages.readers.table.setting_columns import setting_columns
@@ -61,6 +62,11 @@ def split_runs(
     variants = _variants(models, arms)
     moments = _moments(columns, findings)
     findings.raise_problems()
+    if run_column_numbers_attempts(columns, ids, variants, moments):
+        label = columns.labels.pop("run")
+        source.explanations.append(
+            f"{label} numbers the attempts; for a run each, use {how_to_choose('run', label)}"
+        )
     if "run" in columns.labels:
         run_names = _keys_under(table, columns.labels["run"], findings)
     else:

@@ -57,6 +57,8 @@ def kind_of(label: str) -> Kind:
     parent = key_of(label.rpartition(".")[0]).split("_")
     if parent[-1] in ("hits", "matches", "checks", "scores", "correct", "passed"):
         return "neutral" if _is_an_effort(own_words) else "quality"  # as `field_hits.date` is
+    if parent[-1] == "distance":
+        return "neutral"  # `distance.exact` is better when lower, unlike `exact`
     if column_names.counts_attempts(label) or column_names.field_of(label) == "id":
         return "label"
     if _LABEL.fullmatch(words[-1]) and not _has(_QUALITY, own_words[:-1]):

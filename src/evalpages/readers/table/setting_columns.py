@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from evalpages.model.errors import EvalpagesError
 from evalpages.readers.table import column_names
+from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.id_column import determines
 from evalpages.readers.table.outcome_words import find_verdict
 
 _LONGEST_VALUE = 40  # a longer text is an answer or a reason, and no name for a variant
@@ -22,13 +25,22 @@ def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
         if len(set(finer)) > len(set(items)) and max(map(len, texts)) <= _LONGEST_VALUE:
             found.append(label)
             items = finer
-    if found or any(map(column_names.counts_attempts, columns.unread)):
+    if found:
         return found
+    for label in columns.unread:
+        if column_names.counts_attempts(label) or column_names.field_of(label) == "run":
+            items = list(zip(items, table.texts(label), strict=True))
     for label in columns.shown_unread:
         is_free = column_names.field_of(label) in (None, "group")
         if is_free and _crosses_items(table.texts(label), items):
-            return [label]
-    return []
+            found.append(label)
+    for other in found[1:]:
+        if not determines(table, found[0], other):
+            raise EvalpagesError(
+                f"the variant could be {found[0]} or {other}; choose with "
+                f"{how_to_choose('variant', other)}"
+            )
+    return found[:1]
 
 
 def _crosses_items(texts: list[str], items: Sequence[Hashable]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE, Rubric
+from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
 from evalpages.parsing.findings import Findings
 from evalpages.parsing.rubrics import read_rubric
@@ -16,9 +17,9 @@ from evalpages.readers.data_frames import unpacked
 from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, doubtful_grades, report_labels, typed_criteria
+from evalpages.readers.table.average_rows import check_rows_are_items
 from evalpages.readers.table.cell_reading import is_latency_unit_unknown
-from evalpages.readers.table.column_choices import how_to_choose, stated_choices
-from evalpages.readers.table.column_content import number_in
+from evalpages.readers.table.column_choices import stated_choices
 from evalpages.readers.table.column_finding import find_columns
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.explaining import explain
@@ -31,6 +32,7 @@ from evalpages.readers.table.run_splitting import split_runs, split_suites
 from evalpages.readers.table.score_names import is_effort
 from evalpages.readers.table.stated_totals import totals_notices
 from evalpages.readers.table.verdict_column import counts_items, no_verdict_message, totals_of_runs
+from evalpages.readers.table.worded_grades import GRADE_WORDS, label_columns, worded_grades
 
 
 def matches(source: Source) -> bool:
@@ -72,14 +74,17 @@ def _read_suite(
     table: Table, facts: Row, suite: str, source: Source, findings: Findings
 ) -> list[Row]:
     outcomes = source.suite_settings(suite).outcomes | source.rule.outcomes
-    table = with_known_words(table, _verdict_labels(table, source, suite), dict(outcomes))
+    worded = worded_grades(table, list(outcomes))
+    table = with_known_words(table, worded, GRADE_WORDS | outcomes)
+    verdicts = [label for label in _verdict_labels(table, source, suite) if label not in worded]
+    table = with_known_words(table, verdicts, dict(outcomes))
     rubric = _rubric(facts, suite, source)
     table = typed_criteria.with_criteria(table, rubric)
-    columns = find_columns(table, source, suite)
+    columns = find_columns(table, source, suite, worded)
     facts, settings = typed_criteria.with_pass_mark(facts, source.suite_settings(suite), rubric)
     reader = ResultReader(columns, rubric, settings, source, findings)
     has_grades = columns.has_any("passed", "score", "scores", "criteria") or bool(reader.criteria)
-    if any(score.is_graded for score in reader.scores) and not totals_of_runs(columns):
+    if _has_named_grades(reader, columns, settings):
         has_grades = True
     if (not has_grades or counts_items(columns)) and "passed" not in columns.stated:
         raise EvalpagesError(no_verdict_message(columns))
@@ -90,17 +95,17 @@ def _read_suite(
         results.append(result)
         ids.append(result.get("id", ""))
     findings.raise_problems()
-    explain(columns, reader, source)
 
     file_facts = facts | _facts_of_columns(columns, results)
     file_facts["scores"] = _directions(reader, columns) | facts.get("scores", {})
     if suite != DEFAULT_SUITE or "suite" in facts:
         file_facts["suite"] = suite
     parts = split_runs(columns, ids, source, findings)
+    explain(columns, reader, source)
     source.has_run_column |= "run" in columns.labels
     names_items = columns.has_any("id", "input")
     if not names_items:
-        _check_rows_are_items(columns, results, len(parts), source)
+        check_rows_are_items(columns, results, len(parts), source)
     status_notice = doubtful_grades.hold_back_status(columns, results)
     wrong_totals = doubtful_grades.check_totals(columns, results, rubric)
     runs = []
@@ -122,6 +127,16 @@ def _read_suite(
             add_notice(run, doubtful_grades.totals_notice(places))
         runs.append(run)
     return runs
+
+
+def _has_named_grades(reader: ResultReader, columns: Columns, settings: SuiteSettings) -> bool:
+    """Beside a `label` that we cannot read, a column of unknown meaning is not the grade."""
+    graded = [score for score in reader.scores if score.is_graded]
+    is_guess = not any(score.name in settings.scores for score in graded)
+    only_flags = all(columns.table.content(score.label).is_all_words for score in graded)
+    if is_guess and only_flags and label_columns(columns.table):
+        return False
+    return bool(graded) and not totals_of_runs(columns)
 
 
 def _verdict_labels(table: Table, source: Source, suite: str) -> list[str]:
@@ -159,40 +174,6 @@ def _rubric(facts: Row, suite: str, source: Source) -> Rubric | None:
         return read_rubric(facts["rubric"], Findings())
     except EvalpagesError:
         return None  # reported with the run's other keys
-
-
-def _check_rows_are_items(
-    columns: Columns, results: list[Row], run_count: int, source: Source
-) -> None:
-    """Rows with no id and no input may each be a whole run, as in a leaderboard."""
-    if run_count == len(results):
-        if _are_scores_of_runs(columns, results):
-            raise EvalpagesError(
-                "has scores but no id or input column, so it seems to have one row per run; a "
-                f"report needs one row per item. If its rows are items, use {how_to_choose('id')}"
-            )
-        if run_count > 1:
-            raise EvalpagesError(
-                "has one row per run and no items; a report needs one row per item. If its rows "
-                f"are items, use {how_to_choose('id', columns.labels.get('run', 'NAME'))}"
-            )
-    source.warnings.append(
-        "no column holds an id or an input, so items are numbered and runs are compared by row "
-        f"order; name one with {how_to_choose('id')}"
-    )
-
-
-def _are_scores_of_runs(columns: Columns, results: list[Row]) -> bool:
-    """Whether the rows have a model or a run, and no grade but a score that could be a mean."""
-    if not columns.has_any("model", "run") or "passed" in columns.stated:
-        return False
-    scores = set()
-    for result in results:
-        if "passed" in result or "criteria" in result:
-            return False
-        scores.add(result.get("score"))
-        scores.update(map(number_in, result.get("scores", {}).values()))
-    return not scores <= {0, 1, None}
 
 
 def _number_items(results: list[Row]) -> None:

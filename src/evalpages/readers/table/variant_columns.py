@@ -13,6 +13,7 @@ _SEPARATOR = re.compile(r"[_ ]|(?<!\d)\.|\.(?!\d)")  # but not the point in `gpt
 _SYSTEM_WORD = re.compile(
     r"(.*_)?(baseline|vanilla|naive|control|without|before|old|(fine_?)?tuned|zero_?shot"
     r"|gpt\w*|claude\w*|gemini\w*|llama\w*|qwen\w*|mistral\w*|deepseek\w*|v\d"
+    r"|grok\w*|gemma\w*"
     r"|(model|prompt|system|variant)_?[ab12])(_.*)?"
 )
 # Parts of one system, and those who grade it. Each may have its own time, output and score.

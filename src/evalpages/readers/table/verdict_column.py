@@ -12,6 +12,7 @@ from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
 from evalpages.readers.table.own_words import how_to_map
 from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing, is_total, kind_of
+from evalpages.readers.table.worded_grades import label_columns
 
 _ITEM_COUNT = re.compile(r"(total|n|num)_(questions|queries|examples|cases)")
 # As many names as a message can list and still be read.
@@ -151,8 +152,9 @@ def no_verdict_message(columns: Columns) -> str:
         if words and isinstance(words[0], str):
             advice = how_to_map(words[0])
             return f"column {label} has the unknown outcome {values.shown(words[0])}; {advice}"
+    likely = label_columns(columns.table) + likely
     if likely:
-        found = f"it could be {', '.join(likely)}"
+        found = f"it could be {', '.join(dict.fromkeys(likely))}"
         choice = how_to_choose("passed", likely[0])
     else:
         names = map(values.shown, columns.table.labels[:_LISTED_COLUMNS])
@@ -209,7 +211,7 @@ def _last_resort(columns: Columns, named_by_ending: list[str]) -> list[str]:
         # `refusal_correct` grades one aspect, and `hit_at_3` beside it another.
         named_by_ending += _other_checks(columns)
     if not score:
-        return named_by_ending
+        return named_by_ending or [label for label in columns.worded if label in columns.unread]
     if not any(map(_is_number, columns.table.filled(score))):
         del columns.labels["score"]
         return [score]
