@@ -7,7 +7,7 @@ import pytest
 from histories import ROOT, assert_close, last_report, results, run, timeline
 from msgspec.structs import asdict
 
-from evalpages.analysis.shift_history import all_changes
+from evalpages.analysis.shift_history import lasting_changes
 from evalpages.model.measures.score import guessed_direction
 from evalpages.outputs.wording import decision_words
 
@@ -211,7 +211,7 @@ def test_a_slow_slide_is_found(name, step):
 
 def test_a_scores_shift_is_dated_and_sized_in_its_own_units():
     (only,) = timeline(*line(*[0.2] * 5, *[0.5] * 4, *[0.2] * 3, name="toxicity")).suites["s"].lines
-    found = [(each.start.id, round(each.size, 1), each.status) for each in all_changes(only)]
+    found = [(each.start.id, round(each.size, 1), each.status) for each in lasting_changes(only)]
     assert found == [("r5", 0.3, "recovered"), ("r9", -0.3, "gain")]
 
 
@@ -246,7 +246,7 @@ def test_slices_break_results_down_by_a_metadata_key():
     ):
         row |= {"Difficulty": level, "scores": {"quality": quality}}
     summary = last_report(run(0, rows), slices=["difficulty"], critical=["hard"]).summary
-    assert {group.name: found.rate for group, found in summary.by_group().items()} == {
+    assert {group.name: found.rate for group, found in summary.by_slice().items()} == {
         "easy": 1,
         "hard": 0.5,
     }

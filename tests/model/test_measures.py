@@ -11,7 +11,7 @@ from evalpages.model.measures.measure import Measure, Unit
 from evalpages.model.settings import SuiteSettings, Thresholds
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data
-from evalpages.outputs.as_markdown import Notes
+from evalpages.outputs.as_markdown import MarkdownWriter
 from evalpages.outputs.as_text import report_text
 
 TOKENS = Measure(
@@ -55,7 +55,7 @@ def test_a_listed_measure_is_in_every_output(add_measure):
     assert "5. Output tokens\n  Average: 200\n  Median: 200\n  Most: 200 (item_0)" in text
     assert "Output tokens: 100 → 200, +100.0%" in text
 
-    notes = Notes(None).reports([report])
+    notes = MarkdownWriter(None).reports([report])
     assert "| Average output tokens |" in notes
     assert "| Output tokens | 100 → 200 | 100 → 200 |" in notes
 

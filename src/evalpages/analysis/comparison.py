@@ -8,7 +8,7 @@ from evalpages.analysis.like_with_like import make_alike
 from evalpages.analysis.scales import Ranges, sign_of, widened
 from evalpages.analysis.score_changes import ScoreChange, adjust_together
 from evalpages.analysis.set_up import Difference, differences
-from evalpages.analysis.slice_changes import Slice, slice_changes
+from evalpages.analysis.slice_changes import SliceChange, slice_changes
 from evalpages.analysis.stats.bounded import bounded_test
 from evalpages.analysis.stats.paired import (
     Paired,
@@ -261,7 +261,7 @@ class Comparison:
         return len(self._moved.keys() & self.edited)
 
     @cached_property
-    def slices(self) -> list[Slice]:
+    def slices(self) -> list[SliceChange]:
         """Each slice that holds some of the compared items, but not all."""
         if self.is_unpaired:
             return []

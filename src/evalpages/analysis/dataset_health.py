@@ -56,13 +56,26 @@ def dataset_health(suite: Suite) -> DatasetHealth:
     return health
 
 
+def unsolved_items(suite: Suite) -> list[str]:
+    """Items that some variant's latest run failed and none passed."""
+    latest = [line.entries[-1] for line in suite.lines]
+    items = []
+    for item in suite.items:
+        attempts = ""
+        for entry in latest:
+            attempts += entry.run.attempts_at(item)
+        if pass_share(attempts) == 0:
+            items.append(item)
+    return items
+
+
 def _is_suspect(item: str, latest: list[RunDigest]) -> bool:
     answers = []
     for run in latest:
-        score = pass_share(run.attempts_at(item))
-        if score:
+        share = pass_share(run.attempts_at(item))
+        if share:
             return False
-        if score is not None:
+        if share is not None:
             answers.append(run.answer(item, with_trace=False))
     return len(answers) > 1 and len(set(answers)) == 1 and answers[0] != 0
 
@@ -72,12 +85,12 @@ def _graded_both_ways(item: str, runs: list[RunDigest]) -> GradedBothWays | None
     seen: dict[tuple[object, ...], RunDigest] = {}
     for run in reversed(runs):
         answer = run.answer(item, with_trace=True)
-        score = pass_share(run.attempts_at(item))
-        if not answer or score not in (0, 1):
+        share = pass_share(run.attempts_at(item))
+        if not answer or share not in (0, 1):
             continue
         definition = tuple(run.definition(run.positions[item]))
-        other = seen.get((answer, definition, not score))
+        other = seen.get((answer, definition, not share))
         if other:
-            return GradedBothWays(item, *((run, other) if score else (other, run)))
-        seen.setdefault((answer, definition, bool(score)), run)
+            return GradedBothWays(item, *((run, other) if share else (other, run)))
+        seen.setdefault((answer, definition, bool(share)), run)
     return None

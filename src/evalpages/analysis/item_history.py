@@ -9,35 +9,35 @@ from statistics import fmean
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, pass_share
 
-_WINDOW = 10  # scores before the closing streak; older ones describe another system
+_WINDOW = 10  # graded runs before the closing streak; older ones describe another system
 _STREAK_ENOUGH = 200  # failures past this many change no answer, and would make long lines slow
 _CHRONIC_RUNS = 5  # after this many failures in a row, a break is no longer news
 _STABLE_RUNS = 10
 _TELLING_RUNS = 3  # a flaky item seldom gives the same result this often in a row
-_USUALLY = 0.8  # the mean score of an item that usually passed
+_USUALLY = 0.8  # the mean share of passes of an item that usually passed
 _BY_LUCK = 0.01  # a streak that luck gives less often than this is a break, not flakiness
 _CONFIRMING_PASSES, _CONFIRMING_FAILS = 3, 2  # fewer never confirm a break, whatever the odds
 
 
 class ItemHistory:
-    """One item's scores along a line of runs. Every question is asked as of a run's position."""
+    """One item's share of passes in each run of a line. Questions are asked as of a position."""
 
     def __init__(self, attempts_by_run: Iterable[str]) -> None:
         self.positions = array("i")
-        """The runs in which the item has a score; the other three follow it."""
+        """The runs in which the item has a grade; the other three follow it."""
         self.attempts: list[str] = []
-        self.scores: list[float] = []
+        self.shares: list[float] = []
         self._streak_starts = array("i")
         self.errored = array("i")
-        """The runs in which it has an error and no score."""
+        """The runs in which it has an error and no grade."""
         self.only_scored = array("i")
         """Those in which it was measured, but neither passed nor failed. They end its errors."""
         self._unscored = array("i")
-        last_score = None
+        last_share = None
         streak_start = 0
         for position, attempts in enumerate(attempts_by_run):
-            score = pass_share(attempts)
-            if score is None:
+            share = pass_share(attempts)
+            if share is None:
                 if ERRORED in attempts:
                     self.errored.append(position)
                 elif SCORED in attempts:
@@ -45,21 +45,21 @@ class ItemHistory:
                 elif attempts:
                     self._unscored.append(position)
                 continue
-            if score != last_score:
-                last_score = score
-                streak_start = len(self.scores)
+            if share != last_share:
+                last_share = share
+                streak_start = len(self.shares)
             self.positions.append(position)
             self.attempts.append(attempts)
-            self.scores.append(score)
+            self.shares.append(share)
             self._streak_starts.append(streak_start)
 
     def state(self, position: int) -> str:
-        """What readers are told: the pattern of scores, corrected by errors and by attempts."""
+        """What readers are told: the pattern of grades, corrected by errors and by attempts."""
         end = bisect_right(self.positions, position)
         others = (self.positions, self.only_scored, self._unscored)
         if _latest(self.errored, position) > max(_latest(runs, position) for runs in others):
             return "erroring"
-        if end and 0 < self.scores[end - 1] < 1:
+        if end and 0 < self.shares[end - 1] < 1:
             return "flaky"
         pattern = self._pattern(position)
         if pattern == "flaky" and self._is_past_luck(end):
@@ -67,12 +67,12 @@ class ItemHistory:
         return pattern
 
     def has_wavered(self, position: int) -> bool:
-        """Flaky by its scores alone: to the gate, one mixed run excuses no failure."""
+        """Flaky by its grades alone: to the gate, one mixed run excuses no failure."""
         return self._pattern(position) == "flaky"
 
     def _is_past_luck(self, end: int) -> bool:
         """Whether luck would seldom put no pass among the closing streak's attempts."""
-        if self.scores[end - 1] != 0:
+        if self.shares[end - 1] != 0:
             return False
         start = self._streak_starts[end - 1]
         before = "".join(self.attempts[max(0, start - _WINDOW) : start])
@@ -82,22 +82,22 @@ class ItemHistory:
         return comb(graded - passes + fails, fails) / comb(graded + fails, fails) < _BY_LUCK
 
     def _pattern(self, position: int) -> str:
-        """From the closing streak of equal scores, and the scores before it."""
+        """From the closing streak of equal shares, and the shares before it."""
         end = bisect_right(self.positions, position)
         if end < 2:
             return "new"
         start = self._streak_starts[end - 1]
-        last_score = self.scores[end - 1]
+        last_share = self.shares[end - 1]
         streak = end - start
-        before = self.scores[max(0, start - _WINDOW) : start]
-        if last_score == 0:
+        before = self.shares[max(0, start - _WINDOW) : start]
+        if last_share == 0:
             if not before or streak >= _CHRONIC_RUNS:
                 return "chronic"
             if min(before) == 1:
                 return "newly_broken"
             if streak >= _TELLING_RUNS and fmean(before) >= _USUALLY - EPSILON:
                 return "newly_broken"
-        elif last_score == 1:
+        elif last_share == 1:
             if not before or streak >= _STABLE_RUNS:
                 return "stable"
             if max(before[-_TELLING_RUNS:]) == 0:
@@ -107,7 +107,7 @@ class ItemHistory:
     def is_confirmed_break(self, position: int, odds: int) -> bool:
         """Whether luck would put all the failures last at most once in `odds` times."""
         end = bisect_right(self.positions, position)
-        if not end or self.scores[end - 1] != 0:
+        if not end or self.shares[end - 1] != 0:
             return False
         start = self._streak_starts[end - 1]
         before = "".join(self.attempts[max(0, start - _WINDOW) : start])
@@ -121,12 +121,12 @@ class ItemHistory:
     def always_passed(self, position: int) -> bool:
         """Whether it has been graded, and every graded attempt passed."""
         end = bisect_right(self.positions, position)
-        return end > 0 and self.scores[end - 1] == 1 and self._streak_starts[end - 1] == 0
+        return end > 0 and self.shares[end - 1] == 1 and self._streak_starts[end - 1] == 0
 
     def last_pass(self, position: int) -> int | None:
         """The latest run with a passing attempt."""
         last = bisect_right(self.positions, position) - 1
-        if last >= 0 and self.scores[last] == 0:
+        if last >= 0 and self.shares[last] == 0:
             last = self._streak_starts[last] - 1
         return self.positions[last] if last >= 0 else None
 
@@ -143,10 +143,10 @@ class ItemHistory:
         return min(starts, default=None)
 
     def last_trouble(self) -> int | None:
-        """The latest run with a failed attempt, or with errors and no score."""
+        """The latest run with a failed attempt, or with errors and no grade."""
         troubles = list(self.errored[-1:])
-        last = len(self.scores) - 1
-        if last >= 0 and self.scores[last] == 1:
+        last = len(self.shares) - 1
+        if last >= 0 and self.shares[last] == 1:
             last = self._streak_starts[last] - 1
         if last >= 0:
             troubles.append(self.positions[last])

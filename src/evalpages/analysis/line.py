@@ -61,7 +61,7 @@ class Line:
         return entry
 
     def history(self, item: str) -> ItemHistory:
-        """The item's scores, by the positions of this line's runs."""
+        """The item's grades, by the positions of this line's runs."""
         if item not in self._histories:
             attempts = []
             for entry in self.entries:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from evalpages.analysis.summary import group_positions
+from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
 from evalpages.model.hidden_ids import hidden_id
 
@@ -19,7 +19,7 @@ def named_items(run: RunDigest, names: Collection[str]) -> list[str]:
         if name in run.positions:
             positions.add(run.positions[name])
     folded_names = set(map(str.casefold, names))
-    for group, members in group_positions(run).items():
-        if group.is_label and group.name.casefold() in folded_names:
+    for each, members in slice_positions(run).items():
+        if each.is_label and each.name.casefold() in folded_names:
             positions.update(members)
     return [run.ids[position] for position in sorted(positions)]

@@ -14,7 +14,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 
 
-class Change(Struct):
+class LastingChange(Struct):
     """A lasting shift or drift, and the runs on either side of its start."""
 
     measure: Measure
@@ -28,7 +28,7 @@ class Change(Struct):
     """The run at which a drop recovered or was accepted."""
 
 
-def all_changes(line: Line) -> list[Change]:
+def lasting_changes(line: Line) -> list[LastingChange]:
     """Each gated measure's, oldest first. Those of a line that this one replaced stay with it."""
     changes = []
     for trend in line.record.trends.values():
@@ -37,7 +37,7 @@ def all_changes(line: Line) -> list[Change]:
     return sorted(changes, key=lambda change: positions[change.start])
 
 
-def _changes_in(trend: Trend, line: Line) -> list[Change]:
+def _changes_in(trend: Trend, line: Line) -> list[LastingChange]:
     changes = []
     for first, end in pairwise([*trend.restarts, len(trend.entries)]):
         shifts = _shifts_between(trend, first, end)
@@ -47,7 +47,9 @@ def _changes_in(trend: Trend, line: Line) -> list[Change]:
                 continue
             measure = trend.measures[shift.start]
             before = trend.entries[shift.start - 1].run
-            change = Change(measure, shift.kind, sign_of(measure) * shift.size, before, start.run)
+            change = LastingChange(
+                measure, shift.kind, sign_of(measure) * shift.size, before, start.run
+            )
             if shift.size < 0:
                 _settle(change, shift, shifts[number + 1 :], trend)
             changes.append(change)
@@ -82,7 +84,7 @@ def _goes_on(earlier: Shift, shift: Shift, window_first: int) -> bool:
     return earlier.kind == shift.kind == "drift" and is_same_way and is_at_the_edge
 
 
-def _settle(change: Change, drop: Shift, later: list[Shift], trend: Trend) -> None:
+def _settle(change: LastingChange, drop: Shift, later: list[Shift], trend: Trend) -> None:
     """Say whether the drop recovered or was accepted, whichever came first."""
     back_at = drop.before - trend.margin_at(drop.start) / 2 + EPSILON
     endings: list[tuple[int, Literal["recovered", "accepted"]]] = []

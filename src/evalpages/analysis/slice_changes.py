@@ -2,15 +2,15 @@
 
 from msgspec import Struct
 
+from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.paired import SliceTest, slice_tests
-from evalpages.analysis.summary import Group, group_positions
 from evalpages.model.digest import RunDigest
 
 
-class Slice(Struct):
-    """The change within one case type or tag."""
+class SliceChange(Struct):
+    """The change within one slice."""
 
-    group: Group
+    slice: Slice
     broke: int
     fixed: int
     test: SliceTest
@@ -18,28 +18,28 @@ class Slice(Struct):
 
 def slice_changes(
     head: RunDigest, changes: list[float | None], margin: float, fewest_items: int
-) -> list[Slice]:
+) -> list[SliceChange]:
     """Each slice that holds some of the compared items, but not all.
 
     `changes` has one for each of the head's items, and None for an item that was not compared.
     """
     compared_items = len(changes) - changes.count(None)
-    changes_by_group = {}
+    changes_by_slice = {}
     item_groups = {}
-    for group, positions in group_positions(head).items():
+    for each, positions in slice_positions(head).items():
         compared = {}
         for position in positions:
             change = changes[position]
             if change is not None:
                 compared[position] = change
         if 0 < len(compared) < compared_items:
-            changes_by_group[group] = list(compared.values())
+            changes_by_slice[each] = list(compared.values())
             if head.groups:
-                item_groups[group] = [head.groups[position] for position in compared]
-    tests = slice_tests(changes_by_group, margin, fewest_items, item_groups)
+                item_groups[each] = head.groups_at(compared)
+    tests = slice_tests(changes_by_slice, margin, fewest_items, item_groups)
     slices = []
-    for group, within in changes_by_group.items():
+    for each, within in changes_by_slice.items():
         broke = sum(change < 0 for change in within)
         fixed = len(within) - within.count(0) - broke
-        slices.append(Slice(group, broke, fixed, tests[group]))
+        slices.append(SliceChange(each, broke, fixed, tests[each]))
     return slices

@@ -1,25 +1,23 @@
-"""One run's own numbers: each measure over its items, and its pass rate by group."""
+"""One run's own numbers: each measure over its items, and its pass rate by slice."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property
 from math import fsum, isnan
 
 from msgspec import Struct
 
 from evalpages.analysis.scales import Ranges, score_measures, widened
+from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.bounded import bounded_mean
 from evalpages.analysis.stats.rates import PassK, Rate, pass_k
 from evalpages.analysis.stats.ratio import quantile
 from evalpages.analysis.tallies import Tally, errors_as_fails, passes_and_fails, tally
 from evalpages.model import measures
-from evalpages.model.digest import Labels, RunDigest
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
-from evalpages.model.natural_order import natural
 from evalpages.model.settings import SuiteSettings
 
-_USUAL_CASE_TYPES = ("normal", "edge", "adversarial")  # listed first, from easy to hard
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)  # a row for every k would bury the trend
 
 
@@ -42,50 +40,6 @@ class Estimate(Struct):
     mean: float | None
     lo: float | None = None
     hi: float | None = None
-
-
-class Group(Struct, frozen=True):
-    """A case type, a tag, or one value of a key under the `slices` setting."""
-
-    kind: str
-    name: str
-    is_label: bool = True
-    """False for the last, which settings such as `critical` cannot name."""
-
-    @property
-    def order(self) -> tuple[str, int, str]:
-        """Sorts case types before tags, and the usual case types before the others."""
-        rank = len(_USUAL_CASE_TYPES)
-        if self.kind == "case type" and self.name in _USUAL_CASE_TYPES:
-            rank = _USUAL_CASE_TYPES.index(self.name)
-        return self.kind, rank, natural(self.name)
-
-
-def groups_of(labels: Labels) -> Iterator[Group]:
-    """The groups that an item with these labels is in."""
-    if labels.case_type:
-        yield Group("case type", labels.case_type)
-    for tag in labels.tags:
-        yield Group("tag", tag)
-    for key, value in labels.slices:
-        yield Group(key, value, is_label=False)
-
-
-def group_positions(run: RunDigest) -> dict[Group, list[int]]:
-    """Each group of a run, in the order shown, and the positions of its items."""
-    return _group_positions(run.labels)
-
-
-@lru_cache(maxsize=16)  # most runs of a suite have the same labels
-def _group_positions(item_labels: tuple[Labels, ...]) -> dict[Group, list[int]]:
-    by_labels = defaultdict(list)
-    for position, labels in enumerate(item_labels):
-        by_labels[labels].append(position)
-    groups: dict[Group, list[int]] = defaultdict(list)
-    for labels, positions in by_labels.items():
-        for group in groups_of(labels):
-            groups[group] += positions
-    return dict(sorted(groups.items(), key=lambda pair: pair[0].order))
 
 
 def _spread(run: RunDigest, measure: Measure) -> Spread | None:
@@ -152,9 +106,8 @@ class Summary:
         having: Sequence[int] = chosen
         if column.count < len(values):
             having = [at for at in chosen if not isnan(values[at])]
-        groups = [self.run.groups[at] for at in having] if self.run.groups else []
         known = [values[at] for at in having]
-        mean = bounded_mean(known, measure.lowest, measure.highest, groups)
+        mean = bounded_mean(known, measure.lowest, measure.highest, self.run.groups_at(having))
         if positions is None:
             self._score_means[measure.name] = mean
         return mean
@@ -217,13 +170,12 @@ class Summary:
             return None
         return spending.total_usd / spending.passes
 
-    def by_group(self) -> dict[Group, Tally]:
-        """The outcomes of each case type and tag."""
+    def by_slice(self) -> dict[Slice, Tally]:
+        """The outcomes of each slice."""
         tallies = {}
-        for group, positions in group_positions(self.run).items():
+        for each, positions in slice_positions(self.run).items():
             attempts = [self.run.attempts[position] for position in positions]
-            groups = [self.run.groups[at] for at in positions] if self.run.groups else []
-            tallies[group] = tally(attempts, groups)
+            tallies[each] = tally(attempts, self.run.groups_at(positions))
         return tallies
 
     def repeats(self) -> list[PassK]:

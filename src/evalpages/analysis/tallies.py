@@ -39,12 +39,12 @@ class Tally(Struct):
 def tally(items: Collection[str], groups: Sequence[str | None] = ()) -> Tally:
     """The outcomes and the pass rate of some items, given each one's attempts."""
     letters = "".join(items)
-    scores = [score for score in map(pass_share, items) if score is not None]
+    shares = [share for share in map(pass_share, items) if share is not None]
     graded_groups = []
     for attempts, group in zip(items, groups, strict=False):
         if pass_share(attempts) is not None:
             graded_groups.append(group)
-    rate = pass_rate(scores, graded_groups)
+    rate = pass_rate(shares, graded_groups)
     return Tally(
         items=len(items),
         graded_items=rate.n,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from evalpages.analysis.named_items import as_ids
-from evalpages.analysis.summary import group_positions
+from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem, suggestion
 from evalpages.model.settings import Settings, SuiteSettings
@@ -47,9 +47,9 @@ def _names_in(runs: Iterable[RunDigest]) -> tuple[set[str], set[str]]:
     labels = set()
     for run in runs:
         ids.update(run.ids, run.facts.not_run)
-        for group in group_positions(run):
-            if group.is_label:
-                labels.add(group.name)
+        for each in slice_positions(run):
+            if each.is_label:
+                labels.add(each.name)
     return ids, labels
 
 

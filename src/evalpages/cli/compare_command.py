@@ -62,7 +62,9 @@ def compare(
     if form == "json":
         print_json(as_json.comparison_data(comparison, question))
     elif form == "markdown":
-        click.echo(as_markdown.Notes(link_base(console, project)).comparison(comparison, question))
+        click.echo(
+            as_markdown.MarkdownWriter(link_base(console, project)).comparison(comparison, question)
+        )
     else:
         click.echo(as_text.comparison_text(comparison, project.site_url, question))
 

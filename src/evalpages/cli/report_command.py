@@ -51,8 +51,8 @@ def report(
     if form == "json":
         print_json({"runs": [as_json.report_data(each) for each in reports]})
     elif form == "markdown":
-        notes = as_markdown.Notes(link_base(console, project))
-        click.echo(notes.reports(reports, is_history=choice["every"]))
+        writer = as_markdown.MarkdownWriter(link_base(console, project))
+        click.echo(writer.reports(reports, is_history=choice["every"]))
     else:
         texts = [as_text.report_text(each, project.site_url) for each in reports]
         click.echo("\n\n\n".join(texts))
@@ -69,8 +69,8 @@ def _report_release(console: Console, project: "Project", version: str, form: st
         runs = [as_json.report_data(Report(run.entry)) for run in release.runs]
         print_json({"release": release_notes.release_data(release), "runs": runs})
     elif form == "markdown":
-        notes = as_markdown.Notes(link_base(console, project))
-        click.echo(release_notes.release_markdown(release, notes))
+        writer = as_markdown.MarkdownWriter(link_base(console, project))
+        click.echo(release_notes.release_markdown(release, writer))
     else:
         click.echo(release_notes.release_text(release, project.site_url, with_runs=True))
 

@@ -21,10 +21,10 @@ def carry_labels(runs: Iterable[RunDigest]) -> None:
                 labels.setdefault(item, {})[answer] = judged.human
         for item, by_answer in labels.items():
             answer = _answer(run, item)
-            score = pass_share(run.attempts_at(item))
-            if answer in by_answer and score in (0, 1) and item not in run.judged:
+            share = pass_share(run.attempts_at(item))
+            if answer in by_answer and share in (0, 1) and item not in run.judged:
                 length = run.value_at(LENGTH_COLUMN, item)
-                run.judged[item] = Judged(by_answer[answer], score == 1, length)
+                run.judged[item] = Judged(by_answer[answer], share == 1, length)
 
 
 def _answer(run: RunDigest, item: str) -> Answer | None:

@@ -34,12 +34,12 @@ def pass_share(attempts: str) -> float | None:
 @lru_cache(maxsize=10_000)
 def item_outcome(attempts: str) -> str:
     """One word for all of an item's attempts."""
-    score = pass_share(attempts)
-    if score == 1:
+    share = pass_share(attempts)
+    if share == 1:
         return "passed"
-    if score == 0:
+    if share == 0:
         return "failed"
-    if score is not None:
+    if share is not None:
         return "mixed"
     if ERRORED in attempts:
         return "errored"

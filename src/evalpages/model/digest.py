@@ -230,6 +230,12 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         number = memoryview(packed).cast("d")[self.positions[item]]
         return None if isnan(number) else number
 
+    def groups_at(self, positions: Iterable[int]) -> list[str | None]:
+        """The groups of the items at those positions; empty when no item has a group."""
+        if not self.groups:
+            return []
+        return [self.groups[position] for position in positions]
+
     def groups_with(self, values: Iterable[object]) -> list[str | None]:
         """The groups of the items whose value is not None; empty when no item has a group."""
         if not self.groups:

@@ -13,7 +13,7 @@ from evalpages.analysis.line import Line
 from evalpages.analysis.no_worse import no_worse
 from evalpages.analysis.pooling import Question
 from evalpages.analysis.report import FailedItem, Report
-from evalpages.analysis.shift_history import Change
+from evalpages.analysis.shift_history import LastingChange
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
@@ -98,7 +98,7 @@ def comparison_data(comparison: Comparison, question: Question | None = None) ->
     return data
 
 
-def suite_data(name: str, changes: dict[Line, list[Change]]) -> dict[str, Any]:
+def suite_data(name: str, changes: dict[Line, list[LastingChange]]) -> dict[str, Any]:
     """A suite's shifts: by variant, and then oldest first."""
     shifts = []
     for line, own_changes in changes.items():

@@ -27,8 +27,8 @@ from evalpages.outputs.wording import (
     decision_words,
     measure_words,
     no_worse_words,
+    run_header,
     score_words,
-    sections,
     tool_words,
 )
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
@@ -50,7 +50,7 @@ def code(text: str) -> str:
     return f"{fence}{line}{fence}"
 
 
-class Notes:
+class MarkdownWriter:
     """Writes Markdown, with links to the site when its address is known."""
 
     def __init__(self, site_url: str | None) -> None:
@@ -119,7 +119,7 @@ class Notes:
         review = _paragraph(
             decision_words.recorded(report, code), decision_words.review_reason(report, code)
         )
-        lines = [f"### {_outcome(report)}: {code(sections.run_name(run))}", ""]
+        lines = [f"### {_outcome(report)}: {code(run_header.run_name(run))}", ""]
         if review:
             lines += [review, ""]
         lines += [_paragraph(findings, decision_words.ship_meaning(report)), ""]

@@ -23,8 +23,8 @@ from evalpages.outputs.wording import (
     judge_words,
     measure_words,
     no_worse_words,
+    run_header,
     score_words,
-    sections,
     tool_words,
 )
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
@@ -98,11 +98,11 @@ def _indented(lines: Iterable[str]) -> list[str]:
 
 def _header(run: RunDigest, site_url: str | None) -> list[str]:
     facts = [f"Run: {run.id}", f"Suite: {run.suite}"]
-    facts += _figures(sections.header(run))
+    facts += _figures(run_header.header(run))
     facts += _notices(run)
     if site_url and run.is_stored:
         facts.append(f"Page: {site_url}{addresses.run(run.id)}")
-    return [f"Eval report: {run.facts.title or sections.run_name(run)}", *_indented(facts)]
+    return [f"Eval report: {run.facts.title or run_header.run_name(run)}", *_indented(facts)]
 
 
 def _notices(run: RunDigest) -> list[str]:
@@ -143,10 +143,10 @@ def _success(report: Report) -> list[str]:
     lacking = coverage_words.shortfall(report.entry)
     if lacking:
         lines.insert(0, f"Incomplete: {lacking}")
-    for group, tally in summary.by_group().items():
+    for each, tally in summary.by_slice().items():
         if tally.rate is not None:
             rate = f"{percent(tally.rate)} ({interval(tally.lo, tally.hi)})"
-            lines.append(f"By {group.kind}, {group.name}: {rate}")
+            lines.append(f"By {each.kind}, {each.name}: {rate}")
     for measure in summary.scores:
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
         lines.append(f"Score {measure.label}: {', '.join(figures)}")

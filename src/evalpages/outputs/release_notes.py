@@ -5,7 +5,7 @@ from typing import Any
 from evalpages.analysis.releases import Release
 from evalpages.model import addresses
 from evalpages.outputs import run_grid
-from evalpages.outputs.as_markdown import ICONS, Notes, code, table
+from evalpages.outputs.as_markdown import ICONS, MarkdownWriter, code, table
 from evalpages.outputs.as_text import printable
 from evalpages.outputs.wording import release_words
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
@@ -69,11 +69,11 @@ def _figures(reading: run_grid.Reading) -> str:
     return reading.value
 
 
-def release_markdown(release: Release, notes: Notes) -> str:
+def release_markdown(release: Release, writer: MarkdownWriter) -> str:
     """At most a line for each run, and the table. Its verdicts must be quoted with `code`."""
     title = f"release {code(release.version)}"
     if release.is_listed:
-        title = notes.link(title, addresses.release(release.version))
+        title = writer.link(title, addresses.release(release.version))
     summary = [
         release_words.tally(release.runs, len(release.missing)),
         release_words.discount_note(release),
@@ -89,33 +89,33 @@ def release_markdown(release: Release, notes: Notes) -> str:
         why = release_words.why_missing(release, code)
         lines.append(f"- {ICONS['fix_first']} **Missing:** {names}. {why}")
     for finding in release_words.findings(release.runs):
-        lines.append(_finding(finding, notes))
+        lines.append(_finding(finding, writer))
     lines.append("")
     for grid in run_grid.grids(run_grid.release_cells(release)):
         rows = []
         for suite, cells in grid.rows.items():
-            rows.append([code(suite), *(_cell(cell, notes) for cell in cells)])
+            rows.append([code(suite), *(_cell(cell, writer) for cell in cells)])
         headings = grid.headings if grid.variants == [None] else map(code, grid.headings)
         lines += table(["Suite", *headings], rows)
-    return notes.fitted(lines)
+    return writer.fitted(lines)
 
 
-def _finding(finding: release_words.Finding, notes: Notes) -> str:
+def _finding(finding: release_words.Finding, writer: MarkdownWriter) -> str:
     links = []
     for run in finding.runs:
         name = code(release_words.line_name(run.entry.line))
-        links.append(notes.link(name, addresses.run(run.entry.run.id)))
+        links.append(writer.link(name, addresses.run(run.entry.run.id)))
     label = f"{ICONS[finding.outcome]} **{OUTCOME_NAMES[finding.outcome]}:**"
     return f"- {label} {', '.join(links)}. {finding.reason}"
 
 
-def _cell(cell: run_grid.Cell | None, notes: Notes) -> str:
+def _cell(cell: run_grid.Cell | None, writer: MarkdownWriter) -> str:
     if cell is None:
         return ""
     if cell.run is None:
         return f"{ICONS['fix_first']} missing"
     reading = run_grid.reading(cell.run)
-    text = notes.link(_figures(reading), addresses.run(cell.run.entry.run.id))
+    text = writer.link(_figures(reading), addresses.run(cell.run.entry.run.id))
     if reading.label:
         text = f"{code(reading.label)} {text}"
     return f"{ICONS[cell.outcome]} {text}"

@@ -33,9 +33,9 @@ def pytest_configure(config: pytest.Config) -> None:
     is_listing = any(config.getoption(option, False) for option in _LISTING_OPTIONS)
     if not config.getoption("evalpages") or is_listing:
         return
-    from evalpages.pytest_plugin.following import Watcher
+    from evalpages.pytest_plugin.following import Follower
 
-    config.pluginmanager.register(Watcher())
+    config.pluginmanager.register(Follower())
     is_xdist_worker = hasattr(config, "workerinput")
     if not is_xdist_worker:
         from evalpages.pytest_plugin.gathering import Gatherer

@@ -21,7 +21,7 @@ TRIES = "evalpages_tries"
 _HISTORY = pytest.StashKey[tuple[str, list[Try]]]()
 
 
-class Watcher:
+class Follower:
     """Makes a `Try` of each run of a test, and of each subtest that records something."""
 
     def __init__(self) -> None:

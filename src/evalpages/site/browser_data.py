@@ -9,8 +9,9 @@ from evalpages.analysis.entry import Entry
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import Report
 from evalpages.analysis.set_up import set_up
+from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.suite import Suite
-from evalpages.analysis.summary import Summary, group_positions
+from evalpages.analysis.summary import Summary
 from evalpages.analysis.timeline import Timeline
 from evalpages.history import result_store
 from evalpages.model import addresses
@@ -18,7 +19,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.layers import LAYER_NAMES
 from evalpages.model.measures import AMOUNTS, amount_margins
 from evalpages.outputs.wording.decision_words import STATE_NAMES
-from evalpages.outputs.wording.sections import day_beside
+from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.answer_data import pools
 from evalpages.site.score_data import group_numbers, score_numbers
 
@@ -122,7 +123,7 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
     """All that a comparison needs, a column a field."""
     run = summary.run
     groups = []
-    for group, positions in group_positions(run).items():
+    for group, positions in slice_positions(run).items():
         groups.append((group.name, group.kind, _gaps(sorted(positions))))
     what_went_wrong = []
     for item, failure in run.failures.items():

@@ -26,8 +26,8 @@ from evalpages.outputs.wording import (
     left_out_words,
     measure_words,
     release_words,
+    run_header,
     score_words,
-    sections,
 )
 from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
@@ -193,7 +193,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         release_words=release_words,
         run_grid=run_grid,
         score_words=score_words,
-        sections=sections,
+        run_header=run_header,
     )
     environment.filters["brief"] = safe_text.brief
     environment.filters["where_it_differs"] = where_it_differs

@@ -6,7 +6,7 @@ import pytest
 from histories import last_report, results, run, timeline
 
 from evalpages.analysis.report import Report
-from evalpages.analysis.shift_history import all_changes
+from evalpages.analysis.shift_history import lasting_changes
 from evalpages.outputs.wording import decision_words
 
 
@@ -393,7 +393,7 @@ def test_a_silent_suite_is_named_as_stale_and_still_judged():
 
 def changes(rates, **settings):
     (only,) = timeline(*line(*map(at, rates)), **settings).suites["s"].lines
-    found = all_changes(only)
+    found = lasting_changes(only)
     return [(each.before.id, each.start.id, round(100 * each.size), each.status) for each in found]
 
 
@@ -431,7 +431,7 @@ def test_a_step_is_named_once_however_long_ago(start):
 def test_a_run_with_no_known_place_is_absent_from_an_items_history():
     (only,) = timeline(*line("P", "F", "P")).suites["s"].lines
     only.entries[1].run.is_ordered = False
-    assert only.history("item_0").scores == [1, 1]
+    assert only.history("item_0").shares == [1, 1]
 
 
 def test_a_drop_long_after_an_earlier_one_is_dated_by_its_own_run():

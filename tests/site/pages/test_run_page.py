@@ -1,7 +1,7 @@
 from histories import last_report, run, write_runs
 from sites import Parsed, cli
 
-from evalpages.outputs.wording import decision_words, sections
+from evalpages.outputs.wording import decision_words, run_header
 
 
 def test_sections_without_data_say_how_to_record_it(here):
@@ -38,4 +38,4 @@ def test_a_banner_says_how_much_was_measured_only_where_that_is_news():
 
 def test_a_title_stands_in_for_a_suite_that_has_no_name():
     typed = run(0, "P", suite="default", title="Support bot", version="1.4")
-    assert sections.run_name(last_report(typed).run) == "Support bot 1.4"
+    assert run_header.run_name(last_report(typed).run) == "Support bot 1.4"

@@ -26,11 +26,11 @@ class CriticalItem(Rule):
             return None
         failing = []
         for item in evidence.watched:
-            score = evidence.pass_share(item)
-            if score is None:
+            share = evidence.pass_share(item)
+            if share is None:
                 is_failing = item in evidence.run.failures
             else:
-                is_failing = score <= thresholds.critical_score + EPSILON and item not in flaky
+                is_failing = share <= thresholds.critical_score + EPSILON and item not in flaky
             if is_failing:
                 failing.append(item)
         return self.fire(failing) if failing else None

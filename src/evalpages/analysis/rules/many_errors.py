@@ -6,7 +6,7 @@ from evalpages.analysis.rules.rule import Fired, Rule
 from evalpages.model.number_formats import count
 
 
-class Errors(Rule):
+class ManyErrors(Rule):
     """Enough attempts got no grade that the rate may mislead."""
 
     name = "errors"

@@ -63,7 +63,7 @@ RULES: tuple[Rule, ...] = (
     possible_drop.PossibleDrop(),
     score_possible_drop.ScorePossibleDrop(),
     critical_item.CriticalItem(),
-    many_errors.Errors(),
+    many_errors.ManyErrors(),
     errors_hide_drop.ErrorsHideDrop(),
     items_dropped.ItemsDropped(),
     new_failures.NewFailures(),

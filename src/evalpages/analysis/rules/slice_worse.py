@@ -4,7 +4,7 @@ from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.evidence import Evidence
 from evalpages.analysis.phrases import Quote
 from evalpages.analysis.rules.rule import Fired, Rule
-from evalpages.analysis.summary import Group, group_positions
+from evalpages.analysis.slices import Slice, slice_positions
 
 
 class SliceWorse(Rule):
@@ -19,8 +19,8 @@ class SliceWorse(Rule):
         if comparison is None:
             return None
         members = set()
-        for group in _worse_groups(comparison):
-            for position in group_positions(evidence.run)[group]:
+        for each in _worse_slices(comparison):
+            for position in slice_positions(evidence.run)[each]:
                 members.add(evidence.run.ids[position])
         if not members:
             return None
@@ -28,9 +28,9 @@ class SliceWorse(Rule):
 
     def reason(self, evidence: Evidence, items: list[str], quote: Quote) -> str:
         assert evidence.comparison
-        names = ", ".join(quote(group.name) for group in _worse_groups(evidence.comparison))
+        names = ", ".join(quote(each.name) for each in _worse_slices(evidence.comparison))
         return f"The pass rate of {names} items fell by more than noise."
 
 
-def _worse_groups(comparison: Comparison) -> list[Group]:
-    return [each.group for each in comparison.slices if each.test.verdict == "worse"]
+def _worse_slices(comparison: Comparison) -> list[Slice]:
+    return [each.slice for each in comparison.slices if each.test.verdict == "worse"]

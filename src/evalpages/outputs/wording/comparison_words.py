@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evalpages.analysis.change_words import paired_change, ratio_change
 from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.slice_changes import Slice
+from evalpages.analysis.slice_changes import SliceChange
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
@@ -64,8 +64,8 @@ def counts(comparison: Comparison) -> str:
 
 
 def _sample(run: RunDigest) -> str:
-    scores = run.pass_shares()
-    return f"{percent(pass_rate(scores.values()).rate)} of {len(scores):,}"
+    shares = run.pass_shares()
+    return f"{percent(pass_rate(shares.values()).rate)} of {len(shares):,}"
 
 
 def verdict_name(comparison: Comparison) -> str:
@@ -222,7 +222,7 @@ def slice_rows(comparison: Comparison) -> list[SliceRow]:
     return [row._replace(verdict=qualified(comparison, row.verdict)) for row in rows]
 
 
-def _slice_row(each: Slice, tested: int) -> SliceRow:
+def _slice_row(each: SliceChange, tested: int) -> SliceRow:
     test = each.test
     found = VERDICT_NAMES[test.verdict]
     if test.verdict == "unclear" and test.is_discounted:
@@ -233,7 +233,7 @@ def _slice_row(each: Slice, tested: int) -> SliceRow:
     if test.p_holm is not None:
         adjusted_p = p_text(test.p_holm)
     return SliceRow(
-        name=f"{each.group.name} ({each.group.kind})",
+        name=f"{each.slice.name} ({each.slice.kind})",
         items=f"{test.n:,}",
         broke=f"{each.broke:,}",
         fixed=f"{each.fixed:,}",

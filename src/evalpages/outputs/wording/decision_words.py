@@ -8,7 +8,7 @@ from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.phrases import Quote, shift_sentence, target_text
 from evalpages.analysis.report import Report
 from evalpages.analysis.rules.rule import Fired
-from evalpages.analysis.shift_history import Change
+from evalpages.analysis.shift_history import LastingChange
 from evalpages.model.number_formats import count, percent
 from evalpages.outputs.wording import cause_words, comparison_words, score_words, tool_words
 
@@ -228,7 +228,7 @@ def reason(report: Report, fired: Fired, quote: Quote = str) -> str:
     return fired.source.reason(report.evidence, fired.items, quote)
 
 
-def change_sentence(change: Change, quote: Quote = str) -> str:
+def change_sentence(change: LastingChange, quote: Quote = str) -> str:
     """A shift or drift, and what became of it."""
     sentence = shift_sentence(change.measure, change.kind, change.size, change.start.name, quote)
     if change.status == "open":

@@ -8,7 +8,7 @@ from evalpages.analysis.suite import LeftOut, Suite
 from evalpages.analysis.timeline import STALE_AFTER, Timeline
 from evalpages.model.number_formats import count, day
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
-from evalpages.outputs.wording.sections import dated_name
+from evalpages.outputs.wording.run_header import dated_name
 
 
 def left_out_lines(timeline: Timeline, suites: Collection[Suite]) -> list[str]:

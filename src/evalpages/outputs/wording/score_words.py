@@ -8,8 +8,9 @@ from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.leading_scores import leading_changes
 from evalpages.analysis.phrases import Quote, listed, subject
 from evalpages.analysis.score_changes import ScoreChange
+from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.analysis.summary import Summary, group_positions
+from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count, trimmed
@@ -124,7 +125,7 @@ def groups_note(run: RunDigest) -> str:
     start = f"The items are in {count(groups, 'group')}, and the intervals allow for that."
     if groups < _FEWEST_GROUPS:
         return f"{start} With under ten groups, they are still too narrow."
-    for positions in group_positions(run).values():
+    for positions in slice_positions(run).values():
         if _group_count([run.groups[at] for at in positions]) < _FEWEST_GROUPS:
             return f"{start} In slices with under ten groups, they are still too narrow."
     return start

@@ -20,7 +20,7 @@ class OtherDefinition(Struct):
     """The first and last place, among the suite's runs, of each stretch that had it."""
 
 
-class Definitions:
+class DefinitionFinder:
     """Finds an item's definitions in a suite's runs, which are in the catalog's order."""
 
     def __init__(self, runs: list[RunDigest], cache: Cache) -> None:

@@ -8,7 +8,7 @@ from evalpages.analysis.leading_scores import leading_scores, worst_items
 from evalpages.analysis.report import Report
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.score_changes import ScoreChange
-from evalpages.analysis.summary import group_positions
+from evalpages.analysis.slices import slice_positions
 from evalpages.history import result_store
 from evalpages.history.cache import Cache
 from evalpages.model import addresses
@@ -119,7 +119,7 @@ class RunScores:
     def _slices(self, measure: ScoreMeasure) -> Table:
         summary = self.report.summary
         means = {}
-        for group, positions in group_positions(self.run).items():
+        for group, positions in slice_positions(self.run).items():
             mean = summary.score_mean(measure, positions)
             if mean.n:
                 means[group] = mean

@@ -38,7 +38,7 @@ class RunTables:
     def groups(self) -> Table:
         """The pass rate of each slice."""
         rows = []
-        for group, tally in self.report.summary.by_group().items():
+        for group, tally in self.report.summary.by_slice().items():
             bar = self.marks.interval_bar(tally.rate, tally.lo, tally.hi)
             rows.append(
                 (

@@ -15,7 +15,7 @@ from evalpages.analysis.releases import ReleaseRun
 from evalpages.analysis.report import Report
 from evalpages.analysis.run_verdict import RunVerdict
 from evalpages.analysis.set_up import Difference, differences
-from evalpages.analysis.shift_history import Change
+from evalpages.analysis.shift_history import LastingChange
 from evalpages.analysis.stats.shifts import FEWEST_RUNS
 from evalpages.analysis.suite import Suite
 from evalpages.model.digest import RunDigest
@@ -37,7 +37,7 @@ _SCORE_COLUMNS = 4  # as many as fit in the table of runs
 class NamedChange(Struct):
     """A lasting change in the pass rate, and what else changed at that run."""
 
-    change: Change
+    change: LastingChange
     variant: str | None
     differences: list[Difference]
     commits_url: str | None
@@ -54,7 +54,7 @@ class SuiteParts:
         suite: Suite,
         verdicts: dict[str, RunVerdict],
         ranking: Ranking | None,
-        changes: dict[Line, list[Change]],
+        changes: dict[Line, list[LastingChange]],
         repo_url: str | None,
         is_stale: bool,
     ) -> None:
@@ -147,7 +147,7 @@ class SuiteParts:
         changes = [each.change for each in self.changes if each.change.measure.name == measure.name]
         return self.trend.with_interval(measure, changes, _SCORE_CHART_HEIGHT)
 
-    def metric_charts(self) -> Iterator[Chart]:
+    def amount_charts(self) -> Iterator[Chart]:
         """Each other measure over time, where runs have recorded it."""
         for measure in self.amounts:
             chart = self.trend.average(measure)

@@ -7,7 +7,7 @@ from typing import Any
 from evalpages.analysis.change_words import signed
 from evalpages.analysis.entry import Entry
 from evalpages.analysis.set_up_changes import set_up_changes
-from evalpages.analysis.shift_history import Change
+from evalpages.analysis.shift_history import LastingChange
 from evalpages.analysis.suite import Suite
 from evalpages.analysis.summary import Estimate
 from evalpages.model import addresses
@@ -67,7 +67,7 @@ class TrendCharts:
                 self.series.append((line.name, list(filter(is_trend_point, line.entries))))
 
     def with_interval(
-        self, measure: Measure, changes: Sequence[Change], height: int = 280
+        self, measure: Measure, changes: Sequence[LastingChange], height: int = 280
     ) -> Chart | None:
         """The large chart: a measure with its 95% interval, and a line at each lasting change."""
         traces = self._lines(measure, has_interval=True)
@@ -305,7 +305,7 @@ class TrendCharts:
         return ticks
 
 
-def _size(change: Change) -> str:
+def _size(change: LastingChange) -> str:
     if isinstance(change.measure, ScoreMeasure):
         return signed(change.measure, change.size)
     return points(change.size)

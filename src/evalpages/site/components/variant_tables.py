@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from evalpages.analysis import variants
+from evalpages.analysis.dataset_health import unsolved_items
 from evalpages.analysis.ranking import Place, Ranking
 from evalpages.analysis.suite import Suite
 from evalpages.model import addresses
@@ -135,7 +135,7 @@ class VariantParts:
     @cached_property
     def unsolved_items(self) -> list[str]:
         """The items that some variant failed and none passed."""
-        return variants.unsolved(self.suite)
+        return unsolved_items(self.suite)
 
     def unsolved(self) -> Table:
         """Those items, with their case types and tags."""

@@ -10,7 +10,7 @@ from evalpages.analysis.timeline import Timeline
 from evalpages.history.cache import Cache
 from evalpages.history.project import Project
 from evalpages.model.number_formats import count
-from evalpages.outputs.wording import sections
+from evalpages.outputs.wording import run_header
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.one_file.links import LonePage
@@ -43,7 +43,7 @@ class OneFile:
             ordered = reports[::-1]
         parts = self._sections(ordered)
         if len(parts) == 1:
-            heading = sections.run_name(reports[0].run)
+            heading = run_header.run_name(reports[0].run)
         else:
             heading = f"{self._site.title}: {count(len(parts), 'run')}"
         judged = []

@@ -16,7 +16,7 @@ from evalpages.model.attempts import item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
 from evalpages.site.components import indicators
-from evalpages.site.components.item_definitions import Definitions
+from evalpages.site.components.item_definitions import DefinitionFinder
 from evalpages.site.components.item_scores import ItemScores
 from evalpages.site.components.item_standing import Standing, standing_of
 from evalpages.site.components.item_story import item_story
@@ -62,7 +62,7 @@ class ItemPages:
         for entry in timeline.entries.values():
             if entry.run.suite == suite_name:
                 self.slugs[entry.run] = addresses.run_slug(entry.run.id)
-        self.definitions = Definitions(list(self.slugs), results.cache)
+        self.definitions = DefinitionFinder(list(self.slugs), results.cache)
 
     def draft(self, page: Draft, item: str, catalog_version: str) -> None:
         """Add one item's page to the output."""

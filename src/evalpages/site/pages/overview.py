@@ -11,7 +11,7 @@ from evalpages.analysis.ranking import Ranking, rank_variants
 from evalpages.analysis.releases import Release, Releases, gravity
 from evalpages.analysis.report import Report
 from evalpages.analysis.run_verdict import RunVerdict
-from evalpages.analysis.shift_history import Change, all_changes
+from evalpages.analysis.shift_history import LastingChange, lasting_changes
 from evalpages.analysis.suite import Suite
 from evalpages.analysis.timeline import Timeline
 from evalpages.model.errors import Problem
@@ -51,11 +51,11 @@ class Overview(Struct, dict=True, kw_only=True):
         return reports
 
     @cached_property
-    def changes(self) -> dict[Suite, dict[Line, list[Change]]]:
+    def changes(self) -> dict[Suite, dict[Line, list[LastingChange]]]:
         """Every shift of every line, oldest first."""
         found = {}
         for suite in self.timeline.all_suites.values():
-            found[suite] = {line: all_changes(line) for line in suite.lines}
+            found[suite] = {line: lasting_changes(line) for line in suite.lines}
         return found
 
     @cached_property

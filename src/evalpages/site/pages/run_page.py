@@ -4,7 +4,7 @@ from evalpages.analysis.report import Report
 from evalpages.history.cache import Cache
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
-from evalpages.outputs.wording import decision_words, sections
+from evalpages.outputs.wording import decision_words, run_header
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import run_charts
 from evalpages.site.components.call_tables import calls_section
@@ -20,7 +20,7 @@ def draft_run_page(
     report: Report,
     following: RunDigest | None,
     is_future: bool,
-    shows_file: bool,
+    shows_all_text: bool,
     has_traces: bool,
     is_trimmed: bool,
     cache: Cache,
@@ -41,7 +41,7 @@ def draft_run_page(
     )
     page.finish(
         "run",
-        sections.run_name(run),
+        run_header.run_name(run),
         " ".join(filter(None, preview)),
         report=report,
         run=run,
@@ -49,10 +49,10 @@ def draft_run_page(
         tiles=tiles(report),
         scores=RunScores(page, report, cache).parts(),
         tables=RunTables(page, report, has_traces),
-        calls=calls_section(page, report, has_traces, shows_passes=shows_file),
+        calls=calls_section(page, report, has_traces, shows_passes=shows_all_text),
         is_future=is_future,
         is_trimmed=is_trimmed,
-        shows_file=shows_file,
+        shows_all_text=shows_all_text,
         compared=compared,
         ratios=ratios,
         bases=stored_bases(report.entry),
