@@ -28,8 +28,9 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
     """What `evalpages compare --format json` prints for the two runs."""
     from evalpages.analysis.comparison import Comparison
     from evalpages.history.digests.digesting import digest_run
-    from evalpages.history.grades.completing import complete, mask_run
+    from evalpages.history.grades.completing import complete
     from evalpages.history.grades.grading import grade
+    from evalpages.masking.run_masking import mask_run
     from evalpages.outputs.as_json import comparison_data
 
     project = _project(None, config)
@@ -68,8 +69,8 @@ def write_run(
     """Check a run, mask it and write it as JSON. A different file is never overwritten."""
     from evalpages.history.attachments.collecting import Collector
     from evalpages.history.attachments.stored_files import put_inside
-    from evalpages.history.grades.completing import mask_run
     from evalpages.history.run_file import run_bytes, write_new
+    from evalpages.masking.run_masking import mask_run
     from evalpages.model.errors import EvalpagesError, Problem
 
     if Path(path).suffix.lower() != ".json":

@@ -16,7 +16,7 @@ from mkdocs.plugins import BasePlugin, get_plugin_logger
 from evalpages.history.project import Project
 from evalpages.history.workers import no_progress
 from evalpages.model.errors import EvalpagesError
-from evalpages.outputs.as_text import printable
+from evalpages.model.excerpts import printable
 from evalpages.parsing.settings_file import find_settings
 from evalpages.site import last_site
 from evalpages.site.build import open_build, sum_up

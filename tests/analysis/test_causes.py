@@ -15,7 +15,7 @@ from evalpages.analysis.no_worse import no_worse
 from evalpages.analysis.pooling import poolable_runs, pooled
 from evalpages.analysis.report import Report
 from evalpages.history.carried_labels import carry_labels
-from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording import decision_words, step_words
 
 
 def answered(number, letters, other_answers=(), edited=(), **facts):
@@ -73,7 +73,7 @@ def test_a_stricter_judge_is_not_the_agents_owners_to_fix():
     owners = {"default": "agent team", "layers": {"verification": "eval team"}}
     report = last_report(answered(0, "P" * 60), answered(1, "F" * 10 + "P" * 50), owners=owners)
     assert rules(report) == ["worse", "grading_changed"]
-    assert {step.owner for step in decision_words.next_steps(report)} == {"eval team"}
+    assert {step.owner for step in step_words.next_steps(report)} == {"eval team"}
 
 
 def test_scores_are_split_the_same_way():

@@ -5,7 +5,7 @@ from histories import last_report, results, run, timeline
 
 from evalpages.analysis.report import Report
 from evalpages.outputs.as_json import report_data
-from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording import decision_words, step_words
 
 
 def rules(report):
@@ -107,7 +107,7 @@ def test_owners_come_from_the_review_then_layer_tag_case_type_and_default():
         "case_types": {"edge": "by type"},
     }
     review = {"r0": {"items": {"item_0": {"owner": "by review"}}}}
-    steps = decision_words.next_steps(
+    steps = step_words.next_steps(
         last_report(run(0, [*rows, {"id": "sound", "passed": True}]), owners=owners, reviews=review)
     )
     assert [step.owner for step in steps] == ["by review", "by layer", "by tag", "by type", None]

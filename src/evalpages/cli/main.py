@@ -2,10 +2,8 @@
 
 import atexit
 import gc
-import io
 import sys
-from contextlib import suppress
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
@@ -15,6 +13,7 @@ from evalpages.cli import (
     report_command,
     run_commands,
     site_commands,
+    streams,
 )
 from evalpages.cli.console import Console
 from evalpages.history.workers import OBJECTS_PER_COLLECTION
@@ -23,42 +22,6 @@ from evalpages.model.errors import EvalpagesError
 BAD_INPUT = 2  # the status that click gives a wrong flag
 INTERRUPTED = 130  # 1 would read as a failed check
 _THREAD_TURN_S = 0.001  # a worker waits for our threads to take its results while we work too
-
-
-class _Outlet(io.FileIO):
-    """Goes on when a reader such as `head` has had enough, so the status is still the decision."""
-
-    def write(self, data: Any, /) -> int:
-        try:
-            return super().write(data)
-        except BrokenPipeError:
-            return len(data)
-
-
-def _set_up_streams() -> None:
-    sys.stdout = _prepared(sys.stdout)
-    sys.stderr = _prepared(sys.stderr)
-
-
-def _prepared(stream: TextIO) -> TextIO:
-    if not isinstance(stream, io.TextIOWrapper):
-        return stream
-    stream.reconfigure(encoding="utf-8", errors="replace")
-    if not isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO):
-        return stream
-    # Under PYTHONUNBUFFERED, Python drops whatever a write leaves over, as on a full disk.
-    # A buffer writes the rest or raises.
-    buffer = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(buffer, encoding="utf-8", errors="replace", line_buffering=True)
-
-
-def _drop_unwritten_output() -> None:
-    """Or Python would try it again on exit, and end with a status of its own."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        with suppress(OSError):
-            sys.stdout.close()
 
 
 class _Commands(click.Group):
@@ -73,7 +36,7 @@ class _Commands(click.Group):
             cause = error.strerror or str(error)
             if error.filename:
                 cause = f"{error.filename}: {cause}"
-            _drop_unwritten_output()
+            streams.drop_unwritten_output()
             console.note(f"error: {cause}")
         except KeyboardInterrupt:
             raise SystemExit(INTERRUPTED) from None
@@ -84,7 +47,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="evalpages", prog_name="evalpages")
 def main() -> None:
     """Turn stored eval results into a report site, and say whether to ship."""
-    _set_up_streams()
+    streams.set_up()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_THREAD_TURN_S)
     atexit.register(gc.freeze)  # spares a last collection over the whole history

@@ -14,7 +14,7 @@ from evalpages.history.cache import Cache, code_version, file_hash, key_for
 from evalpages.history.diagnosis.matching import note_patterns
 from evalpages.history.digests.digesting import digest_run
 from evalpages.history.grades import grading
-from evalpages.history.grades.completing import complete, mask_run
+from evalpages.history.grades.completing import complete
 from evalpages.history.ids_and_order.lasting_ids import TableHistory
 from evalpages.history.ids_and_order.name_dates import date_from_name
 from evalpages.history.ids_and_order.run_ids import derived_id, path_text
@@ -23,6 +23,7 @@ from evalpages.history.old_notices import type_old_notices
 from evalpages.history.suite_hints import Hints
 from evalpages.history.withholding import withhold_digest, withhold_names
 from evalpages.masking.masker import Masker
+from evalpages.masking.run_masking import mask_run
 from evalpages.model import limits
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem

@@ -11,6 +11,8 @@ _TERMINAL_CODE = re.compile(
 )
 # Of a long text, only so many times the wanted length is tidied. The rest would be cut anyway.
 _LOOK_AHEAD = 20
+# Control codes, line separators and the marks that reverse the direction of text.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def without_colours(text: str) -> str:
@@ -27,3 +29,9 @@ def shorten(text: str, length: int) -> str:
     if len(line) <= length:
         return line
     return line[: length - 1].rstrip() + "…"
+
+
+def printable(line: str) -> str:
+    """One line that cannot move the cursor, reorder text or pass for a CI runner's command."""
+    visible = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
+    return re.sub(r"^(\s*):(?=:)", r"\1: ", visible).replace("##[", "## [")

@@ -19,7 +19,7 @@ from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
-from evalpages.outputs.wording import comparison_words, decision_words
+from evalpages.outputs.wording import comparison_words, step_words
 
 _TALLY_KEYS = (
     "items",
@@ -208,7 +208,7 @@ def _decision(report: Report) -> dict[str, Any]:
         "rules": [fired.rule for fired in report.fired],
         "baseline": None,
         "verdict": None,
-        "actions": [_listed(step, _ACTION_KEYS) for step in decision_words.next_steps(report)],
+        "actions": [_listed(step, _ACTION_KEYS) for step in step_words.next_steps(report)],
     }
     if report.against_baseline:
         data["baseline"] = report.against_baseline.base.id

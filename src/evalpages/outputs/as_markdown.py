@@ -17,9 +17,8 @@ from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day, interval, percent
-from evalpages.outputs.as_text import printable
+from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import (
     cause_words,
     comparison_words,
@@ -29,6 +28,7 @@ from evalpages.outputs.wording import (
     no_worse_words,
     run_header,
     score_words,
+    step_words,
     tool_words,
 )
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
@@ -36,18 +36,7 @@ from evalpages.outputs.wording.report_comparisons import shown_comparisons
 LONGEST_BYTES = 60_000  # a comment, the tightest of GitHub's limits, takes 65,536 characters
 _ROWS = 25  # of one table; the site has the rest
 _FEW_RUNS = 5  # with more, a run that ships has only its row in the table
-_SPAN_CHARS = 300  # so that one long message cannot crowd out the others
 ICONS = {"ship": "✅", "investigate": "⚠️", "fix_first": "❌"}
-
-
-def code(text: str) -> str:
-    """Any text as a code span that it cannot break out of."""
-    line = printable(shorten(text, _SPAN_CHARS))
-    longest_run = max(map(len, re.findall("`+", line)), default=0)
-    fence = "`" * (longest_run + 1)
-    if longest_run or not line:
-        line = f" {line} "  # keeps the fence apart from backticks in the text
-    return f"{fence}{line}{fence}"
 
 
 class MarkdownWriter:
@@ -251,17 +240,17 @@ def _remarks(report: Report, headline: str) -> list[str]:
         lines.append(f"- {looping}")
     if report.failing_critical:
         lines.append(f"- Failing critical items: {listed(report.failing_critical, code)}.")
-    lines += map(_step, decision_words.next_steps(report))
+    lines += map(_step, step_words.next_steps(report))
     return [*dict.fromkeys(lines), ""]
 
 
-def _step(step: decision_words.Step) -> str:
+def _step(step: step_words.Step) -> str:
     what = step.what
     if not step.rule:
         what = code(what)  # a review's words, and not ours
     if step.items:
         what += f" ({listed(step.items, code)})"
-    owner = decision_words.UNASSIGNED
+    owner = step_words.UNASSIGNED
     if step.owner:
         owner = code(step.owner)
     if step.done:
@@ -310,14 +299,3 @@ def _score_table(headings: Collection[str], rows: Sequence[Iterable[str]]) -> li
     if rows[_ROWS:]:
         shown.append([f"and {len(rows) - _ROWS:,} more"])
     return table(headings, shown)
-
-
-def table(headings: Collection[str], rows: Iterable[Iterable[str]]) -> list[str]:
-    """The lines of a table, and the empty one that ends it."""
-    rule = ["---"] * len(headings)
-    return [_row(headings), _row(rule), *map(_row, rows), ""]
-
-
-def _row(cells: Iterable[str]) -> str:
-    escaped = [cell.replace("|", "\\|") for cell in cells]  # a bar splits even a code span
-    return f"| {' | '.join(escaped)} |"

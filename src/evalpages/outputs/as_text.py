@@ -1,6 +1,5 @@
 """Reports and comparisons for a terminal."""
 
-import re
 from collections.abc import Iterable
 
 from evalpages.analysis.causes import regraded_items
@@ -11,6 +10,7 @@ from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
+from evalpages.model.excerpts import printable
 from evalpages.model.layers import layer_name
 from evalpages.model.measures import PASS_RATE, steps
 from evalpages.model.measures.measure import Measure
@@ -25,20 +25,13 @@ from evalpages.outputs.wording import (
     no_worse_words,
     run_header,
     score_words,
+    step_words,
     tool_words,
 )
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 
 _TOOLS = 10  # the JSON and the page have them all
 _LISTED = 100  # ids in one line; the JSON has them all
-# Control codes, line separators and the marks that reverse the direction of text.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def printable(line: str) -> str:
-    """One line that cannot move the cursor, reorder text or pass for a CI runner's command."""
-    visible = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
-    return re.sub(r"^(\s*):(?=:)", r"\1: ", visible).replace("##[", "## [")
 
 
 def report_text(report: Report, site_url: str | None) -> str:
@@ -268,15 +261,15 @@ def _decision(report: Report) -> list[str]:
     lines.append(decision_words.branch_note(report))
     lines += _named("Rules that fired", [fired.rule for fired in report.fired])
     lines += _named("Failing critical items", report.failing_critical)
-    lines += map(_step, decision_words.next_steps(report))
+    lines += map(_step, step_words.next_steps(report))
     return list(dict.fromkeys(lines))
 
 
-def _step(step: decision_words.Step) -> str:
+def _step(step: step_words.Step) -> str:
     what = step.what
     if step.items:
         what += f" ({listed(step.items)})"
-    owner = step.owner or decision_words.UNASSIGNED
+    owner = step.owner or step_words.UNASSIGNED
     if step.done:
         return f"Done: {what}. Owner: {owner}"
     return f"Next: {what}. Owner: {owner}"

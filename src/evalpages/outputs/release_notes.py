@@ -4,9 +4,10 @@ from typing import Any
 
 from evalpages.analysis.releases import Release
 from evalpages.model import addresses
+from evalpages.model.excerpts import printable
 from evalpages.outputs import run_grid
-from evalpages.outputs.as_markdown import ICONS, MarkdownWriter, code, table
-from evalpages.outputs.as_text import printable
+from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
+from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import release_words
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
 

@@ -17,6 +17,7 @@ from evalpages.model import addresses, layers, measures, number_formats
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.settings import TEMPLATE_FOLDER
 from evalpages.outputs import run_grid
+from evalpages.outputs.judge_prompt import judge_prompt
 from evalpages.outputs.wording import (
     cause_words,
     comparison_words,
@@ -28,6 +29,7 @@ from evalpages.outputs.wording import (
     release_words,
     run_header,
     score_words,
+    step_words,
 )
 from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
@@ -185,6 +187,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         coverage_words=coverage_words,
         left_out_words=left_out_words,
         decision_words=decision_words,
+        judge_prompt=judge_prompt,
         judge_words=judge_words,
         layers=layers,
         measure_words=measure_words,
@@ -193,6 +196,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         release_words=release_words,
         run_grid=run_grid,
         score_words=score_words,
+        step_words=step_words,
         run_header=run_header,
     )
     environment.filters["brief"] = safe_text.brief

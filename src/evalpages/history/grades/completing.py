@@ -8,8 +8,6 @@ from copy import deepcopy
 from msgspec import structs
 
 from evalpages.history.grades.pricing import estimate_costs
-from evalpages.masking.masker import Masker
-from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run
 from evalpages.model.settings import Dataset, Settings, SuiteSettings
 from evalpages.parsing.findings import Findings
@@ -45,22 +43,6 @@ def complete(run: Run, settings: Settings) -> SuiteSettings:
         _apply_slices(run, definitions.dataset, suite.slices)
     estimate_costs(run, settings.site.prices)
     return suite
-
-
-def mask_run(run: Run, masker: Masker) -> None:
-    """Mask the run's secrets, and keep together what grading and the gate must match up."""
-    if run.rubric:
-        for criterion in run.rubric.criteria:
-            # As the keys of each result's criteria will be.
-            criterion.name = masker.identity(criterion.name, "rubric")
-    # A kind is no text of the run's, and a pattern in the settings must not mask it.
-    typed, run.typed_notices = run.typed_notices, []
-    run.notices += [notice.text for notice in typed if notice.text not in run.notices]
-    sentences = list(run.notices)
-    masker.run(run)
-    masked = dict(zip(sentences, run.notices, strict=True))
-    for notice in typed:
-        run.add_notice(Notice(notice.kind, masked[notice.text]))
 
 
 def _check_own_rubric(rubric: Rubric) -> None:

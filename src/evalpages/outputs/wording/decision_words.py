@@ -1,8 +1,6 @@
-"""A decision in words: what was measured, what was found, and who does what next."""
+"""A decision in words: what was measured, what was found, and who decided."""
 
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.phrases import Quote, shift_sentence, target_text
@@ -12,7 +10,6 @@ from evalpages.analysis.shift_history import LastingChange
 from evalpages.model.number_formats import count, percent
 from evalpages.outputs.wording import cause_words, comparison_words, score_words, tool_words
 
-UNASSIGNED = "unassigned"
 OUTCOME_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
 STATE_NAMES = {
     "new": "new",
@@ -23,18 +20,6 @@ STATE_NAMES = {
     "flaky": "flaky",
     "erroring": "erroring",
 }
-
-
-class Step(Struct):
-    """Something to do, and whose it is."""
-
-    what: str
-    owner: str | None
-    rule: str | None = None
-    """None for a step from the review."""
-    items: list[str] = []
-    due: str | None = None
-    done: bool = False
 
 
 def headline(report: Report, quote: Quote = str) -> str:
@@ -195,21 +180,6 @@ def _without_baseline(report: Report, quote: Quote) -> str:
     return f"{start}: {passed} passed and {success.failed:,} failed."
 
 
-def next_task(report: Report) -> str:
-    """What to do about the gravest rule; empty when none fired or a review decided to ship."""
-    if not report.fired or report.outcome == "ship":
-        return ""
-    return f"{report.fired[0].task}."
-
-
-def next_action(report: Report) -> str:
-    """For the banner: the review's first open action, else the gravest rule's task."""
-    for action in report.run.review.actions:
-        if not action.done:
-            return f"{action.what.rstrip('.')}."
-    return next_task(report)
-
-
 def ship_meaning(report: Report) -> str:
     """What ship does and does not say, where no target is set."""
     if report.fired or _has_rate_target(report) or report.outcome != "ship":
@@ -281,27 +251,3 @@ def branch_note(report: Report, quote: Quote = str) -> str:
         f"This run is of the branch {quote(report.entry.branch)}. It is judged against the "
         "main line as it stood, and is no part of the trends, the badges or the latest run."
     )
-
-
-def next_steps(report: Report) -> list[Step]:
-    """The review's actions, then a step for each rule that fired and each owner of its items."""
-    steps = []
-    for action in report.run.review.actions:
-        steps.append(Step(action.what, action.owner, due=action.due, done=action.done))
-    for fired in report.fired:
-        for owner, items in _items_by_owner(report, fired).items():
-            asked = [(step.what, step.owner, step.items) for step in steps]
-            if (fired.task, owner, items) not in asked:
-                steps.append(Step(fired.task, owner, fired.rule, items))
-    return steps
-
-
-def _items_by_owner(report: Report, fired: Fired) -> dict[str | None, list[str]]:
-    owners = report.settings.owners
-    layer = fired.owner_layer
-    if layer or not fired.items:
-        return {owners.layers.get(layer or "", owners.default): fired.items}
-    by_owner: dict[str | None, list[str]] = {}
-    for item in fired.items:
-        by_owner.setdefault(report.owner_of(item), []).append(item)
-    return by_owner
