@@ -86,3 +86,16 @@ def test_gzip_that_is_cut_short_or_too_large(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 1000)
     with pytest.raises(EvalpagesError, match="unpacks past the limit"):
         read_text(path)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".yml"])
+def test_data_pasted_with_its_code_fence(suffix):
+    assert parse_data('\n```json\n{"a": "```"}\n```\n', suffix) == {"a": "```"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("[1,\n]", "comma"), ("// mine\n[1]", "allows no comments")]
+)
+def test_json_edited_by_hand_gets_the_cause(text, cause):
+    with pytest.raises(EvalpagesError, match=cause):
+        parse_data(text, ".json")

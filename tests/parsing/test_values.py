@@ -46,7 +46,7 @@ def test_values_as_people_write_them(read, written, expected):
         (values.number, "1e400", "too large"),
         (values.dollars, "€3", "must be a number"),
         (values.amount, -1, "must not be negative"),
-        (values.seconds, "1:24", "must be a number"),
+        (values.seconds, "1:24", "could be minutes or hours"),
         (values.seconds, "1.2.3 s", "must be a number"),
         (values.seconds, "-1 s", "must not be negative"),
         (values.count, 1.5, "whole number"),

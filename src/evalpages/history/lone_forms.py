@@ -43,10 +43,9 @@ def read_lone_forms(results: list[Path], others: list[Path], settings: Settings)
     for (folder, kind), paths in by_place.items():
         forms.files.update(paths)
         if len(paths) > 1:
-            names = " and ".join(map(str, paths))
-            forms.warnings.append(
-                f"{names} are each a {kind}; name one as `{kind}` in the settings"
-            )
+            is_settled = all(path.resolve() in named for path in paths)
+            if not is_settled and getattr(settings.default_definitions, kind) is None:
+                forms.problems.append(_rivals(folder, kind, paths))
             continue
         try:
             read = _LOADERS[kind](paths[0].name, folder, forms.warnings, settings.site.encoding)
@@ -56,6 +55,15 @@ def read_lone_forms(results: list[Path], others: list[Path], settings: Settings)
         forms.used[paths[0]] = kind
         setattr(forms.definitions.setdefault(folder, Definitions()), kind, read)
     return forms
+
+
+def _rivals(folder: Path, kind: str, paths: list[Path]) -> Problem:
+    names = " and ".join(path.name for path in paths)
+    cause = (
+        f"{names} are each a {kind}, and only one can apply to the results beside them; "
+        f"keep one in this folder, or name one as `{kind}` in the settings"
+    )
+    return Problem(cause, str(folder))
 
 
 def with_forms(settings: Settings, forms: Definitions) -> Settings:

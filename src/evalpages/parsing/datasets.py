@@ -1,5 +1,7 @@
 """A dataset's items, from a form, a table, or YAML, JSON or JSON Lines data."""
 
+import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,7 +9,15 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Item
 from evalpages.parsing import values
 from evalpages.parsing.findings import Findings
-from evalpages.parsing.forms import label_of, read_form
+from evalpages.parsing.forms import (
+    ID_LABEL,
+    Field,
+    is_gap,
+    label_of,
+    labelled_lines,
+    read_form,
+    short_value,
+)
 from evalpages.parsing.key_aliases import ALIASES
 from evalpages.parsing.records import record_reader
 from evalpages.parsing.sheets import Sheet, read_sheets
@@ -25,6 +35,13 @@ _FORM_LABELS = (
 )
 # Lines such as "Input:" are common inside values, so these count only in a form that is short too.
 _SHORT_LABELS = ("id", "input", "expected", "tests")
+# What people type in place of a label of ours. A text may have them too, so most items must.
+_OTHER_LABELS = {
+    "test_input": ("question", "prompt", "input"),
+    "golden_reference_answer": ("expected", "expected_answer", "expected_output", "golden_answer"),
+}
+# As in "adversarial (prompt injection)".
+_REMARK_ON_CASE_TYPE = re.compile(r"(?i)^(normal|edge|adversarial)(?: case)?(?: ?\(| [-–—] ).*")
 # Each name that the docs give a field, and that field.
 _OWN_NAMES = {name: name for name in Item.__struct_fields__} | ALIASES["Item"]
 # Used only when an item has no key of our own for the field, the first name first.
@@ -49,14 +66,19 @@ class Entries(NamedTuple):
 
 def form_entries(text: str, warnings: list[str]) -> Entries:
     """The items of a plain-text form. Its first label starts each item."""
-    labels: tuple[str, ...] = _FORM_LABELS
-    is_full_form = "item identifier" in " ".join(text.lower().split())
-    if not is_full_form:
-        labels += _SHORT_LABELS
-    fields = read_form(text, labels, warnings)
+    fields = read_form(text, _labels_of(text), warnings)
+    uses = Counter(field.key for field in fields)
+    if not uses[ID_LABEL] and not uses["id"]:
+        raise EvalpagesError(
+            "has no identifiers, by which results find their items; "
+            "start each item with 'Item identifier:'"
+        )
+    if fields[0].key == "notes" and uses["notes"] != uses[ID_LABEL] + uses["id"]:
+        del fields[0]  # they are about the whole dataset
     findings = Findings()
     items: list[tuple[str, dict[str, str]]] = []
-    for key, value, line in fields:
+    for field in fields:
+        key, _, line = field
         if key == fields[0].key:
             items.append((f"line {line}", {}))
         place, item = items[-1]
@@ -64,10 +86,40 @@ def form_entries(text: str, warnings: list[str]) -> Entries:
             label = label_of(key)
             advice = "start a new item above it, or indent it if it is part of a value"
             findings.add(f"line {line}", f"the item at {place} already has '{label}:'; {advice}")
-        item[key] = value
+        item[key] = _field_value(field, warnings)
     findings.raise_problems()
     filled_in = [(place, item) for place, item in items if any(item.values())]
     return Entries(None, filled_in)
+
+
+def _labels_of(text: str) -> list[str]:
+    uses = Counter(line.key for line in labelled_lines(text))
+    labels = list(_FORM_LABELS)
+    if not uses[ID_LABEL] and "item identifier" not in " ".join(text.lower().split()):
+        labels += _SHORT_LABELS
+    item_count = uses[ID_LABEL] or uses["id"]
+    for own, others in _OTHER_LABELS.items():
+        commonest = max(others, key=lambda key: uses[key])
+        is_stated = uses[own] or any(uses[key] for key in others if key in labels)
+        if not is_stated and 2 * uses[commonest] > item_count:
+            labels.append(commonest)
+    return labels
+
+
+def _field_value(field: Field, warnings: list[str]) -> str:
+    """With a stray line in it, an id would meet no result, and a case type no gate."""
+    if field.key not in (ID_LABEL, "id", "case_type"):
+        return field.value
+    first, _, stray = field.value.partition("\n")
+    if stray:
+        label = label_of(field.key)
+        warnings.append(f"line {field.line}: the text below '{label}:' has no label that we know")
+    value = short_value(first)
+    if field.key != "case_type":
+        return value
+    if is_gap(value):
+        return ""
+    return _REMARK_ON_CASE_TYPE.sub(r"\1", values.bare(value))
 
 
 def sheet_entries(path: Path, encoding: str | None) -> Entries:

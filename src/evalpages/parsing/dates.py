@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from evalpages.parsing.values import name, shown
 
@@ -49,6 +50,9 @@ _ZONE_BEFORE_OFFSET = re.compile(r"(?i)(?:GMT|UTC?)\s*(?=[-+]\d)")
 _ZONE_IN_WORDS = re.compile(r"(?<=[-+]\d{4}) (\(.*\)|[A-Z]{3,5})$")
 # Seconds or milliseconds since 1970. Fewer digits would take in dates such as 20260317.
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{13}")
+# Days as Excel counts them, from 2009 to 2064. A date shows so in a cell that lost its format.
+_EXCEL_DAYS = re.compile(r"[45]\d{4}([.,]\d+)?")
+_EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _MILLISECONDS_FROM = 1e11  # as seconds, this would be past the year 5000
 _SURE_ZONES = ("UTC", "GMT", "Z")  # other abbreviations, such as CST, have several meanings
 # dateutil fills a missing part from a default, so a date that reads differently under these two
@@ -99,7 +103,10 @@ def _in_any_zone(value: object, day_first: bool | None) -> datetime:
         return value
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
-    written = name(value).replace("−", "-")
+    written = normalize("NFKC", name(value)).replace("−", "-")
+    if _EXCEL_DAYS.fullmatch(written):
+        days = timedelta(days=float(written.replace(",", ".")))
+        return _EXCEL_DAY_ZERO + timedelta(seconds=round(days.total_seconds()))
     # A stamp made for a file's name, such as 2026030209, is no Unix time and holds no offset.
     stamp = _DATES_IN_NAMES[0].fullmatch(written.removesuffix("Z"))
     if stamp and ":" not in written:

@@ -1,7 +1,7 @@
 """The `dataset`, `rubric` and `judge` settings, each a file's name or its content."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from evalpages.model.settings import Dataset
 from evalpages.parsing import datasets, rubrics, values
 from evalpages.parsing.documents import content_suffix, parse_data, read_text
 from evalpages.parsing.findings import Findings
-from evalpages.parsing.forms import label_of, read_form
+from evalpages.parsing.forms import Field, label_of, read_form
 from evalpages.parsing.key_aliases import ALIASES
 from evalpages.parsing.records import convert
 from evalpages.parsing.sheets import SHEET_SUFFIXES
@@ -64,7 +64,9 @@ def load_rubric(
     """The rubric that a setting names or holds, with its sums checked."""
     path = named_file(value, folder)
     with _reported("rubric", path, warnings) as (findings, notes):
-        content = _as_data(_content(value, path, encoding), rubrics.FORM_LABELS, findings, notes)
+        content = _content(value, path, encoding)
+        if isinstance(content, _Form):
+            content = _by_label(rubrics.form_fields(content, notes), findings)
         return rubrics.read_rubric(_unwrapped(content, "rubric"), findings)
 
 
@@ -74,7 +76,9 @@ def load_judge(
     """The description of the judge that a setting names or holds."""
     path = named_file(value, folder)
     with _reported("judge", path, warnings) as (findings, notes):
-        content = _as_data(_content(value, path, encoding), _JUDGE_LABELS, findings, notes)
+        content = _content(value, path, encoding)
+        if isinstance(content, _Form):
+            content = _by_label(read_form(content, _JUDGE_LABELS, notes), findings)
         judge = _with_lists_as_lines(_unwrapped(content, "judge"))
         return convert(judge, Judge, findings)
 
@@ -121,12 +125,9 @@ def _reported(
             warnings.append(f"{path or setting}: {note}")
 
 
-def _as_data(content: Any, labels: Collection[str], findings: Findings, notes: list[str]) -> Any:
-    """A form as a mapping from its labels. Other content is data already."""
-    if not isinstance(content, _Form):
-        return content
+def _by_label(fields: list[Field], findings: Findings) -> dict[str, str]:
     mapping: dict[str, str] = {}
-    for key, value, line in read_form(content, labels, notes):
+    for key, value, line in fields:
         if key in mapping and key not in _REPEATABLE_LABELS:
             findings.add(f"line {line}", f"'{label_of(key)}:' is given twice")
         else:

@@ -27,6 +27,7 @@ _CONFLICT = re.compile(r"<{7}( .*)?")
 _SURROGATE_ESCAPE = re.compile(
     r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F][0-9a-fA-F]{2}))"
 )
+_OPENING_FENCE = re.compile(r"(\s*)```\w*")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LFS_POINTER_BYTES = 1024  # its specification allows no more
 _NOT_TEXT = "is damaged, or is not text; save it as UTF-8, or check the `encoding` setting"
@@ -131,6 +132,11 @@ def _json_problem(error: json.JSONDecodeError, first_line: int) -> Problem:
     is_at_end = error.pos >= len(error.doc.rstrip())
     if is_at_end or error.msg.startswith("Unterminated"):
         return Problem("the JSON ends too early; the file may be cut short", where=where)
+    rest = error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        return Problem("invalid JSON: it allows no comments; remove this one", where=where)
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return Problem("invalid JSON: remove the comma before this bracket", where=where)
     return Problem(f"invalid JSON: {error.msg}", where=where)
 
 
@@ -166,10 +172,19 @@ def parse_json_lines(text: str) -> list[Any]:
     return rows
 
 
+def _without_fence(text: str) -> str:
+    """Data that was pasted from a chat with its code fence. Its lines keep their numbers."""
+    opening = _OPENING_FENCE.match(text)
+    if opening and text.rstrip().endswith("\n```"):
+        return opening[1] + text.rstrip()[opening.end() :].removesuffix("```")
+    return text
+
+
 def parse_data(text: str, suffix: str) -> Any:
     """JSON, YAML, or JSON Lines as a list of its rows."""
     if not text.strip():
         raise EvalpagesError("is empty")
+    text = _without_fence(text)
     if suffix in (".yml", ".yaml"):
         from evalpages.parsing.safe_yaml import parse_yaml
 

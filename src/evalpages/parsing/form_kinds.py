@@ -1,9 +1,12 @@
 """Which of our plain-text forms a file is, by its labels and whatever its name."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from evalpages.parsing.forms import ID_LABEL, labelled_lines
+from evalpages.model.errors import EvalpagesError
+from evalpages.parsing.documents import decode_text
+from evalpages.parsing.forms import ID_LABEL, LabelledLine, labelled_lines
 
 # What editors save plain text as.
 FORM_SUFFIXES = (".txt", ".md", ".text")
@@ -17,6 +20,8 @@ _GRADE_LABEL = re.compile(
     r"|answer_given|what_went_wrong"
 )
 _CRITERION_NAME = re.compile(r"criterion_\d+_name")
+_QUESTION_LABELS = ("test_input", "question", "q", "answer_given")
+_PASS_OR_FAIL = re.compile(r"(?i)\W*(pass|fail)|[✓✔✅✗✘❌]")
 _JUDGE_LABELS = {"judge_model", "judge_instructions"}
 _START_BYTES = 200_000  # room for several long items, and a large log is not worth reading
 # A README may quote a form.
@@ -34,6 +39,11 @@ def kind_of_file(path: Path) -> str | None:
             start = file.read(_START_BYTES)
     except OSError:
         return None
+    if not start.isascii():
+        with suppress(EvalpagesError):
+            kind = _kind_of(decode_text(start))
+            if kind:
+                return kind
     # Labels are ASCII. A form that is damaged must still be known, to be refused and not lost.
     letters = start.replace(b"\0", b"").replace(b"\xa0", b" ").decode("ascii", errors="ignore")
     return _kind_of("\n".join(letters.splitlines()))
@@ -55,4 +65,20 @@ def _kind_of(text: str) -> str | None:
         return "dataset" if is_dataset else RESULTS
     if any(map(_CRITERION_NAME.fullmatch, keys)):
         return "rubric"
-    return "judge" if keys & _JUDGE_LABELS else None
+    if "criterion_1" in keys and keys & {"points", "criterion_1_points", "passing_score"}:
+        return "rubric"
+    if keys & _JUDGE_LABELS:
+        return "judge"
+    if _has_graded_questions(lines):
+        return RESULTS
+    return "dataset" if {"test_input", "golden_reference_answer"} <= keys else None
+
+
+def _has_graded_questions(lines: list[LabelledLine]) -> bool:
+    """Several of them, since the transcript of one attempt may lie beside the results."""
+    questions = sum(line.key in _QUESTION_LABELS for line in lines)
+    verdicts = 0
+    for line in lines:
+        if _GRADE_LABEL.fullmatch(line.key) and _PASS_OR_FAIL.match(line.value):
+            verdicts += 1
+    return questions > 1 and verdicts > 1

@@ -1,6 +1,7 @@
 """Plain-text forms: one `Label: value` a field, where a value may run over several lines."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from difflib import get_close_matches
 from textwrap import dedent
@@ -9,19 +10,28 @@ from typing import NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.excerpts import without_colours
 from evalpages.parsing.documents import check_no_conflict
-from evalpages.parsing.values import key_of
+from evalpages.parsing.values import is_left_open, is_unknown, key_of
 
 ID_LABEL = "item_identifier"  # starts each item of a dataset or of results
 _CONTINUATION_INDENT = 2  # a label indented this far is part of a value; one space is a slip
 NEAR_MISS = 0.88  # high, since ordinary lines of a value have colons too
-# A label may be a list entry or be in bold, as when the form is kept in Markdown.
-_LABELLED = re.compile(
-    r"(\s*)(?:[-*•]\s+)?[*_]{0,2}(\w[\w\s()/$&?-]{0,60}?)(?:\*\*)?\s*:(?:\*\*)?(.*)"
+# Word pastes its bullets as a private character, a square or the letter o.
+_BULLET = r"[-*+•·◦▪■‣–—\uf0a7\uf0b7]\s+|[•\uf0b7]|o(?:\t|\s\s)\s*"
+_LIST_NUMBER = r"\(?(?:\d{1,4}|[a-z])[.)]\s+"
+_HEADING = r"\#{2,6}\s+"  # one # starts a comment
+_LABEL = (
+    rf"(?P<indent>\s*)[\u200b\ufeff]?(?P<marker>{_BULLET}|{_LIST_NUMBER}|{_HEADING}|)"
+    r"(?P<emphasis>[*_]{0,3})(?P<label>\w[\w\s()（）/$&?#-]{0,60}?)(?P<closed>[*_]{0,3})"
 )
-# An item may be numbered.
-_ITEM_START = re.compile(r"(?i)(\s*)(?:\d+[.)]\s+)?(?=[-*•_\s]*item\s+identifier\W*:)")
+_COLON = r"\s*[:：]"
+# What people put after each label in place of the colon. A table pasted from Word has tabs.
+_OTHER_SEPARATORS = (r"\s+[-–—](?:\s|$)", r"\s*=", r"\t")
+# They show how the form numbers its fields. An answer hardly has them.
+_TELLING_KEYS = ("case_type", "test_input", "golden_reference_answer", "answer_given")
+_SYNONYMS = dict.fromkeys(("pass_mark", "passing_mark", "pass_score"), "passing_score")
 # After a value's last line, comments and rules stand between fields. Inside it they are text.
-_DIVIDER = re.compile(r"#+( .*)?|[-=_*]{3,}|")
+_DIVIDER = re.compile(r"#+( .*)?|[-=_*–—]{3,}|")
+_ITEM_HEADING = re.compile(r"(?i)\**(item|test|case|test case) #?\d+:?\**")
 
 
 class Field(NamedTuple):
@@ -39,83 +49,66 @@ class LabelledLine(NamedTuple):
     key: str
     label: str
     value: str
+    indent: int
+    marker: str
+    """Its bullet or number, if it is a list entry."""
+    number: int
 
 
 class _Block(NamedTuple):
     """A label and the lines that stand under it."""
 
     key: str
-    first_line: int
-    indent: int
-    lines: list[str]
+    first: LabelledLine
+    rest: list[str]
 
 
 def read_form(text: str, labels: Collection[str], warnings: list[str]) -> list[Field]:
     """The fields in order. In `labels`, `n` stands for a number: `criterion_n_name`."""
     blocks: list[_Block] = []
-    for number, line in enumerate(_flush_left(text), 1):
+    for number, (line, labelled) in enumerate(_lines(text), 1):
         check_no_conflict(line, number)
-        match = _LABELLED.match(line.expandtabs())
-        if match and not _is_continuation(match, blocks):
-            indent, label = match[1], match[2]
-            typed = _key_of_label(label)
-            key = _known_key(typed, labels)
+        if labelled and not _is_continuation(labelled, blocks):
+            key = _known_key(labelled.key, labels)
             if key:
-                after_label = line.split(":", 1)[1].removeprefix("**")
-                blocks.append(_Block(key, number, len(indent), [after_label]))
-                if key != typed:
+                blocks.append(_Block(key, labelled, []))
+                if key != labelled.key:
                     warnings.append(
-                        f"line {number}: {label.strip()!r} is read as {label_of(key)!r}"
+                        f"line {number}: {labelled.label!r} is read as {label_of(key)!r}"
                     )
                 continue
         if blocks:
-            blocks[-1].lines.append(line.rstrip())
+            blocks[-1].rest.append(line.rstrip())
     if not blocks:
         example = label_of(next(iter(labels)))
         raise EvalpagesError(f"has no line that starts with a known label, such as '{example}:'")
-    return [Field(block.key, _value(block.lines), block.first_line) for block in blocks]
+    return [Field(block.key, _value(block), block.first.number) for block in blocks]
 
 
 def labelled_lines(text: str) -> list[LabelledLine]:
     """Those that are not indented as part of a value."""
-    matches = []
-    for line in _flush_left(text):
-        match = _LABELLED.match(line.expandtabs())
-        if match:
-            matches.append(match)
+    lines = [labelled for _, labelled in _lines(text) if labelled]
     # A whole form may be indented below its title.
-    indents = sorted(len(match[1]) for match in matches if _key_of_label(match[2]) == ID_LABEL)
-    margin = indents[0] if indents else min((len(match[1]) for match in matches), default=0)
-    lines = []
-    for match in matches:
-        if len(match[1]) < margin + _CONTINUATION_INDENT:
-            label = " ".join(match[2].split())
-            lines.append(LabelledLine(_key_of_label(label), label, match[3].strip()))
-    return lines
+    indents = [line.indent for line in lines if line.key == ID_LABEL]
+    margin = min(indents or [line.indent for line in lines], default=0)
+    return [line for line in lines if line.indent < margin + _CONTINUATION_INDENT]
 
 
-def _flush_left(text: str) -> list[str]:
-    """The lines, without the indent of fields that stand under their item, as in a list."""
-    lines = []
-    item_indent: str | None = None
-    field_indent: str | None = None
-    for line in without_colours(text).split("\n"):
-        start = _ITEM_START.match(line)
-        if start and (item_indent is None or len(start[1]) <= len(item_indent)):
-            item_indent, field_indent = start[1], None
-            lines.append(item_indent + line[start.end() :])
-            continue
-        if item_indent is None:
-            lines.append(line)
-            continue
-        if field_indent is None and line.strip():
-            match = _LABELLED.match(line)
-            field_indent = match[1] if match else item_indent
-        if field_indent and line.startswith(field_indent):
-            lines.append(item_indent + line.removeprefix(field_indent))
-        else:
-            lines.append(line)
-    return lines
+def split_lines(text: str) -> list[str]:
+    """The lines as a form counts them. Word has line breaks of its own."""
+    return re.split("[\n\v\u2028\u2029]", text)
+
+
+def short_value(value: str) -> str:
+    """A name or a number without bold type, and without a heading or a greeting after it."""
+    first = value.partition("\n\n")[0]
+    in_bold = re.fullmatch(r"\*\*([^*]+)\*\*", first)
+    return in_bold[1] if in_bold else first
+
+
+def is_gap(value: str) -> bool:
+    """Whether a name or a number is left out, or has `TBD`, `n/a` or `?` in its place."""
+    return not value or is_left_open(value) or is_unknown(value)
 
 
 def label_of(key: str) -> str:
@@ -123,9 +116,78 @@ def label_of(key: str) -> str:
     return key.replace("_", " ").capitalize()
 
 
-def _key_of_label(label: str) -> str:
-    numbers_apart = re.sub(r"\d+", r" \g<0> ", label.lower())
-    return key_of(numbers_apart)
+def _lines(text: str) -> list[tuple[str, LabelledLine | None]]:
+    """Each line, with what it holds if it has the shape of a field."""
+    lines = split_lines(without_colours(text))
+    pattern = _field_pattern(lines)
+    lines = _flush_left(lines, pattern)
+    found = [_labelled(line, number, pattern) for number, line in enumerate(lines, 1)]
+    marks = Counter(_is_numbered(each) for each in found if each and each.key in _TELLING_KEYS)
+    numbers_its_fields = marks[True] > marks[False]
+    if not marks:
+        numbers_its_fields = all(map(_is_numbered, filter(None, found)))
+    for index, labelled in enumerate(found):
+        if labelled is None or labelled.key.startswith((ID_LABEL, "criteri")):
+            continue
+        # Answers are full of lines such as `2. Cost: $40` and `## Notes:`.
+        if labelled.marker.startswith("#") or (_is_numbered(labelled) and not numbers_its_fields):
+            found[index] = None
+    return list(zip(lines, found, strict=True))
+
+
+def _field_pattern(lines: list[str]) -> re.Pattern[str]:
+    """Another separator counts beside the colon if the items' identifiers have it."""
+    starts = [line for line in lines if "identifier" in line.lower()]
+    for separator in _OTHER_SEPARATORS:
+        pattern = re.compile(f"{_LABEL}(?:{separator})(?P<value>.*)")
+        found = [_labelled(line, 0, pattern) for line in starts]
+        # Once, it is a table's header or part of the instructions.
+        if sum(each.key == ID_LABEL for each in found if each) > 1:
+            return re.compile(f"{_LABEL}(?:{_COLON}|{separator})(?P<value>.*)")
+    return re.compile(f"{_LABEL}{_COLON}(?P<value>.*)")
+
+
+def _labelled(line: str, number: int, pattern: re.Pattern[str]) -> LabelledLine | None:
+    match = pattern.match(line)
+    if match is None:
+        return None
+    value = match["value"].rstrip()
+    emphasis = match["emphasis"]
+    if emphasis and not match["closed"]:  # it closes after the colon, or after the value
+        if value.startswith(emphasis):
+            value = value.removeprefix(emphasis)
+        else:
+            value = value.removesuffix(emphasis)
+    label = " ".join(match["label"].split())
+    key = key_of(re.sub(r"\d+", r" \g<0> ", label.lower()))
+    indent = len(match["indent"].expandtabs())
+    marker = match["marker"].strip()
+    return LabelledLine(_SYNONYMS.get(key, key), label, value.strip(), indent, marker, number)
+
+
+def _is_numbered(line: LabelledLine) -> bool:
+    return line.marker.endswith((".", ")"))
+
+
+def _flush_left(lines: list[str], pattern: re.Pattern[str]) -> list[str]:
+    """The lines, without the indent of fields that stand under their item, as in a list."""
+    flush = []
+    item_indent: str | None = None
+    field_indent: str | None = None
+    for line in lines:
+        labelled = _labelled(line, 0, pattern)
+        indent = line.removesuffix(line.lstrip())
+        is_start = labelled and labelled.key == ID_LABEL
+        if is_start and (item_indent is None or len(indent) <= len(item_indent)):
+            item_indent, field_indent = indent, None
+        elif item_indent is not None:
+            if field_indent is None and line.strip():
+                field_indent = indent if labelled else item_indent
+            if field_indent and line.startswith(field_indent):
+                flush.append(item_indent + line.removeprefix(field_indent))
+                continue
+        flush.append(line)
+    return flush
 
 
 def _known_key(typed: str, labels: Collection[str]) -> str | None:
@@ -146,14 +208,18 @@ def _known_key(typed: str, labels: Collection[str]) -> str | None:
     return close[0]
 
 
-def _is_continuation(labelled: re.Match[str], blocks: list[_Block]) -> bool:
+def _is_continuation(line: LabelledLine, blocks: list[_Block]) -> bool:
     if not blocks:
         return False
-    return len(labelled[1]) >= blocks[-1].indent + _CONTINUATION_INDENT
+    return line.indent >= blocks[-1].first.indent + _CONTINUATION_INDENT
 
 
-def _value(lines: list[str]) -> str:
-    first, *rest = lines
-    while rest and _DIVIDER.fullmatch(rest[-1]):
+def _value(block: _Block) -> str:
+    rest = list(block.rest)
+    while rest:
+        has_text_above = block.first.value or any(rest[:-1])
+        is_heading = has_text_above and rest[-2:-1] == [""] and _ITEM_HEADING.fullmatch(rest[-1])
+        if not is_heading and not _DIVIDER.fullmatch(rest[-1]):
+            break
         rest.pop()
-    return "\n".join([first.strip(), dedent("\n".join(rest))]).strip("\n")
+    return "\n".join([block.first.value, dedent("\n".join(rest))]).strip("\n")

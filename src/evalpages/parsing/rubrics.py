@@ -9,6 +9,7 @@ from evalpages.model.errors import Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.parsing.findings import Findings
+from evalpages.parsing.forms import Field, is_gap, labelled_lines, read_form, short_value
 from evalpages.parsing.key_aliases import ALIASES
 from evalpages.parsing.records import convert
 
@@ -24,14 +25,62 @@ FORM_LABELS = (
     "title",
     "total_points",
 )
+# As in "Criterion 1: Accuracy", with "Points: 6" below it.
+_SHORT_LABELS = ("criterion_n", "description", "points")
+_NAME_AND_POINTS = re.compile(r"(?i)(.*?)[ ,(–—-]{1,4}([\d.]+) ?(?:points?|pts?|marks?)\)?")
 # A form has no lists, so it numbers its criteria.
 _CRITERION_FIELD = re.compile(r"criterion_?(\d{1,4})_(name|description|points)")
 # As in "at least 8 points", "0-6" and "8+".
 _WORDS_AROUND_POINTS = re.compile(
-    r"(?i)^(at least|up to|>=|≥|0\s*(-|–|to))\s*|\s*(points?|pts?|or (more|higher|above)|\+|\.$)"
+    r"(?i)^(at least|up to|m(ax|in)(imum)?\.?|>=|≥|0\s*(-|–|to))\s*"
+    r"|\s*(points?|pts?|marks?|or (more|higher|above)|\+|\.$)"
 )
 # As in "8 of 10" and "8/10".
 _OUT_OF = re.compile(r"(?i)\s*(?:out\s+of|of|/)\s*")
+
+
+def form_fields(text: str, warnings: list[str]) -> list[Field]:
+    """The fields of a rubric's form, under the labels in `FORM_LABELS`."""
+    keys = {re.sub(r"\d+", "n", line.key) for line in labelled_lines(text)}
+    labels = list(FORM_LABELS)
+    if "criterion_n_name" not in keys:
+        labels += _SHORT_LABELS
+    if not keys & {"total_points_possible", "total_points"}:
+        labels.append("total")
+    fields = []
+    criterion = "criterion_1"
+    for field in read_form(text, labels, warnings):
+        key = field.key
+        if re.fullmatch(r"criterion_\d+", key):
+            criterion = key
+            fields += _named_criterion(field)
+        elif key in _SHORT_LABELS:
+            fields.append(field._replace(key=f"{criterion}_{key}"))
+        else:
+            fields.append(field)
+    return list(map(tidied, fields))
+
+
+def _named_criterion(field: Field) -> list[Field]:
+    """`Criterion 1: Accuracy (6 points)`, with any description below it, as separate fields."""
+    name, _, description = field.value.partition("\n")
+    parts = {"name": name, "description": description.strip()}
+    with_points = _NAME_AND_POINTS.fullmatch(name)
+    if with_points:
+        parts["name"], parts["points"] = with_points.groups()
+    return [Field(f"{field.key}_{key}", part, field.line) for key, part in parts.items() if part]
+
+
+def tidied(field: Field) -> Field:
+    """A rubric's field without what was typed around a name or a number."""
+    if field.key.endswith(("description", "graded")):
+        return field
+    # A number in a later paragraph may be a pass mark under a label that we do not know.
+    if re.search(r"\d", field.value.partition("\n\n")[2]):
+        return field
+    value = short_value(field.value)
+    is_spare = field.key.startswith("criterion") and is_gap(value)
+    return field._replace(value="" if is_spare else value)
 
 
 def read_rubric(data: Any, findings: Findings) -> Rubric:
@@ -87,7 +136,7 @@ def _is_total(stated: object, rubric: Rubric) -> bool:
 
 def _bare_points(value: Any) -> Any:
     if isinstance(value, str):
-        return _WORDS_AROUND_POINTS.sub("", value.strip())
+        return _WORDS_AROUND_POINTS.sub("", values.bare(value))
     return value
 
 

@@ -33,10 +33,21 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED_WHOLE = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _SPACE_IN_NUMBER = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")  # 1 234 and 1'234
-_DOLLAR_SIGN = re.compile(r"us\$|\$|usd", re.IGNORECASE)  # other currencies are not converted
+_DOLLAR_SIGN = re.compile(r"(?i)us\$|\$|usd|dollars?")  # other currencies are not converted
+_CENTS = re.compile(r"(?i)([\d.,]+)\s*(?:cents?|c|¢)")
 # Not a duration library: those refuse "1,5 s", and guess at "1:24" (minutes or hours?).
-_WITH_UNIT = re.compile(r"(.*?)\s*(ms|s|secs?|seconds?|min|minutes?)", re.IGNORECASE)
+_DURATION_PART = re.compile(r"(?i)([^a-z]+(?:e[-+]\d+\s*)?)([a-z]+)[.,]?(?:\s*and)?\s*")
+_MILLISECONDS_IN = {
+    **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1),
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60_000),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600_000),
+}
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+# What people type for a value that is still to come, and for one that they do not know.
+_LEFT_OPEN = re.compile(r"(?i)tb[cd]|to ?do|-+|n[./ ]*a|not (applicable|recorded|measured|graded)")
+_UNKNOWN = re.compile(r"(?i)\?+|unknown|unsure|not sure|don['’]t know")
+_DECORATION = '*`"“”„‘’ '
 
 
 def shown(value: object) -> str:
@@ -69,6 +80,21 @@ def is_blank(value: object) -> bool:
     if isinstance(value, str):
         return value.strip().lower() in BLANK
     return value is None
+
+
+def bare(typed: str) -> str:
+    """A word or a number in plain letters, without bold type, quotes or a closing stop."""
+    return normalize("NFKC", typed).strip(_DECORATION).rstrip(_DECORATION + ".!")
+
+
+def is_left_open(typed: str) -> bool:
+    """Whether a person's text, such as `TBD`, stands in for a value. Not for settings."""
+    return _LEFT_OPEN.fullmatch(bare(typed)) is not None
+
+
+def is_unknown(typed: str) -> bool:
+    """Whether a person's text, such as `?`, says that they do not know. Not for settings."""
+    return _UNKNOWN.fullmatch(bare(typed)) is not None
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -203,29 +229,42 @@ def count(value: object) -> int:
 
 
 def dollars(value: object) -> float:
-    """An amount, with or without its dollar sign."""
-    if isinstance(value, str):
-        value = _DOLLAR_SIGN.sub("", value)
-    return amount(value)
+    """An amount, with or without its dollar sign, or in cents if it says so."""
+    if not isinstance(value, str):
+        return amount(value)
+    typed = value.strip()
+    cents = _CENTS.fullmatch(typed)
+    if cents:
+        return amount(cents[1]) / 100
+    if typed.lower() == "free":
+        return 0.0
+    return amount(_DOLLAR_SIGN.sub("", typed))
 
 
 def seconds(value: object) -> float:
-    """Seconds, unless the value names its own unit or is a clock's `h:mm:ss`."""
+    """Seconds, unless the value names its units, as `2 min 5 s` does, or is a clock's `h:mm:ss`."""
     if not isinstance(value, str):
         return amount(value)
     clock = _CLOCK.fullmatch(value.strip())
     if clock:
         return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
-    with_unit = _WITH_UNIT.fullmatch(value.strip())
-    if not with_unit:
-        return amount(value)
-    size = amount(with_unit[1])
-    unit = with_unit[2].lower()
-    if unit == "ms":
-        return size / 1000
-    if unit.startswith("min"):
-        return size * 60
-    return size
+    if re.fullmatch(r"\d+:\d\d", value.strip()):
+        raise ValueError(f"{shown(value)} could be minutes or hours; write it like 2 min 5 s")
+    if _DURATION_PART.match(value):
+        return _sum_of_parts(value.strip())
+    return amount(value)
+
+
+def _sum_of_parts(duration: str) -> float:
+    milliseconds = 0.0
+    position = 0
+    while position < len(duration):
+        part = _DURATION_PART.match(duration, position)
+        if part is None or part[2].lower() not in _MILLISECONDS_IN:
+            return amount(duration)
+        milliseconds += amount(part[1]) * _MILLISECONDS_IN[part[2].lower()]
+        position = part.end()
+    return amount(round(milliseconds / 1000, 12))
 
 
 def fraction(value: object) -> float:

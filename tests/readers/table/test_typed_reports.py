@@ -34,6 +34,10 @@ def csv(rows):
     return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
 
 
+def full_width(text):
+    return "".join(chr(ord(letter) + 0xFEE0) if letter != " " else "\u3000" for letter in text)
+
+
 ITEMS = "\n".join(fields(zip(COLUMNS, row, strict=True)) for row in ROWS)
 FORM = f"{fields(HEAD.items())}\n{ITEMS}"
 TABLE = csv([COLUMNS, *ROWS])
@@ -52,6 +56,30 @@ LAYOUTS = {
     ),
     "synonyms.txt": FORM.replace("Result: Fail", "Verdict: Fail"),
     "typo.txt": FORM.replace("Result: Fail", "Answer given: Done.\nReslut: Fail"),
+    "word.txt": "".join(f"\uf0b7\t{line}\v" for line in FORM.splitlines() if line),
+    "sub-bullets.txt": FORM.replace("\n", "\no\t")
+    .replace("o\tItem", "•\tItem")
+    .replace("o\t\n", "\n")[:-2],
+    "every line numbered.txt": "".join(
+        f"{number}. {line}\n" for number, line in enumerate(filter(None, FORM.splitlines()), 1)
+    ),
+    "headings.md": FORM.replace("Item identifier: refund", "## Item identifier: **refund**")
+    .replace("Result: Pass", "**Result: Pass**")
+    .replace("Result: Fail", "__Result__: **Fail**"),
+    "dashes.txt": FORM.replace(": ", " \u2013 "),
+    "tabs.txt": FORM.replace(": ", "\t"),
+    "full width.txt": FORM.replace(": ", "\uff1a")
+    .replace("Item identifier", full_width("Item identifier"))
+    .replace("Fail", full_width("Fail"))
+    .replace("$0.03", full_width("$0.03")),
+    "units.txt": FORM.replace("Cost (USD): $0.03", "Cost: 3 cents")
+    .replace("2.5", "about 2 s 500 ms")
+    .replace("Steps: 4", "Steps: 4 steps"),
+    "serial.txt": FORM.replace("2 March 2026", "46083"),
+    "serial.xlsx": workbook(
+        Run=[*map(list, (HEAD | {"Date of run": 46083}).items()), COLUMNS, *ROWS]
+    ),
+    "full width.csv": fields(HEAD.items()).replace(": ", "\uff1a") + TABLE,
     "remarks.csv": csv([*pair, "checked"] for pair in list(HEAD.items())[:3])
     + csv(list(HEAD.items())[3:])
     + TABLE,
@@ -122,6 +150,56 @@ def test_each_sheet_has_its_own_heading(here):
     assert verdicts() == [[True], [False]]
 
 
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("Question: Why?\nResult: pass\n\nQuestion: How?\nResult: fail\n", ["Why?", "How?"]),
+        ("Q: Why?\nA: x\nResult: pass\nQ: How?\nA: y\nResult: fail\n", ["Why?", "How?"]),
+        ("Answer given: x\nResult: pass\n\nTest 2\nAnswer given: y\nResult: fail\n", ["1", "2"]),
+    ],
+)
+def test_a_form_needs_no_identifiers(here, text, ids):
+    save("a.txt", text)
+    [run] = evalpages.load()
+    assert {each.id: each.passed for each in run.results} == {ids[0]: True, ids[1]: False}
+
+
+def test_one_transcript_beside_the_results_is_no_run(here):
+    save("a.csv", "id,passed\na,true\n")
+    save("a-log.txt", "Question: Why?\nAnswer: x\nResult: fail\n")
+    assert verdicts() == [[True]]
+
+
+@pytest.mark.parametrize(
+    ("below", "kept", "cost"),
+    [
+        ("Cost: $0.03", "", 0.03),
+        ("Cost:\nSteps: ?", "", None),
+        ("Cost: $40\nShall I book it?", "\nCost: $40\nShall I book it?", None),
+        ("Cost: rather high", "\nCost: rather high", None),
+        ("- Cost: $40", "\n- Cost: $40", None),
+        ("## Notes: x\n1. Cost (USD): 40", "\n## Notes: x\n1. Cost (USD): 40", None),
+        ("  Cost: $40", "\nCost: $40", None),
+    ],
+)
+def test_a_rare_measure_after_an_answer_is_a_label_unless_it_is_part_of_it(here, below, kept, cost):
+    items = [f"Item identifier: {name}\nAnswer given: x\nResult: pass\n" for name in "bc"]
+    answer = full_width("Hi")
+    save(
+        "a.txt",
+        f"Item identifier: a\nAnswer given: {answer}\n{below}\nResult: fail\n" + "".join(items),
+    )
+    first = evalpages.load()[0].results[0]
+    assert (first.output, first.cost_usd) == (answer + kept, cost)
+
+
+def test_a_heading_that_is_left_open_says_nothing(here):
+    head = "Date of run: TBD\nSystem version tested: ?\n"
+    save("a.txt", head + "Item identifier: a\nResult: pass\n")
+    save("b.csv", head + "id,result\na,fail\n")
+    assert [run.version for run in evalpages.load()] == [None, None]
+
+
 def test_a_pasted_answer_keeps_its_own_colons(here):
     answer = "Here is the bill.\nStatus: ok\nTotal: 12"
     items = [f"Item identifier: {name}\nAnswer given: x\nResult: pass\n" for name in "bc"]
@@ -135,7 +213,12 @@ def test_a_pasted_answer_keeps_its_own_colons(here):
     [
         ("Item identifier: a\nResult:\n", "no result filled in"),
         ("Item identifier: a\nResult: fail\0\n", "is damaged"),
-        ("Report title: T\nQuestion: Why?\nResult: fail\n", "start each with 'Item identifier:'"),
+        ("Report title: T\nTotal: 4\n", "start each with 'Item identifier:'"),
+        ("Item identifier: a, Result: fail\n", "line 1: 'Result: fail' is inside another field"),
+        (FORM.replace("Result: Fail", "Answer given: x\nResult; fail"), "is inside another field"),
+        (FORM.replace("Result: Fail", "Answer given: x\n  Result: pass"), "inside another field"),
+        (FORM.replace("Result: Fail", "Result: ?"), "unknown outcome '?'"),
+        (FORM.replace("2.5", "2:05"), "could be minutes or hours"),
         ("Item identifier: a\nResult: pass\nResult: fail\n", "line 3: the item at line 1 already"),
         ("Item identifier:\nResult: pass\nItem identifier: b\nResult: pass", "line 1: has no id"),
         ("Item identifier: a\nResult: fail\nLayer: network\n", "is not an ETCLOVG layer"),
@@ -178,8 +261,18 @@ def test_a_setting_wins_over_a_lone_form_and_two_forms_are_not_guessed_between(h
     assert verdicts() == [[True]]
     settings(title="No rubric")
     save("kind.txt", RUBRIC)
-    assert "are each a rubric" in cli("validate").stderr
-    assert verdicts() == [[None]]
+    assert "kind.txt and strict.txt are each a rubric" in cli("check", status=2).stderr
+    settings(rubric="runs/strict.txt")
+    assert verdicts() == [[False]]
+
+
+def test_two_dataset_forms_stop_the_check_until_one_is_named(here):
+    save("r.csv", "id,passed\na,true\n")
+    save("old.txt", DATASET)
+    save("new.txt", DATASET)
+    assert "new.txt and old.txt are each a dataset" in cli("check", status=2).stderr
+    settings(dataset="runs/new.txt")
+    assert evalpages.load()[0].not_run == ["b"]
 
 
 def test_a_broken_form_beside_the_results_stops_them(here):

@@ -29,6 +29,7 @@ _THOUSANDS_BY_POINT = re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+([.,]\d+)?\D*")
 _PLAIN_DECIMAL = re.compile(r"\d{1,9}(\.\d+)?")
 _OTHER_CURRENCY = re.compile("[€£¥₹]")  # we have no exchange rates
 _OWN_UNIT = re.compile(r"[a-zA-Z]$|:")  # `850ms` and `1:05` need no unit from their column
+_OWN_MONEY = re.compile(r"(?i)[$¢c]|usd|dollar")  # nor do `$0.03` and `3 cents`
 _OUT_OF = re.compile(r"(?i)\s*(?:/|out of|of)\s*(\d+(?:\.\d+)?)$")  # the end of `8/10`
 _UNLIKELY_SECONDS = 100  # a median this high is more often milliseconds
 # How many of each unit that a column's name can give make a second.
@@ -145,7 +146,10 @@ class CellReaders:
             per_dollar = 100
 
         def read(cell: Any) -> float:
-            return values.dollars(self._plain_number(cell)) / per_dollar
+            cost = values.dollars(self._plain_number(cell))
+            if per_dollar == 1 or _OWN_MONEY.search(str(cell)):
+                return cost
+            return cost / per_dollar
 
         return read
 

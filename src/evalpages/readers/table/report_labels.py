@@ -12,7 +12,7 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.parsing.form_kinds import RUN_LABELS
-from evalpages.parsing.forms import NEAR_MISS, label_of
+from evalpages.parsing.forms import NEAR_MISS, is_gap, label_of
 from evalpages.readers.table.rows import Row, Table
 
 _TITLE = "report_title"
@@ -49,6 +49,7 @@ def title_column(table: Table) -> str | None:
 def facts_above(rows: list[list[Any]]) -> Row:
     """What the rows above a table's header say under our labels. Other text is left alone."""
     facts: Row = {}
+    rows = [[_with_plain_colon(cell) for cell in cells] for cells in rows]
     for index, cells in enumerate(rows):
         filled = [cell for cell in cells if cell != ""]
         is_row_of_labels = len(filled) > 1 and all(map(_label_in, filled))
@@ -59,7 +60,16 @@ def facts_above(rows: list[list[Any]]) -> Row:
                     facts |= _facts_in_row([cell, value])
         else:
             facts |= _facts_in_row(filled)
-    return facts
+    return stated_facts(facts)
+
+
+def stated_facts(facts: Row) -> Row:
+    """Without those that only say `TBD`, `n/a` or `?`."""
+    return {label: value for label, value in facts.items() if not is_gap(value)}
+
+
+def _with_plain_colon(cell: object) -> object:
+    return cell.replace("：", ":", 1) if isinstance(cell, str) else cell
 
 
 def _label_in(cell: object) -> str | None:

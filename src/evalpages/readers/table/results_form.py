@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError
@@ -10,12 +12,22 @@ from evalpages.model.run import Rubric
 from evalpages.parsing import rubrics, values
 from evalpages.parsing.findings import Findings
 from evalpages.parsing.form_kinds import ID_LABELS, RUN_LABELS
-from evalpages.parsing.forms import Field, LabelledLine, label_of, labelled_lines, read_form
+from evalpages.parsing.forms import (
+    Field,
+    LabelledLine,
+    is_gap,
+    label_of,
+    labelled_lines,
+    read_form,
+    short_value,
+    split_lines,
+)
 from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, report_labels
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.table.typed_cells import plain_measure
 
 # As `init` writes them. Their columns keep the typed spelling, which has the unit.
 _MEASURE_LABELS = ("cost_usd", "latency_seconds")
@@ -42,6 +54,16 @@ _LONG_FIELDS = {
 }
 _VERDICT_LABELS = ("result", "verdict", "outcome", "passed", "pass", "pass_fail", "pass_or_fail")
 _NUMBER = re.compile(r"\$?[\d.,]+\s*(/\s*\d+|[a-z%]{0,7})")
+_MEASURES: dict[str | None, Callable[[str], float]] = {
+    "cost_usd": values.dollars,
+    "latency_s": values.seconds,
+    "steps": values.count,
+    "input_tokens": values.count,
+    "output_tokens": values.count,
+}
+_INITIALS = {"q": "Question", "a": "Answer given"}
+# A verdict that is not quite a field, such as `Result; fail`.
+_STRAY_VERDICT = re.compile(r"(?i)\b(result|verdict|outcome)\W{1,6}(pass|fail)(ed)?\b")
 
 
 def form_table(source: Source) -> Table:
@@ -53,7 +75,15 @@ def form_table(source: Source) -> Table:
         if key in typed_keys:
             id_key = key
     rubric = source.settings.definitions(source.rule.suite or source.folder_suite).rubric
+    has_ids = id_key in typed_keys or any(
+        report_labels.is_near(key, [id_key]) for key in typed_keys
+    )
+    if not has_ids:
+        id_key = _first_item_label(lines)
     spellings = _further_labels(lines, id_key, rubric)
+    spellings |= _measures_after_texts(lines, spellings, source)
+    if "q" in typed_keys and "b" not in typed_keys:  # or else `A:` is one of several choices
+        spellings |= _INITIALS
     labels = [id_key, *_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS, *spellings]
     fields = read_form(source.text, labels, source.warnings)
 
@@ -62,7 +92,7 @@ def form_table(source: Source) -> Table:
     item_fields = []
     for field in fields:
         if re.sub(r"\d+", "n", field.key) in _RUBRIC_LABELS:
-            written_rubric[field.key] = field.value
+            written_rubric[field.key] = rubrics.tidied(field).value
         else:
             item_fields.append(field)
     if id_key not in [field.key for field in fields]:
@@ -70,15 +100,26 @@ def form_table(source: Source) -> Table:
     for remark in _closing_remarks(item_fields, id_key, source.text, spellings):
         item_fields.remove(remark)
         facts[spellings[remark.key]] = remark.value
-    placed = _rows(_items(item_fields, id_key, spellings, facts), id_key)
+    items = _items(item_fields, id_key, spellings, facts)
+    _check_no_verdict_is_lost(items)
+    placed = _rows(items, {label_of(id_key): ""} if has_ids else {})
     if any(written_rubric.values()):
         findings = Findings()
         written_rubric["passing_score"] = facts.pop(label_of(report_labels.PASSING_SCORE), "")
         facts["rubric"] = report_labels.rubric_data(rubrics.read_rubric(written_rubric, findings))
         findings.raise_problems()
-    if not any(len(row) > 1 for _, row in placed):
+    if not any(len(row) > has_ids for _, row in placed):
         raise EvalpagesError("is a results form with no result filled in")
     return Table(placed, facts)
+
+
+def _first_item_label(lines: list[LabelledLine]) -> str:
+    """In a form with no identifiers, an item starts each time that this one comes again."""
+    for line in lines:
+        field = column_names.field_of(_INITIALS.get(line.key, line.label))
+        if field in ("case_type", "input", "output", "passed"):
+            return line.key
+    return ID_LABELS[0]
 
 
 def _further_labels(
@@ -114,6 +155,43 @@ def _further_labels(
     return further
 
 
+def _measures_after_texts(
+    lines: list[LabelledLine], further: dict[str, str], source: Source
+) -> dict[str, str]:
+    """Labels such as `Cost` that few items have, and that stand between a text and a field."""
+    filled = [number for number, text in enumerate(split_lines(source.text), 1) if text.strip()]
+    following = dict(pairwise(filled))
+    known = {*ID_LABELS, *_ITEM_LABELS, *_HEADER_LABELS, *further}
+    markers = {line.marker for line in lines if line.key in ("answer_given", "result")}
+    field_starts: set[int | None] = {None}  # None is the end of the form
+    found = {}
+    for line in reversed(lines):
+        if re.sub(r"\d+", "n", line.key) in known or line.key in known:
+            field_starts.add(line.number)
+        elif following.get(line.number) in field_starts and _is_measure(line):
+            if line.marker and line.marker not in markers:
+                continue  # an entry of a list in the answer
+            field_starts.add(line.number)
+            found[line.key] = line.label
+            if line.value:
+                source.warnings.append(
+                    f"line {line.number}: '{line.label}:' is read as a label; "
+                    "indent it if it is part of the text above it"
+                )
+    return found
+
+
+def _is_measure(line: LabelledLine) -> bool:
+    field = column_names.field_of(line.label)
+    if field not in _MEASURES:
+        return False
+    try:
+        _MEASURES[field](plain_measure(line.value, field) or "0")
+    except ValueError:
+        return False
+    return True
+
+
 def _is_misspelt_result(line: LabelledLine) -> bool:
     """Left in the answer above it, a failure would not count."""
     is_near = get_close_matches(line.key, ["result"], cutoff=NEAR_MISS)
@@ -122,7 +200,7 @@ def _is_misspelt_result(line: LabelledLine) -> bool:
 
 def _closing_remarks(fields: list[Field], id_key: str, text: str, further: Row) -> list[Field]:
     """The author's own labels in a paragraph after the last item, such as `Pass rate`."""
-    lines = text.split("\n")
+    lines = split_lines(text)
     uses = Counter(field.key for field in fields)
     remarks: list[Field] = []
     if uses[id_key] < 2:
@@ -156,7 +234,9 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
         field = column_names.field_of(key)
         value = written
         if field not in _LONG_FIELDS:
-            value = written.partition("\n\n")[0]  # what follows is a heading or a greeting
+            value = short_value(written)
+        if (key in _HEADER_LABELS or key == "owner") and is_gap(value):
+            value = ""
         is_about_run = key in _HEADER_LABELS or field in column_names.RUN_FIELDS
         may_head_items = key in (*report_labels.FAILURE_LABELS, "notes") or uses[key] == 1
         if key == id_key:
@@ -178,16 +258,45 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
     return items
 
 
-def _rows(items: list[_Item], id_key: str) -> list[tuple[str, Row]]:
+def _check_no_verdict_is_lost(items: list[_Item]) -> None:
+    """Left in a text, a failure would not count. Read from it, an answer could grade itself."""
+    findings = Findings()
+    has_verdicts = any(column_names.names_any(item.own, "passed") for item in items)
+    for item in items:
+        if column_names.names_any(item.own, "passed"):
+            continue
+        has_points = any(map(_NUMBER.fullmatch, list(item.own.values())[1:]))
+        stray = _STRAY_VERDICT.search("\n".join(item.own.values()))
+        if stray and (has_verdicts or not has_points):
+            advice = "give the item a line that starts with 'Result:'"
+            findings.add(item.place, f"{stray[0]!r} is inside another field; {advice}")
+    findings.raise_problems()
+
+
+def _rows(items: list[_Item], id_cell: Row) -> list[tuple[str, Row]]:
     """Each item that is filled in. `Result` in one and `Verdict` in the next are one column."""
     placed = []
-    verdict_label = None
+    first_labels: dict[str, str] = {}
     for item in items:
-        row = {label: value for label, value in item.own.items() if value}
-        verdicts = [label for label in row if values.key_of(label) in _VERDICT_LABELS]
-        if len(verdicts) == 1:
-            verdict_label = verdict_label or verdicts[0]
-            row[verdict_label] = row.pop(verdicts[0])
+        filled = {label: value for label, value in item.own.items() if value}
+        kinds = Counter(map(_column_kind, filled))
+        row = {}
+        for label, value in filled.items():
+            kind = _column_kind(label)
+            column = first_labels.setdefault(kind, label) if kinds[kind] == 1 else label
+            row[column] = value
         if row:
-            placed.append((item.place, {label_of(id_key): ""} | item.heading | row))
+            placed.append((item.place, id_cell | item.heading | row))
     return placed
+
+
+def _column_kind(label: str) -> str:
+    """The same for labels that mean the same, as `Cost` and `Cost (USD)` do."""
+    key = values.key_of(label)
+    if key in _VERDICT_LABELS:
+        return "result"
+    if key in ("cost", "cost_usd"):
+        return "cost"
+    if key in ("latency", "latency_s", "latency_seconds", "time_taken"):
+        return "latency"
+    return label

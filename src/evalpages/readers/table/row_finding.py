@@ -17,6 +17,7 @@ from evalpages.readers.table.nested_rows import table_at, table_in
 from evalpages.readers.table.results_form import form_table
 from evalpages.readers.table.rows import Table
 from evalpages.readers.table.sheet_joining import holds_results, join_sheets
+from evalpages.readers.table.typed_cells import with_plain_cells, without_units_row
 from evalpages.readers.table.variant_columns import split_variants
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
@@ -35,7 +36,7 @@ def find_table(source: Source) -> Table | None:
 def _find_table(source: Source) -> Table | None:
     chosen = chosen_labels(source)
     if kind_of_file(source.path) == RESULTS:
-        return form_table(source)
+        return with_plain_cells(form_table(source), source.settings)
     is_sheet = source.suffix in SHEET_SUFFIXES
     table = _sheet_table(source, chosen) if is_sheet else _nested_table(source)
     if table is None:
@@ -84,6 +85,7 @@ def _sheet_table(source: Source, chosen: list[str]) -> Table:
         table = Table(zip(sheet.places, sheet.rows, strict=True), facts, sheet.hidden)
         for place in drop_spacers(table) + drop_footers(table):
             source.explanations.append(f"{place}: a row of totals or a note, and no item")
+        table = with_plain_cells(without_units_row(table), source.settings)
         tables[sheet.title] = report_labels.filled_down(table)
     return report_labels.join_with_facts(tables, join_sheets)
 

@@ -1,0 +1,133 @@
+"""Cells as people type them in a hurry, such as `**Pass**`, `~3 steps` or `TBD`, made plain."""
+
+import re
+from itertools import filterfalse
+
+from evalpages.model.settings import Settings, SiteSettings
+from evalpages.parsing import values
+from evalpages.readers.table.column_content import content_of, number_in
+from evalpages.readers.table.column_names import field_of
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.rows import Table
+
+# The fields that grade nothing, so that `?` in them hides no failure.
+_COUNTS = ("steps", "input_tokens", "output_tokens")
+_WITH_UNITS = ("cost_usd", "judge_cost_usd", "latency_s")
+_DESCRIBING = (*_COUNTS, *_WITH_UNITS, "date", "layer", "case_type")
+_GRADES = ("passed", "human_passed", "score")
+_TEXTS = {"input", "expected", "output"}
+_LONGEST_GRADE = 40  # characters; a column that we do not know may hold pages of text
+
+_PLAIN = re.compile(r"[0-9.]*")  # most cells, which need no closer look
+_ROUGHLY = re.compile(r"(?i)^(~|≈|about|around|roughly|approx(\.|imately)?)\s*(?=\$?\d)")
+_COUNTED = re.compile(r"(?i)(?<=\d)\s*(steps?|turns?|(tool )?calls?|tokens?)$")
+_POINTS = re.compile(r"(?i)(?<=\d)\s*(points?|pts?|marks?)$")
+_OTHER_MARKS = str.maketrans("☑👍✖✕👎", "✓✓✗✗✗")
+_BOLD_START = re.compile(r"^\*\*([^*]+)\*\*")
+# As in "fail, too curt". Not as in "pass, fail".
+_WORD_THEN_WHY = re.compile(r"(?i)^(pass(?:ed)?|fail(?:ed)?)(?:[,;.!]\s+|\n)(?!pass|fail)(?=\w)")
+_UNIT = re.compile(r"(?i)[(\[]?(ms|s|secs?|seconds|mins?|minutes|[$€£%]|usd|cents|points)[)\]]?")
+
+
+def with_plain_cells(table: Table, settings: Settings) -> Table:
+    """Only in columns of grades and measures. Answers and other texts stay as they were typed."""
+    own_words = _own_words(settings.site)
+    for label in table.labels:
+        changes = _changes(table, label)
+        if not changes:
+            continue
+        for _, row in table.placed:
+            cell = row.get(label)
+            if isinstance(cell, str) and cell in changes and values.key_of(cell) not in own_words:
+                row[label] = changes[cell]
+    return table.with_rows([row for _, row in table.placed])
+
+
+def _own_words(site: SiteSettings) -> set[str]:
+    """Those that an `outcomes` setting explains. To its author, `TBD` may be a failure."""
+    words = list(site.outcomes)
+    for suite in site.suites.values():
+        words += suite.outcomes
+    for rule in site.sources.values():
+        words += rule.outcomes
+    return set(map(values.key_of, words))
+
+
+def _changes(table: Table, label: str) -> dict[str, str]:
+    """The column's cells that are not plain, each with its plain spelling."""
+    field = field_of(label)
+    if not _may_hold_grades(label) and field not in _DESCRIBING:
+        return {}
+    texts = {cell for cell in table.cells(label) if isinstance(cell, str)}
+    changes = {}
+    for cell in filterfalse(_PLAIN.fullmatch, texts):
+        if field is None and len(cell) > _LONGEST_GRADE:
+            continue
+        plain = plain_measure(cell, field) if field in _DESCRIBING else _plain_grade(cell)
+        if plain != cell:
+            changes[cell] = plain
+    if field in _DESCRIBING or not changes:
+        return changes
+    cells = [changes.get(str(cell), cell) for cell in table.filled(label)]
+    content = content_of([cell for cell in cells if cell != ""])
+    if content.others and not content.is_mostly_grades:
+        return {}
+    if content.is_binary:
+        # Among passes, `?` may be every failure: Excel and Notepad can save ✗ as that.
+        return {cell: plain for cell, plain in changes.items() if not values.is_unknown(cell)}
+    return changes
+
+
+def _may_hold_grades(label: str) -> bool:
+    field = field_of(label)
+    if field:
+        return field in _GRADES
+    return _TEXTS.isdisjoint(map(field_of, values.key_of(label).split("_")))  # as `gpt_answer`
+
+
+def plain_measure(cell: str, field: str | None) -> str:
+    """A cost, a count or the like without its decoration. Empty if it says that there is none."""
+    if values.is_left_open(cell) or values.is_unknown(cell):
+        return ""
+    text = _ROUGHLY.sub("", values.bare(cell))
+    if field in _COUNTS:
+        return _COUNTED.sub("", text)
+    return text
+
+
+def _plain_grade(cell: str) -> str:
+    """The cell as it is, unless that is no grade and a plainer spelling is."""
+    if values.is_blank(cell) or _is_grade(cell):
+        return cell
+    bare = _POINTS.sub("", plain_measure(cell, None)).translate(_OTHER_MARKS)
+    with_why = _WORD_THEN_WHY.sub(r"\1: ", _BOLD_START.sub(r"\1", cell))
+    if _is_grade(with_why):
+        return with_why
+    if not bare or _is_grade(bare):
+        return bare
+    return cell
+
+
+def _is_grade(cell: str) -> bool:
+    return find_verdict(cell) is not None or (cell.isascii() and number_in(cell) is not None)
+
+
+def without_units_row(table: Table) -> Table:
+    """A row such as `, , $, ms` under the header is no item. Its units go to the numbers below."""
+    if not table.placed:
+        return table
+    units = {}
+    for index, (label, cell) in enumerate(table.first_row.items()):
+        unit = _UNIT.fullmatch(str(cell))
+        if unit and index > 0:
+            units[label] = unit[1]
+        elif not values.is_blank(cell):
+            return table
+    if not any(field_of(label) in (*_WITH_UNITS, "score") for label in units):
+        return table
+    below = table.part(range(1, len(table.placed)))
+    for label, unit_text in units.items():
+        for _, row in below.placed:
+            if field_of(label) in _WITH_UNITS and number_in(row[label]) is not None:
+                row[label] = f"{row[label]} {unit_text}"
+    return below
