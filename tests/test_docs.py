@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sysconfig
 from pathlib import Path
 
 import click
@@ -93,7 +96,7 @@ def test_the_readme_leads_to_every_page_and_example():
 
 
 def test_every_rule_has_a_row():
-    rows = re.findall(r"(?m)^\| `(\w+)` \|", page("decisions.md").split("## The baseline")[0])
+    rows = re.findall(r"(?m)^\| `(\w+)` \|", page("decisions.md").split("## Thresholds")[0])
     assert sorted(rows) == sorted(rule.name for rule in RULES)
 
 
@@ -116,9 +119,25 @@ def test_the_first_page_on_scores_prints_what_it_shows(here):
     assert "score_below_target" in reports()[-1]["decision"]["rules"]
 
 
-def test_the_page_on_decisions_quotes_the_example_history(monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "status"), [("decisions.md", 1), ("causes.md", 0), ("variants.md", 0)]
+)
+def test_a_page_quotes_the_example_history(monkeypatch, name, status):
     monkeypatch.chdir(ROOT)
-    assert_prints(blocks("decisions.md", "console")[0], status=1)
+    assert_prints(blocks(name, "console")[0], status)
+
+
+def test_the_first_page_on_releases_prints_what_it_shows(here):
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    script = blocks("releases.md", "sh")[0]
+    subprocess.run(["sh", "-ec", script], env=os.environ | {"PATH": path}, check=True)
+    assert_prints(blocks("releases.md", "console")[0], status=1)
+
+
+def test_the_page_on_failures_prints_what_it_shows(here):
+    Path("runs").mkdir()
+    Path("runs/refunds.yml").write_text(blocks("failures.md", "yaml")[0])
+    assert_prints(blocks("failures.md", "console")[0], status=0)
 
 
 def test_the_example_dataset_and_rubric_grade_the_example_result(here):

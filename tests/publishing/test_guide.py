@@ -25,8 +25,13 @@ def follow_guide(folder, remote, site_url):
         ["bash", "-euc", script], cwd=folder, env=env, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    warnings = set(re.findall(r"warning.*", done.stderr))
-    assert warnings == {"warning: the settings name the suite 'starter', which has no run"}
+    assert "warning" not in done.stderr
+
+    [session] = re.findall(r"^```console\n\$ (.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
+    command, *shown = session.splitlines()
+    checked = subprocess.run(command.split(), cwd=folder, env=env, capture_output=True, text=True)
+    assert checked.returncode == 1
+    assert [line for line in shown if line not in checked.stdout] == []
 
 
 def open_link(page, link):
@@ -76,7 +81,7 @@ def test_every_link_in_the_release_notes_opens_on_the_published_site(tmp_path, p
     assert {open_link(page, link) for link in links} == {"runs", "items", "compare"}
 
     lasting = re.findall(r"^\| `((?:latest|badges)/\S+)`", GUIDE, re.MULTILINE)
-    assert [(published / address).is_file() for address in lasting] == [True] * 4
+    assert [(published / address).is_file() for address in lasting] == [True] * 5
     latest = json.loads((published / "latest/support.json").read_text())
     page.goto(f"{site_url}latest/support.html#failures", wait_until="commit")
     page.wait_for_url(f"{site_url}{latest['url']}#failures")

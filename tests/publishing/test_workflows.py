@@ -43,5 +43,5 @@ def test_the_starter_workflow_passes_only_known_inputs():
 
 @pytest.mark.parametrize("kind", ["inputs", "outputs"])
 def test_the_guide_lists_the_actions_interface(kind):
-    table = (ROOT / "docs/publishing.md").read_text().split(f"### {kind.title()}")[1].split("##")[0]
+    table = (ROOT / "docs/action.md").read_text().split(f"## {kind.title()}")[1].split("##")[0]
     assert re.findall(r"^\| `([\w-]+)`", table, re.MULTILINE) == list(ACTION[kind])

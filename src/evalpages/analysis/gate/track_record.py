@@ -1,4 +1,4 @@
-"""What a line's runs so far mean for the next one. docs/decisions.md explains each part."""
+"""What a line's runs so far mean for the next one. docs/baselines.md explains each part."""
 
 from copy import copy
 
