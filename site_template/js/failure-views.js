@@ -20,7 +20,18 @@
 
   ep.csv = csv;
 
-  ep.failureViews = (catalog, { chooseGroup, shownRuns, terms, excerpts }) => {
+  /** How many of the failures, which come newest first, are of the run in that place or later ones. */
+  function countSince(failures, order) {
+    let [low, high] = [0, failures.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (failures[middle].run.order >= order) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  ep.failureViews = (catalog, { chooseGroup, shownRuns, countItems, terms, excerpts }) => {
     const resultLink = (failure, text) => ep.link(ep.itemAddress(failure.run.suite, failure.item.slug, failure.run), text);
     const layerName = (failure) => catalog.layers[failure.layer] ?? "Not attributed";
     const small = (text) => text && h("small", {}, text);
@@ -51,14 +62,21 @@
 
     function spark(members) {
       const perRun = new Uint32Array(catalog.runs.length);
-      for (const failure of members) perRun[failure.run.order]++;
+      for (let done = 0; done < members.length;) {
+        const { order } = members[done].run;
+        perRun[order] = countSince(members, order) - done;
+        done += perRun[order];
+      }
       // Runs of other suites, which could not have these failures, would make the line zigzag.
       const suites = new Set(catalog.runs.filter((each) => perRun[each.order]).map((each) => each.suite));
       const runs = shownRuns().filter((each) => suites.has(each.suite));
-      const slots = new Map(runs.map((each, index) => [each, Math.floor((index * Math.min(SPARK_POINTS, runs.length)) / runs.length)]));
-      const [counts, widths] = [[], []];
-      for (const slot of slots.values()) [counts[slot], widths[slot]] = [0, (widths[slot] ?? 0) + 1];
-      for (const [each, slot] of slots) counts[slot] += perRun[each.order];
+      const points = Math.min(SPARK_POINTS, runs.length);
+      const [counts, widths] = [new Array(points).fill(0), new Array(points).fill(0)];
+      runs.forEach((each, index) => {
+        const slot = Math.floor((index * points) / runs.length);
+        counts[slot] += perRun[each.order];
+        widths[slot]++;
+      });
       return ep.marks.sparkline(counts.map((count, slot) => count / widths[slot]));
     }
 
@@ -77,7 +95,7 @@
           }, first.group.message),
         },
         size,
-        { heading: "#Items", value: (members) => (members.items ??= new Set(members.map((each) => each.item)).size) },
+        { heading: "#Items", value: (members) => (members.items ??= countItems(members)) },
         run("First seen", oldest),
         run("Last seen", newest),
         { heading: "Over the runs", cell: spark },

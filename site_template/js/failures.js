@@ -73,6 +73,7 @@
     const chosenGroup = h("p");
     const undatedNote = h("p");
     let isLoading = false;
+    let terms = []; // of the query that is drawn
 
     function change(settings, isStep = true) {
       ep.state.write({ ...settings, ...FIRST_PAGES }, { isStep });
@@ -82,8 +83,9 @@
     const views = ep.failureViews(catalog, {
       chooseGroup: (group) => change({ group, view: "items" }),
       shownRuns: () => index.wantedRuns(currentFilters(), catalog.runs),
-      terms: () => ep.query.parse(currentFilters().q),
-      excerpts: (failure) => index.excerpts(failure, ep.query.parse(currentFilters().q)),
+      countItems: (failures) => index.countItems(failures),
+      terms: () => terms,
+      excerpts: (failure) => index.excerpts(failure, terms),
     });
     const viewName = () => (ep.state.read().get("view") === "items" ? "items" : "failures");
     const switches = [["failures", "Every failure"], ["items", "By item"]].map(([name, text]) =>
@@ -124,12 +126,12 @@
       drawUndated(filters);
       byScore.element.hidden = !filters.score;
       if (filters.score) return drawScore(filters);
+      terms = ep.query.parse(filters.q);
       const found = index.search(filters);
-      const byItem = ep.gatherFailures(found, "item");
       const waiting = index.pending(filters).length;
       const { count } = ep.numbers;
       form.fill(filters);
-      const summary = found.length ? `${count(found.length, "failure")} of ${count(byItem.length, "item")}` : "No failure matches";
+      const summary = found.length ? `${count(found.length, "failure")} of ${count(index.countItems(found), "item")}` : "No failure matches";
       status.textContent = waiting ? `${summary} so far; ${count(waiting, "run")} still loading…` : `${summary}.`;
       if (!found.length && !waiting && catalog.runs.some((run) => run.scores.length)) status.append(" Choose a score to see its worst items.");
       element.ariaBusy = String((exporter.disabled = waiting > 0));
@@ -142,7 +144,7 @@
         button.ariaPressed = String(button.value === viewName());
         views[button.value].element.hidden = button.value !== viewName();
       }
-      views[viewName()].show(viewName() === "items" ? byItem : found);
+      views[viewName()].show(viewName() === "items" ? ep.gatherFailures(found, "item") : found);
     }
 
     async function update() {

@@ -7,54 +7,6 @@
   const LONGEST_WORD = 20; // an excerpt may cut a longer one, as in scripts without spaces
   const MOST_EXCERPTS = 3;
   const REMEMBERED_TERMS = 8; // typing changes only a query's last term
-  const BUCKETS = 1024; // words fall into these by number; most texts leave most of them empty
-  const MOST_BUCKETS = 64; // nearly every text fills one of so many, so looking would save nothing
-
-  /** For each bucket, a row of bits that says which of the texts have a word in it. */
-  function bucketRows(texts) {
-    const width = Math.ceil(texts.length / 8);
-    const bits = new Uint8Array(BUCKETS * width);
-    texts.forEach((text, place) => {
-      for (let at = 0; at < text.length; at++) bits[(text[at] % BUCKETS) * width + (place >> 3)] |= 1 << (place & 7);
-    });
-    return { bits, width };
-  }
-
-  /** The buckets that the flagged words fall into. */
-  function bucketsOf(flags) {
-    const buckets = new Set();
-    for (let at = flags.indexOf(1); at >= 0 && buckets.size <= MOST_BUCKETS; at = flags.indexOf(1, at + 1)) buckets.add(at % BUCKETS);
-    return [...buckets];
-  }
-
-  /** A row of bits for the texts worth reading: they have a word in one bucket of each list. */
-  function candidates({ bits, width }, bucketLists) {
-    const row = new Uint8Array(width).fill(0xff);
-    for (const buckets of bucketLists) {
-      for (let at = 0; at < width; at++) {
-        let inAny = 0;
-        for (const bucket of buckets) inAny |= bits[bucket * width + at];
-        row[at] &= inAny;
-      }
-    }
-    return row;
-  }
-
-  /** Where in a text the words start that meet each of `accepted` in turn, or -1. */
-  function findWords(text, { accepted, rarest }) {
-    const sought = accepted[rarest];
-    const last = text.length - accepted.length + rarest;
-    for (let at = rarest; at <= last; at++) {
-      // Most words are no match, and passing over four at a time is much quicker.
-      while (at + 4 <= last && (sought[text[at]] | sought[text[at + 1]] | sought[text[at + 2]] | sought[text[at + 3]]) === 0) at += 4;
-      if (sought[text[at]] === 0) continue;
-      const start = at - rarest;
-      let met = 0;
-      while (met < accepted.length && accepted[met][text[start + met]] === 1) met++;
-      if (met === accepted.length) return start;
-    }
-    return -1;
-  }
 
   /** The nearest edge of a word from `place`, in the direction of `step`; `place` if it is far. */
   function wordEdge(words, place, step) {
@@ -77,7 +29,8 @@
       this.words = [];
       this.folded = []; // empty for the name of a field, which no term can then match
       this.givenFiles = new Map();
-      this.givenTexts = new Map();
+      this.givenNumbers = new Map();
+      this.givenTexts = [];
       this.matchers = new Map();
     }
 
@@ -92,16 +45,22 @@
       return number;
     }
 
-    /** For each of a run's failed items, its own text and that of its input and golden answer. */
+    /** For each of a run's failed items, its own text and the number of its input and golden answer. */
     async load(run, ids) {
       const [packed, names] = await Promise.all([take(`data/runs/${run.slug}/words.js`), ep.runData(run, "given")]);
       const files = await Promise.all(names.map((name) => this.givenFile(name)));
-      const owns = this.unpack(packed);
-      const texts = owns.map((own, place) => {
+      return this.unpack(packed).map((own, place) => {
         const html = files.find((file) => file.has(ids[place]))?.get(ids[place]);
-        return { own, given: this.given(html ?? "") };
+        return { own, given: this.givenNumber(html ?? "") };
       });
-      return { texts, buckets: bucketRows(owns) };
+    }
+
+    /** Loaded texts, made ready to be searched together: far quicker than a run at a time. */
+    batch(texts) {
+      return {
+        own: new ep.WordPlaces(texts.map((text) => text.own), this.words.length),
+        given: Uint32Array.from(texts, (text) => text.given),
+      };
     }
 
     unpack({ fields, repeated, once, text }) {
@@ -129,61 +88,57 @@
     }
 
     /** An input and a golden answer, from their markup. Runs that share them share the result. */
-    given(html) {
-      if (!this.givenTexts.has(html)) {
+    givenNumber(html) {
+      if (!this.givenNumbers.has(html)) {
         const numbers = [];
         for (const part of ep.built(html).querySelectorAll(".ep-label, pre")) {
           if (!part.matches("pre")) numbers.push(this.number(part.textContent, true));
           else for (const word of part.textContent.match(/\S+/g) ?? []) numbers.push(this.number(word));
         }
-        this.givenTexts.set(html, { number: this.givenTexts.size, text: Uint32Array.from(numbers) });
+        this.givenNumbers.set(html, this.givenTexts.push(Uint32Array.from(numbers)) - 1);
       }
-      return this.givenTexts.get(html);
+      return this.givenNumbers.get(html);
     }
 
     /** For each word of a term, which of the known words can stand there. */
     matcher(term) {
       const key = JSON.stringify(term);
       const known = this.matchers.get(key);
-      if (known?.size === this.words.length && known.inGiven.length === this.givenTexts.size) return known;
+      if (known?.size === this.words.length && known.inGiven.length === this.givenTexts.length) return known;
       const accepted = ep.query.wordTests(term).map((test) => {
         const flags = new Uint8Array(this.folded.length);
         for (let number = 0; number < flags.length; number++) flags[number] = test(this.folded[number]) ? 1 : 0;
         return flags;
       });
-      const firstNumbers = accepted.map((flags) => flags.indexOf(1));
-      const isPossible = !firstNumbers.includes(-1);
-      // Common words are numbered first, and a phrase is found soonest by its rarest word.
-      const rarest = firstNumbers.indexOf(Math.max(...firstNumbers));
-      const bucketLists = accepted.map(bucketsOf).filter((buckets) => buckets.length <= MOST_BUCKETS);
-      const matcher = { accepted, rarest, isPossible, bucketLists, size: this.words.length, inGiven: new Uint8Array(this.givenTexts.size) };
+      const isPossible = accepted.every((flags) => flags.includes(1));
+      const matcher = { accepted, isPossible, size: this.words.length, inGiven: new Uint8Array(this.givenTexts.length) };
       if (this.matchers.size >= REMEMBERED_TERMS) this.matchers.clear();
       this.matchers.set(key, matcher);
       return matcher;
     }
 
-    /** A test of whether the failure at a place in a loaded run meets every matcher. */
-    test({ texts, buckets }, matchers) {
-      if (!matchers.every((matcher) => matcher.isPossible)) return () => false;
-      const rows = matchers.map((matcher) => candidates(buckets, matcher.bucketLists));
-      return (place) => {
-        const { own, given } = texts[place];
-        for (let term = 0; term < matchers.length; term++) {
-          const matcher = matchers[term];
-          const { inGiven } = matcher;
-          if (inGiven[given.number] === UNKNOWN) inGiven[given.number] = findWords(given.text, matcher) >= 0 ? HELD : LACKED;
-          if (inGiven[given.number] === HELD) continue;
-          const isCandidate = rows[term][place >> 3] & (1 << (place & 7));
-          if (!isCandidate || findWords(own, matcher) < 0) return false;
+    /** Flags for the failures of a batch that meet every matcher. */
+    matches({ own, given }, matchers) {
+      const kept = new Uint8Array(given.length).fill(1);
+      const open = new Uint32Array(given.length); // the places that only their own text can keep
+      for (const { accepted, inGiven } of matchers) {
+        let total = 0;
+        for (let place = 0; place < kept.length; place++) {
+          if (kept[place] === 0) continue;
+          const number = given[place];
+          if (inGiven[number] === UNKNOWN) inGiven[number] = ep.findWords(this.givenTexts[number], accepted) >= 0 ? HELD : LACKED;
+          if (inGiven[number] === LACKED) open[total++] = place;
         }
-        return true;
-      };
+        const holdsTerm = own.test(accepted, total);
+        for (let at = 0; at < total; at++) kept[open[at]] = holdsTerm(open[at]) ? 1 : 0;
+      }
+      return kept;
     }
 
     /** The field in which a term first stands, and the words around it. */
     excerpt(text, term) {
       const matcher = this.matcher(term);
-      const at = findWords(text, matcher);
+      const at = ep.findWords(text, matcher.accepted);
       if (at < 0) return null;
       const isField = (place) => this.folded[text[place]] === "";
       let start = at;
@@ -202,12 +157,12 @@
     }
 
     /** Excerpts that show the terms which cannot be seen in `shown` already. */
-    excerpts({ own, given }, terms, shown) {
+    excerpts({ own, given }, place, terms, shown) {
       const found = [];
       let seen = ep.query.fold(shown.normalize());
       for (const term of terms) {
         if (ep.query.find(seen, term) >= 0) continue;
-        const excerpt = this.excerpt(own, term) ?? this.excerpt(given.text, term);
+        const excerpt = this.excerpt(own.text(place), term) ?? this.excerpt(this.givenTexts[given[place]], term);
         if (!excerpt) continue;
         found.push(excerpt);
         seen += `\n${ep.query.fold(excerpt.words)}`;

@@ -26,6 +26,8 @@ def site(tmp_path_factory):
         failed("tokyo", input="私は東京都に住む", expected="The golden quince"),
         failed("greek", output="ΟΔΟΣ İSTANBUL cafe\u0301 don’t"),
         failed("tool", trace=recovered),
+        failed("calls", expected_calls=[{"tool": "find_order"}, {"tool": "issue_refund"}]),
+        failed("apart", output="red green, then not green blue; red green then green blue"),
         failed("layers", layer="context"),
         failed("layers", layer="tool"),
         *[{"id": "mixed", "passed": number > 0} for number in range(4)],
@@ -68,6 +70,10 @@ def test_phrases_symbols_scripts_tool_errors_and_golden_answers(page, site):
         '"東京"': ["tokyo"],
         "οδος istanbul café don't": ["greek"],
         "econnreset": ["tool"],
+        "find_order": ["calls"],
+        "issue_refund": ["calls"],
+        '"red green then green"': ["apart"],
+        '"red green blue"': [],
         '"golden quince"': ["tokyo"],
         '"golden answer"': [],
         '"w1b56 w1b57"': ["many"],
@@ -89,6 +95,32 @@ def test_an_excerpt_names_the_field_and_marks_the_hit(page, site):
     }.items():
         search(page, query)
         expect(excerpt).to_have_text(text)
+
+
+def test_many_runs_with_more_words_than_two_bytes_can_number(here, page):
+    runs = []
+    for number in range(30):
+        words = " ".join(f"r{number}w{word}" for word in range(1200))
+        common = "the " * 100 * (number % 2)
+        rows = [
+            failed("a", output=f"{words} end"),
+            failed("b", output=words.upper() + " " + common),
+        ]
+        runs.append(run(number, rows[: 1 + (number != 7)]))
+    cli("build", write_runs(here / "runs", *runs))
+    page.goto((here / "site/failures.html").as_uri())
+    for query, total in {
+        '"r0w1199 end"': "1 failure of 1 item.",
+        '"r29w5 r29w6 r29w7"': "2 failures of 2 items.",
+        '"r7w5"': "1 failure of 1 item.",
+        "the": "14 failures of 1 item.",
+        "w1199 end": "30 failures of 1 item.",
+        '"end b"': "No failure matches.",
+    }.items():
+        search(page, query)
+        expect(page.locator(".ep-failures .ep-lead")).to_have_text(total)
+    search(page, '"r0w1199 end"')
+    expect(page.locator(".ep-hits small")).to_contain_text("r0w1198 r0w1199 end")
 
 
 def test_filters_see_every_attempt(page, site):

@@ -22,7 +22,7 @@ from evalpages.site.components.result_views import telling_attempt
 # What an excerpt calls each text. The first one starts a failure.
 _FIELDS = (
     *("Item", "What went wrong", "Layer", "Known issue", "Error", "Tool error"),
-    *("Grader's reason", "Answer", "Input", "Golden answer"),
+    *("Grader's reason", "Answer", "Input", "Golden answer", "Expected call"),
 )
 _MARKERS = {field: f" {field}" for field in _FIELDS}  # no word holds a space
 _FIRST_CODE = ord("#")  # past the characters that JSON must escape, but for the backslash
@@ -65,6 +65,8 @@ def _texts(
             yield "Input", result.input
         if result.expected != telling.expected:
             yield "Golden answer", result.expected
+        for call in result.expected_calls or ():
+            yield "Expected call", call.tool
     for layer in (failure.layer, *failure.other_layers):
         if layer:
             yield "Layer", layer_name(layer)
