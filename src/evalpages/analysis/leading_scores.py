@@ -19,7 +19,8 @@ def leading_changes(comparison: Comparison) -> list[ScoreChange]:
 def leading_scores(summary: Summary, comparison: Comparison | None) -> list[ScoreMeasure]:
     """As `leading_changes`, but a missed target comes straight after the scores that got worse."""
     changes = comparison.scores if comparison else {}
-    short = short_of_target(summary, True) + short_of_target(summary, False)
+    short = short_of_target(summary, beyond_doubt=True)
+    short += short_of_target(summary, beyond_doubt=False)
 
     def urgency(measure: ScoreMeasure) -> tuple[bool, float, float]:
         found: tuple[bool, float, float] = (not measure.is_gated, _NO_NEWS, 0.0)
@@ -49,6 +50,5 @@ def _urgency(change: ScoreChange) -> tuple[bool, float, float]:
 def worst_items(run: RunDigest, measure: ScoreMeasure) -> list[str]:
     """The items that have the score, the worst first, without those at the good end."""
     values = run.item_values(measure.name)
-    best = measure.highest if measure.higher_is_better else measure.lowest
-    items = [item for item, value in values.items() if value != best]
+    items = [item for item, value in values.items() if value != measure.best]
     return sorted(items, key=values.__getitem__, reverse=sign_of(measure) < 0)

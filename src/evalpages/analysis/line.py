@@ -31,6 +31,11 @@ class Line:
         line._release = earlier._release
         return line
 
+    @property
+    def suite_name(self) -> str:
+        """The name of the suite, for a line that has a run."""
+        return self.entries[0].run.suite
+
     def use_settings(self, settings: SuiteSettings) -> None:
         """Judge the runs from here on by another suite's settings."""
         self.settings = self.record.settings = settings

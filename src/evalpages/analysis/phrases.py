@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import points, trimmed
 
 Quote = Callable[[str], str]
@@ -14,10 +15,7 @@ _NAMED_ITEMS = 3  # enough to recognise the kind; the page lists the rest
 
 def listed(items: list[str], quote: Quote = str) -> str:
     """The first few names, and how many more there are."""
-    names = ", ".join(map(quote, items[:_NAMED_ITEMS]))
-    if len(items) <= _NAMED_ITEMS:
-        return names
-    return f"{names} and {len(items) - _NAMED_ITEMS:,} more"
+    return first_few(items, _NAMED_ITEMS, quote)
 
 
 def items_are(items: list[str], quote: Quote) -> str:

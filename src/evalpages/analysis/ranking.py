@@ -117,8 +117,7 @@ def _oriented(measure: Measure, values: dict[str, float], items: list[str]) -> l
     """From 0 to 1, where up is better."""
     if not isinstance(measure, ScoreMeasure):
         return [values[item] for item in items]
-    worst = measure.lowest if measure.higher_is_better else measure.highest
-    return [abs(values[item] - worst) / measure.width for item in items]
+    return [abs(values[item] - measure.worst) / measure.width for item in items]
 
 
 def _mark_efficient(places: list[Place], sign: int) -> None:

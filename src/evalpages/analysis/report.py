@@ -13,6 +13,7 @@ from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.rules.rule import Fired
 from evalpages.analysis.rules.rule_list import fired_rules, outcome_of_rules
 from evalpages.model.attempts import pass_share
+from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
@@ -60,6 +61,12 @@ class Report:
     def against_baseline(self) -> Comparison | None:
         """The comparison that the decision rests on."""
         return self.evidence.comparison
+
+    @property
+    def baseline_run(self) -> RunDigest | None:
+        """The run that the decision compares with."""
+        baseline = self.entry.baseline
+        return baseline.run if baseline else None
 
     @property
     def judge(self) -> JudgeChecks:

@@ -44,6 +44,11 @@ class ScoreChange(Struct):
         return self.test.verdict.endswith(("worse", "better"))
 
     @property
+    def is_loss(self) -> bool:
+        """Whether the mean got worse at all, be that noise or not."""
+        return self.measure.has_direction and self.loss > EPSILON
+
+    @property
     def is_possible_loss(self) -> bool:
         """Whether it could be noise, and yet is a loss of the margin or more."""
         is_large = self.loss >= self.margin - EPSILON

@@ -1,6 +1,5 @@
 """Scores against their targets, which lie above or below by the score's direction."""
 
-from evalpages.analysis.phrases import Quote, subject
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.summary import Summary
@@ -26,14 +25,6 @@ def items_short_of_target(run: RunDigest, measure: ScoreMeasure) -> list[str]:
     values = run.item_values(measure.name)
     short = [item for item, value in values.items() if _misses(measure, value)]
     return sorted(short, key=lambda item: sign_of(measure) * values[item])
-
-
-def target_gap(summary: Summary, measure: ScoreMeasure, quote: Quote) -> str:
-    """The start of a sentence that gives the mean, its interval and the target."""
-    mean = summary.score_mean(measure)
-    figures = f"{measure.text(mean.rate)} ({measure.text(mean.lo)} to {measure.text(mean.hi)})"
-    side = "below" if measure.higher_is_better else "above"
-    return f"{subject(measure, quote)} is {figures}, {side} its target of {measure.target:g}"
 
 
 def _misses(measure: ScoreMeasure, value: float | None) -> bool:

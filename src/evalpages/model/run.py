@@ -234,6 +234,11 @@ class RunFacts(Record, kw_only=True):
     """Written by `evalpages add`. A stored run that lacks it was graded before it was stored."""
     metadata: dict[str, Any] = {}
 
+    @property
+    def is_stored_graded(self) -> bool:
+        """Whether `add` stored the run with its grades and estimates settled, as it first did."""
+        return bool(self.fingerprint) and not self.graded_on_reading
+
     def add_notice(self, notice: Notice) -> None:
         """Show a notice's sentence, and keep its kind."""
         if notice not in self.typed_notices:

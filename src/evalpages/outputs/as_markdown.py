@@ -234,7 +234,7 @@ def _remarks(report: Report, headline: str) -> list[str]:
         reason = decision_words.reason(report, fired, code)
         if reason not in headline:
             lines.append(f"- {reason}")
-    base = report.entry.baseline.run if report.entry.baseline else None
+    base = report.baseline_run
     looping = tool_words.loops(report.run, base, code)
     if looping:
         lines.append(f"- {looping}")

@@ -14,6 +14,7 @@ from evalpages.model.excerpts import printable
 from evalpages.model.layers import layer_name
 from evalpages.model.measures import PASS_RATE, steps
 from evalpages.model.measures.measure import Measure
+from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import NOT_RECORDED, chance, day, interval, percent
 from evalpages.outputs.wording import (
     cause_words,
@@ -157,7 +158,7 @@ def _amount(report: Report, measure: Measure) -> list[str]:
     lines.append(measure_words.advice(report.summary, measure))
     if measure is steps.MEASURE:
         lines += _named("Reached the limit", report.run.at_limit)
-        lines += _tools(report.run, report.entry.baseline.run if report.entry.baseline else None)
+        lines += _tools(report.run, report.baseline_run)
     return lines
 
 
@@ -199,10 +200,7 @@ def _named(label: str, items: list[str]) -> list[str]:
     """One line that names the items, or no line when there are none."""
     if not items:
         return []
-    line = f"{label}: {', '.join(items[:_LISTED])}"
-    if len(items) > _LISTED:
-        line += f" and {len(items) - _LISTED:,} more"
-    return [line]
+    return [f"{label}: {first_few(items, _LISTED)}"]
 
 
 def _comparison(comparison: Comparison) -> list[str]:

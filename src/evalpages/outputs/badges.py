@@ -3,12 +3,13 @@
 import json
 from html import escape
 
+from evalpages.analysis.releases import gravity
 from evalpages.analysis.report import Report
 from evalpages.model.excerpts import shorten
 from evalpages.outputs.wording.coverage_words import rate_text, shortfall
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 
-# From the mildest outcome to the gravest; each is dark enough for white text.
+# Each is dark enough for white text.
 _COLOURS = {"ship": "1a7f37", "investigate": "9a6700", "fix_first": "c62828"}
 _RETIRED_COLOUR = "6e7781"
 _CHARACTER_WIDTH = 6.6  # pixels, on average; the text is then stretched to fit
@@ -24,7 +25,7 @@ class Badge:
         self.message = "retired"
         self.colour = _RETIRED_COLOUR
         if reports:
-            gravest = max(reports, key=lambda report: list(_COLOURS).index(report.outcome))
+            gravest = min(reports, key=lambda report: gravity(report.outcome))
             self.message = _message(gravest, len({report.entry.line for report in reports}))
             self.colour = _COLOURS[gravest.outcome]
 

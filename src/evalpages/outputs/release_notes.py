@@ -16,7 +16,7 @@ def release_data(release: Release) -> dict[str, Any]:
     """The `release` object. Every key here is a promise to other programs."""
     missing = []
     for line in release.missing:
-        missing.append({"suite": line.entries[0].run.suite, "variant": line.variant})
+        missing.append({"suite": line.suite_name, "variant": line.variant})
     return {
         "version": release.version,
         "outcome": release.outcome,

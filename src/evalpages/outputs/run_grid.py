@@ -35,7 +35,7 @@ class Cell(Struct):
     @property
     def suite(self) -> str:
         """The name of the line's suite."""
-        return self.line.entries[0].run.suite
+        return self.line.suite_name
 
 
 class Grid(Struct):

@@ -7,7 +7,7 @@ from evalpages.analysis.rules.rule import Fired, Rule
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.stats.bounded import bounded_test
 from evalpages.analysis.stats.paired import Paired, paired_test
-from evalpages.analysis.stats.rates import EPSILON
+from evalpages.analysis.stats.rates import EPSILON, group_count
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
@@ -34,23 +34,17 @@ class FewGroups(Rule):
     def reason(self, evidence: Evidence, items: list[str], quote: Quote) -> str:
         found = _worse_by_items(evidence)
         assert found
-        groups = count(_group_count(evidence), "group")
+        groups = count(group_count(evidence.run.groups), "group")
         return (
             f"{subject(found[0], quote)} is worse item by item, "
             f"which a test over only {groups} cannot show."
         )
 
 
-def _group_count(evidence: Evidence) -> int:
-    """An item without a group is its own. 0 for a run that has no groups."""
-    groups = evidence.run.groups
-    return len(set(groups) - {None}) + groups.count(None)
-
-
 def _worse_by_items(evidence: Evidence) -> tuple[Measure, bool] | None:
     """The first such measure, and whether its whole interval is a loss beyond the margin."""
     comparison = evidence.comparison
-    if comparison is None or not 0 < _group_count(evidence) < _FEWEST_GROUPS:
+    if comparison is None or not 0 < group_count(evidence.run.groups) < _FEWEST_GROUPS:
         return None
     if comparison.is_unpaired or comparison.worse_measures:
         return None

@@ -8,10 +8,10 @@ from evalpages.analysis.score_changes import ScoreChange
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.attempts import ERRORED
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
 
-_MOST = 0.5
+_MOST = 0.5  # past half, the items without a grade could turn any verdict
 
 
 class NotMeasured(Rule):
@@ -72,19 +72,18 @@ def _sink_score(comparison: Comparison, change: ScoreChange) -> bool:
     measure = change.measure
     if change.test.verdict == "worse" or comparison.is_unpaired:
         return False
-    worst = measure.lowest if measure.higher_is_better else measure.highest
     changes = comparison.item_changes(measure)
     for position, item in enumerate(comparison.head.ids):
         if changes[position] is None:
-            before = _value_or(worst, comparison.base, measure, item)
-            after = _value_or(worst, comparison.head, measure, item)
+            before = _value_or_worst(comparison.base, measure, item)
+            after = _value_or_worst(comparison.head, measure, item)
             if before is not None and after is not None:
                 changes[position] = after - before
     test = comparison.test_changes(measure, change.margin, changes)
     return ScoreChange(measure, test, change.margin).is_beyond_margin
 
 
-def _value_or(worst: float, run: RunDigest, measure: Measure, item: str) -> float | None:
+def _value_or_worst(run: RunDigest, measure: ScoreMeasure, item: str) -> float | None:
     value = run.value_at(measure.name, item)
     crashed = run.attempts_at(item).count(ERRORED) > run.grader_errors.get(item, 0)
-    return worst if value is None and crashed else value
+    return measure.worst if value is None and crashed else value

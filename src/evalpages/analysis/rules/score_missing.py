@@ -17,9 +17,8 @@ class ScoreMissing(Rule):
     is_barring = True
 
     def check(self, evidence: Evidence) -> Fired | None:
-        for items in _missing(evidence).values():
-            return self.fire(items)
-        return None
+        items_by_score = list(_missing(evidence).values())
+        return self.fire(items_by_score[0]) if items_by_score else None
 
     def reason(self, evidence: Evidence, items: list[str], quote: Quote) -> str:
         first, *others = _missing(evidence)

@@ -10,7 +10,7 @@ from evalpages.model.attempts import item_outcome
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX, LONE_SCORE
 
-_MOST = 0.5
+_MOST = 0.5  # past half, the pass rate speaks for the smaller part of the run
 
 
 class Ungraded(Rule):

@@ -97,3 +97,8 @@ def pass_k(counts: Iterable[tuple[int, int]], k: int) -> PassK:
     if not n:
         return PassK(k, 0, None, None)
     return PassK(k, n, 1 - fsum(none_pass) / n, fsum(all_pass) / n)
+
+
+def group_count(groups: Sequence[Hashable]) -> int:
+    """An item without a group is its own. 0 where no groups are given."""
+    return len(set(groups) - {None}) + groups.count(None)

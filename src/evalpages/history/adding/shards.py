@@ -7,6 +7,7 @@ from evalpages.history.adding.incoming import Incoming
 from evalpages.history.digests.digesting import digest_run
 from evalpages.history.grades.grading import grade
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.name_lists import first_few
 from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import count
 from evalpages.model.review import Review
@@ -59,9 +60,7 @@ def overlaps(shards: list[Incoming]) -> list[str]:
                 shared.setdefault((first, shard), []).append(item)
     sentences = []
     for (first, other), items in shared.items():
-        listed = ", ".join(items[:_ITEMS_NAMED])
-        if len(items) > _ITEMS_NAMED:
-            listed += f" and {len(items) - _ITEMS_NAMED:,} more"
+        listed = first_few(items, _ITEMS_NAMED)
         sentences.append(
             f"{first.file} and {other.file} overlap in {count(len(items), 'item')}, "
             f"whose results are all kept as attempts: {listed}"

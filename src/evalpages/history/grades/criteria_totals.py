@@ -1,5 +1,6 @@
 """A pass that rests on a total which the attempt's own criteria do not give is left unscored."""
 
+from evalpages.model.name_lists import first_few
 from evalpages.model.notices import Notice
 from evalpages.model.run import Result, Rubric, Run
 from evalpages.readers.table.doubtful_grades import adds_up
@@ -12,8 +13,8 @@ _ITEMS_NAMED = 5
 
 def withdraw_passes(run: Run) -> list[Notice]:
     """Of a graded run. A failure stands, since to leave it out would raise the pass rate."""
-    if run.fingerprint and not run.graded_on_reading:
-        return []  # it was graded before it was stored
+    if run.is_stored_graded:
+        return []
     items = []
     for result in run.results:
         if result.criteria and result.passed and _has_wrong_total(result, run.rubric):
@@ -21,9 +22,7 @@ def withdraw_passes(run: Run) -> list[Notice]:
             items.append(result.id)
     if not items:
         return []
-    listed = ", ".join(items[:_ITEMS_NAMED])
-    if len(items) > _ITEMS_NAMED:
-        listed += f" and {len(items) - _ITEMS_NAMED:,} more"
+    listed = first_few(items, _ITEMS_NAMED)
     text = f"The criteria do not add up to the total of {listed}. Such a result cannot pass."
     return [Notice("wrong_total", text)]
 

@@ -165,8 +165,8 @@ def _needs_full_marks(run: Run, stated: ScoreSettings) -> bool:
     if is_other_scale or stated.better in ("lower", "neither"):
         return False
     scores = {result.score for result in run.results if result.score is not None}
-    if run.fingerprint and not run.graded_on_reading:
-        # It was graded before it was stored, and what was left unscored then stays so.
+    if run.is_stored_graded:
+        # What was left unscored then stays so.
         return scores <= {0, 1}
     if all(score == 0 or abs(score - 1) <= _FULL_MARKS_ROUNDING for score in scores):
         return True

@@ -43,7 +43,7 @@ def estimate_costs(run: Run, prices: dict[str, Price]) -> None:
 def forget_estimates(run: Run, prices: dict[str, Price]) -> None:
     """Undo `estimate_costs`, so that later prices apply. An estimate of the file's own stays."""
     run.token_prices = {}
-    if run.fingerprint and not run.graded_on_reading:
+    if run.is_stored_graded:
         return  # they are all that is left of the prices that it was stored with
     # A date in a file's name may have been settled after the estimate was made.
     for date in (run.date, None):

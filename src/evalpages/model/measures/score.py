@@ -54,6 +54,16 @@ class ScoreMeasure(Measure, frozen=True, eq=False, kw_only=True):
         """The length of the scale."""
         return self.highest - self.lowest
 
+    @property
+    def worst(self) -> float:
+        """The bad end of the scale."""
+        return self.lowest if self.higher_is_better else self.highest
+
+    @property
+    def best(self) -> float:
+        """The good end of the scale."""
+        return self.highest if self.higher_is_better else self.lowest
+
 
 def score_value(name: str, result: Result) -> float | None:
     """A result's score of that name, which may be a rubric's criterion or its lone score."""

@@ -6,6 +6,7 @@ from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.phrases import Quote
 from evalpages.analysis.set_up_changes import OF_THE_SYSTEM, changed_parts
 from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, points
 
 NAMES = {"system": "The system", "grading": "The grading", "dataset": "The dataset"}
@@ -47,7 +48,7 @@ def sentence(causes: Causes, quote: Quote = str) -> str:
             )
     if not causes.parts["system"].worse and not causes.parts["system"].better:
         shares.append("nothing from the system")
-    return f"{start}: {_and(shares)}."
+    return f"{start}: {all_of(shares)}."
 
 
 def sentences(comparison: Comparison, quote: Quote = str) -> list[str]:
@@ -71,13 +72,9 @@ def leading(comparison: Comparison, quote: Quote = str) -> list[str]:
     found = []
     if is_real or comparison.edited or is_grading_changed(comparison):
         found += sentences(comparison, quote)[:1]
-    parts = [part for part in changed_parts(comparison) if part in OF_THE_SYSTEM] if is_real else []
+    if not is_real:
+        return found
+    parts = [part for part in changed_parts(comparison) if part in OF_THE_SYSTEM]
     if parts:
-        found.append(f"The {_and(parts)} changed between the two runs.")
+        found.append(f"The {all_of(parts)} changed between the two runs.")
     return found
-
-
-def _and(parts: list[str]) -> str:
-    if len(parts) == 1:
-        return parts[0]
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"

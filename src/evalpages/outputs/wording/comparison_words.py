@@ -68,7 +68,7 @@ def _sample(run: RunDigest) -> str:
     return f"{percent(pass_rate(shares.values()).rate)} of {len(shares):,}"
 
 
-def verdict_name(comparison: Comparison) -> str:
+def _verdict_name(comparison: Comparison) -> str:
     """An unclear verdict blames the suite's size only where the suite is too small."""
     if comparison.test.verdict == "unclear" and _has_enough_items(comparison):
         return "Too close to call"
@@ -88,7 +88,7 @@ def verdict(comparison: Comparison) -> str:
     test, margin = comparison.test, comparison.margin
     if test.lo is None or test.hi is None:
         return "" if comparison.scores else "These runs share no graded items."
-    name, size = verdict_name(comparison), trimmed(100 * margin)
+    name, size = _verdict_name(comparison), trimmed(100 * margin)
     if test.verdict == "unclear":
         span = f"{points(test.lo, margin)} to {points(test.hi, margin)}"
         return f"{name}: this could be ordinary noise, or a change of {span} points."

@@ -28,7 +28,7 @@ class Finding(Struct):
 
 def line_name(line: Line) -> str:
     """Its suite, and its variant if it has one."""
-    suite = line.entries[0].run.suite
+    suite = line.suite_name
     return f"{suite} · {line.variant}" if line.variant else suite
 
 

@@ -9,7 +9,7 @@ from evalpages.analysis.leading_scores import leading_changes
 from evalpages.analysis.phrases import Quote, listed, subject
 from evalpages.analysis.score_changes import ScoreChange
 from evalpages.analysis.slices import slice_positions
-from evalpages.analysis.stats.rates import EPSILON
+from evalpages.analysis.stats.rates import EPSILON, group_count
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
@@ -83,7 +83,7 @@ def reading(measure: ScoreMeasure) -> str:
 
 def notes(summary: Summary, quote: Quote = str) -> list[str]:
     """The caveats on a run's scores and intervals."""
-    found = guesses(summary, quote), rare_note(summary.run), groups_note(summary.run)
+    found = guesses(summary, quote), _rare_note(summary.run), _groups_note(summary.run)
     return list(filter(None, found))
 
 
@@ -107,7 +107,7 @@ def guesses(summary: Summary, quote: Quote = str) -> str:
     return f"Guessed: {'; '.join(guessed)}. {advice}"
 
 
-def rare_note(run: RunDigest) -> str:
+def _rare_note(run: RunDigest) -> str:
     """How many score names were set aside."""
     if not run.rare_scores:
         return ""
@@ -117,22 +117,18 @@ def rare_note(run: RunDigest) -> str:
     )
 
 
-def groups_note(run: RunDigest) -> str:
+def _groups_note(run: RunDigest) -> str:
     """That items come in groups, and whether there are enough for the intervals."""
     if not run.groups:
         return ""
-    groups = _group_count(list(run.groups))
+    groups = group_count(run.groups)
     start = f"The items are in {count(groups, 'group')}, and the intervals allow for that."
     if groups < _FEWEST_GROUPS:
         return f"{start} With under ten groups, they are still too narrow."
     for positions in slice_positions(run).values():
-        if _group_count([run.groups[at] for at in positions]) < _FEWEST_GROUPS:
+        if group_count(run.groups_at(positions)) < _FEWEST_GROUPS:
             return f"{start} In slices with under ten groups, they are still too narrow."
     return start
-
-
-def _group_count(groups: list[str | None]) -> int:
-    return len(set(groups) - {None}) + groups.count(None)
 
 
 def brief_verdict(change: ScoreChange) -> str:
@@ -194,7 +190,9 @@ def findings(comparison: Comparison, quote: Quote = str, told: Collection[str] =
 
 def leading_verdict(comparison: Comparison) -> str:
     """The one that colours a comparison: a worse score's, else the rate's or the first score's."""
-    for first in leading_changes(comparison)[:1]:
+    changes = leading_changes(comparison)
+    if changes:
+        first = changes[0]
         if first.measure.is_gated and (first.test.verdict == "worse" or not comparison.test.n):
             return first.test.verdict
     return comparison.test.verdict

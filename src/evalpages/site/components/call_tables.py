@@ -26,7 +26,7 @@ def calls_section(
     run = report.run
     if run.turns is None:
         return None
-    base = report.entry.baseline.run if report.entry.baseline else None
+    base = report.baseline_run
     rows = tool_words.rows(run, base)
     name, *figures, change = tool_words.HEADINGS
     headings = [name, *[f"#{heading}" for heading in figures], change]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from evalpages.analysis.line import Line
 from evalpages.model.attempts import FAILED, PASSED, item_outcome, pass_share
 from evalpages.model.digest import RunDigest
+from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count
 
 # How a count of runs with each outcome reads, in the order that they are listed.
@@ -72,10 +73,7 @@ class Standing(Struct):
         for outcome, words in _OUTCOME_WORDS.items():
             if self.outcomes[outcome]:
                 parts.append(f"{words} {self.outcomes[outcome]:,}")
-        listed = parts[-1]
-        if len(parts) > 1:
-            listed = f"{', '.join(parts[:-1])} and {listed}"
-        text = f"{listed} of {count(self.outcomes.total(), 'run')}"
+        text = f"{all_of(parts)} of {count(self.outcomes.total(), 'run')}"
         graded_runs = self.outcomes["passed"] + self.outcomes["mixed"] + self.outcomes["failed"]
         if self.graded > graded_runs:
             text += f"; {self.passes:,} of {self.graded:,} graded attempts passed"

@@ -5,7 +5,6 @@ from msgspec import Struct
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.leading_scores import leading_changes
 from evalpages.analysis.report import Report
-from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
@@ -136,7 +135,7 @@ def _largest_falls(comparison: Comparison) -> dict[str, str]:
     notes: dict[str, str] = {}
     for change in leading_changes(comparison):
         measure = change.measure
-        if not (measure.has_direction and change.loss > EPSILON):
+        if not change.is_loss:
             continue
         for item in comparison.falls(measure)[:_FALLS_OF_A_SCORE]:
             values = " → ".join(map(measure.text, comparison.values_at(measure, item)))

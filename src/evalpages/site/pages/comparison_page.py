@@ -5,8 +5,8 @@ from evalpages.analysis.change_words import signed
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.entry import Entry
 from evalpages.analysis.leading_scores import leading_changes
-from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.measures import AMOUNTS
+from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.outputs.wording import comparison_words, score_words
 from evalpages.site.components.result_views import ResultRenderer, Side
@@ -47,8 +47,7 @@ def ratio_table(page: Draft, comparison: Comparison) -> Table:
     if not any(row.means for row in ratios):
         ratios = []
     headings = ("Per item", "Average", "Median", "Change (95% interval)", "Verdict")
-    nouns = [measure.noun for measure in AMOUNTS]
-    label = f"{', '.join(nouns[:-1])} and {nouns[-1]}"
+    label = all_of([measure.noun for measure in AMOUNTS])
     return page.table("ratios", label[0].upper() + label[1:], headings, ratios)
 
 
@@ -91,7 +90,7 @@ def falls_table(page: Draft, comparison: Comparison) -> Table:
     head = comparison.head
     lost = []
     for change in leading_changes(comparison):
-        if change.measure.has_direction and change.loss > EPSILON:
+        if change.is_loss:
             lost.append(change.measure)
     rows = []
     for measure in lost[:_FALLS_SCORES]:
