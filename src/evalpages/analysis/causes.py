@@ -53,8 +53,10 @@ class Causes:
                 continue
             cause = self.cause_of(item)
             moves[cause].append(change)
-            is_better = change * sign > 0
-            (parts[cause].better if is_better else parts[cause].worse).append(item)
+            if change * sign > 0:
+                parts[cause].better.append(item)
+            else:
+                parts[cause].worse.append(item)
         shared = len(self._changes) - self._changes.count(None)
         for cause, part in parts.items():
             part.share = fsum(moves[cause]) / shared if shared else 0.0

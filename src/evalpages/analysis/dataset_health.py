@@ -90,7 +90,9 @@ def _graded_both_ways(item: str, runs: list[RunDigest]) -> GradedBothWays | None
             continue
         definition = tuple(run.definition(run.positions[item]))
         other = seen.get((answer, definition, not share))
+        if other and share:
+            return GradedBothWays(item, passed_in=run, failed_in=other)
         if other:
-            return GradedBothWays(item, *((run, other) if share else (other, run)))
+            return GradedBothWays(item, passed_in=other, failed_in=run)
         seen.setdefault((answer, definition, bool(share)), run)
     return None

@@ -58,12 +58,14 @@ def rank_variants(suite: Suite) -> Ranking:
         shared = list(filter(values[entry].__contains__, shared))
     ranking = Ranking(measure, len(shared), [], [])
     for entry in latest:
-        is_ranked = bool(shared) and entry in full
-        quality = _quality(
-            measure, entry, values[entry], shared if is_ranked else list(values[entry])
-        )
-        place = Place(entry, len(values[entry]), quality, entry.summary.mean("cost"))
-        (ranking.ranked if is_ranked else ranking.unranked).append(place)
+        own = values[entry]
+        cost = entry.summary.mean("cost")
+        if shared and entry in full:
+            quality = _quality(measure, entry, own, shared)
+            ranking.ranked.append(Place(entry, len(own), quality, cost))
+        else:
+            quality = _quality(measure, entry, own, list(own))
+            ranking.unranked.append(Place(entry, len(own), quality, cost))
     if ranking.ranked:
         columns = [_oriented(measure, values[place.entry], shared) for place in ranking.ranked]
         ranges = rank_ranges(columns, _groups(full[0], shared), isinstance(measure, ScoreMeasure))

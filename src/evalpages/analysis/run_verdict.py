@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from evalpages.analysis.causes import Causes
+from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.phrases import Quote
 from evalpages.analysis.report import Report
 from evalpages.analysis.rules.score_worse import blocks
@@ -46,25 +47,37 @@ def run_verdict(report: Report, quote: Quote = str) -> RunVerdict:
     for change in comparison.scores.values():
         if change.measure.name == verdict.measure:
             verdict.change = change.test.diff
-    blocking = []
+    verdict.p_values = _p_values(report, comparison)
+    verdict.rests_on = _rests_on(report, comparison)
+    return verdict
+
+
+def _p_values(report: Report, comparison: Comparison) -> dict[str, float]:
+    p_values = {}
     if comparison.test.p is not None:
-        verdict.p_values[PASS_RATE.name] = comparison.test.p
+        p_values[PASS_RATE.name] = comparison.test.p
     if report.evidence.is_worse and comparison.test.verdict != "worse":
-        verdict.p_values[PASS_RATE.name] = Causes(comparison).unedited_test().p or 0.0
+        p_values[PASS_RATE.name] = Causes(comparison).unedited_test().p or 0.0
+    for change in comparison.gated_scores:
+        if change.test.p is not None:
+            p_values[change.measure.name] = change.test.p
+    return p_values
+
+
+def _rests_on(report: Report, comparison: Comparison) -> list[str]:
+    """Empty where a review, or a rule that is no test, would make the decision anyway."""
+    if report.run.review.decision is not None:
+        return []
+    for fired in report.fired:
+        if fired.gives == "fix_first" and fired.rule not in _TESTED_RULES:
+            return []
+    blocking = []
     if report.evidence.is_worse:
         blocking.append(PASS_RATE.name)
     for change in comparison.gated_scores:
-        if change.test.p is not None:
-            verdict.p_values[change.measure.name] = change.test.p
         if change.test.verdict == "worse" and blocks(change, report.evidence):
             blocking.append(change.measure.name)
-    stands_anyway = report.run.review.decision is not None
-    for fired in report.fired:
-        if fired.gives == "fix_first" and fired.rule not in _TESTED_RULES:
-            stands_anyway = True
-    if not stands_anyway:
-        verdict.rests_on = blocking
-    return verdict
+    return blocking
 
 
 def _reason(report: Report, quote: Quote) -> str:

@@ -76,8 +76,10 @@ def _unknown_names(
         if name not in known_scores:
             cause = f"{name!r} is no score of any run{suggestion(name, sorted(known_scores))}"
             problems.append(Problem(cause, where=f"{prefix}scores"))
+    if not slices:
+        return problems
     known_keys: set[str] = set()
-    for run in runs if slices else ():
+    for run in runs:
         for labels in set(run.labels):
             known_keys.update(key for key, _ in labels.slices)
     for key in slices:

@@ -203,13 +203,7 @@ class FileReader:
                 digest.source_hash = key_for(origin, number, ascii(source.relative))
             reading.runs.append(digest)
         reading.attached = collector.states
-        for refusal in dict.fromkeys(collector.refusals):
-            reading.refused_attachments.append(masker.text(refusal, "warning"))
-        for warning in dict.fromkeys(source.warnings):
-            reading.warnings.append(masker.text(warning, "warning"))
-        for explanation in source.explanations:
-            reading.explanations.append(masker.text(explanation, "column"))
-        reading.masked = dict(masker.counts)
+        _keep_remarks(reading, source, collector, masker)
         return reading
 
     def _complete(self, run: Run, source: Source) -> SuiteSettings:
@@ -249,6 +243,19 @@ def _published_items(
     grouped = grading.attempts_by_item(run)
     for item in digest.ids:
         yield [published.public_result(result) for result in grouped[item]]
+
+
+def _keep_remarks(
+    reading: FileReading, source: Source, collector: Collector, masker: Masker
+) -> None:
+    """All that reading had to say of the file, masked, and the count of what was masked."""
+    for refusal in dict.fromkeys(collector.refusals):
+        reading.refused_attachments.append(masker.text(refusal, "warning"))
+    for warning in dict.fromkeys(source.warnings):
+        reading.warnings.append(masker.text(warning, "warning"))
+    for explanation in source.explanations:
+        reading.explanations.append(masker.text(explanation, "column"))
+    reading.masked = dict(masker.counts)
 
 
 def _failed_reading(source: Source, key: str, error: EvalpagesError) -> FileReading:

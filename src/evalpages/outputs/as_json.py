@@ -19,6 +19,7 @@ from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
+from evalpages.model.turn_totals import TurnTotals
 from evalpages.outputs.wording import comparison_words, step_words
 
 _TALLY_KEYS = (
@@ -60,10 +61,9 @@ def report_data(report: Report) -> dict[str, Any]:
     for measure in report.summary.measures:
         data[measure.name] = _measure(report.summary, measure)
     data["scores"] = _scores(report.summary)
-    data["steps"]["looping"] = [loop.item for loop in run.turns.loops] if run.turns else []
-    data["tools"] = []
-    for tool in run.turns.tools if run.turns else ():
-        data["tools"].append(_listed(tool, _TOOL_KEYS))
+    turns = run.turns or TurnTotals()
+    data["steps"]["looping"] = [loop.item for loop in turns.loops]
+    data["tools"] = [_listed(tool, _TOOL_KEYS) for tool in turns.tools]
     data["failures"] = [_failure(report, row) for row in report.failures]
     data["comparison"] = None
     if report.comparison:

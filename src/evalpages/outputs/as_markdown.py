@@ -54,7 +54,8 @@ class MarkdownWriter:
         lines = []
         if len(reports) > 1:
             lines += self._overview(worst_first)
-        for report in reports if is_history else worst_first:
+        ordered = reports if is_history else worst_first
+        for report in ordered:
             is_routine = report.outcome == "ship" and not decision_words.is_override(report)
             if is_history or len(reports) <= _FEW_RUNS or not is_routine:
                 lines += self._report(report)

@@ -37,7 +37,9 @@ def pools(timeline: Timeline) -> dict[str, list[RunDigest]]:
     """The runs that pool into one variant, by the latest one's id, in suites with variants."""
     found = {}
     for suite in timeline.suites.values():
-        for line in suite.lines if len(suite.lines) > 1 else ():
+        if len(suite.lines) < 2:
+            continue
+        for line in suite.lines:
             runs = poolable_runs(line)
             if len(runs) > 1:
                 found[runs[-1].id] = runs

@@ -36,7 +36,8 @@ def score_columns(
 def stated_settings(name: str, run: Run, settings: SuiteSettings) -> ScoreSettings:
     """What is said of a score: by the settings, else by the run or its tool, else by the rubric."""
     merged = ScoreSettings()
-    for criterion in run.rubric.criteria if run.rubric else ():
+    criteria = run.rubric.criteria if run.rubric else []
+    for criterion in criteria:
         if criterion.name == name and criterion.points:
             merged = ScoreSettings(min=0, max=criterion.points, better="higher")
     for stated in (run.scores.get(name), settings.scores.get(name)):
@@ -77,7 +78,9 @@ def _summarised(counts: Counter[str], items: int, settings: SuiteSettings) -> li
 
 def _has_another_name(scored: list[Result]) -> bool:
     """Whether one of the named scores is the lone score, as a table's `judge_score` is."""
-    for name in scored[0].scores if scored else ():
+    if not scored:
+        return False
+    for name in scored[0].scores:
         if all(result.scores.get(name) == result.score for result in scored):
             return True
     return False
@@ -89,13 +92,8 @@ def _set_aside_if_only_a_verdict(column: ScoreColumn, run: Run, settings: SuiteS
     if any(LONE_SCORE in result.scores for result in run.results):
         return
     scored = [result for result in run.results if result.score is not None]
+    is_other_scale = run.scores_are_points or column.stated.max not in (None, 1)
+    gave_verdicts = not is_other_scale and column.stated.better != "lower"
     is_binary = all(result.score in (0, 1) for result in scored)
-    if (
-        run.scores_are_points
-        or column.stated.max not in (None, 1)
-        or column.stated.better == "lower"
-    ):
-        is_binary = False  # grading took no verdict from it
-    if not is_binary and not _has_another_name(scored):
-        return
-    column.is_verdict = True
+    if (gave_verdicts and is_binary) or _has_another_name(scored):
+        column.is_verdict = True

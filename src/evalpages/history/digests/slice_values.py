@@ -14,7 +14,9 @@ def slice_values(result: Result, keys: list[str]) -> tuple[tuple[str, str], ...]
     found = []
     for key in keys:
         stated = known.get(values.key_of(key))
-        for value in stated if isinstance(stated, list) else [stated]:
+        if not isinstance(stated, list):
+            stated = [stated]
+        for value in stated:
             if value is not None and value != "":
                 found.append((key, shorten(values.text(value), _LONGEST)))
     return tuple(dict.fromkeys(found))

@@ -99,7 +99,9 @@ def _check_scales(results: list[Result], stated: dict[str, ScoreSettings]) -> No
         return
     for index, result in enumerate(results):
         for name in (LONE_SCORE, *result.scores, *result.criteria):
-            value = score_value(name, result) if name in bounded else None
+            if name not in bounded:
+                continue
+            value = score_value(name, result)
             fault = None if value is None else scale_fault(value, stated[name])
             if fault:
                 findings.add(f"results[{index}], item {shown(result.id)}", f"{name} {fault}")
@@ -113,25 +115,14 @@ def _grade_by_scores(
     ungraded = [result for result in run.results if result.passed is None]
     if not ungraded:
         return []
-    marks = {name: each.pass_mark for name, each in stated.items() if each.pass_mark is not None}
-    is_users_mark = suite.scores.get(LONE_SCORE, ScoreSettings()).pass_mark is not None
-    if suite.pass_score is not None and not is_users_mark:
-        marks[LONE_SCORE] = suite.pass_score
-        is_users_mark = True
-    if LONE_SCORE not in marks and _needs_full_marks(run, stated[LONE_SCORE]):
-        marks[LONE_SCORE] = 1
-    needs_full_marks = marks.get(LONE_SCORE) == 1 and not is_users_mark
-    if needs_full_marks:
-        marks[LONE_SCORE] -= _FULL_MARKS_ROUNDING
-
+    marks, needs_full_marks = _pass_marks(run, stated, suite)
     columns = []
     for name, mark in marks.items():
         is_lower_better = (stated[name].better or guessed_direction(name)) == "lower"
         if all(score_value(name, result) is None for result in run.results):
             continue  # the mark is meant for another suite's score
-        columns.append(
-            [_meets(score_value(name, each), mark, is_lower_better) for each in ungraded]
-        )
+        values = [score_value(name, result) for result in ungraded]
+        columns.append([_meets(value, mark, is_lower_better) for value in values])
     partial = 0
     for result, *met in zip(ungraded, *columns, strict=True):
         has_grader_error = result.error and result.layer == "verification"
@@ -148,6 +139,23 @@ def _grade_by_scores(
         "`pass_score` sets a lower pass mark."
     )
     return [Notice("partial_credit", text)]
+
+
+def _pass_marks(
+    run: Run, stated: dict[str, ScoreSettings], suite: SuiteSettings
+) -> tuple[dict[str, float], bool]:
+    """The mark of each score that has one, and whether the lone score needs full marks unasked."""
+    marks = {name: each.pass_mark for name, each in stated.items() if each.pass_mark is not None}
+    is_users_mark = suite.scores.get(LONE_SCORE, ScoreSettings()).pass_mark is not None
+    if suite.pass_score is not None and not is_users_mark:
+        marks[LONE_SCORE] = suite.pass_score
+        is_users_mark = True
+    if LONE_SCORE not in marks and _needs_full_marks(run, stated[LONE_SCORE]):
+        marks[LONE_SCORE] = 1
+    needs_full_marks = marks.get(LONE_SCORE) == 1 and not is_users_mark
+    if needs_full_marks:
+        marks[LONE_SCORE] -= _FULL_MARKS_ROUNDING
+    return marks, needs_full_marks
 
 
 def _meets(value: float | None, mark: float, is_lower_better: bool) -> bool | None:

@@ -70,21 +70,30 @@ class TableHistory:
 
 def _sittings(runs: list[Run]) -> list[list[int]]:
     """The runs' numbers, oldest first. Rows may be added at the top, so their order is no guide."""
-    are_dated = all(run.date for run in runs)
     titles = list(dict.fromkeys(run.title or "" for run in runs))
-    ranks = {titles[index]: rank for rank, index in enumerate(counting_order(titles) or ())}
-    days = [run.date.date() if run.date and are_dated else date.min for run in runs]
-    moments = defaultdict(set)
-    for run, day in zip(runs, days, strict=True):
-        if run.date and are_dated:
-            moments[run.suite, run.variant, day].add(run.date)
+    title_ranks = {}
+    for rank, index in enumerate(counting_order(titles) or ()):
+        title_ranks[titles[index]] = rank
     places = []
-    for run, day in zip(runs, days, strict=True):
-        same_day = moments[run.suite, run.variant, day]
-        earlier = [moment for moment in same_day if run.date and moment < run.date]
-        places.append((day, len(earlier), ranks.get(run.title or "", 0)))
+    for run, (day, turn) in zip(runs, _days_and_turns(runs), strict=True):
+        places.append((day, turn, title_ranks.get(run.title or "", 0)))
     numbers = sorted(range(len(runs)), key=places.__getitem__)
     return [list(sitting) for _, sitting in groupby(numbers, places.__getitem__)]
+
+
+def _days_and_turns(runs: list[Run]) -> list[tuple[date, int]]:
+    """Each run's day, and how often its line ran earlier that day. All tie if one has no date."""
+    moments = [run.date for run in runs if run.date]
+    if len(moments) < len(runs):
+        return [(date.min, 0)] * len(runs)
+    by_line_and_day = defaultdict(set)
+    for run, moment in zip(runs, moments, strict=True):
+        by_line_and_day[run.suite, run.variant, moment.date()].add(moment)
+    found = []
+    for run, moment in zip(runs, moments, strict=True):
+        same_day = by_line_and_day[run.suite, run.variant, moment.date()]
+        found.append((moment.date(), sum(other < moment for other in same_day)))
+    return found
 
 
 def _name(run: Run, facts: list[_Fact]) -> tuple[str | None, ...]:

@@ -25,7 +25,8 @@ class HomeStatus:
     ) -> None:
         self.release = release
         self._verdicts = verdicts
-        self._released = {run.entry: run for run in release.runs} if release else {}
+        release_runs = release.runs if release else []
+        self._released = {run.entry: run for run in release_runs}
         self.outside: list[ReleaseRun] = []
         """The runs that `check` judges and that are no part of the release, the gravest first."""
         for entry in timeline.current:
@@ -70,7 +71,8 @@ class HomeStatus:
             # A line has two current runs when one is dated in the future. The graver stays.
             for run in sorted(runs, key=lambda run: -gravity(run.outcome)):
                 cells[run.entry.line] = Cell(run.entry.line, run, self._note(run.entry))
-        for line in self.release.missing if self.release else ():
+        missing = self.release.missing if self.release else []
+        for line in missing:
             if line not in cells or not self._is_later(line.entries[-1]):
                 cells[line] = Cell(line)
         return run_grid.grids(cells.values())

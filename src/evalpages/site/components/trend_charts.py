@@ -78,20 +78,7 @@ class TrendCharts:
         else:
             for trace, (_, entries) in zip(traces, self.series, strict=True):
                 trace["error_y"] = error_bars(_estimates(entries, measure))
-        shapes = self.set_up_lines.copy()
-        labels = self.set_up_labels.copy()
-        for change in changes:
-            x = self.slots[change.start] - 0.5
-            colour = "--ep-pass" if change.status == "gain" else "--ep-fail"
-            line = {"color": colour, "dash": "dash", "width": 1}
-            shapes.append(
-                {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
-            )
-            if len(changes) <= _MOST_LABELLED_CHANGES:
-                # At the top, on the side of the lower level, where the line leaves room.
-                side = "left" if change.size < 0 else "right"
-                place = {"x": x, "xanchor": side, "y": 1, "yref": "paper", "showarrow": False}
-                labels.append({**place, "text": _size(change), "font": {"color": colour}})
+        shapes, labels = self._change_marks(changes)
         signs = ["the band is the 95% interval"]
         if any(entry.run.facts.release for entry in self.entries):
             signs.append("diamonds are releases")
@@ -176,6 +163,26 @@ class TrendCharts:
         traces = [self._bars("Looped", "--ep-warn-fill", looping)]
         axis = whole_axis(max(looping.values()))
         return self._chart("Attempts that looped", traces, 240, has_legend=False, yaxis=axis)
+
+    def _change_marks(
+        self, changes: Sequence[LastingChange]
+    ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """The upright lines at changes of set-up and at lasting changes, and their labels."""
+        shapes = self.set_up_lines.copy()
+        labels = self.set_up_labels.copy()
+        for change in changes:
+            x = self.slots[change.start] - 0.5
+            colour = "--ep-pass" if change.status == "gain" else "--ep-fail"
+            line = {"color": colour, "dash": "dash", "width": 1}
+            shapes.append(
+                {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+            )
+            if len(changes) <= _MOST_LABELLED_CHANGES:
+                # At the top, on the side of the lower level, where the line leaves room.
+                side = "left" if change.size < 0 else "right"
+                place = {"x": x, "xanchor": side, "y": 1, "yref": "paper", "showarrow": False}
+                labels.append({**place, "text": _size(change), "font": {"color": colour}})
+        return shapes, labels
 
     def _lines(self, measure: Measure, has_interval: bool) -> list[Trace]:
         """A trace for each series; none unless two runs have the measure."""
