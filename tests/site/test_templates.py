@@ -52,3 +52,11 @@ def test_an_override_that_lacks_a_macro_is_named(here, name, macro):
     message = cli("build", status=2).stderr
     assert f"{name}.html" in message
     assert f"'{macro}'" in message
+
+
+def test_dark_mode_has_the_same_colours_with_and_without_scripts():
+    """One is chosen by an attribute and one by a media query, so CSS needs a rule for each."""
+    styles = (ROOT / "site_template/css/base.css").read_text(encoding="utf-8")
+    with_scripts, without = re.findall(r"\{([^{}]*color-scheme: dark;)", styles)
+    assert "--ep-text" in with_scripts
+    assert with_scripts == without
