@@ -21,7 +21,15 @@ def test_kinds_that_are_chosen_or_recur_are_items(folder):
     assert len(folder.results("category,score\nmaths,0.8\nmaths,0.6\n")) == 2
 
 
-def test_scores_by_category_are_no_items(folder):
-    data = {"by_category": {"maths": {"score": 0.8}, "law": {"score": 0.6}}}
+@pytest.mark.parametrize(
+    "totals", [{"maths": {"score": 0.8}, "law": {"score": 0.6}}, {"law_correct": 9}]
+)
+def test_scores_by_category_are_no_items(folder, totals):
+    data = {"by_category": totals}
     with pytest.raises(EvalpagesError, match="totals and no items"):
         folder.runs(data, "results.json")
+
+
+def test_items_listed_by_category_are_read(folder):
+    kinds = {"maths": [{"id": "a", "pass": True}], "law": [{"id": "b", "pass": False}]}
+    assert folder.grades({"by_category": kinds}, "results.json") == [("a", True), ("b", False)]

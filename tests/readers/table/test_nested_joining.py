@@ -47,3 +47,16 @@ def test_the_steps_of_an_item_are_no_attempts(folder):
         folder.runs(data, "results.json")
     results = folder.results(data, "results.json", score="end.max_reward")
     assert [(each.id, each.score) for each in results] == [("0", 1), ("1", 1)]
+
+
+def test_a_keyed_item_with_no_grade_is_kept(folder):
+    data = {"boat": {"question": "A?", "pass": True}, "coin": {"question": "B?", "response": "No"}}
+    assert folder.grades(data, "results.json") == [("boat", True), ("coin", None)]
+
+
+def test_a_list_of_failures_is_not_the_run(folder):
+    failures = [{"id": "a", "topic_match": True}]
+    with pytest.raises(EvalpagesError, match="only its failures"):
+        folder.runs({"total": 20, "failures": failures}, "results.json")
+    data = {"passes": [{"id": "a", "pass": True}], "failures": [{"id": "b", "pass": False}]}
+    assert folder.grades(data, "results.json") == [("a", True), ("b", False)]

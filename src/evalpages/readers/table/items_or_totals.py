@@ -1,5 +1,6 @@
 """Tells an item from a run, a summary or an excerpt, in nested data."""
 
+import re
 from typing import Any
 
 from evalpages.parsing import values
@@ -16,6 +17,7 @@ from evalpages.readers.table.variant_columns import is_system_name
 
 # Keys that mark a line of JSON Lines as being about the whole run.
 _RUN_LINE_KEYS = {"summary", "suite", "rubric", "total"}
+_BREAKDOWN_KEY = re.compile(r"(by|per)_(category|topic|difficulty|type|tag|tier|level|domain)")
 
 
 def is_lone_item(data: Any) -> bool:
@@ -60,6 +62,13 @@ def likeness_to_items(table: Table) -> tuple[bool, bool]:
     if totals and has_yes_or_no_grade(table.first_row):  # then a `row_count` is the item's own
         totals = [label for label in totals if not label.lower().endswith("count")]
     return has_grades(table), has_texts or not totals
+
+
+def is_breakdown(key: object, table: Table) -> bool:
+    """Whether the rows under a key such as `by_category` are the categories themselves."""
+    if not _BREAKDOWN_KEY.fullmatch(values.key_of(str(key))):
+        return False
+    return not names_any(table.labels, "input") and (table.has_keys_as_ids or not table.path)
 
 
 def has_yes_or_no_grade(row: Row) -> bool:

@@ -14,6 +14,7 @@ from evalpages.readers.table.items_or_totals import (
     has_grades,
     has_yes_or_no_grade,
     holds_answers,
+    is_breakdown,
     is_lone_item,
     is_result,
     likeness_to_items,
@@ -32,9 +33,7 @@ from evalpages.readers.table.row_keys import (
 from evalpages.readers.table.rows import Row, Table
 
 # Keys that describe the run, even with a `passed` or a `score` under them.
-_FACT_KEY = re.compile(
-    "summary|totals|config|settings|metadata|(by|per)_(category|topic|difficulty|type|tag)"
-)
+_FACT_KEYS = ("summary", "totals", "config", "settings", "metadata")
 _DEEPEST = 4  # enough for runs, models, items and attempts, each inside the last
 
 
@@ -154,7 +153,9 @@ def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
     are_ids = are_item_ids(data, parent_key)
     for key, value in data.items():
         part = _part_under(key, value, where, depth, are_ids)
-        if part and (has_grades(part) or (are_ids and names_any(part.labels, "input"))):
+        if part is None or is_breakdown(key, part):
+            continue
+        if has_grades(part) or (are_ids and names_any(part.labels, "input")):
             parts[str(key)] = part
     parts = without_totals_and_excerpts(parts)
     if not parts:
@@ -170,7 +171,7 @@ def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
 
 
 def _part_under(key: object, value: Any, where: str, depth: int, is_id: bool) -> Table | None:
-    if _FACT_KEY.fullmatch(values.key_of(str(key))):
+    if values.key_of(str(key)) in _FACT_KEYS:
         return None
     place = _path(where, key)
     if not isinstance(value, dict) or not _is_row(value, is_id):
@@ -187,7 +188,8 @@ def _is_row(data: Row, is_id: bool) -> bool:
     if names_any(data, "passed", "score", "error") or has_yes_or_no_grade(data):
         return True
     has_input = names_any(data, "input")
-    if has_input and names_any(data, "id") and not any(map(is_rows, data.values())):
+    is_named = is_id or names_any(data, "id", "output")
+    if has_input and is_named and not any(map(is_rows, data.values())):
         return True
     return (is_id or has_input) and holds_grade(data) and not _is_only_rows(data)
 

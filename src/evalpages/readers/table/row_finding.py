@@ -1,5 +1,7 @@
 """Finds the table in a home-made file: a sheet's rows, or those nested in JSON or YAML."""
 
+import re
+
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.parsing.form_kinds import RESULTS, kind_of_file
@@ -22,6 +24,7 @@ from evalpages.readers.table.variant_columns import split_variants
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
 _SIGNS_OF_RESULTS = ("passed", "score", "scores", "criteria", "output", "model", "run")
+_ONLY_FAILURES = re.compile(r"failures|failed(_\w+)?|mismatches|misses")
 _LISTED_KEYS = 12  # as many as a message can list and still be read
 
 
@@ -92,7 +95,13 @@ def _sheet_table(source: Source, chosen: list[str]) -> Table:
 
 def _nested_table(source: Source) -> Table | None:
     if not source.rule.items:
-        return folder_table(source) or table_in(source.data)
+        table = folder_table(source) or table_in(source.data)
+        if table and _ONLY_FAILURES.fullmatch(values.key_of(table.path.rpartition(".")[2])):
+            raise EvalpagesError(
+                f"lists only its failures (under {table.path}); a report needs every item. "
+                "If those are all of them, say so with `items` under `sources`"
+            )
+        return table
     table = table_at(source.data, source.rule.items)
     if table is None:
         raise EvalpagesError(f"has no items under {source.rule.items!r}, where `sources` puts them")
