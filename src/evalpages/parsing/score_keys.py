@@ -95,12 +95,12 @@ def is_score_settings(written: object) -> bool:
 
 def check_score_settings(stated: ScoreSettings, where: str, findings: Findings) -> None:
     """Note a scale that is none, or a mark that lies outside it."""
-    fault = settings_fault(stated)
+    fault = _settings_fault(stated)
     if fault:
         findings.add(where, fault)
 
 
-def settings_fault(stated: ScoreSettings) -> str | None:
+def _settings_fault(stated: ScoreSettings) -> str | None:
     """What makes a score's settings impossible, if anything does."""
     if stated.min is not None and stated.max is not None and stated.min >= stated.max:
         return f"min ({stated.min:g}) must be under max ({stated.max:g})"
