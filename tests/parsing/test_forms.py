@@ -31,6 +31,8 @@ def test_colour_codes_pasted_from_a_terminal_do_not_hide_a_label(tmp_path):
     [
         "1.\tItem identifier\uff1a**a**\n•\tCase type: **Adversarial**.\n•\tTest input: Why?\n"
         "•\tGolden reference answer: So.\n\nTest 2\n",
+        "Item identifier: a\n1. Test input: Why?\n2. Case type: adversarial\n"
+        "Golden reference answer: So.",
         "Notes: from March\n\nItem identifier: a\nCase type: adversarial (injection)\n"
         "Question: Why?\nExpected answer: So.\nNotes:",
         "Item identifier: a\nCase type: adversarial\nDifficulty: hard\nTest input: Why?\n"
@@ -57,6 +59,8 @@ def test_a_dataset_without_identifiers_is_known_and_says_what_it_lacks(tmp_path)
         "2. Criteria 2 name: Evidence\nCriteria 2 points: max 4 marks\n"
         "Criterion 3 name: n/a\nCriterion 3 points: -\n\n"
         "Total: 10\nPassing score: 8 out of 10 points\n\nThanks!\n",
+        "Criterion 1 name: Accuracy\nCriterion 1 points: 6\nCriterion 2 name: Evidence\n"
+        "Criterion 2 points: 4\nCriterion 2 description: x\n3. Passing score: 8",
         "Criterion 1: Accuracy - 6 pts\nCriterion 2: Evidence, 4 points\nPass score: 8",
         (ROOT / "docs/forms.md").read_text().split("```text\n")[2].split("```")[0],
     ],

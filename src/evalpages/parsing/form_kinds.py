@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.documents import decode_text
-from evalpages.parsing.forms import ID_LABEL, LabelledLine, labelled_lines
+from evalpages.parsing.forms import ID_LABEL, LabelledLine, labelled_lines, without_question_numbers
 
 # What editors save plain text as.
 FORM_SUFFIXES = (".txt", ".md", ".text")
@@ -50,7 +50,7 @@ def kind_of_file(path: Path) -> str | None:
 
 
 def _kind_of(text: str) -> str | None:
-    lines = labelled_lines(_CODE_BLOCK.sub("", text))
+    lines = labelled_lines(without_question_numbers(_CODE_BLOCK.sub("", text)))
     keys = {line.key for line in lines}
     item_count = sum(line.key == ID_LABEL for line in lines)
     grades = set(filter(_GRADE_LABEL.fullmatch, keys))

@@ -31,6 +31,10 @@ _TELLING_KEYS = ("case_type", "test_input", "golden_reference_answer", "answer_g
 _SYNONYMS = dict.fromkeys(("pass_mark", "passing_mark", "pass_score"), "passing_score")
 # After a value's last line, comments and rules stand between fields. Inside it they are text.
 _DIVIDER = re.compile(r"#+( .*)?|[-=_*–—]{3,}|")
+# `1. Question:` or `Q1:`, and the indent of the line after it.
+_NUMBERED_QUESTION = re.compile(
+    r"(?im)^[ \t]*(?:\d+[.)][ \t]+q(?:uestion)?|q(?:uestion)?[ #]*\d+)(:.*\n+)([ \t]*)"
+)
 _ITEM_HEADING = re.compile(r"(?i)\**(item|test|case|test case) #?\d+:?\**")
 
 
@@ -94,6 +98,11 @@ def labelled_lines(text: str) -> list[LabelledLine]:
     return [line for line in lines if line.indent < margin + _CONTINUATION_INDENT]
 
 
+def without_question_numbers(text: str) -> str:
+    """Each question lines up with the fields below it, as in a form with no numbers."""
+    return _NUMBERED_QUESTION.sub(r"\2Question\1\2", text)
+
+
 def split_lines(text: str) -> list[str]:
     """The lines as a form counts them. Word has line breaks of its own."""
     return re.split("[\n\v\u2028\u2029]", text)
@@ -123,11 +132,13 @@ def _lines(text: str) -> list[tuple[str, LabelledLine | None]]:
     lines = _flush_left(lines, pattern)
     found = [_labelled(line, number, pattern) for number, line in enumerate(lines, 1)]
     marks = Counter(_is_numbered(each) for each in found if each and each.key in _TELLING_KEYS)
-    numbers_its_fields = marks[True] > marks[False]
     if not marks:
-        numbers_its_fields = all(map(_is_numbered, filter(None, found)))
+        marks = Counter(map(_is_numbered, filter(None, found)))
+    numbers_its_fields = marks[True] > 2 * marks[False]
     for index, labelled in enumerate(found):
         if labelled is None or labelled.key.startswith((ID_LABEL, "criteri")):
+            continue
+        if _is_numbered(labelled) and labelled.key in (*_TELLING_KEYS, "passing_score"):
             continue
         # Answers are full of lines such as `2. Cost: $40` and `## Notes:`.
         if labelled.marker.startswith("#") or (_is_numbered(labelled) and not numbers_its_fields):

@@ -45,7 +45,7 @@ _MILLISECONDS_IN = {
 }
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 # What people type for a value that is still to come, and for one that they do not know.
-_LEFT_OPEN = re.compile(r"(?i)tb[cd]|to ?do|-+|n[./ ]*a|not (applicable|recorded|measured|graded)")
+_LEFT_OPEN = re.compile(r"(?i)tb[cd]|to ?do|-+|n[./ ]*a|not (applicable|recorded|graded|tested)")
 _UNKNOWN = re.compile(r"(?i)\?+|unknown|unsure|not sure|don['’]t know")
 _DECORATION = '*`"“”„‘’ '
 

@@ -70,3 +70,13 @@ def test_a_row_of_units_gives_them_to_its_columns(folder):
 def test_a_date_column(folder, cell):
     [run] = folder.runs(f"id,passed,date\na,true,{cell}\nb,true,TBD\n")
     assert f"{run.date:%F %R}" == "2026-03-02 09:00"
+
+
+def test_p_and_f_are_pass_and_fail(folder):
+    [run] = folder.runs("id,Pass/Fail\na,P\nb,F\n")
+    assert [each.passed for each in run.results] == [True, False]
+
+
+def test_a_result_that_may_be_the_answer_stays_as_typed(folder):
+    [run] = folder.runs("id,expected,result,correct\na,Yes,Yes!,1\nb,No,**No**,1\n")
+    assert [each.metadata["result"] for each in run.results] == ["Yes!", "**No**"]

@@ -154,6 +154,8 @@ def test_each_sheet_has_its_own_heading(here):
     ("text", "ids"),
     [
         ("Question: Why?\nResult: pass\n\nQuestion: How?\nResult: fail\n", ["Why?", "How?"]),
+        ("Q1: Why?\nA: x\nResult: pass\nQ2: How?\nA: y\nResult: fail\n", ["Why?", "How?"]),
+        ("1. Question: a\n   Result: pass\n2. Question: b\n   Result: fail\n", ["a", "b"]),
         ("Q: Why?\nA: x\nResult: pass\nQ: How?\nA: y\nResult: fail\n", ["Why?", "How?"]),
         ("Answer given: x\nResult: pass\n\nTest 2\nAnswer given: y\nResult: fail\n", ["1", "2"]),
     ],
@@ -218,6 +220,7 @@ def test_a_pasted_answer_keeps_its_own_colons(here):
         (FORM.replace("Result: Fail", "Answer given: x\nResult; fail"), "is inside another field"),
         (FORM.replace("Result: Fail", "Answer given: x\n  Result: pass"), "inside another field"),
         (FORM.replace("Result: Fail", "Result: ?"), "unknown outcome '?'"),
+        ("Item identifier: a\nAnswer given: x\nScore - 2\n", "'Score - 2' is inside another"),
         (FORM.replace("2.5", "2:05"), "could be minutes or hours"),
         ("Item identifier: a\nResult: pass\nResult: fail\n", "line 3: the item at line 1 already"),
         ("Item identifier:\nResult: pass\nItem identifier: b\nResult: pass", "line 1: has no id"),

@@ -21,6 +21,7 @@ from evalpages.parsing.forms import (
     read_form,
     short_value,
     split_lines,
+    without_question_numbers,
 )
 from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.interface import Source
@@ -62,13 +63,18 @@ _MEASURES: dict[str | None, Callable[[str], float]] = {
     "output_tokens": values.count,
 }
 _INITIALS = {"q": "Question", "a": "Answer given"}
-# A verdict that is not quite a field, such as `Result; fail`.
+# Grades that are not quite fields, such as `Result; fail` and `Score - 2`.
 _STRAY_VERDICT = re.compile(r"(?i)\b(result|verdict|outcome)\W{1,6}(pass|fail)(ed)?\b")
+_STRAY_SCORE = re.compile(r"(?im)^ *score\W{1,6}\d+")
 
 
 def form_table(source: Source) -> Table:
     """The labels above the first item describe the run. Given again, they start another."""
-    lines = labelled_lines(source.text)
+    text = source.text
+    lines = labelled_lines(text)
+    if not any(line.key in ID_LABELS for line in lines):
+        text = without_question_numbers(text)
+        lines = labelled_lines(text)
     typed_keys = {line.key for line in lines}
     id_key = ID_LABELS[0]
     for key in reversed(ID_LABELS):
@@ -82,10 +88,11 @@ def form_table(source: Source) -> Table:
         id_key = _first_item_label(lines)
     spellings = _further_labels(lines, id_key, rubric)
     spellings |= _measures_after_texts(lines, spellings, source)
-    if "q" in typed_keys and "b" not in typed_keys:  # or else `A:` is one of several choices
+    # Beside an answer's own label or a `B:`, `A:` is part of a text.
+    if typed_keys & {"q", "question"} and not typed_keys & {"b", "answer", "answer_given"}:
         spellings |= _INITIALS
     labels = [id_key, *_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS, *spellings]
-    fields = read_form(source.text, labels, source.warnings)
+    fields = read_form(text, labels, source.warnings)
 
     facts: Row = {}
     written_rubric = {}
@@ -97,7 +104,7 @@ def form_table(source: Source) -> Table:
             item_fields.append(field)
     if id_key not in [field.key for field in fields]:
         raise EvalpagesError(f"has no items; start each with '{label_of(id_key)}:'")
-    for remark in _closing_remarks(item_fields, id_key, source.text, spellings):
+    for remark in _closing_remarks(item_fields, id_key, text, spellings):
         item_fields.remove(remark)
         facts[spellings[remark.key]] = remark.value
     items = _items(item_fields, id_key, spellings, facts)
@@ -266,9 +273,12 @@ def _check_no_verdict_is_lost(items: list[_Item]) -> None:
         if column_names.names_any(item.own, "passed"):
             continue
         has_points = any(map(_NUMBER.fullmatch, list(item.own.values())[1:]))
-        stray = _STRAY_VERDICT.search("\n".join(item.own.values()))
+        text = "\n".join(item.own.values())
+        stray, label = _STRAY_VERDICT.search(text), "Result"
+        if not stray and not has_points:
+            stray, label = _STRAY_SCORE.search(text), "Score"
         if stray and (has_verdicts or not has_points):
-            advice = "give the item a line that starts with 'Result:'"
+            advice = f"give the item a line that starts with '{label}:'"
             findings.add(item.place, f"{stray[0]!r} is inside another field; {advice}")
     findings.raise_problems()
 

@@ -1,12 +1,12 @@
 """Cells as people type them in a hurry, such as `**Pass**`, `~3 steps` or `TBD`, made plain."""
 
 import re
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from evalpages.model.settings import Settings, SiteSettings
 from evalpages.parsing import values
 from evalpages.readers.table.column_content import content_of, number_in
-from evalpages.readers.table.column_names import field_of
+from evalpages.readers.table.column_names import field_of, labels_for, names_any
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Table
 
@@ -16,6 +16,7 @@ _WITH_UNITS = ("cost_usd", "judge_cost_usd", "latency_s")
 _DESCRIBING = (*_COUNTS, *_WITH_UNITS, "date", "layer", "case_type")
 _GRADES = ("passed", "human_passed", "score")
 _TEXTS = {"input", "expected", "output"}
+_SAMPLED_CELLS = 50  # with no grade among so many, a long column is not worth going through
 _LONGEST_GRADE = 40  # characters; a column that we do not know may hold pages of text
 
 _PLAIN = re.compile(r"[0-9.]*")  # most cells, which need no closer look
@@ -56,9 +57,11 @@ def _own_words(site: SiteSettings) -> set[str]:
 def _changes(table: Table, label: str) -> dict[str, str]:
     """The column's cells that are not plain, each with its plain spelling."""
     field = field_of(label)
-    if not _may_hold_grades(label) and field not in _DESCRIBING:
+    if not _may_hold_grades(table, label) and field not in _DESCRIBING:
         return {}
     texts = {cell for cell in table.cells(label) if isinstance(cell, str)}
+    if field == "passed" and {text.upper() for text in texts} <= {"P", "F", ""}:
+        return {"P": "pass", "p": "pass"}
     changes = {}
     for cell in filterfalse(_PLAIN.fullmatch, texts):
         if field is None and len(cell) > _LONGEST_GRADE:
@@ -78,11 +81,18 @@ def _changes(table: Table, label: str) -> dict[str, str]:
     return changes
 
 
-def _may_hold_grades(label: str) -> bool:
+def _may_hold_grades(table: Table, label: str) -> bool:
     field = field_of(label)
+    if values.key_of(label) == "result" and not names_any(table.labels, "output"):
+        # Beside golden answers such as yes or 42, it may be the answer.
+        golden = labels_for(table.labels, "expected")
+        return not any(table.content(each).is_mostly_grades for each in golden)
     if field:
         return field in _GRADES
-    return _TEXTS.isdisjoint(map(field_of, values.key_of(label).split("_")))  # as `gpt_answer`
+    if _TEXTS.intersection(map(field_of, values.key_of(label).split("_"))):
+        return False  # as `gpt_answer`
+    first_cells = islice(filter(None, table.cells(label)), _SAMPLED_CELLS)
+    return any(_is_grade(_plain_grade(str(cell)[:_LONGEST_GRADE])) for cell in first_cells)
 
 
 def plain_measure(cell: str, field: str | None) -> str:
