@@ -18,6 +18,7 @@ from evalpages.readers import plugins
 from evalpages.readers.interface import RESULT_SUFFIXES
 
 SITE_MARKER = "evalpages-site.txt"  # marks a built site: safe to replace, and never read as runs
+JOURNAL_NAME = ".evalpages-add.unfinished"  # there while `add` writes several files
 REVIEW_NAME = re.compile(r"(.+)\.review\.(ya?ml|json)", re.IGNORECASE)
 KNOWN_ISSUES_NAME = re.compile(r"known[-_ ]?issues\.(ya?ml|json)", re.IGNORECASE)
 # What systems and tools keep for themselves: lock files, checkpoints, caches and the like.
@@ -33,6 +34,10 @@ _UNREAD = (
     f"save it as .csv, .json or .yml, {_OR_IGNORE}"
 )
 _NOT_AT_THE_TOP = f"is read only at the top of the runs folder; move it there, {_OR_IGNORE}"
+_UNFINISHED = (
+    "shows that an `evalpages add` has not finished, so runs may be missing; "
+    "if it was stopped, run it again"
+)
 HIDDEN = f"holds results, but is hidden; take the dot from its name or its folder's, {_OR_IGNORE}"
 
 
@@ -67,7 +72,11 @@ def discover(runs: Path, settings: Settings) -> Found:
         cause = "no such file or folder; name your results, or start with `evalpages init`"
         raise EvalpagesError(Problem(cause, str(runs)))
     found = Found(runs)
+    journal = runs / JOURNAL_NAME
+    was_adding = journal.exists()
     paths = list(_walk(runs, runs, settings.site.ignore))
+    if was_adding or journal.exists():  # an `add` can start or end during the walk
+        found.refused[journal] = _UNFINISHED
     all_paths = set(paths)
     own_files = set(map(os.path.realpath, settings.files))
     found.beside = [

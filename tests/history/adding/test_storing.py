@@ -12,7 +12,7 @@ from histories import ROOT, results, run, write_runs
 from sites import COMMAND, cli, everything_in, files_of, reports, settings
 
 import evalpages
-from evalpages.history.adding import storing
+from evalpages.history.adding import journal
 
 FORMAT_FOLDERS = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
 PROMISED = ROOT / "tests/promises/4c56716"
@@ -156,16 +156,53 @@ def test_an_id_that_would_not_be_read_again_is_refused(here, run_id):
 
 
 def test_a_write_that_fails_leaves_none_of_the_files(here, monkeypatch):
-    write = storing.write_new
+    write = journal.write_new
 
     def write_one(path, content):
         if list(path.parent.glob("*.json")):
             raise OSError(28, "No space left on device")
         write(path, content)
 
-    monkeypatch.setattr(storing, "write_new", write_one)
+    monkeypatch.setattr(journal, "write_new", write_one)
     cli("add", table("r1.csv", 95), table("r2.csv", 40), status=2)
     assert files_of("runs") == {}
+
+
+KILLED_ADD = """
+import os, sys
+from evalpages.cli.main import main
+from evalpages.history.adding import journal
+write, written = journal.write_new, []
+def write_then_die(path, content):
+    write(path, content)
+    written.append(path)
+    if len(written) == int(sys.argv[1]):
+        os._exit(9)
+journal.write_new = write_then_die
+main(["add", *sys.argv[2:]])
+"""
+
+
+@pytest.mark.parametrize("writes", [1, 2, 3, 4])
+def test_a_killed_add_ships_nothing_and_is_completed_by_the_next(here, writes):
+    cli("add", table("r0.csv", 98), "--id", "r0")
+    files = [table("r1.csv", 99), table("r2.csv", 100)]
+    Path("r2.review.yml").write_text("decision: fix_first")
+    assert subprocess.run([COMMAND[0], "-c", KILLED_ADD, str(writes), *files]).returncode == 9
+    for command in (["check"], ["check", "--new", table("new.csv", 100)], ["report"], ["build"]):
+        assert "`evalpages add` has not finished" in cli(*command, status=2).stderr
+    cli("add", *files)
+    assert passes() == [98, 99, 100]
+    assert len(files_of("runs")) == 4
+    cli("check", status=1)
+
+
+@pytest.mark.parametrize("content", [b"<<<<<<<", msgspec.msgpack.encode({"../out.json": b"{}"})])
+def test_a_damaged_journal_is_named_and_writes_nothing(here, content):
+    Path("runs").mkdir()
+    Path("runs/.evalpages-add.unfinished").write_bytes(content)
+    assert "unfinished: is damaged" in cli("add", table("r.csv", 95), status=2).stderr
+    assert not Path("out.json").exists()
 
 
 def test_files_with_no_order_are_refused(here):

@@ -1,7 +1,7 @@
 """`evalpages add`: result files stored as run files, with their reviews, all or none."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import yaml
 from filelock import SoftFileLock
 from msgspec import Struct, structs
 
-from evalpages.history.adding import recognising, shards
+from evalpages.history.adding import journal, recognising, shards
 from evalpages.history.adding.git_facts import read_checkout, take_facts
 from evalpages.history.adding.incoming import Incoming, read_incoming
 from evalpages.history.attachments import stored_files
@@ -20,7 +20,7 @@ from evalpages.history.ids_and_order.ordering import require_order
 from evalpages.history.ids_and_order.run_ids import name_in_id, with_suite
 from evalpages.history.loading import History
 from evalpages.history.project import Project
-from evalpages.history.run_file import run_bytes, write_new
+from evalpages.history.run_file import run_bytes
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
@@ -56,6 +56,7 @@ def add_files(
     checkout = read_checkout()
     checkout.facts = project.masker.data(checkout.facts)
     with _locked(project.runs):
+        journal.finish_writing(project.runs)
         stored = project.readable_runs()
         incoming = _whole_runs(incoming, stored, project, merge)
         if stated.id:
@@ -65,13 +66,8 @@ def add_files(
             written = max(part.file.stat().st_mtime for part in each.parts)
             take_facts(each.run, checkout, datetime.fromtimestamp(written, UTC))
         added, contents = _plan(incoming, stored, project)
-        with ExitStack() as undoing:
-            for path, content in contents.items():
-                if not path.exists():
-                    undoing.callback(path.unlink, missing_ok=True)
-                write_new(path, content)
+        with journal.written_together(contents, project.runs):
             _check_readable([each for each in added if each.is_new], project)
-            undoing.pop_all()
     return added, histories
 
 
@@ -123,12 +119,13 @@ def _oldest_first(incoming: list[Incoming], project: Project) -> list[Incoming]:
 def _plan(
     incoming: list[Incoming], stored: list[RunDigest], project: Project
 ) -> tuple[list[Added], dict[Path, bytes]]:
-    """What becomes of each run, and the files to write. A review comes after its run."""
+    """What becomes of each run, and the files to write. No run is ever there without its review."""
     copies = recognising.stored_copies(incoming, stored, project)
     stored_by_id = {run.id: run for run in stored}
     new_by_id: dict[str, Incoming] = {}
     added = []
     contents: dict[Path, bytes] = {}
+    run_files: dict[Path, bytes] = {}
     for each, now in zip(incoming, _moments(incoming, stored), strict=True):
         same = copies.get(each)
         if same:
@@ -149,13 +146,13 @@ def _plan(
             outcome.shards = [shard.file for shard in each.shards]
             outcome.overlaps = shards.overlaps(each.shards)
             contents |= stored_files.move_out(each.run.results, project.runs)
-            contents.setdefault(outcome.path, run_bytes(each.run))
+            run_files.setdefault(outcome.path, run_bytes(each.run))
         if outcome not in added:
             added.append(outcome)
         if _has_new_review(each, same):
             path = project.runs / f"{addresses.run_slug(outcome.id)}.review.yml"
             contents[path] = _review_bytes(each.digest.review)
-    return added, contents
+    return added, contents | run_files
 
 
 def _moments(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[datetime]:
