@@ -15,6 +15,7 @@ from evalpages.history.diagnosis.matching import note_patterns
 from evalpages.history.digests.digesting import digest_run
 from evalpages.history.grades import grading
 from evalpages.history.grades.completing import complete
+from evalpages.history.hidden_names import note_hidden_ids
 from evalpages.history.ids_and_order.lasting_ids import TableHistory
 from evalpages.history.ids_and_order.name_dates import date_from_name
 from evalpages.history.ids_and_order.run_ids import derived_id, path_text
@@ -179,6 +180,14 @@ class FileReader:
             suite = self._complete(run, source)
             suite_hints.apply(run, hints, self.settings)
             collector.collect(run)
+            is_id_derived = run.id is None or (len(runs) > 1 and not is_native)
+            unmasked_suite = run.suite or ""
+            unmasked_ids = {run.id or ""}
+            if table:
+                unmasked_ids = {table.id_of(number, run, source.relative)}
+                unmasked_ids.update(table.other_ids(number, run, source.relative))
+            elif is_id_derived:
+                unmasked_ids = {derived_id(run, runs, source.relative)}
             mask_run(run, masker)
             has_own_id = run.id is not None
             other_ids = set()
@@ -186,12 +195,13 @@ class FileReader:
                 other_ids = set(map(masker.identity, table.other_ids(number, run, source.relative)))
                 run.id = masker.identity(table.id_of(number, run, source.relative))
                 other_ids.discard(run.id)
-            elif not has_own_id or (len(runs) > 1 and not is_native):
+            elif is_id_derived:
                 run.id = masker.identity(derived_id(run, runs, source.relative))
-            variant = run.variant
+            variant, masked_id = run.variant, run.id or ""
             digest = self._grade_and_digest(run, suite, f"{key}-{number}", collector.files)
             if run.variant == variant:  # else they would tell the prompt that was withheld
                 digest.other_ids = sorted(other_ids)
+            note_hidden_ids(digest, {*unmasked_ids, masked_id, *other_ids}, unmasked_suite)
             digest.is_past = table is not None and table.is_followed(number)
             digest.file = masker.text(path_text(source.relative), "file name")
             # `add` knows a file again by `source_hash`, so what goes into it must not change.

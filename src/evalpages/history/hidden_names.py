@@ -6,7 +6,9 @@ names. An item is renamed whether it passed or not, so that it has one id in eve
 
 import re
 
-from evalpages.history.ids_and_order.run_ids import name_in_id
+from evalpages.history.ids_and_order.run_ids import name_in_id, with_suite
+from evalpages.model import addresses
+from evalpages.model.digest import RunDigest
 from evalpages.model.hidden_ids import hidden_id, text_hash
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
@@ -69,6 +71,18 @@ def hide_prompt(run: Run) -> None:
         run.id = run.id.replace(telling_variant, variant)
     if run.id and run.fingerprint and telling_name:
         run.id = run.id.replace(telling_name, name_in_id(run))
+
+
+def note_hidden_ids(digest: RunDigest, ids: set[str], suite: str) -> None:
+    """Let reviews find the run by the ids and suite that it had before any was hidden."""
+    shown_ids = {digest.id, *digest.other_ids}
+    names = dict.fromkeys(ids - shown_ids, digest.id)
+    if names or suite != digest.suite:
+        for run_id in ids:
+            names[with_suite(run_id, suite)] = with_suite(digest.id, digest.suite)
+    for hidden, shown in names.items():
+        for spelling in (hidden, addresses.run_slug(hidden)):
+            digest.shown_names[text_hash(spelling)] = shown
 
 
 def _is_lone_prompt(name: str, run: Run) -> bool:

@@ -267,8 +267,9 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
     reviewed: dict[str, Path] = {}
     for path in found.reviews:
         name = reviews.reviewed_name(path, found.root)
-        run = reviews.reviewed_run(name, by_name)
         masker = Masker(settings.site.redact)
+        run = reviews.reviewed_run(name, by_name)
+        run = run or reviews.run_of_hidden_name(name, by_name, masker)
         try:
             if run and reviewed.setdefault(run.id, path) != path:
                 raise EvalpagesError(f"reviews the same run as {reviewed[run.id]}")

@@ -13,7 +13,7 @@ from evalpages.model.digest import LENGTH_COLUMN, Judged, RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.excerpts import shorten
 from evalpages.model.failure import Failure
-from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.hidden_ids import hidden_id, text_hash
 from evalpages.model.review import ItemReview, Review
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert
@@ -39,6 +39,26 @@ def reviewed_run(name: str, by_name: dict[str, RunDigest]) -> RunDigest | None:
         full_id = with_suite(run.own_id, run.suite)
         if name == full_id or (is_beside and path.name in (run.own_id, full_id)):
             found.add(run)
+    return found.pop() if len(found) == 1 else None
+
+
+def run_of_hidden_name(
+    name: str, by_name: dict[str, RunDigest], masker: Masker
+) -> RunDigest | None:
+    """As `reviewed_run`, for a name of which masking or `publish` hides a part."""
+    path = PurePosixPath(name)
+    folder = PurePosixPath(masker.text(str(path.parent), "file name"))
+    whole_hash, last_hash = text_hash(name), text_hash(path.name)
+    names = {str(folder / path.name)}
+    found = set()
+    for run in by_name.values():
+        if whole_hash in run.shown_names:
+            names.add(run.shown_names[whole_hash])
+        elif last_hash in run.shown_names and PurePosixPath(run.file).parent == folder:
+            names.add(str(folder / addresses.run_slug(run.shown_names[last_hash])))
+    for shown in names:
+        found.add(reviewed_run(shown, by_name))
+    found.discard(None)
     return found.pop() if len(found) == 1 else None
 
 

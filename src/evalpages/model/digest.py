@@ -115,6 +115,8 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     id_source: Literal["stated", "tool", "path"] = "stated"
     other_ids: list[str] = []
     """Ids that it may have had while its table or folder held other runs. They lead to it."""
+    shown_names: dict[str, str] = {}
+    """By the hash of a name that masking or `publish` hides, the name that it has instead."""
     is_past: bool = False
     """Its table has gained later runs."""
     content_hash: str
