@@ -64,6 +64,7 @@
     }
     const calm = scores.length - moved.length;
     if (calm === 1 && !moved.length) sentences.push(`The score ${scores[0].measure.name} moved no more than noise.`);
+    else if (calm === 2 && !moved.length) sentences.push("Neither score moved by more than noise.");
     else if (calm && !moved.length) sentences.push(`None of the ${whole(calm)} scores moved by more than noise.`);
     else if (calm && !test.n) sentences.push(`The other ${calm === 1 ? "score" : `${whole(calm)} scores`} moved no more than noise.`);
     return sentences.join(" ");

@@ -59,6 +59,14 @@ def test_the_reference_cases_give_the_same_numbers_and_words(here, page):
         assert_close(found, case["expected"]["comparison"], 1e-6)
 
 
+def test_two_scores_that_stayed_are_neither(here, page):
+    rows = [{"id": f"q{item}", "scores": dict.fromkeys("ab", item / 40)} for item in range(30)]
+    cli("build", write_runs(here / "runs", run(0, rows), run(1, rows)))
+    page.goto((here / "site/compare/r0..r1.html").as_uri())
+    page.get_by_role("link", name="Lasting link").click()
+    assert "Neither score moved" in page.inner_text(".ep-compare .ep-comparison")
+
+
 def test_the_failure_browser_ranks_items_by_a_score(here, page):
     rows = [{"id": f"q{item}", "scores": {"tox & icity": item / 20}} for item in range(20)]
     write_runs(here / "runs", run(0, rows))

@@ -59,6 +59,16 @@ def test_a_bare_table_says_which_score_fell_and_nothing_is_called_unscored(falle
     assert "faithfulness 0.60 · fix first" in Path("site/badges/rag.svg").read_text()
 
 
+@pytest.mark.parametrize(
+    ("names", "words"), [("ab", "Neither score"), ("abc", "None of the 3 scores")]
+)
+def test_scores_that_all_stayed_are_counted_in_plain_words(here, names, words):
+    rows = [{"id": f"q{item}", "scores": dict.fromkeys(names, item / 40)} for item in range(30)]
+    write_runs(here / "runs", run(0, rows), run(1, rows))
+    cli("build")
+    assert f"{words} moved by more than noise." in Parsed("site/compare/r0..r1.html").text
+
+
 def test_scores_reach_json_and_csv(fallen):
     score = fallen["scores"]["toxicity"]
     assert (score["n"], score["min"], score["max"], score["better"]) == (50, 0, 1, "lower")

@@ -180,6 +180,8 @@ def findings(comparison: Comparison, quote: Quote = str, told: Collection[str] =
     calm = len(others) - len(moved)
     if calm == len(changes) == 1:
         sentences.append(f"{subject(changes[0].measure, quote)} moved no more than noise.")
+    elif calm == len(changes) == 2:
+        sentences.append("Neither score moved by more than noise.")
     elif calm and calm == len(changes):
         sentences.append(f"None of the {calm:,} scores moved by more than noise.")
     elif calm and not comparison.test.n:
