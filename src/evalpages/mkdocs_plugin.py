@@ -14,7 +14,6 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, get_plugin_logger
 
 from evalpages.history.project import Project
-from evalpages.history.workers import no_progress
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.excerpts import printable
 from evalpages.parsing.settings_file import find_settings
@@ -25,7 +24,7 @@ from evalpages.site.frames.watching import Watcher
 from evalpages.site.output_folder import staged
 from evalpages.site.own_files import remove_sites_below
 from evalpages.site.pages.page_list import linkable_addresses
-from evalpages.site.writer import Writer
+from evalpages.site.writer import write_site
 
 log = get_plugin_logger("evalpages")
 
@@ -63,7 +62,8 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
             _check_folder(folder, config)
             project = self.project = self._open_project(config)
             opening = open_build(project, self.config.keep_going, self.config.cache)
-            self.context = self._current_build.enter_context(opening)
+            self.stage = self._current_build.enter_context(opening)
+            self.context = self.stage.shared
         site_folder = Path(config.site_dir)
         if self._is_dirty:
             # MkDocs then empties nothing, and old pages may hold text that is now withheld.
@@ -86,7 +86,7 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
             reports_url = config.site_url + self.prefix
         with self._as_plugin_errors(), self._current_build:
             with staged(site_folder / self.prefix) as folder:
-                Writer(self.context, folder, self.shells, reports_url).write(no_progress)
+                write_site(self.stage, folder, self.shells, reports_url)
             built = sum_up(self.context, site_folder)
             last_site.discard(site_folder)
         # As information: under --strict, a README among the runs must not fail the build.

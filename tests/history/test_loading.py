@@ -8,6 +8,7 @@ from sites import cli, reports, settings
 
 from evalpages.history import loading
 from evalpages.history.project import Project
+from evalpages.history.workers import Workers
 from evalpages.model.run import RunFacts
 
 
@@ -15,11 +16,14 @@ def test_only_files_that_are_not_cached_call_for_workers(here, monkeypatch):
     write_runs(here / "runs", run(0, "P"), run(1, "P"))
     asked = []
 
-    def run_here(work, tasks, *, is_heavy, **_):
-        asked.append(is_heavy)
-        return map(work, tasks)
+    real_stage = Workers.stage
 
-    monkeypatch.setattr(loading, "run_all", run_here)
+    def stage_here(workers, name, make_shared, *, is_heavy):
+        if name == "Reading runs":
+            asked.append(is_heavy)
+        return real_stage(workers, name, make_shared, is_heavy=False)
+
+    monkeypatch.setattr(Workers, "stage", stage_here)
     monkeypatch.setattr(loading, "_HEAVY_BYTES", 10)
     cli("build")
     cli("check")

@@ -1,5 +1,6 @@
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
+from evalpages.history.workers import Workers
 from evalpages.model.settings import Settings
 
 
@@ -7,7 +8,7 @@ def outcomes(folder, *tables):
     for day, table in enumerate(tables, 1):
         (folder / f"2026-03-0{day}.csv").write_text(table)
     with writable_cache(None) as cache:
-        history = load_history(folder, Settings(), cache)
+        history = load_history(folder, Settings(), cache, Workers())
     return [("".join(run.attempts), len(run.facts.notices)) for run in history.runs]
 
 

@@ -1,30 +1,45 @@
 import operator
 import os
+from functools import partial
 
 import loky
 import pytest
 
-from evalpages.history.workers import no_progress, run_all
+from evalpages.history.workers import Workers
 
 
 @pytest.fixture
-def shared_out(monkeypatch):
-    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
-    return lambda work, tasks: list(
-        run_all(work, tasks, is_heavy=True, stage="", progress=no_progress)
-    )
+def workers(monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 3)
+    with Workers() as started:
+        yield started
 
 
-def test_results_come_in_order(shared_out):
-    assert shared_out(operator.neg, range(1001)) == list(range(0, -1001, -1))
+def shared_out(workers, make_shared, work, tasks):
+    return list(workers.stage("", make_shared, is_heavy=True).run_all(work, tasks))
 
 
-def test_this_process_and_a_worker_each_take_one_of_two_tasks(shared_out):
-    first, second = shared_out(operator.call, [os.getpid, os.getpid])
-    assert first != second == os.getpid()
+def test_results_come_in_order(workers):
+    found = shared_out(workers, partial(int, 5), operator.sub, range(1001))
+    assert found == list(range(5, -996, -1))
 
 
-@pytest.mark.parametrize("tasks", [["x", "1"], ["1", "x"]])
-def test_a_failure_is_raised_whoever_meets_it(shared_out, tasks):
-    with pytest.raises(ValueError, match="'x'"):
-        shared_out(int, tasks)
+def test_every_process_takes_a_share_and_serves_the_next_stage_too(workers):
+    processes = set(shared_out(workers, os.getpid, max, [0] * 20))
+    assert len(processes) == 3 and os.getpid() in processes
+    parents = shared_out(workers, os.getppid, max, [0] * 20)
+    assert os.getpid() in parents
+    assert set(shared_out(workers, os.getpid, max, [0] * 20)) <= processes
+
+
+def test_light_work_stays_in_this_process(workers):
+    stage = workers.stage("", os.getpid, is_heavy=False)
+    assert set(stage.run_all(max, [0] * 20)) == {os.getpid()}
+
+
+@pytest.mark.parametrize("place", [0, 19])
+def test_a_failure_is_raised_whoever_meets_it(workers, place):
+    divisors = [1] * 20
+    divisors[place] = 0
+    with pytest.raises(ZeroDivisionError):
+        shared_out(workers, int, operator.truediv, divisors)

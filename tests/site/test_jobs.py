@@ -12,6 +12,7 @@ from evalpages.analysis.run_verdict import RunVerdict
 from evalpages.history.project import Project
 from evalpages.site import jobs, shell
 from evalpages.site.build import build_site, open_build
+from evalpages.site.context import BuildContext
 
 
 def copied(value):
@@ -23,12 +24,13 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     pictured = results("F", attachments=[{"data": data_uri(png(4))}])
     write_runs(here / "runs/pictured", run(0, pictured, suite="pictured"))
     project = Project(Path("runs"), ROOT / "evalpages.yml")
-    with open_build(project, keep_going=False, use_cache=False) as context:
+    with open_build(project, keep_going=False, use_cache=False) as stage:
+        context = stage.shared
         verdicts = dict.fromkeys(context.timeline.entries, RunVerdict("ship"))
         listed = jobs.list_jobs(context)
         listed += [*jobs.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
-        other_context = copied(context)
+        other_context = BuildContext(*copied((project, context.history, context.cache)))
         for job in listed:
             output = job.make(context)
             assert output.pages or output.files

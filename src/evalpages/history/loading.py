@@ -1,6 +1,8 @@
 """A whole runs folder as ordered, reviewed digests, with an account of every file in it."""
 
 import sys
+from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +17,7 @@ from evalpages.history.file_reading import FileReader, FileReading
 from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
 from evalpages.history.known_issues import KnownIssues, label_failures
 from evalpages.history.lone_forms import LoneForms, read_lone_forms
-from evalpages.history.workers import Progress, no_progress, run_all
+from evalpages.history.workers import Workers
 from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
@@ -96,7 +98,7 @@ def load_history(
     runs: Path,
     settings: Settings,
     cache: Cache,
-    progress: Progress = no_progress,
+    workers: Workers,
     stated: RunFacts | None = None,
     graded: bool = True,
     known: KnownIssues | None = None,
@@ -108,7 +110,7 @@ def load_history(
     forms = read_lone_forms(found.candidates, found.others + found.beside, settings)
     for folder, definitions in forms.definitions.items():
         reader.use_forms(folder, definitions)
-    readings = _read_files(found.candidates, reader, progress)
+    readings = _read_files(found.candidates, reader, workers)
     first_keys = _cache_keys(readings)
     runs_by_file = {path: reading.runs for path, reading in readings.items()}
     for path, hints in suite_hints.needed(runs_by_file).items():
@@ -193,8 +195,8 @@ def load_runs(
     """The history and its whole runs, with no text withheld. `add` takes them ungraded."""
     everything = Publish(attachments="all")
     settings = structs.replace(settings, site=structs.replace(settings.site, publish=everything))
-    with writable_cache(None) as cache:
-        history = load_history(path, settings, cache, stated=stated, graded=graded)
+    with writable_cache(None) as cache, Workers() as workers:
+        history = load_history(path, settings, cache, workers, stated=stated, graded=graded)
         history.raise_problems()
         return history, [_whole_run(digest, cache) for digest in history.runs]
 
@@ -207,16 +209,10 @@ def _whole_run(digest: RunDigest, cache: Cache) -> Run:
     return Run(**structs.asdict(digest.facts), results=results)
 
 
-def _read_files(
-    paths: list[Path], reader: FileReader, progress: Progress
-) -> dict[Path, FileReading]:
-    readings = run_all(
-        reader.read,
-        paths,
-        is_heavy=_is_heavy(paths, reader),
-        stage="Reading runs",
-        progress=progress,
-    )
+def _read_files(paths: list[Path], reader: FileReader, workers: Workers) -> dict[Path, FileReading]:
+    is_heavy = len(paths) > 1 and _is_heavy(paths, reader)
+    stage = workers.stage("Reading runs", partial(copy, reader), is_heavy=is_heavy)
+    readings = stage.run_all(FileReader.read, paths)
     shared: dict[Any, Any] = {}
     by_path = {}
     for path, reading in zip(paths, readings, strict=True):

@@ -9,7 +9,7 @@ from msgspec import structs
 from evalpages.history.cache import Cache, cache_folder, writable_cache
 from evalpages.history.known_issues import KnownIssues, read_known_issues
 from evalpages.history.loading import History, load_history
-from evalpages.history.workers import Progress, no_progress
+from evalpages.history.workers import Progress, Workers, no_progress
 from evalpages.masking.masker import SHORTEST_SECRET, Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
@@ -84,7 +84,9 @@ class Project:
         known = self.known_issues()
         if path and path != self.runs:
             known.problems = []  # they are told when the runs folder itself is read
-        return load_history(path or self.runs, self.settings, cache, progress, stated, known=known)
+        with Workers(progress) as workers:
+            folder = path or self.runs
+            return load_history(folder, self.settings, cache, workers, stated, known=known)
 
     def known_issues(self) -> KnownIssues:
         """Those of the runs folder. They hold for a run from elsewhere too."""

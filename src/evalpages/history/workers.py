@@ -11,16 +11,19 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from evalpages.model.errors import EvalpagesError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
     from multiprocessing.connection import Connection
 
+    _InHand = dict[Executor, list[Future[Any]]]
+
+S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -32,98 +35,131 @@ _BATCHES = 200  # few enough to send cheaply, and enough to share out evenly
 _BATCHES_IN_HAND = 3  # keeps a worker busy while this process is at a batch of its own
 OBJECTS_PER_COLLECTION = 20_000  # the work makes many objects and few cycles
 
-_work: Callable[[Any], Any]
-"""In a worker, what to do with each task. It may hold a whole history, so it is sent only once."""
-
-
-class _Parcel:
-    """Reaches a worker as a list with the pickled work, for it to take out.
-
-    The pool and the worker hold on to their arguments, and a history's pickle can be 100 MB.
-    """
-
-    def __init__(self, work: object) -> None:
-        self._work = work
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return list, ([pickle.dumps(self._work)],)
+_shared: Any = None
+"""In a worker, what the tasks of the current stage draw on."""
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
     """The progress report for callers that want none."""
 
 
-def run_all(
-    work: Callable[[T], R], tasks: Sequence[T], *, is_heavy: bool, stage: str, progress: Progress
-) -> Iterator[R]:
-    """`work` on each task, with results in order. All three must be fit to pickle.
+class Workers(ExitStack):
+    """Processes that start with the first heavy stage, and serve all until the block ends."""
 
-    This process takes a share, since it has already loaded what a worker must load first. Light
-    work is not worth a worker at all.
-    """
-    with _results(work, tasks, is_heavy) as results:
-        for done, result in enumerate(results, 1):
-            progress(stage, done, len(tasks))
-            yield result
+    def __init__(self, progress: Progress = no_progress) -> None:
+        super().__init__()
+        self._progress = progress
+        self._pools: list[Executor] = []
+        """One for each worker, so that each can be sent what a stage shares."""
+
+    def stage(self, name: str, make_shared: Callable[[], S], *, is_heavy: bool) -> "Stage[S]":
+        """Have every process make what the stage's tasks draw on, all at the same time.
+
+        `make_shared` must be fit to pickle. Light work is not worth a worker at all.
+        """
+        preparing = {}
+        if is_heavy and self._start():
+            preparing = self._send(pickle.dumps(make_shared))
+        return Stage(name, make_shared(), preparing, self._progress)
+
+    def _send(self, pickled: bytes) -> "dict[Executor, Future[None]]":
+        with _deaths_explained():
+            return {pool: pool.submit(_prepare, [pickled]) for pool in self._pools}
+
+    def _start(self) -> bool:
+        """Whether there is any worker."""
+        # Not before they are needed, so that light commands start quickly.
+        from multiprocessing import Pipe
+
+        import loky
+
+        wanted = min(loky.cpu_count(), _MOST_PROCESSES) - 1
+        while len(self._pools) < wanted:
+            lifeline, parents_end = Pipe(duplex=False)
+            self.enter_context(lifeline)
+            self.enter_context(parents_end)
+            with _no_imports_from_here(), _ctrl_c_held_back():
+                pool = loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=[lifeline])
+                self._pools.append(self.enter_context(pool))
+                pool.submit(int)  # the first task starts the worker
+        return bool(self._pools)
+
+
+class Stage(Generic[S]):
+    """Tasks that all draw on one thing, such as a history, of which each process has its own."""
+
+    def __init__(
+        self, name: str, shared: S, preparing: "dict[Executor, Future[None]]", progress: Progress
+    ) -> None:
+        self.shared = shared
+        self._name = name
+        self._preparing = preparing
+        self._progress = progress
+
+    def run_all(self, work: Callable[[S, T], R], tasks: Sequence[T]) -> Iterator[R]:
+        """`work` on each task, with results in order. All three must be fit to pickle."""
+        if self._preparing:
+            results = self._shared_out(work, tasks)
+        else:
+            results = (work(self.shared, task) for task in tasks)
+        with closing(results):
+            for done, result in enumerate(results, 1):
+                self._progress(self._name, done, len(tasks))
+                yield result
+
+    def _shared_out(
+        self, work: Callable[[S, T], R], tasks: Sequence[T]
+    ) -> Generator[R, None, None]:
+        """Each batch goes to a worker that is short of work, and else is done here."""
+        from concurrent.futures import Future, wait
+
+        size = 1 + len(tasks) // _BATCHES
+        starts = range(0, len(tasks), size)
+        batches: deque[Future[list[R]]] = deque()
+        in_hand: _InHand = {pool: [task] for pool, task in self._preparing.items()}
+        try:
+            with _deaths_explained():
+                for number, start in enumerate(starts, 1):
+                    batch = tasks[start : start + size]
+                    # Near the end they get less in hand, so that all processes finish together.
+                    enough = min(_BATCHES_IN_HAND, (len(starts) - number + 1) // 2)
+                    pool = _least_busy(in_hand)
+                    if len(in_hand[pool]) < enough:
+                        batches.append(pool.submit(_run_batch, work, batch))
+                        in_hand[pool].append(batches[-1])
+                    else:
+                        done_here: Future[list[R]] = Future()
+                        done_here.set_result([work(self.shared, task) for task in batch])
+                        batches.append(done_here)
+                    while batches and batches[0].done():
+                        yield from batches.popleft().result()
+                while batches:
+                    yield from batches[0].result()
+                    batches.popleft()
+        finally:
+            # No worker may write on, once the caller has begun to tidy up.
+            for unwanted in batches:
+                unwanted.cancel()
+            wait([batch for batch in batches if not batch.cancelled()])
+
+
+def _least_busy(in_hand: "_InHand") -> "Executor":
+    """It takes finished tasks out of `in_hand`, and raises the failure of any."""
+    for tasks in in_hand.values():
+        while tasks and tasks[0].done():
+            tasks.pop(0).result()
+    return min(in_hand, key=lambda pool: len(in_hand[pool]))
 
 
 @contextmanager
-def _results(work: Callable[[T], R], tasks: Sequence[T], is_heavy: bool) -> Iterator[Iterable[R]]:
-    workers = 0
-    if is_heavy:
-        import loky  # not before it is needed, so that light commands start quickly
+def _deaths_explained() -> Iterator[None]:
+    import loky
 
-        workers = min(loky.cpu_count(), len(tasks), _MOST_PROCESSES) - 1
-    if workers < 1:
-        yield map(work, tasks)
-        return
-
-    from multiprocessing import Pipe
-
-    lifeline, parents_end = Pipe(duplex=False)
     try:
-        with lifeline, parents_end, ExitStack() as stack:
-            with _no_imports_from_here(), _ctrl_c_held_back():
-                pool = loky.ProcessPoolExecutor(
-                    workers, initializer=_start_worker, initargs=(_Parcel(work), lifeline)
-                )
-                stack.enter_context(pool)
-                pool.submit(int)  # the first task starts the workers
-            with closing(_shared_out(work, tasks, pool, workers)) as results:
-                yield results
+        yield
     except loky.BrokenProcessPool as error:
-        raise EvalpagesError(
-            "a worker process was killed; is the machine out of memory?"
-        ) from error
-
-
-def _shared_out(
-    work: Callable[[T], R], tasks: Sequence[T], pool: "Executor", workers: int
-) -> Generator[R, None, None]:
-    """Each batch goes to the workers if they are short of work, and else is done here."""
-    from concurrent.futures import Future
-
-    size = 1 + len(tasks) // _BATCHES
-    starts = range(0, len(tasks), size)
-    batches: deque[Future[list[R]]] = deque()
-    try:
-        for number, start in enumerate(starts, 1):
-            batch = tasks[start : start + size]
-            # Near the end they get less in hand, so that all processes finish together.
-            share = (len(starts) - number + 1) // 2
-            enough = workers * min(_BATCHES_IN_HAND, share)
-            if sum(not each.done() for each in batches) < enough:
-                batches.append(pool.submit(_run_batch, batch))
-            else:
-                batches.append(Future())
-                batches[-1].set_result(list(map(work, batch)))
-            while batches and batches[0].done():
-                yield from batches.popleft().result()
-        while batches:
-            yield from batches.popleft().result()
-    finally:
-        for unwanted in batches:
-            unwanted.cancel()
+        cause = "a worker process was killed; is the machine out of memory?"
+        raise EvalpagesError(cause) from error
 
 
 @contextmanager
@@ -160,13 +196,10 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker(parcel: list[bytes], lifeline: "Connection") -> None:
-    global _work
+def _start_worker(lifeline: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
     threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    _work = pickle.loads(parcel.pop())
-    gc.freeze()  # the history lasts as long as the worker, so collections may skip it
 
 
 def _end_with_parent(lifeline: "Connection") -> None:
@@ -177,5 +210,14 @@ def _end_with_parent(lifeline: "Connection") -> None:
         os._exit(1)
 
 
-def _run_batch(tasks: Sequence[Any]) -> list[Any]:
-    return list(map(_work, tasks))
+def _prepare(parcel: list[bytes]) -> None:
+    """The pickle comes in a list, to be taken out: the pool holds on to a task's arguments."""
+    global _shared
+    _shared = None
+    make_shared = pickle.loads(parcel.pop())
+    _shared = make_shared()
+    gc.freeze()  # it lasts as long as the stage, so collections may skip it
+
+
+def _run_batch(work: Callable[[Any, T], R], tasks: Sequence[T]) -> list[R]:
+    return [work(_shared, task) for task in tasks]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from evalpages.analysis import unmatched_settings
 from evalpages.history.cache import FOLDER_VARIABLE, writable_cache
 from evalpages.history.loading import load_history
 from evalpages.history.project import Project
-from evalpages.history.workers import Progress, no_progress
+from evalpages.history.workers import Progress, Stage, Workers, no_progress
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.number_formats import count, megabytes
 from evalpages.site.context import BuildContext
@@ -19,8 +20,9 @@ from evalpages.site.output_folder import check_replaceable, staged
 from evalpages.site.shell import ShellsByDepth
 from evalpages.site.size import folder_size, size_warnings
 from evalpages.site.templates import Templates
-from evalpages.site.writer import Writer
+from evalpages.site.writer import write_site
 
+_HEAVY_RESULTS = 1500  # fewer are written in less time than workers would save
 _CACHE_REMEDY = (
     f"name another folder in the variable {FOLDER_VARIABLE}, "
     "or do without it: --no-cache, or cache: false for the plugin"
@@ -53,11 +55,12 @@ def build_site(
     check_replaceable(output, [project.runs, *map(Path, project.settings.files)])
     with (
         staged(output) as folder,
-        open_build(project, keep_going, use_cache, progress) as context,
+        open_build(project, keep_going, use_cache, progress) as stage,
     ):
+        context = stage.shared
         shells = frame(project, context.templates, folder)
         (folder / ".nojekyll").touch()  # or GitHub Pages would drop names that start with "_"
-        Writer(context, folder, shells, project.site_url).write(progress)
+        write_site(stage, folder, shells, project.site_url)
         return sum_up(context, folder)
 
 
@@ -73,8 +76,8 @@ def _frame_named(name: str) -> Frame:
 @contextmanager
 def open_build(
     project: Project, keep_going: bool, use_cache: bool, progress: Progress = no_progress
-) -> Iterator[BuildContext]:
-    """Read the runs, and hold the cache with their results until the block ends."""
+) -> Iterator[Stage[BuildContext]]:
+    """Read the runs, and hold the workers, and the cache with the results, until the block ends."""
     project.require_variables()
     folder = project.cache_folder if use_cache else None
     with ExitStack() as stack:
@@ -86,10 +89,13 @@ def open_build(
             cause = f"the cache cannot be written ({error.strerror}); {_CACHE_REMEDY}"
             raise EvalpagesError(Problem(cause, str(folder.parent))) from None
         known = project.known_issues()
-        history = load_history(project.runs, project.settings, cache, progress, known=known)
+        workers = stack.enter_context(Workers(progress))
+        history = load_history(project.runs, project.settings, cache, workers, known=known)
         if not (keep_going and history.runs):
             history.raise_problems()
-        yield BuildContext(project, history, cache)
+        is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
+        make_context = partial(BuildContext, project, history, cache)
+        yield workers.stage("Writing pages", make_context, is_heavy=is_heavy)
 
 
 def sum_up(context: BuildContext, site_folder: Path) -> Built:

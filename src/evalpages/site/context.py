@@ -29,7 +29,3 @@ class BuildContext:
         self.results = ResultRenderer(self.templates, cache, site.publish.text, self.retention)
         self.catalog = data_script(browser_data.catalog(self.timeline))
         self.catalog_version = key_for(self.catalog)[:_VERSION_LENGTH]
-
-    def __reduce__(self) -> tuple[object, ...]:
-        # Compiled templates cannot be pickled, and all the rest follows from these three.
-        return BuildContext, (self.project, self.history, self.cache)

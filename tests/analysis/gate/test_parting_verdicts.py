@@ -2,6 +2,7 @@ from evalpages.analysis.report import Report
 from evalpages.analysis.timeline import Timeline
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
+from evalpages.history.workers import Workers
 from evalpages.model.settings import Settings
 
 PARTED = "id,pass,correct\n" + "".join(f"q{n},1,{int(n > 30)}\n" for n in range(60))
@@ -11,7 +12,7 @@ def rules_after(before, folder):
     (folder / "2026-03-01.csv").write_text(before)
     (folder / "2026-03-02.csv").write_text(PARTED)
     with writable_cache(None) as cache:
-        runs = load_history(folder, Settings(), cache).runs
+        runs = load_history(folder, Settings(), cache, Workers()).runs
     *_, last = Timeline(runs, Settings()).entries.values()
     return [fired.rule for fired in Report(last).fired]
 

@@ -6,6 +6,7 @@ from tool_files import save
 import evalpages
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
+from evalpages.history.workers import Workers
 from evalpages.model.settings import Settings
 
 
@@ -52,5 +53,5 @@ def test_the_cache_follows_new_evals(tmp_path):
     with writable_cache(None) as cache:
         for count, name in enumerate("bca", 1):
             save_grading(tmp_path / name / "with_skill")
-            [run] = load_history(tmp_path, Settings(), cache).runs
+            [run] = load_history(tmp_path, Settings(), cache, Workers()).runs
             assert len(run.ids) == count

@@ -3,6 +3,7 @@ from tool_files import notice_kinds, outcomes, save
 import evalpages
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
+from evalpages.history.workers import Workers
 from evalpages.model.settings import Settings
 
 
@@ -30,7 +31,7 @@ def test_the_cache_follows_files_that_come_and_go(tmp_path):
     with writable_cache(None) as cache:
 
         def items():
-            return [run.ids for run in load_history(tmp_path, Settings(), cache).runs]
+            return [run.ids for run in load_history(tmp_path, Settings(), cache, Workers()).runs]
 
         assert items() == [("b", "c", "d")]
         (tmp_path / "b.json").unlink()

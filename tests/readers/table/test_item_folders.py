@@ -6,6 +6,7 @@ from tool_files import outcomes, save
 import evalpages
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
+from evalpages.history.workers import Workers
 from evalpages.model.settings import Settings
 
 
@@ -57,7 +58,7 @@ def test_the_cache_follows_folders_that_come_and_go(tmp_path):
     with writable_cache(None) as cache:
 
         def items():
-            return [run.ids for run in load_history(tmp_path, Settings(), cache).runs]
+            return [run.ids for run in load_history(tmp_path, Settings(), cache, Workers()).runs]
 
         assert items() == [("task-2", "task-3", "task-4")]
         shutil.rmtree(tmp_path / "task-2")
