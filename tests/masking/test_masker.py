@@ -142,3 +142,11 @@ def test_items_that_differ_only_in_a_secret_stay_two_items():
     run = Run(results=[Result(id=f"sk-{TAIL}1"), Result(id=f"sk-{TAIL}2")])
     Masker(Redact()).run(run)
     assert len({result.id for result in run.results}) == 2
+
+
+@pytest.mark.parametrize("name", [f"sk-{TAIL}", "/home/alice/judge", "password=hunter2hunter2"])
+def test_a_scores_name_is_masked_in_a_result_that_holds_nothing_else(name):
+    run = Run(results=[Result(id="a", scores={"fine": 1}), Result(id="b", scores={name: 0.5})])
+    Masker(Redact()).run(run)
+    assert name not in repr(run)
+    assert [list(result.scores.values()) for result in run.results] == [[1], [0.5]]

@@ -1,6 +1,6 @@
 """A change split by its cause: the dataset was edited, the grading moved, or the system did."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import fsum
 from typing import Literal
 
@@ -153,8 +153,13 @@ def _has_same_answer(comparison: Comparison) -> bool:
     """A quick test, which may say yes wrongly. Sampled answers seldom come twice."""
     if comparison.stand_ins:
         return True
-    earlier = set(memoryview(comparison.base.answers).cast("I")[1::2]) - {0}
-    return not earlier.isdisjoint(memoryview(comparison.head.answers).cast("I")[1::2])
+    return _share_a_checksum(comparison.base.answers, comparison.head.answers)
+
+
+@lru_cache(maxsize=8)  # every rule and output of a report asks
+def _share_a_checksum(before: bytes, after: bytes) -> bool:
+    earlier = set(memoryview(before).cast("I")[1::2]) - {0}
+    return not earlier.isdisjoint(memoryview(after).cast("I")[1::2])
 
 
 def _of_gated_measures(comparison: Comparison) -> list[Causes]:

@@ -53,6 +53,8 @@ class Comparison:
         """The runs are different samples, so their rates are tested and not their items."""
         self._ranges = ranges or {}
         self._same_answers: dict[str, bool] = {}
+        self._item_changes: dict[str, list[float | None]] = {}
+        self._means: dict[str, tuple[float, float]] = {}
         self.amounts = measures.amounts_of(head.facts)
         self.margin = measures.PASS_RATE.margin_in(settings)
 
@@ -131,9 +133,14 @@ class Comparison:
 
     def means(self, measure: ScoreMeasure) -> tuple[float, float]:
         """A compared score's mean before and now, over the items that the test used."""
+        if measure.name not in self._means:
+            self._means[measure.name] = self._find_means(measure)
+        return self._means[measure.name]
+
+    def _find_means(self, measure: ScoreMeasure) -> tuple[float, float]:
         before, after = self._base_values(measure), self.head.values(measure.name)
         if self.is_unpaired:
-            return fmean(self.base.item_values(measure.name).values()), fmean(_known(after))
+            return fmean(self.base.known_values(measure.name)), fmean(_known(after))
         shared_before, shared_after = [], []
         for old, new in zip(before, after, strict=True):
             if old is not None and new is not None:
@@ -152,11 +159,9 @@ class Comparison:
 
     def falls(self, measure: Measure) -> list[str]:
         """The items whose value got worse, the largest fall first."""
-        losses = {}
         sign = sign_of(measure)
-        for item, change in zip(self.head.ids, self.item_changes(measure), strict=True):
-            if change and change * sign < 0:
-                losses[item] = abs(change)
+        changes = zip(self.head.ids, self.item_changes(measure), strict=True)
+        losses = {item: abs(change) for item, change in changes if change and change * sign < 0}
         return sorted(losses, key=losses.__getitem__, reverse=True)
 
     def test_changes(self, measure: Measure, margin: float, changes: list[float | None]) -> Paired:
@@ -300,7 +305,10 @@ class Comparison:
 
     def item_changes(self, measure: Measure) -> list[float | None]:
         """For each of the head's items, its value now minus before; None if a side lacks one."""
-        return _subtract(self._base_values(measure), self.head.values(measure.name))
+        name = measure.name
+        if name not in self._item_changes:
+            self._item_changes[name] = _subtract(self._base_values(measure), self.head.values(name))
+        return self._item_changes[name].copy()
 
     def _ratio_test(self, measure: Measure) -> Ratio:
         before, after = self._base_values(measure), self.head.values(measure.name)
@@ -316,13 +324,8 @@ def _known(values: Iterable[float | None]) -> list[float]:
 
 
 def _subtract(before: Iterable[float | None], after: Iterable[float | None]) -> list[float | None]:
-    changes: list[float | None] = []
-    for old, new in zip(before, after, strict=True):
-        if old is None or new is None:
-            changes.append(None)
-        else:
-            changes.append(new - old)
-    return changes
+    pairs = zip(before, after, strict=True)
+    return [None if old is None or new is None else new - old for old, new in pairs]
 
 
 def _differ(before: list[int], after: list[int]) -> bool:

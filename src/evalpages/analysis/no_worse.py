@@ -56,7 +56,7 @@ def _for_measure(comparison: Comparison, measure: Measure, test: Paired, margin:
             # The interval narrows with the root of the number of items.
             needed = ceil(test.n * ((gain - least) / (gain + margin)) ** 2)
             found.items_needed = max(needed, test.n + 1)
-    elif test.n < _LEAST_COVERAGE * len(comparison.base.item_values(measure.name)):
+    elif test.n < _LEAST_COVERAGE * len(comparison.base.known_values(measure.name)):
         found.doubt = "coverage"
     elif measure is PASS_RATE and (comparison.test_with_errors_as_fails.lo or 0) <= -margin:
         found.doubt = "errors"

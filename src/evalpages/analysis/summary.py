@@ -43,8 +43,7 @@ class Estimate(Struct):
 
 
 def _spread(run: RunDigest, measure: Measure) -> Spread | None:
-    values = run.values(measure.name)
-    ordered = sorted([value for value in values if value is not None])
+    ordered = sorted(run.known_values(measure.name))
     if not ordered:
         return None
     extremes = run.extremes[measure.name]

@@ -28,6 +28,7 @@ SHORTEST_SECRET = 4  # a shorter value of a variable would mask ordinary text
 _IDENTITIES = {"id", "suite", "variant", "version", "not_run", "case_type", "tags", "group"}
 # A criterion or a score may well be called "Secret".
 _KEYED_BY_USERS = {"criteria", "scores", "score_reasons", "former_ids", "items", "owners"}
+_SCORES_POSITION = Result.__struct_fields__.index("scores")
 _SLASH, _BACKSLASH = b"/\\"  # as numbers, which bytes are searched for fastest
 _ESCAPE_IN_JSON = "\\u001b"  # which starts every terminal code
 
@@ -116,8 +117,10 @@ class Masker:
         run.results = []
         self.data(run)
         run.results = results
+        score_names = set().union(*[result.scores for result in results])
+        walks_all = self.own_patterns or _may_hold_private_text(sorted(score_names))
         for result in results:
-            if self.own_patterns or _may_need_masking(result):
+            if walks_all or _may_need_masking(result):
                 self.data(result)
 
     def data(self, value: T, field: str = "") -> T:
@@ -186,17 +189,20 @@ def _spellings(secret: str) -> list[str]:
 
 
 def _may_need_masking(result: Result) -> bool:
+    """Apart from the names of its scores, which a run repeats and so are scanned once."""
     if result.trace or result.expected_calls or result.metadata or result.attachments:
         return True
-    data = _values_json(result)
+    # Without the fields' names, each of which the scan for hints would stop to look at.
+    values = list(structs.astuple(result))
+    del values[_SCORES_POSITION]
+    return _may_hold_private_text([*filter(None, values)])
+
+
+def _may_hold_private_text(values: list[Any]) -> bool:
+    data = msgspec.json.encode(values)
     if secrets.may_hold_secret(data):
         return True
     if _BACKSLASH not in data and _SLASH not in data:
         return False
     text = data.decode()
     return _ESCAPE_IN_JSON in text or surroundings.may_hold_home_folder(text)
-
-
-def _values_json(record: Struct) -> bytes:
-    """Without the fields' names, each of which the scan for hints would stop to look at."""
-    return msgspec.json.encode([*filter(None, structs.astuple(record))])

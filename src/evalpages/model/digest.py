@@ -1,10 +1,10 @@
 """A run reduced to per-item numbers: all that stays in memory, and all that analysis reads."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from math import isnan, nan
-from typing import Literal, cast
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -17,6 +17,7 @@ from evalpages.model.run_names import possible_names
 from evalpages.model.turn_totals import TurnTotals
 
 LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of length bias
+_COLUMNS_KEPT = 32  # a report reads the columns of two or three runs again and again
 
 
 def pack(numbers: Iterable[float | None]) -> bytes:
@@ -209,15 +210,18 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         packed = self._packed(column)
         if packed is None:
             return [None] * len(self.ids)
-        numbers = memoryview(packed).cast("d").tolist()
-        if not isnan(sum(numbers)):  # the usual case, and much quicker
-            return cast("list[float | None]", numbers)
-        return [number if number == number else None for number in numbers]  # NaN is not itself
+        return list(_unpacked(packed))
+
+    def known_values(self, column: str) -> list[float]:
+        """A measure's values, without the items that have none."""
+        return [value for value in self.values(column) if value is not None]
 
     def item_values(self, column: str) -> dict[str, float]:
         """A measure's value for each item that has one."""
-        values = zip(self.ids, self.values(column), strict=True)
-        return {item: value for item, value in values if value is not None}
+        packed = self._packed(column)
+        if packed is None:
+            return {}
+        return _by_item(self.ids, packed).copy()
 
     def pass_shares(self) -> dict[str, float]:
         """Each graded item's share of passes."""
@@ -270,6 +274,20 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         """The three checksums of the item at that position."""
         checksums = memoryview(self.definitions).cast("I")
         return checksums[3 * position : 3 * position + 3].tolist()
+
+
+@lru_cache(maxsize=_COLUMNS_KEPT)
+def _unpacked(packed: bytes) -> Sequence[float | None]:
+    numbers = memoryview(packed).cast("d").tolist()
+    if not isnan(sum(numbers)):  # the usual case, and much quicker
+        return numbers
+    return [number if number == number else None for number in numbers]  # NaN is not itself
+
+
+@lru_cache(maxsize=_COLUMNS_KEPT)
+def _by_item(ids: tuple[str, ...], packed: bytes) -> dict[str, float]:
+    values = zip(ids, _unpacked(packed), strict=True)
+    return {item: value for item, value in values if value is not None}
 
 
 @lru_cache(maxsize=64)

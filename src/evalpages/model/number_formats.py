@@ -7,6 +7,7 @@ from math import copysign, floor, log10
 NOT_RECORDED = "not recorded"  # never 0, which would be a number that nobody measured
 _MOST_DIGITS = 6  # more would tell a reader nothing
 _NUDGE = 1e-9  # lifts a half that a float holds as 0.4999… over the line
+_REMEMBERED = 20_000  # a result's numbers are written again in its run's table, and many recur
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -25,7 +26,7 @@ def fixed(value: float, digits: int) -> str:
     return f"{nudged:z,.{digits}f}"
 
 
-@lru_cache(maxsize=10_000)  # steps and scores have few values, and fill many cells
+@lru_cache(maxsize=_REMEMBERED)
 def trimmed(value: float, digits: int = 2) -> str:
     """With at most that many decimals, and no trailing zeros."""
     text = fixed(value, digits)
@@ -98,6 +99,7 @@ def _two_figures(value: float) -> str:
     return f"{nudged:.{digits}f}".rstrip("0").rstrip(".")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def dollars(value: float | None) -> str:
     """In cents, or to two figures where cents would hide the size."""
     if value is None:
@@ -109,6 +111,7 @@ def dollars(value: float | None) -> str:
     return f"${fixed(value, 2)}"
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def seconds(value: float | None) -> str:
     """A duration, with fewer decimals the longer it is."""
     if value is None:
@@ -120,6 +123,7 @@ def seconds(value: float | None) -> str:
     return f"{fixed(value, 0)} s"
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def amount(value: float | None) -> str:
     """A count or a mean of counts, such as steps."""
     if value is None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import lru_cache
 
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, item_outcome
@@ -47,6 +48,7 @@ def _as_text(cell: str) -> str:
     return cell
 
 
+@lru_cache(maxsize=10_000)  # steps and scores have few values, and fill many cells
 def _as_number(value: float | None) -> str:
     if value is None:
         return ""

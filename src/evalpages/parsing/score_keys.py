@@ -1,6 +1,7 @@
 """The keys `scores`, `group` and `contexts`, which a file may also use for something of its own."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evalpages.model import limits
@@ -56,10 +57,17 @@ def split_scores(written: dict[Any, Any]) -> SplitScores:
 
 def are_clean_scores(written: dict[Any, Any]) -> bool:
     """Plain numbers under tidy names, which is the usual case and needs no reading."""
-    for label, score in written.items():
-        is_plain = type(score) in (float, int) and abs(score) <= values.LARGEST_NUMBER
+    for score in written.values():
+        if type(score) not in (float, int) or not abs(score) <= values.LARGEST_NUMBER:
+            return False
+    return _are_tidy_names(*written)
+
+
+@lru_cache(maxsize=256)  # every result of a run has the same ones
+def _are_tidy_names(*labels: object) -> bool:
+    for label in labels:
         is_tidy = type(label) is str and label.isascii() and label.isidentifier()
-        if not (is_plain and is_tidy and len(label) <= limits.NAME_CHARS):
+        if not (is_tidy and len(str(label)) <= limits.NAME_CHARS):
             return False
     return True
 

@@ -17,7 +17,6 @@ from evalpages.site.templates import Templates
 STATIC_ROWS = 100  # enough to read without JavaScript; the rest load on demand
 OLDER_RUN_ROWS = 25  # one page of a table: rows are most of what an older run still weighs
 _NAME_LENGTH = 16  # of a hash that names a data file
-_SENTENCE = 60  # longer text needs room, and may break anywhere
 
 
 class Page(Struct):
@@ -113,7 +112,7 @@ class Draft:
             if not any(cells):
                 continue
             shown_headings.append(heading.removeprefix("#"))
-            columns.append(self._column_html(cells))
+            columns.append(map(self.marks.cell, cells))
             if heading.startswith("#"):
                 number_columns.append(str(len(columns)))
 
@@ -134,19 +133,6 @@ class Draft:
             source=source,
             strip_runs=[(addresses.run_slug(run.id), run.name) for run in strip_runs],
         )
-
-    def _column_html(self, contents: Iterable[str]) -> list[str]:
-        cell = self.templates.wrapper("cell", 1)
-        wide_cell = self.templates.wrapper("wide_cell", 1)
-        html = []
-        for content in contents:
-            if type(content) is Markup:
-                html.append(cell(content))
-            elif len(content) > _SENTENCE:
-                html.append(wide_cell(escape(content, quote=False)))
-            else:
-                html.append(cell(escape(content, quote=False)))
-        return html
 
     def chart_data(self, figure: dict[str, Any]) -> str:
         """Add a data file with a chart's figure to the output, and return its address."""

@@ -15,11 +15,12 @@ _END = '")\n'.encode("utf-16-le")
 _ESCAPE = b"\x01"
 _UNSAFE = (*_ESCAPE, 0x00, *range(0xD8, 0xE0))  # the escape first, since the others bring it in
 _TOP_BIT = 0x80
+_LEVEL = 5  # the next takes a third longer, to save a fiftieth
 
 
 def data_script(data: object) -> bytes:
     """The script that hands over `data`. It holds no address, so it can be cached."""
-    packed = bytes(deflate.gzip_compress(msgspec.json.encode(data), 6))  # twice as fast as zlib
+    packed = bytes(deflate.gzip_compress(msgspec.json.encode(data), _LEVEL))  # faster than zlib
     for byte in _UNSAFE:
         packed = packed.replace(bytes([byte]), _ESCAPE + bytes([byte ^ _TOP_BIT]))
     if len(packed) % 2:

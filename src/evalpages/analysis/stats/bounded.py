@@ -17,8 +17,8 @@ def bounded_mean(
     if not values:
         return Rate(0)
     width = highest - lowest
-    shares = _within([(value - lowest) / width for value in values], 0.0)
-    found = pass_rate(shares, groups, step_for(max(shares) - min(shares)))
+    shares, least, most = _within([(value - lowest) / width for value in values], 0.0)
+    found = pass_rate(shares, groups, step_for(most - least))
     assert found.rate is not None and found.lo is not None and found.hi is not None
     return Rate(
         found.n, lowest + found.rate * width, lowest + found.lo * width, lowest + found.hi * width
@@ -35,8 +35,8 @@ def bounded_test(
     """The paired test of changes on a scale of that width, in their own units and sign."""
     if not changes:
         return Paired(0)
-    shares = _within([change / width for change in changes], -1.0)
-    step = step_for(max(max(shares), -min(shares)))
+    shares, least, most = _within([change / width for change in changes], -1.0)
+    step = step_for(max(most, -least))
     found = paired_test(shares, min(1.0, margin / width), True, higher_is_better, groups, step)
     assert found.diff is not None and found.lo is not None and found.hi is not None
     found.diff *= width
@@ -45,11 +45,13 @@ def bounded_test(
     return found
 
 
-def _within(shares: list[float], least: float) -> list[float]:
-    """Cut to the range from `least` to 1. Nearly always they are in it already."""
-    if least <= min(shares) and max(shares) <= 1:
-        return shares
-    return [min(1.0, max(least, share)) for share in shares]
+def _within(shares: list[float], bottom: float) -> tuple[list[float], float, float]:
+    """Cut to the range from `bottom` to 1, with the least and the most of them."""
+    least, most = min(shares), max(shares)
+    if bottom <= least and most <= 1:  # nearly always
+        return shares, least, most
+    shares = [min(1.0, max(bottom, share)) for share in shares]
+    return shares, min(shares), max(shares)
 
 
 def step_for(largest: float) -> float:

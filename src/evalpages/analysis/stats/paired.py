@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from math import ceil, fsum, sqrt
+from operator import mul
 from typing import TypeVar
 
 from msgspec import Struct
@@ -91,14 +92,10 @@ def paired_test(
 
 def _totals(changes: Collection[float]) -> tuple[float, float, float]:
     """The sums of the rises, of the falls' sizes, and of the squares of both."""
-    rises, falls, squares = [], [], []
-    for change in filter(None, changes):
-        squares.append(change * change)
-        if change > 0:
-            rises.append(change)
-        else:
-            falls.append(-change)
-    return fsum(rises), fsum(falls), fsum(squares)
+    moves = list(filter(None, changes))
+    rises = [change for change in moves if change > 0]
+    falls = [-change for change in moves if change < 0]
+    return fsum(rises), fsum(falls), fsum(map(mul, moves, moves))
 
 
 def bisect(holds: Callable[[float], bool], inside: float, outside: float) -> float:

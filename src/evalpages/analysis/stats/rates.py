@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from math import comb, erfc, fsum, sqrt
+from operator import mul
 
 from msgspec import Struct
 
@@ -58,9 +59,10 @@ def pass_rate(
 
 
 def _spread(scores: Collection[float], mean: float, groups: Sequence[Hashable]) -> float:
+    deviations = [score - mean for score in scores]
     if not groups:
-        return fsum([(score - mean) ** 2 for score in scores])
-    sums = sums_by_group([score - mean for score in scores], groups)
+        return fsum(map(mul, deviations, deviations))
+    sums = sums_by_group(deviations, groups)
     spread = fsum([total**2 for total in sums])
     if 1 < len(sums) < len(scores):
         spread *= len(sums) / (len(sums) - 1)

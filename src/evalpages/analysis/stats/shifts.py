@@ -102,9 +102,10 @@ def _partition(levels: Sequence[float], penalty: float) -> tuple[list[range], fl
     for end in range(1, len(levels) + 1):
         best_cost = inf
         best_start = 0
-        for start in range(end):
-            total = sums[end] - sums[start]
-            cost = best_costs[start] - total * total / (end - start)
+        sum_to_end = sums[end]
+        for start, cost_before in enumerate(best_costs):
+            total = sum_to_end - sums[start]
+            cost = cost_before - total * total / (end - start)
             if cost < best_cost:
                 best_cost = cost
                 best_start = start

@@ -27,8 +27,12 @@ _IMAGE_WORD = "[image]"
 
 def may_have_files(result: Result) -> bool:
     """A quick scan, which spares nearly every result the walk over its fields."""
-    data = msgspec.json.encode(result)
-    return b'"attachments":' in data or file_kinds.may_embed(data)
+    if result.trace or result.expected_calls or result.metadata or result.attachments:
+        data = msgspec.json.encode(result)
+        return b'"attachments":' in data or file_kinds.may_embed(data)
+    texts = (result.input, result.expected, result.output, result.reason, result.error)
+    joined = " ".join([*filter(None, texts), *result.contexts])
+    return file_kinds.may_embed(joined.encode("ascii", "replace"))
 
 
 def take_out_files(result: Result, masker: Masker) -> None:

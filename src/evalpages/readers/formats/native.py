@@ -8,7 +8,7 @@ from typing import Any
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import FORMAT, FORMAT_VERSION, Result, Run, RunFacts
 from evalpages.parsing.score_keys import is_score_settings, split_scores
-from evalpages.parsing.values import is_blank, key_of, shown
+from evalpages.parsing.values import key_of, shown
 from evalpages.readers import branches, undeclared_runs
 from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.fields import Row, dig
@@ -77,15 +77,17 @@ def _empty_scores(rows: list[Any]) -> Counter[str]:
         if not isinstance(row, dict) or row.get("error"):
             continue
         for scores in (row.get("scores"), row.get("criteria")):
-            if isinstance(scores, dict) and any(map(_may_be_empty, scores.values())):
+            if isinstance(scores, dict) and _may_have_empty(scores):
                 empty.update(split_scores(scores).empty)
     return empty
 
 
-def _may_be_empty(entry: object) -> bool:
-    if type(entry) in (int, float):
-        return entry != entry  # only NaN is not itself
-    return isinstance(entry, dict) or is_blank(entry)
+def _may_have_empty(scores: Row) -> bool:
+    for entry in scores.values():
+        is_number = type(entry) in (float, int) and entry == entry  # only NaN is not itself
+        if not is_number:
+            return True
+    return False
 
 
 def _with_branch(facts: Row) -> Row:

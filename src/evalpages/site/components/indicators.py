@@ -1,5 +1,6 @@
 """Outcomes, strips, bars and sparklines. Their markup is in site_template/pages/indicators.html."""
 
+import html
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ _VERDICT_TONES = {
     "slightly_better": "passed",
 }
 _REMEMBERED = 10_000  # repeats and evidence have no end of forms, so their caches need a bound
+_SENTENCE = 60  # longer text needs room in its cell, and may break anywhere
 _FEWEST_SPARK_POINTS = 3  # two points say no more than the change beside them
 _LEAST_SPARK_RANGE = 0.15  # of the highest value, so that a small wobble is not drawn as a cliff
 # The sparkline's viewBox is 100 by 30, and the line keeps clear of its top and bottom.
@@ -59,9 +61,12 @@ class Indicators:
     def __init__(self, templates: "Templates") -> None:
         self._templates = templates
         self._small = templates.wrapper("small", 1)
+        self._narrow_cell = templates.wrapper("cell", 1)
+        self._wide_cell = templates.wrapper("wide_cell", 1)
         self._strip = templates.wrapper("strip", 1)
         self._layer = lru_cache(_REMEMBERED)(templates.macro("indicators", "layer"))
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
+        self.cell = lru_cache(_REMEMBERED, typed=True)(self._cell)
         self.labels = cache(self._labels)
         self.decision = cache(templates.macro("indicators", "decision"))
         self.flag = cache(templates.macro("indicators", "flag"))
@@ -82,6 +87,14 @@ class Indicators:
             if ERRORED in attempts:
                 text += f", {attempts.count(ERRORED)} errored"
         return self._templates.macro("indicators", "outcome")(word, _SIGNS[word], text)
+
+    def _cell(self, content: str) -> str:
+        """A table's cell. Its content is escaped unless it is Markup."""
+        if type(content) is Markup:
+            return self._narrow_cell(content)
+        if len(content) > _SENTENCE:
+            return self._wide_cell(html.escape(content, quote=False))
+        return self._narrow_cell(html.escape(content, quote=False))
 
     def _labels(self, labels: Labels) -> Markup:
         return (labels.case_type or "") + self.small(", ".join(labels.tags))
@@ -118,9 +131,10 @@ class Indicators:
         low, high = min(known.values()), max(known.values())
         middle = (low + high) / 2
         span = max(high - low, (width or high) * _LEAST_SPARK_RANGE) or 1
+        last = len(values) - 1
         points = []
         for index, value in known.items():
-            x = _SPARK_WIDTH * index / (len(values) - 1)
+            x = _SPARK_WIDTH * index / last
             y = _SPARK_MIDDLE - _SPARK_HEIGHT * (value - middle) / span
-            points.append(f"{x:.0f},{y:.0f}")
+            points.append(f"{round(x)},{round(y)}")
         return self._templates.macro("indicators", "sparkline")(" ".join(points))

@@ -1,29 +1,9 @@
-"""What stands above an attempt's answer: its figures, its scores and its points by criterion."""
+"""What stands above an attempt's answer: its figures and its points by criterion."""
 
-from functools import lru_cache
-from typing import NamedTuple
-
-from evalpages.model.digest import RunDigest
 from evalpages.model.measures import amounts_of, cost, latency, steps
 from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import guessed_direction
 from evalpages.model.number_formats import count, dollars, seconds, trimmed
-from evalpages.model.run import Result, Rubric, RunFacts, ScoreSettings, Turn
-
-_TOLERANCE = 1e-9  # a score that is computed can fall just short of its mark
-_FEWEST_DIGITS, _MOST_DIGITS = 3, 12  # decimals of a score
-
-
-class ScoreLine(NamedTuple):
-    """One named score of an attempt."""
-
-    name: str
-    value: str
-    reason: str | None
-    passes: bool | None = None
-    """None for a score that has no pass mark."""
-    mark: str = ""
-    """What passes, such as "at least 0.7"."""
+from evalpages.model.run import Result, Rubric, RunFacts, Turn
 
 
 def figures(result: Result, facts: RunFacts) -> str:
@@ -73,45 +53,6 @@ def turn_figures(turn: Turn) -> str:
     if turn.cost_usd is not None:
         found.append(dollars(turn.cost_usd))
     return " · ".join(found)
-
-
-def score_lines(result: Result, run: RunDigest) -> list[ScoreLine]:
-    """Those that miss their mark come first. A reason may be there without its score."""
-    lines = []
-    for name in result.scores | result.score_reasons:
-        if name in run.score_columns:
-            stated = run.score_columns[name].stated
-        else:
-            stated = run.facts.scores.get(name, ScoreSettings())
-        value = result.scores[name] if name in result.scores else result.criteria.get(name)
-        reason = result.score_reasons.get(name)
-        lines.append(_score_line(name, value, reason, stated.pass_mark, stated.better))
-    return sorted(lines, key=lambda line: line.passes is not False)
-
-
-@lru_cache(maxsize=10_000)  # most lines are the same few ratings and fractions, with no reason
-def _score_line(
-    name: str, value: float | None, reason: str | None, mark: float | None, better: str | None
-) -> ScoreLine:
-    if value is None:
-        return ScoreLine(name, "no score", reason)
-    better = better or guessed_direction(name)
-    if mark is None or better == "neither":
-        return ScoreLine(name, _score_text(value), reason)
-    if better == "lower":
-        passes, words = value <= mark + _TOLERANCE, "at most"
-    else:
-        passes, words = value >= mark - _TOLERANCE, "at least"
-    text = _score_text(value, missed_mark=None if passes else mark)
-    return ScoreLine(name, text, reason, passes, f"{words} {trimmed(mark, _MOST_DIGITS)}")
-
-
-def _score_text(value: float, missed_mark: float | None = None) -> str:
-    """With enough decimals that it is rounded neither to zero nor to a mark that it missed."""
-    digits = _FEWEST_DIGITS
-    while digits < _MOST_DIGITS and value and round(value, digits) in (0, missed_mark):
-        digits += 1
-    return trimmed(value, digits)
 
 
 def criterion_chips(result: Result, rubric: Rubric | None) -> list[tuple[str, str]]:

@@ -16,6 +16,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.run import Attachment, Result, Turn
 from evalpages.site.components import result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
+from evalpages.site.components.score_lines import ScoreLines, pass_marks
 from evalpages.site.packing import data_script
 from evalpages.site.retention import Retention, TrimmedResult
 from evalpages.site.templates import Templates
@@ -35,7 +36,7 @@ class ResultRenderer:
         self.cache = cache
         self.level = level
         self.retention = retention
-        self.score_line = lru_cache(maxsize=10_000)(templates.macro("result", "score_line"))
+        self.score_lines = lru_cache(maxsize=16)(partial(ScoreLines, templates))
         self._shown = lru_cache(maxsize=16)(partial(_Shown, self))  # asked for with each result
         self._given_file = lru_cache(maxsize=128)(self._render_given)
 
@@ -136,8 +137,7 @@ class _Shown:
         self.facts = run.facts
         self.rubric = run.facts.rubric
         self.slug = addresses.run_slug(run.id)
-        self._run = run
-        self._score_line = renderer.score_line
+        self.scores = renderer.score_lines(pass_marks(run)).html
         self._templates = renderer.templates
 
     def status(self, result: Result) -> Markup:
@@ -153,10 +153,6 @@ class _Shown:
 
     def chips(self, result: Result) -> list[tuple[str, str]]:
         return result_notes.criterion_chips(result, self.rubric)
-
-    def scores(self, result: Result) -> Markup:
-        lines = result_notes.score_lines(result, self._run)
-        return Markup("".join(map(self._score_line, lines)))
 
     def files(self, attachments: list[Attachment]) -> list[AttachmentView]:
         return list(map(attachment_view, attachments))

@@ -17,7 +17,7 @@ _ROUNDING_ERROR = 1e-9  # what floating point may add to or take from an exact v
 
 def spread_chart(run: RunDigest, measure: Measure) -> Chart | None:
     """A histogram, binned here so that the page holds twenty numbers rather than thousands."""
-    values = [value for value in run.values(measure.name) if value is not None]
+    values = run.known_values(measure.name)
     if len(values) < _FEWEST_FOR_SPREAD:
         return None
     extent = max(values) - min(values)

@@ -1,5 +1,7 @@
 """The scores of a run's page: for each, a line that opens to its spread, items and slices."""
 
+from collections.abc import Iterator
+
 from markupsafe import Markup
 from msgspec import Struct
 
@@ -15,6 +17,7 @@ from evalpages.model import addresses
 from evalpages.model.excerpts import shorten
 from evalpages.model.measures.score import ScoreMeasure, score_value
 from evalpages.model.number_formats import count
+from evalpages.model.run import Result
 from evalpages.outputs.wording import score_words
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.components.score_spread import ScoreSpread, score_spread
@@ -58,9 +61,9 @@ class RunScores:
         before: list[float] = []
         if self.comparison and measure.label in self.comparison.scores:
             change = self.comparison.scores[measure.label]
-            before = list(self.comparison.base.item_values(measure.name).values())
+            before = self.comparison.base.known_values(measure.name)
             falls = self._falls(measure)
-        now = list(self.run.item_values(measure.name).values())
+        now = self.run.known_values(measure.name)
         return ScorePart(
             measure=measure,
             tile=score_tile(self.report, measure),
@@ -82,20 +85,21 @@ class RunScores:
     def _falls(self, measure: ScoreMeasure) -> Table:
         assert self.comparison
         rows = []
-        for item in self.comparison.falls(measure)[:_LISTED_ITEMS]:
+        items = self.comparison.falls(measure)[:_LISTED_ITEMS]
+        for item, reason in self._reasons(measure, items):
             before, after = self.comparison.values_at(measure, item)
             values = f"{measure.text(before)} → {measure.text(after)}"
             change = signed(measure, after - before)
-            rows.append((self._link(item), change, values, self._reason(measure, item)))
+            rows.append((self._link(item), change, values, reason))
         label = "Largest falls" if measure.higher_is_better else "Largest rises"
         headings = ("Item", "#Change", "#Before and now", "Judge's reason")
         return self.page.table(_name(measure, "falls"), label, headings, rows)
 
     def _worst(self, measure: ScoreMeasure) -> Table:
         rows = []
-        for item in worst_items(self.run, measure)[:_LISTED_ITEMS]:
+        for item, reason in self._reasons(measure, worst_items(self.run, measure)[:_LISTED_ITEMS]):
             value = measure.text(self.run.value_at(measure.name, item))
-            rows.append((self._link(item), value, self._reason(measure, item)))
+            rows.append((self._link(item), value, reason))
         label = "Lowest items" if measure.higher_is_better else "Highest items"
         headings = ("Item", "#Score", "Judge's reason")
         return self.page.table(_name(measure, "worst"), label, headings, rows)
@@ -103,11 +107,17 @@ class RunScores:
     def _link(self, item: str) -> Markup:
         return self.page.item_link(self.run.suite, item, self.run)
 
-    def _reason(self, measure: ScoreMeasure, item: str) -> str:
+    def _reasons(self, measure: ScoreMeasure, items: list[str]) -> Iterator[tuple[str, str]]:
+        positions = [self.run.positions[item] for item in items]
+        fetched = result_store.fetch(self.run, positions, self.cache)
+        for item, attempts in zip(items, fetched, strict=True):
+            yield item, self._reason(measure, attempts)
+
+    def _reason(self, measure: ScoreMeasure, attempts: list[Result]) -> str:
         """Of the item's worst attempt. A reason for the whole result may be about another score."""
         worst = None
         reason = ""
-        for result in result_store.fetch_item(self.run, item, self.cache):
+        for result in attempts:
             value = score_value(measure.label, result)
             if value is not None and (worst is None or sign_of(measure) * (value - worst) < 0):
                 worst = value

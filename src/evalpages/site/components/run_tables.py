@@ -145,7 +145,7 @@ class RunTables:
         scores = leading_scores(summary, self.report.against_baseline)[:_SCORE_COLUMNS]
         for measure in (*scores, *summary.amounts):
             headings.append(table_cells.heading(measure))
-            columns.append([table_cells.figure(measure, each) for each in run.values(measure.name)])
+            columns.append(table_cells.column(measure, run.values(measure.name)))
 
         rows: list[Sequence[str]] = []
         for item in run.facts.not_run:

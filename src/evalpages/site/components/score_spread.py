@@ -1,6 +1,7 @@
 """How a score's values are spread, now and in the baseline, as the outlines of two histograms."""
 
-from collections import Counter
+from bisect import bisect_left
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -23,8 +24,9 @@ class ScoreSpread(Struct):
 
 def score_spread(measure: ScoreMeasure, now: list[float], before: list[float]) -> ScoreSpread:
     """Both are drawn as shares of their items, so that runs of different sizes compare."""
+    now, before = sorted(now), sorted(before)
     bins = _BINS
-    if measure.width <= _BINS and all(value % 1 == 0 for value in now + before):
+    if measure.width <= _BINS and all(value % 1 == 0 for value in {*now, *before}):
         bins = round(measure.width) + 1  # a bar for each whole rating
     now_shares = _shares(measure, now, bins)
     before_shares = _shares(measure, before, bins)
@@ -36,14 +38,15 @@ def score_spread(measure: ScoreMeasure, now: list[float], before: list[float]) -
     return spread
 
 
-def _shares(measure: ScoreMeasure, values: list[float], bins: int) -> list[float]:
-    counts = [0] * bins
-    lowest = measure.lowest
+def _shares(measure: ScoreMeasure, ordered: list[float], bins: int) -> list[float]:
     bins_per_unit = bins / measure.width
-    places = Counter([int((value - lowest) * bins_per_unit + _ROUNDING) for value in values])
-    for place, items in places.items():
-        counts[max(0, min(bins - 1, place))] += items
-    return [each / (len(values) or 1) for each in counts]
+
+    def place(value: float) -> float:
+        return (value - measure.lowest) * bins_per_unit + _ROUNDING
+
+    starts = [bisect_left(ordered, float(number), key=place) for number in range(1, bins)]
+    edges = pairwise([0, *starts, len(ordered)])
+    return [(end - start) / (len(ordered) or 1) for start, end in edges]
 
 
 def _outline(shares: list[float], tallest: float) -> str:
@@ -54,7 +57,6 @@ def _outline(shares: list[float], tallest: float) -> str:
     return "".join(steps) + f"V{_HEIGHT}"
 
 
-def _words(measure: ScoreMeasure, values: list[float]) -> str:
-    ordered = sorted(values)
+def _words(measure: ScoreMeasure, ordered: list[float]) -> str:
     low, median, high = [measure.text(quantile(ordered, share)) for share in (0.25, 0.5, 0.75)]
     return f"median {median}, middle half {low} to {high}"

@@ -21,6 +21,12 @@ def figure(measure: Measure, value: float | None) -> str:
     return measure.text(value)
 
 
+def column(measure: Measure, values: list[float | None]) -> list[str]:
+    """As `figure`, for all of a run's items."""
+    text = measure.unit.text
+    return ["" if value is None else text(value) for value in values]
+
+
 def run_figure(marks: Indicators, entry: Entry, measure: Measure) -> str:
     """The number that stands for a whole run: its mean, except that costs add up."""
     if measure is PASS_RATE:
