@@ -117,6 +117,22 @@ def test_only_runs_of_one_set_up_are_pooled():
     assert pooled(poolable_runs(line)).attempts == ("PP", "PP", "PF", "FF")
 
 
+def test_pooled_runs_with_unequal_repeats_count_each_attempt_once():
+    once = run(0, [{"id": "a", "passed": True}], variant="new")
+    thrice = run(1, [{"id": "a", "passed": False}] * 3, variant="new")
+    suite = timeline(run(2, [{"id": "a", "passed": False}], variant="old"), once, thrice).suites[
+        "s"
+    ]
+    sides = {line.variant: pooled(poolable_runs(line)) for line in suite.lines}
+    assert Comparison(sides["old"], sides["new"], suite.settings).test.diff == 0.25
+
+
+def test_runs_are_pooled_though_only_the_latest_counts_tokens():
+    earlier = run(0, results("PF", cost_usd=1))
+    (line,) = timeline(earlier, run(1, results("PP", cost_usd=3, input_tokens=9))).suites["s"].lines
+    assert pooled(poolable_runs(line)).values("cost") == [2, 2]
+
+
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_a_variant_that_is_worse_by_the_margin_seldom_gets_a_yes(repeats):
     answers = []

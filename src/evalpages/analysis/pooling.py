@@ -7,8 +7,10 @@ from math import fsum
 from msgspec import Struct, structs
 
 from evalpages.analysis.line import Line
+from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest, ScoreColumn, pack
 from evalpages.model.failure import Failure
+from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system
@@ -58,10 +60,17 @@ def pooled(runs: Sequence[RunDigest]) -> RunDigest:
         score_columns[name] = ScoreColumn(
             pack(values), min(known), max(known), len(known), column.stated, column.is_verdict
         )
+    attempts = tuple(map("".join, zip(*(run.attempts for run in runs), strict=True)))
+    columns = {}
+    for name in latest.columns:
+        having = [run for run in runs if name in run.columns]  # not all may count tokens
+        columns[name] = pack(_means(having, name))
+    # Each attempt counts once, however many of them its run had.
+    columns[PASS_RATE.name] = pack(map(pass_share, attempts))
     return structs.replace(
         latest,
-        attempts=tuple(map("".join, zip(*(run.attempts for run in runs), strict=True))),
-        columns={name: pack(_means(runs, name)) for name in latest.columns},
+        attempts=attempts,
+        columns=columns,
         score_columns=score_columns,
         failures=failures,
         grader_errors=dict(grader_errors),

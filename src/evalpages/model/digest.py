@@ -8,8 +8,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from evalpages.model.attempts import pass_share
 from evalpages.model.failure import Failure
+from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts, ScoreSettings, Slot
@@ -225,8 +225,7 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
 
     def pass_shares(self) -> dict[str, float]:
         """Each graded item's share of passes."""
-        shares = zip(self.ids, map(pass_share, self.attempts), strict=True)
-        return {item: share for item, share in shares if share is not None}
+        return self.item_values(PASS_RATE.name)
 
     def value_at(self, column: str, item: str) -> float | None:
         """One item's value of a measure; None where it was not recorded."""
