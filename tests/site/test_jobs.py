@@ -10,7 +10,7 @@ from sites import Parsed
 
 from evalpages.analysis.run_verdict import RunVerdict
 from evalpages.history.project import Project
-from evalpages.site import jobs, shell
+from evalpages.site import job_list, jobs, shell
 from evalpages.site.build import build_site, open_build
 from evalpages.site.context import BuildContext
 
@@ -27,8 +27,8 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     with open_build(project, keep_going=False, use_cache=False) as stage:
         context = stage.shared
         verdicts = dict.fromkeys(context.timeline.entries, RunVerdict("ship"))
-        listed = jobs.list_jobs(context)
-        listed += [*jobs.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
+        listed = job_list.list_jobs(context)
+        listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
         other_context = BuildContext(*copied((project, context.history, context.cache)))
         for job in listed:

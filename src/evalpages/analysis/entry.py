@@ -76,6 +76,14 @@ class Entry:
         return self.footing.baseline
 
     @property
+    def next_run(self) -> RunDigest | None:
+        """The run of its line that has this one as its previous run."""
+        entries = self.line.entries
+        if self is entries[-1] or entries[self.position + 1].previous is not self:
+            return None
+        return entries[self.position + 1].run
+
+    @property
     def has_many_errors(self) -> bool:
         """Whether so many attempts errored that the rate may mislead."""
         success = self.summary.success

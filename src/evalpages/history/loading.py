@@ -1,4 +1,4 @@
-"""A whole runs folder as ordered, reviewed digests, with an account of every file in it."""
+"""A whole runs folder read into ordered, reviewed digests."""
 
 import sys
 from copy import copy
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from evalpages.history import result_store, reviews, suite_hints
 from evalpages.history.attachments import stored_files
@@ -14,6 +14,7 @@ from evalpages.history.cache import Cache, writable_cache
 from evalpages.history.carried_labels import carry_labels
 from evalpages.history.discovery import HIDDEN, Found, discover
 from evalpages.history.file_reading import FileReader, FileReading
+from evalpages.history.history import FILES_NAMED, History
 from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
 from evalpages.history.known_issues import KnownIssues, label_failures
 from evalpages.history.lone_forms import LoneForms, read_lone_forms
@@ -21,7 +22,6 @@ from evalpages.history.workers import Workers
 from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
-from evalpages.model.known_issue import KnownIssue
 from evalpages.model.number_formats import count
 from evalpages.model.patterns import PatternTimeoutError
 from evalpages.model.run import Run, RunFacts
@@ -31,67 +31,6 @@ from evalpages.readers.interface import matching_files
 T = TypeVar("T")
 
 _HEAVY_BYTES = 4_000_000  # less is read in less time than workers would save
-_FILES_NAMED = 20  # a longer list would bury the other warnings
-
-
-class History(Struct):
-    """The runs of a folder, oldest first, and what became of each of its files."""
-
-    runs: list[RunDigest] = []
-    problems: list[Problem] = []
-    order_problems: list[Problem] = []
-    """The files whose runs have no known place. They stop `check`, and not a build."""
-    warnings: list[str] = []
-    readings: dict[Path, FileReading] = {}
-    passed_over: list[Path] = []
-    """Files that are no results in any format, such as a README."""
-    backups: list[Path] = []
-    claimed: set[Path] = set()
-    """Files that are part of another file's run."""
-    forms: dict[Path, str] = {}
-    """The forms that apply to the results beside them, each with its kind."""
-    masked: dict[Path, dict[str, int]] = {}
-    known_issues: list[KnownIssue] = []
-    is_empty: bool = False
-    cache_keys: set[str] = set()
-
-    def raise_problems(self) -> None:
-        """Stop with every problem at once, if there is any."""
-        if self.problems:
-            raise EvalpagesError(*self.problems)
-
-    def all_warnings(self) -> list[str]:
-        """Those about the files, and those about the order of their runs."""
-        return [*self.file_warnings(), *map(str, self.order_problems[:_FILES_NAMED])]
-
-    def file_warnings(self) -> list[str]:
-        """The warnings, and one more for each kind of file that was passed over."""
-        warnings = list(self.warnings)
-        if self.passed_over:
-            warnings.append(f"passed over, as not results: {_listed(self.passed_over)}")
-        if self.backups:
-            warnings.append(f"passed over, as backups of other files: {_listed(self.backups)}")
-        return warnings
-
-    def masking_report(self) -> list[str]:
-        """How many secrets were masked, and in which files and fields."""
-        total = 0
-        places = []
-        for path, counts in self.masked.items():
-            total += sum(counts.values())
-            fields = [f"{field} ({number:,})" for field, number in sorted(counts.items())]
-            places.append(f"  in {path}: {', '.join(fields)}")
-        if total == 0:
-            return []
-        return [f"Masked {count(total, 'secret')}", *places]
-
-
-def _listed(paths: list[Path]) -> str:
-    names = ", ".join(map(str, paths[:_FILES_NAMED]))
-    more = len(paths) - _FILES_NAMED
-    if more > 0:
-        names += f" and {more:,} more"
-    return names
 
 
 def load_history(
@@ -182,8 +121,8 @@ def _gather(readings: dict[Path, FileReading], found: Found, forms: LoneForms) -
 
 
 def _refusal_warnings(path: Path, refusals: list[str]) -> list[str]:
-    warnings = [f"{path}: {refusal}, and is left out" for refusal in refusals[:_FILES_NAMED]]
-    more = len(refusals) - _FILES_NAMED
+    warnings = [f"{path}: {refusal}, and is left out" for refusal in refusals[:FILES_NAMED]]
+    more = len(refusals) - FILES_NAMED
     if more > 0:
         warnings.append(f"{path}: left out {count(more, 'more attachment')}")
     return warnings

@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec import structs
 
 from evalpages.history.cache import Cache, cache_folder, writable_cache
+from evalpages.history.history import History
 from evalpages.history.known_issues import KnownIssues, read_known_issues
-from evalpages.history.loading import History, load_history
+from evalpages.history.loading import load_history
 from evalpages.history.workers import Progress, Workers, no_progress
 from evalpages.masking.masker import SHORTEST_SECRET, Masker
 from evalpages.model.digest import RunDigest

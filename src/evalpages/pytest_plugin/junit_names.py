@@ -34,6 +34,6 @@ class JunitNames:
         properties = SubElement(case, "properties")
         for key, value in tried.properties.items():
             SubElement(properties, "property", name=key, value=value)
-        keys = junit._result(self._suite_element, case)
+        keys = junit.case_result(self._suite_element, case)
         del keys["passed"]  # it was shown no outcome
         return present(keys)

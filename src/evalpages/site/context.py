@@ -3,7 +3,7 @@
 from evalpages.analysis.releases import Releases
 from evalpages.analysis.timeline import Timeline
 from evalpages.history.cache import Cache, key_for
-from evalpages.history.loading import History
+from evalpages.history.history import History
 from evalpages.history.project import Project
 from evalpages.site import browser_data
 from evalpages.site.components.result_views import ResultRenderer

@@ -9,7 +9,8 @@ from evalpages.history.workers import Stage
 from evalpages.model import addresses
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import Output
-from evalpages.site.jobs import Job, OverviewJob, list_jobs, release_jobs
+from evalpages.site.job_list import list_jobs, release_jobs
+from evalpages.site.jobs import Job, OverviewJob
 from evalpages.site.shell import Shell, ShellsByDepth
 
 

@@ -6,7 +6,8 @@ from msgspec import Struct, structs
 
 from evalpages.history.discovery import REVIEW_NAME
 from evalpages.history.grades.pricing import forget_estimates
-from evalpages.history.loading import History, load_runs
+from evalpages.history.history import History
+from evalpages.history.loading import load_runs
 from evalpages.history.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem

@@ -16,9 +16,9 @@ from evalpages.history.adding.incoming import Incoming, read_incoming
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import key_for
 from evalpages.history.discovery import discover
+from evalpages.history.history import History
 from evalpages.history.ids_and_order.ordering import require_order
 from evalpages.history.ids_and_order.run_ids import name_in_id, with_suite
-from evalpages.history.loading import History
 from evalpages.history.project import Project
 from evalpages.history.run_file import run_bytes
 from evalpages.model import addresses

@@ -63,7 +63,7 @@ def read(source: Source) -> Iterator[Row]:
     for named_model, tests in _tests_by_model(suites).items():
         model = named_model or stated.get("model")
         variant = {"model": model, "variant": model, "variant_derived": bool(model)}
-        results = [_result(suite, case) for suite, case in tests]
+        results = [case_result(suite, case) for suite, case in tests]
         parameters = [junit_dataset.parameters_of(case.attrib["name"]) for _, case in tests]
         coverage = junit_dataset.meet(results, parameters, dataset)
         former_ids = {}
@@ -161,7 +161,8 @@ def _field_value(key: str, text: str | None) -> Any:
     return value if isinstance(value, _SHAPES[key]) else None
 
 
-def _result(suite: Element, case: Element) -> Row:
+def case_result(suite: Element, case: Element) -> Row:
+    """What a `testcase` element says, under the keys of a run file."""
     properties = _properties(case)
     properties.pop("model", None)
     result: Row = {"id": _item_id(suite, case), "metadata": _printed([case])}

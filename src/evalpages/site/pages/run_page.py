@@ -19,6 +19,7 @@ def draft_run_page(
     page: Draft,
     report: Report,
     following: RunDigest | None,
+    *,
     is_future: bool,
     shows_all_text: bool,
     has_traces: bool,

@@ -1,0 +1,123 @@
+"""Which jobs a build has, each with the key under which its output is cached."""
+
+from itertools import zip_longest
+
+from evalpages.analysis.entry import Entry
+from evalpages.analysis.run_verdict import RunVerdict
+from evalpages.history.cache import code_version, key_for
+from evalpages.model.digest import RunDigest
+from evalpages.outputs.wording.release_words import line_name
+from evalpages.site import answer_data, browser_data
+from evalpages.site.context import BuildContext
+from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
+from evalpages.site.pages.comparison_page import stored_bases
+
+_ITEMS_PER_JOB = 25  # enough to repay a job's setup, and few enough to share out evenly
+_FILES_PER_JOB = 20  # a job holds its files in memory
+
+
+def list_jobs(context: BuildContext) -> list[Job]:
+    """The jobs that need no other's output."""
+    jobs = _run_jobs(context) + _attachment_jobs(context)
+    for suite in context.timeline.all_suites.values():
+        for start in range(0, len(suite.items), _ITEMS_PER_JOB):
+            jobs.append(ItemsJob(suite.name, suite.items[start : start + _ITEMS_PER_JOB]))
+    return jobs
+
+
+def _attachment_jobs(context: BuildContext) -> list[Job]:
+    published = set()
+    for run in context.history.runs:
+        published.update(context.retention.files(run, context.cache))
+    names = sorted(published)
+    starts = range(0, len(names), _FILES_PER_JOB)
+    return [AttachmentsJob(names[start : start + _FILES_PER_JOB]) for start in starts]
+
+
+def release_jobs(
+    context: BuildContext, done: list[Job], verdicts: dict[str, RunVerdict]
+) -> list[Job]:
+    """A job for each listed release, once those of `list_jobs` are done."""
+    report_keys = {job.run_id: job.key for job in done if isinstance(job, ReportJob)}
+    listed = context.releases.listed
+    jobs: list[Job] = []
+    for version, following in zip_longest(listed, listed[1:]):
+        release = context.releases.release(version, lambda entry: verdicts[entry.run.id])
+        own_verdicts = {}
+        run_keys = []
+        for run in release.runs:
+            run_id = run.entry.run.id
+            own_verdicts[run_id] = run.verdict
+            before_key = report_keys[run.before.run.id] if run.before else None
+            run_keys.append((report_keys[run_id], before_key))
+        missing = list(map(line_name, release.missing))
+        absent = list(map(line_name, release.absent))
+        key = key_for(version, release.previous, following, run_keys, missing, absent)
+        jobs.append(ReleaseJob(version, following, own_verdicts, key=key))
+    return jobs
+
+
+def _run_jobs(context: BuildContext) -> list[Job]:
+    setup_key = key_for(code_version(), context.templates.fingerprint, context.project.settings)
+    editions = browser_data.editions(context.history.runs)
+    answers = answer_data.answer_numbers(context.history.runs)
+    pools = answer_data.pools(context.timeline)
+    jobs: list[Job] = []
+    history_keys: dict[Entry | None, str] = {None: setup_key}
+    for entry in context.timeline.entries.values():
+        run = entry.run
+        kept = (context.retention.has_traces(run), context.retention.fingerprint(run))
+        results_key = key_for(setup_key, _identity(run), kept)
+        jobs.append(ResultsJob(run.id, key=results_key))
+
+        # A report depends on every run that leads up to it, and names the next one.
+        history_keys[entry] = key_for(history_keys[_run_before(entry)], _identity(run))
+        is_future = context.timeline.all_suites[run.suite].is_future(entry)
+        bases = [_identity(base.run) for base in stored_bases(entry)]
+        # Its comparisons quote earlier runs, which lose their passes' text before it does.
+        quoted = [base.run for base in stored_bases(entry)]
+        quoted += dict.fromkeys(entry.footing.stand_ins.values())
+        quoted_text = list(map(context.retention.fingerprint, quoted))
+        next_run = entry.next_run
+        next_name = None
+        if next_run:
+            next_name = (next_run.id, next_run.facts.date)
+        pool = [each.id for each in pools.get(run.id, ())]
+        for_browser = editions[run.id], answers[run.id], pool
+        report_key = key_for(
+            results_key, history_keys[entry], bases, quoted_text, next_name, for_browser, is_future
+        )
+        jobs.append(ReportJob(run.id, *for_browser, is_future, key=report_key))
+    return jobs
+
+
+def _run_before(entry: Entry) -> Entry | None:
+    """In its own line, in the main line for a branch, or in the line that it took over from."""
+    if entry.position:
+        return entry.line.entries[entry.position - 1]
+    return entry.line.predecessor
+
+
+def _identity(run: RunDigest) -> tuple[object, ...]:
+    """What a run contributes to pages."""
+    return (
+        run.id,
+        run.id_source,
+        run.name,
+        run.has_namesake,
+        run.file,
+        run.content_hash,
+        run.is_ordered,
+        run.review,
+        run.judged,
+        _explained(run),
+    )
+
+
+def _explained(run: RunDigest) -> list[tuple[object, ...]]:
+    """What known issues and earlier reviews say of its failures, which its content does not."""
+    explained: list[tuple[object, ...]] = []
+    for item, failure in run.failures.items():
+        if failure.known or failure.reviewed_in:
+            explained.append((item, failure.known, failure.reviewed_in, failure.note))
+    return explained
