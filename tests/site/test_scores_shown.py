@@ -69,6 +69,17 @@ def test_scores_that_all_stayed_are_counted_in_plain_words(here, names, words):
     assert f"{words} moved by more than noise." in Parsed("site/compare/r0..r1.html").text
 
 
+def test_only_the_first_trend_chart_names_a_change_of_set_up(here):
+    rows = [{"id": f"q{item}", "scores": dict.fromkeys("ab", item / 40)} for item in range(30)]
+    runs = [run(number, rows, suite="s", settings={"top_k": number // 2}) for number in range(3)]
+    cli("build", write_runs(here / "runs", *runs))
+    tags = Parsed("site/suites/s.html").tags
+    first, second = [json.loads(a["data-figure"])["layout"] for _, a in tags if "data-figure" in a]
+    assert [label["text"] for label in first["annotations"]] == ["settings"]
+    assert second["annotations"] == []
+    assert second["shapes"] == first["shapes"]
+
+
 def test_scores_reach_json_and_csv(fallen):
     score = fallen["scores"]["toxicity"]
     assert (score["n"], score["min"], score["max"], score["better"]) == (50, 0, 1, "lower")

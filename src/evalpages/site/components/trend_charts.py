@@ -169,7 +169,8 @@ class TrendCharts:
     ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
         """The upright lines at changes of set-up and at lasting changes, and their labels."""
         shapes = self.set_up_lines.copy()
-        labels = self.set_up_labels.copy()
+        # Only the first chart names them: the same words again would crowd the smaller ones.
+        labels = [] if self._explained else self.set_up_labels.copy()
         for change in changes:
             x = self.slots[change.start] - 0.5
             colour = "--ep-pass" if change.status == "gain" else "--ep-fail"
