@@ -293,6 +293,12 @@ def test_criteria_and_a_total_need_no_rubric(here):
     assert verdicts() == [[True, False, None]]
 
 
+def test_criteria_may_have_comments_between_them(here):
+    save("r.csv", "id,Accuracy,Why,Evidence,Remark,Total\na,5,good,4,,9\nb,2,thin,3,,5\n")
+    first = evalpages.load()[0].results[0]
+    assert (first.criteria, first.score) == ({"Accuracy": 5, "Evidence": 4}, 9)
+
+
 def test_one_form_may_hold_its_rubric(here):
     save("r.txt", RUBRIC + "Item identifier: a\nAccuracy: 4\nEvidence: 3\n")
     assert verdicts() == [[False]]

@@ -68,10 +68,12 @@ def _summands(table: Table, total: str) -> list[str]:
     labels: list[str] = []
     found: list[str] = []
     for label in reversed(table.labels[: table.labels.index(total)]):
+        points = list(map(_points, table.cells(label)))
+        if all(each is None for each in points):
+            continue  # a criterion may have a column of comments beside it
         if column_names.field_of(label) and kind_of(label) != "quality":
             break
-        points = list(map(_points, table.cells(label)))
-        if all(each is None for each in points) or kind_of(label) not in ("quality", "unknown"):
+        if kind_of(label) not in ("quality", "unknown"):
             break
         labels.insert(0, label)
         sums = [so_far + (each or 0) for so_far, each in zip(sums, points, strict=True)]
