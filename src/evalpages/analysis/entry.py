@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from evalpages.analysis.comparison import Comparison
 from evalpages.analysis.gate.coverage import Gaps, Measured, is_fresh_sample, shares_too_few
+from evalpages.analysis.score_changes import ScoreChange
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
@@ -69,6 +70,7 @@ class Entry:
         self.footing = Footing()
         self.branch: str | None = None
         """Set for a run that is judged against the main line and is no part of it."""
+        self._score_changes: dict[str, ScoreChange] | None = None
 
     @property
     def baseline(self) -> "Entry | None":
@@ -108,7 +110,12 @@ class Entry:
         """The comparison that the decision rests on."""
         if self.baseline is None:
             return None
-        return self.judged_against(self.baseline, self.footing.stand_ins)
+        comparison = self.judged_against(self.baseline, self.footing.stand_ins)
+        # A whole comparison is too large to keep for every run, but these tests are small and slow.
+        if self._score_changes is None:
+            self._score_changes = comparison.scores
+        comparison.scores = self._score_changes
+        return comparison
 
     def judged_against(
         self, base: "Entry", stand_ins: dict[str, RunDigest] | None = None

@@ -18,6 +18,7 @@ T = TypeVar("T")
 FOLDER_VARIABLE = "EVALPAGES_CACHE"
 _ENTRY = ".entry"  # tells entries from the lock and whatever else is in the folder
 _KEY_LENGTH = 40  # 160 bits never clash, and keep paths short enough for Windows
+_BUFFER_BYTES = 100_000  # results are written an item at a time
 _CHECKSUM_BYTES = 4  # a CRC-32
 _LIBRARIES = ("deflate", "genai_prices", "markdown_it")  # their versions show in the output
 
@@ -86,7 +87,7 @@ class Cache:
 
     def write(self, key: str, parts: Iterable[bytes]) -> None:
         """Not atomic: a checksum exposes whatever an interruption leaves."""
-        with self.path(key).open("wb") as file:
+        with self.path(key).open("wb", buffering=_BUFFER_BYTES) as file:
             file.writelines(parts)
 
     def keep_only(self, keys: set[str]) -> None:

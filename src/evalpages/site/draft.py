@@ -1,6 +1,7 @@
 """A page in the making: its links, its tables, and the data files that go with it."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -112,7 +113,7 @@ class Draft:
             if not any(cells):
                 continue
             shown_headings.append(heading.removeprefix("#"))
-            columns.append(map(self.marks.cell, cells))
+            columns.append(self._column_html(cells))
             if heading.startswith("#"):
                 number_columns.append(str(len(columns)))
 
@@ -134,6 +135,25 @@ class Draft:
             strip_runs=[(addresses.run_slug(run.id), run.name) for run in strip_runs],
         )
 
+    def _column_html(self, contents: Sequence[str]) -> Iterable[str]:
+        kinds = set(map(type, contents))
+        if kinds == {Markup}:
+            return map(self.templates.wrapper("cell", 1), contents)
+        if kinds == {str}:
+            return map(self.marks.text_cell, contents)
+        return map(self._cell_html, contents)
+
+    def _cell_html(self, content: str) -> str:
+        if type(content) is Markup:
+            return self.templates.wrapper("cell", 1)(content)
+        return self.marks.text_cell(content)
+
+    def item_links(self, run: RunDigest) -> list[Markup]:
+        """As `item_link`, for all of a run's items."""
+        anchor = f"#{addresses.run_slug(run.id)}"
+        pages = _item_pages(run.suite, run.ids)
+        return [Markup(self._link(self.root + page + anchor, label)) for page, label in pages]
+
     def chart_data(self, figure: dict[str, Any]) -> str:
         """Add a data file with a chart's figure to the output, and return its address."""
         script = data_script(figure)
@@ -145,3 +165,8 @@ class Draft:
         """Render `pages/<template>.html` and add the page to the output."""
         body = self.templates.render(template, page=self, title=title, **context)
         self.output.pages.append(Page(self.address, title, description, body))
+
+
+@lru_cache(maxsize=4)  # most runs of a suite have the same items
+def _item_pages(suite: str, items: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(addresses.item(suite, item), escape(item, quote=False)) for item in items]

@@ -63,10 +63,11 @@ class Indicators:
         self._small = templates.wrapper("small", 1)
         self._narrow_cell = templates.wrapper("cell", 1)
         self._wide_cell = templates.wrapper("wide_cell", 1)
+        self._interval_bar = templates.wrapper("interval_bar", 3)
         self._strip = templates.wrapper("strip", 1)
         self._layer = lru_cache(_REMEMBERED)(templates.macro("indicators", "layer"))
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
-        self.cell = lru_cache(_REMEMBERED, typed=True)(self._cell)
+        self.text_cell = lru_cache(_REMEMBERED)(self._text_cell)
         self.labels = cache(self._labels)
         self.decision = cache(templates.macro("indicators", "decision"))
         self.flag = cache(templates.macro("indicators", "flag"))
@@ -88,10 +89,8 @@ class Indicators:
                 text += f", {attempts.count(ERRORED)} errored"
         return self._templates.macro("indicators", "outcome")(word, _SIGNS[word], text)
 
-    def _cell(self, content: str) -> str:
-        """A table's cell. Its content is escaped unless it is Markup."""
-        if type(content) is Markup:
-            return self._narrow_cell(content)
+    def _text_cell(self, content: str) -> str:
+        """A table's cell, with its content escaped."""
         if len(content) > _SENTENCE:
             return self._wide_cell(html.escape(content, quote=False))
         return self._narrow_cell(html.escape(content, quote=False))
@@ -121,7 +120,7 @@ class Indicators:
         """A rate and its interval, drawn from 0 to 100%."""
         if rate is None or lo is None or hi is None:
             return Markup()
-        return self._templates.macro("indicators", "interval_bar")(rate, lo, hi)
+        return Markup(self._interval_bar(f"{rate:.1%}", f"{lo:.1%}", f"{hi:.1%}"))
 
     def sparkline(self, values: Sequence[float | None], width: float = 0) -> Markup:
         """A small line through the values that are known. `width` is that of a score's scale."""

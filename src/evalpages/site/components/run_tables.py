@@ -135,7 +135,7 @@ class RunTables:
         run = self.run
         headings = ["Item", "Outcome", "Case type and tags"]
         columns: list[Iterable[str]] = [
-            map(self.link, run.ids),
+            self.page.item_links(run),
             map(self.marks.outcome, run.attempts),
             map(self.marks.labels, run.labels),
         ]
