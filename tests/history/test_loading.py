@@ -18,10 +18,11 @@ def test_only_files_that_are_not_cached_call_for_workers(here, monkeypatch):
 
     real_stage = Workers.stage
 
-    def stage_here(workers, name, make_shared, *, is_heavy):
-        if name == "Reading runs":
+    def stage_here(workers, make_shared, *, is_heavy):
+        stage = real_stage(workers, make_shared, is_heavy=False)
+        if isinstance(stage.shared, loading.FileReader):
             asked.append(is_heavy)
-        return real_stage(workers, name, make_shared, is_heavy=False)
+        return stage
 
     monkeypatch.setattr(Workers, "stage", stage_here)
     monkeypatch.setattr(loading, "_HEAVY_BYTES", 10)

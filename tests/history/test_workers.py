@@ -16,7 +16,7 @@ def workers(monkeypatch):
 
 
 def shared_out(workers, make_shared, work, tasks):
-    return list(workers.stage("", make_shared, is_heavy=True).run_all(work, tasks))
+    return list(workers.stage(make_shared, is_heavy=True).run_all("", work, tasks))
 
 
 def test_results_come_in_order(workers):
@@ -32,9 +32,14 @@ def test_every_process_takes_a_share_and_serves_the_next_stage_too(workers):
     assert set(shared_out(workers, os.getpid, max, [0] * 20)) <= processes
 
 
+def test_two_large_tasks_are_done_side_by_side(workers):
+    first, second = shared_out(workers, os.getpid, max, [0, 0])
+    assert first != second == os.getpid()
+
+
 def test_light_work_stays_in_this_process(workers):
-    stage = workers.stage("", os.getpid, is_heavy=False)
-    assert set(stage.run_all(max, [0] * 20)) == {os.getpid()}
+    stage = workers.stage(os.getpid, is_heavy=False)
+    assert set(stage.run_all("", max, [0] * 20)) == {os.getpid()}
 
 
 @pytest.mark.parametrize("place", [0, 19])

@@ -27,7 +27,7 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     with open_build(project, keep_going=False, use_cache=False) as stage:
         context = stage.shared
         verdicts = dict.fromkeys(context.timeline.entries, RunVerdict("ship"))
-        listed = job_list.list_jobs(context)
+        listed = job_list.run_jobs(context) + job_list.filling_jobs(context)
         listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
         other_context = BuildContext(*copied((project, context.history, context.cache)))

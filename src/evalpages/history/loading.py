@@ -150,8 +150,8 @@ def _whole_run(digest: RunDigest, cache: Cache) -> Run:
 
 def _read_files(paths: list[Path], reader: FileReader, workers: Workers) -> dict[Path, FileReading]:
     is_heavy = len(paths) > 1 and _is_heavy(paths, reader)
-    stage = workers.stage("Reading runs", partial(copy, reader), is_heavy=is_heavy)
-    readings = stage.run_all(FileReader.read, paths)
+    stage = workers.stage(partial(copy, reader), is_heavy=is_heavy)
+    readings = stage.run_all("Reading runs", FileReader.read, paths)
     shared: dict[Any, Any] = {}
     by_path = {}
     for path, reading in zip(paths, readings, strict=True):

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
     from multiprocessing.connection import Connection
 
-    _InHand = dict[Executor, list[Future[Any]]]
-
 S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
@@ -52,7 +50,7 @@ class Workers(ExitStack):
         self._pools: list[Executor] = []
         """One for each worker, so that each can be sent what a stage shares."""
 
-    def stage(self, name: str, make_shared: Callable[[], S], *, is_heavy: bool) -> "Stage[S]":
+    def stage(self, make_shared: Callable[[], S], *, is_heavy: bool) -> "Stage[S]":
         """Have every process make what the stage's tasks draw on, all at the same time.
 
         `make_shared` must be fit to pickle. Light work is not worth a worker at all.
@@ -60,7 +58,7 @@ class Workers(ExitStack):
         preparing = {}
         if is_heavy and self._start():
             preparing = self._send(pickle.dumps(make_shared))
-        return Stage(name, make_shared(), preparing, self._progress)
+        return Stage(make_shared(), preparing, self._progress)
 
     def _send(self, pickled: bytes) -> "dict[Executor, Future[None]]":
         with _deaths_explained():
@@ -89,22 +87,21 @@ class Stage(Generic[S]):
     """Tasks that all draw on one thing, such as a history, of which each process has its own."""
 
     def __init__(
-        self, name: str, shared: S, preparing: "dict[Executor, Future[None]]", progress: Progress
+        self, shared: S, preparing: "dict[Executor, Future[None]]", progress: Progress
     ) -> None:
         self.shared = shared
-        self._name = name
         self._preparing = preparing
         self._progress = progress
 
-    def run_all(self, work: Callable[[S, T], R], tasks: Sequence[T]) -> Iterator[R]:
-        """`work` on each task, with results in order. All three must be fit to pickle."""
+    def run_all(self, name: str, work: Callable[[S, T], R], tasks: Sequence[T]) -> Iterator[R]:
+        """`work` on each task, with results in order. All must be fit to pickle."""
         if self._preparing:
             results = self._shared_out(work, tasks)
         else:
             results = (work(self.shared, task) for task in tasks)
         with closing(results):
             for done, result in enumerate(results, 1):
-                self._progress(self._name, done, len(tasks))
+                self._progress(name, done, len(tasks))
                 yield result
 
     def _shared_out(
@@ -116,7 +113,7 @@ class Stage(Generic[S]):
         size = 1 + len(tasks) // _BATCHES
         starts = range(0, len(tasks), size)
         batches: deque[Future[list[R]]] = deque()
-        in_hand: _InHand = {pool: [task] for pool, task in self._preparing.items()}
+        in_hand: dict[Executor, list[Future[list[R]]]] = {pool: [] for pool in self._preparing}
         try:
             with _deaths_explained():
                 for number, start in enumerate(starts, 1):
@@ -136,6 +133,11 @@ class Stage(Generic[S]):
                 while batches:
                     yield from batches[0].result()
                     batches.popleft()
+        except Exception:
+            with _deaths_explained():
+                for preparing in self._preparing.values():
+                    preparing.result()  # a worker that could not prepare has the true cause
+            raise
         finally:
             # No worker may write on, once the caller has begun to tidy up.
             for unwanted in batches:
@@ -143,11 +145,11 @@ class Stage(Generic[S]):
             wait([batch for batch in batches if not batch.cancelled()])
 
 
-def _least_busy(in_hand: "_InHand") -> "Executor":
-    """It takes finished tasks out of `in_hand`, and raises the failure of any."""
-    for tasks in in_hand.values():
-        while tasks and tasks[0].done():
-            tasks.pop(0).result()
+def _least_busy(in_hand: "dict[Executor, list[Future[R]]]") -> "Executor":
+    """It takes finished batches out of `in_hand`."""
+    for batches in in_hand.values():
+        while batches and batches[0].done():
+            batches.pop(0)
     return min(in_hand, key=lambda pool: len(in_hand[pool]))
 
 

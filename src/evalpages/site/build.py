@@ -95,7 +95,7 @@ def open_build(
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
         make_context = partial(BuildContext, project, history, cache)
-        yield workers.stage("Writing pages", make_context, is_heavy=is_heavy)
+        yield workers.stage(make_context, is_heavy=is_heavy)
 
 
 def sum_up(context: BuildContext, site_folder: Path) -> Built:

@@ -16,9 +16,9 @@ _ITEMS_PER_JOB = 25  # enough to repay a job's setup, and few enough to share ou
 _FILES_PER_JOB = 20  # a job holds its files in memory
 
 
-def list_jobs(context: BuildContext) -> list[Job]:
-    """The jobs that need no other's output."""
-    jobs = _run_jobs(context) + _attachment_jobs(context)
+def filling_jobs(context: BuildContext) -> list[Job]:
+    """The small jobs, which need no other's output and so can be done at any time."""
+    jobs = _attachment_jobs(context)
     for suite in context.timeline.all_suites.values():
         for start in range(0, len(suite.items), _ITEMS_PER_JOB):
             jobs.append(ItemsJob(suite.name, suite.items[start : start + _ITEMS_PER_JOB]))
@@ -37,7 +37,7 @@ def _attachment_jobs(context: BuildContext) -> list[Job]:
 def release_jobs(
     context: BuildContext, done: list[Job], verdicts: dict[str, RunVerdict]
 ) -> list[Job]:
-    """A job for each listed release, once those of `list_jobs` are done."""
+    """A job for each listed release, once those of `run_jobs` are done."""
     report_keys = {job.run_id: job.key for job in done if isinstance(job, ReportJob)}
     listed = context.releases.listed
     jobs: list[Job] = []
@@ -57,7 +57,8 @@ def release_jobs(
     return jobs
 
 
-def _run_jobs(context: BuildContext) -> list[Job]:
+def run_jobs(context: BuildContext) -> list[Job]:
+    """Two for each run: its results, and its report."""
     setup_key = key_for(code_version(), context.templates.fingerprint, context.project.settings)
     editions = browser_data.editions(context.history.runs)
     answers = answer_data.answer_numbers(context.history.runs)

@@ -161,7 +161,7 @@ class ReleaseJob(Job):
 
 
 class OverviewJob(Job):
-    """The pages about all runs. It comes last, since it needs each run's decision."""
+    """The pages about all runs. It follows their jobs, since it needs each run's decision."""
 
     verdicts: dict[str, RunVerdict]
 

@@ -1,6 +1,7 @@
 """Runs the jobs, and writes what they make into a folder."""
 
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from evalpages.analysis.issue_history import has_issues
@@ -9,7 +10,7 @@ from evalpages.history.workers import Stage
 from evalpages.model import addresses
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import Output
-from evalpages.site.job_list import list_jobs, release_jobs
+from evalpages.site.job_list import filling_jobs, release_jobs, run_jobs
 from evalpages.site.jobs import Job, OverviewJob
 from evalpages.site.shell import Shell, ShellsByDepth
 
@@ -27,16 +28,26 @@ def write_site(
         shells[depth] = Shell(html, toolbar, asset_addresses, site_url)
     run_job = partial(_run_job, folder, shells)
 
-    jobs = list_jobs(context)
+    # The second round needs the first one's decisions. In both, small jobs keep all processes busy.
+    filling = filling_jobs(context)
+    first_round = _interleaved(run_jobs(context), filling[::2])
     verdicts: dict[str, RunVerdict] = {}
-    for decided in stage.run_all(run_job, jobs):
+    for decided in stage.run_all("Writing runs", run_job, first_round):
         verdicts |= decided
-    for job in release_jobs(context, jobs, verdicts):
-        run_job(context, job)
-        jobs.append(job)
-    run_job(context, OverviewJob(verdicts))
-    job_keys = {job.key for job in jobs if job.key}
+    releases = release_jobs(context, first_round, verdicts)
+    second_round = [OverviewJob(verdicts), *releases, *filling[1::2]]
+    for _ in stage.run_all("Writing other pages", run_job, second_round):
+        pass
+    job_keys = {job.key for job in first_round + second_round if job.key}
     context.cache.keep_only(context.history.cache_keys | job_keys)
+
+
+def _interleaved(large: list[Job], small: list[Job]) -> list[Job]:
+    """Spread evenly, so that no worker is handed all the large jobs at once."""
+    placed = []
+    for jobs in (large, small):
+        placed += [(number / len(jobs), job) for number, job in enumerate(jobs)]
+    return [job for _, job in sorted(placed, key=itemgetter(0))]
 
 
 def _write_assets(context: BuildContext, folder: Path) -> dict[str, str]:
