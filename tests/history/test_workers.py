@@ -1,5 +1,6 @@
 import operator
 import os
+import time
 from functools import partial
 
 import loky
@@ -35,6 +36,17 @@ def test_every_process_takes_a_share_and_serves_the_next_stage_too(workers):
 def test_two_large_tasks_are_done_side_by_side(workers):
     first, second = shared_out(workers, os.getpid, max, [0, 0])
     assert first != second == os.getpid()
+
+
+def test_a_worker_keeps_a_large_history(workers, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e6")  # so that 20 MB count as large
+
+    def slow_size(shared, seconds):
+        time.sleep(seconds)  # loky looks at a worker's size once a second
+        return len(shared)
+
+    sizes = shared_out(workers, partial(operator.mul, b"x", 20_000_000), slow_size, [0.4] * 15)
+    assert sizes == [20_000_000] * 15
 
 
 def test_light_work_stays_in_this_process(workers):

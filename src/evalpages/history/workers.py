@@ -31,6 +31,8 @@ Progress = Callable[[str, int, int], None]
 _MOST_PROCESSES = 4  # each adds its own memory
 _BATCHES = 200  # few enough to send cheaply, and enough to share out evenly
 _BATCHES_IN_HAND = 3  # keeps a worker busy while this process is at a batch of its own
+# loky would take a large history for a leak, and replace its worker by one that lacks it.
+_NEVER_REPLACED = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)}
 OBJECTS_PER_COLLECTION = 20_000  # the work makes many objects and few cycles
 
 _shared: Any = None
@@ -77,7 +79,9 @@ class Workers(ExitStack):
             self.enter_context(lifeline)
             self.enter_context(parents_end)
             with _no_imports_from_here(), _ctrl_c_held_back():
-                pool = loky.ProcessPoolExecutor(1, initializer=_start_worker, initargs=[lifeline])
+                pool = loky.ProcessPoolExecutor(
+                    1, initializer=_start_worker, initargs=[lifeline], env=_NEVER_REPLACED
+                )
                 self._pools.append(self.enter_context(pool))
                 pool.submit(int)  # the first task starts the worker
         return bool(self._pools)
