@@ -1,3 +1,4 @@
+import math
 import operator
 import os
 import time
@@ -47,6 +48,12 @@ def test_a_worker_keeps_a_large_history(workers, monkeypatch):
 
     sizes = shared_out(workers, partial(operator.mul, b"x", 20_000_000), slow_size, [0.4] * 15)
     assert sizes == [20_000_000] * 15
+
+
+def test_every_process_gets_all_of_a_stages_pieces_and_none_of_the_last_ones(workers):
+    for pieces in (range(250), range(3)):
+        stage = workers.stage(math.hypot, pieces, is_heavy=True)
+        assert list(stage.run_all("", max, [0] * 9)) == [math.hypot(*pieces)] * 9
 
 
 def test_light_work_stays_in_this_process(workers):

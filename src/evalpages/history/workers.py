@@ -31,10 +31,14 @@ Progress = Callable[[str, int, int], None]
 _MOST_PROCESSES = 4  # each adds its own memory
 _BATCHES = 200  # few enough to send cheaply, and enough to share out evenly
 _BATCHES_IN_HAND = 3  # keeps a worker busy while this process is at a batch of its own
+_PIECES_PER_PARCEL = 100  # the runs of one parcel share their ids and messages
+_PARCELS_UNDER_WAY = 6  # so that a short history need not wait for a worker to start
 # loky would take a large history for a leak, and replace its worker by one that lacks it.
 _NEVER_REPLACED = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)}
 OBJECTS_PER_COLLECTION = 20_000  # the work makes many objects and few cycles
 
+_pieces: list[object] = []
+"""In a worker, those that have arrived for the next stage."""
 _shared: Any = None
 """In a worker, what the tasks of the current stage draw on."""
 
@@ -52,19 +56,31 @@ class Workers(ExitStack):
         self._pools: list[Executor] = []
         """One for each worker, so that each can be sent what a stage shares."""
 
-    def stage(self, make_shared: Callable[[], S], *, is_heavy: bool) -> "Stage[S]":
-        """Have every process make what the stage's tasks draw on, all at the same time.
+    def stage(
+        self, make_shared: Callable[..., S], pieces: Sequence[object] = (), *, is_heavy: bool
+    ) -> "Stage[S]":
+        """Have every process call `make_shared(*pieces)` at once, for the tasks to draw on.
 
-        `make_shared` must be fit to pickle. Light work is not worth a worker at all.
+        Both must be fit to pickle. Light work is not worth a worker at all.
         """
         preparing = {}
         if is_heavy and self._start():
-            preparing = self._send(pickle.dumps(make_shared))
-        return Stage(make_shared(), preparing, self._progress)
+            with _deaths_explained():
+                self._send(pieces)
+                # Pickled now, since this process may change what it has before the pool sends it.
+                pickled = pickle.dumps(make_shared)
+                for pool in self._pools:
+                    preparing[pool] = pool.submit(_prepare, pickled, len(pieces))
+        return Stage(make_shared(*pieces), preparing, self._progress)
 
-    def _send(self, pickled: bytes) -> "dict[Executor, Future[None]]":
-        with _deaths_explained():
-            return {pool: pool.submit(_prepare, [pickled]) for pool in self._pools}
+    def _send(self, pieces: Sequence[object]) -> None:
+        """A few at a time, since pickling a long history whole would double its memory."""
+        under_way: deque[Future[None]] = deque()
+        for start in range(0, len(pieces), _PIECES_PER_PARCEL):
+            pickled = pickle.dumps(pieces[start : start + _PIECES_PER_PARCEL])
+            under_way.extend(pool.submit(_receive, pickled) for pool in self._pools)
+            while len(under_way) > _PARCELS_UNDER_WAY:
+                under_way.popleft().result()
 
     def _start(self) -> bool:
         """Whether there is any worker."""
@@ -216,12 +232,17 @@ def _end_with_parent(lifeline: "Connection") -> None:
         os._exit(1)
 
 
-def _prepare(parcel: list[bytes]) -> None:
-    """The pickle comes in a list, to be taken out: the pool holds on to a task's arguments."""
+def _receive(pickled: bytes) -> None:
+    _pieces.extend(pickle.loads(pickled))
+
+
+def _prepare(pickled: bytes, piece_count: int) -> None:
     global _shared
     _shared = None
-    make_shared = pickle.loads(parcel.pop())
-    _shared = make_shared()
+    if len(_pieces) != piece_count:
+        raise EvalpagesError("a worker process lost some runs; is the machine out of memory?")
+    _shared = pickle.loads(pickled)(*_pieces)
+    _pieces.clear()
     gc.freeze()  # it lasts as long as the stage, so collections may skip it
 
 

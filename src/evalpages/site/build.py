@@ -5,13 +5,15 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.analysis import unmatched_settings
-from evalpages.history.cache import FOLDER_VARIABLE, writable_cache
+from evalpages.history.cache import FOLDER_VARIABLE, Cache, writable_cache
+from evalpages.history.history import History
 from evalpages.history.loading import load_history
 from evalpages.history.project import Project
 from evalpages.history.workers import Progress, Stage, Workers, no_progress
+from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.number_formats import count, megabytes
 from evalpages.site.context import BuildContext
@@ -94,8 +96,14 @@ def open_build(
         if not (keep_going and history.runs):
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
-        make_context = partial(BuildContext, project, history, cache)
-        yield workers.stage(make_context, is_heavy=is_heavy)
+        account = structs.replace(history, runs=[], readings={})
+        make_context = partial(_context, project, cache, account)
+        yield workers.stage(make_context, history.runs, is_heavy=is_heavy)
+
+
+def _context(project: Project, cache: Cache, account: History, *runs: RunDigest) -> BuildContext:
+    """The runs come apart from the rest of the history, as workers are sent them in pieces."""
+    return BuildContext(project, structs.replace(account, runs=list(runs)), cache)
 
 
 def sum_up(context: BuildContext, site_folder: Path) -> Built:
