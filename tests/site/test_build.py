@@ -94,7 +94,9 @@ def test_a_warm_build_does_only_the_new_work(good_site, monkeypatch):
     monkeypatch.setattr(
         file_reading, "read_runs", lambda s: read.append(s.path.name) or read_runs(s)
     )
-    monkeypatch.setattr(jobs, "draft_run_page", lambda *a: drafted.append(a[1].run.id) or draft(*a))
+    monkeypatch.setattr(
+        jobs, "draft_run_page", lambda *a, **k: drafted.append(a[1].run.id) or draft(*a, **k)
+    )
     write_runs(Path("runs"), history(3))
     cli("build")
     assert (read, drafted) == (["2.json"], ["r2", "r3"])  # r2 gains its link to the next run

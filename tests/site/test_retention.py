@@ -139,7 +139,9 @@ def test_a_new_run_rebuilds_only_what_it_ages(here, monkeypatch):
     )
     drafted = []
     draft = jobs.draft_run_page
-    monkeypatch.setattr(jobs, "draft_run_page", lambda *a: drafted.append(a[1].run.id) or draft(*a))
+    monkeypatch.setattr(
+        jobs, "draft_run_page", lambda *a, **k: drafted.append(a[1].run.id) or draft(*a, **k)
+    )
     write_runs(Path("runs"), night(7))
     cli("build")
     assert (rendered, drafted) == (["r4", "r7"], ["r4", "r5", "r6", "r7"])
