@@ -24,9 +24,8 @@ class ItemHistory:
 
     def __init__(self, attempts_by_run: Iterable[str]) -> None:
         self.positions = array("i")
-        """The runs in which the item has a grade; the other three follow it."""
+        """The runs in which the item has a grade; the next two follow it."""
         self.attempts: list[str] = []
-        self.shares: list[float] = []
         self._streak_starts = array("i")
         self.errored = array("i")
         """The runs in which it has an error and no grade."""
@@ -47,11 +46,14 @@ class ItemHistory:
                 continue
             if share != last_share:
                 last_share = share
-                streak_start = len(self.shares)
+                streak_start = len(self.attempts)
             self.positions.append(position)
             self.attempts.append(attempts)
-            self.shares.append(share)
             self._streak_starts.append(streak_start)
+
+    def _share(self, index: int) -> float:
+        """Of the item's graded run with that number. Years of runs would make a list large."""
+        return pass_share(self.attempts[index]) or 0.0
 
     def state(self, position: int) -> str:
         """What readers are told: the pattern of grades, corrected by errors and by attempts."""
@@ -59,7 +61,7 @@ class ItemHistory:
         others = (self.positions, self.only_scored, self._unscored)
         if _latest(self.errored, position) > max(_latest(runs, position) for runs in others):
             return "erroring"
-        if end and 0 < self.shares[end - 1] < 1:
+        if end and 0 < self._share(end - 1) < 1:
             return "flaky"
         pattern = self._pattern(position)
         if pattern == "flaky" and self._is_past_luck(end):
@@ -72,7 +74,7 @@ class ItemHistory:
 
     def _is_past_luck(self, end: int) -> bool:
         """Whether luck would seldom put no pass among the closing streak's attempts."""
-        if self.shares[end - 1] != 0:
+        if self._share(end - 1) != 0:
             return False
         start = self._streak_starts[end - 1]
         before = "".join(self.attempts[max(0, start - _WINDOW) : start])
@@ -87,9 +89,9 @@ class ItemHistory:
         if end < 2:
             return "new"
         start = self._streak_starts[end - 1]
-        last_share = self.shares[end - 1]
+        last_share = self._share(end - 1)
         streak = end - start
-        before = self.shares[max(0, start - _WINDOW) : start]
+        before = [self._share(index) for index in range(max(0, start - _WINDOW), start)]
         if last_share == 0:
             if not before or streak >= _CHRONIC_RUNS:
                 return "chronic"
@@ -107,7 +109,7 @@ class ItemHistory:
     def is_confirmed_break(self, position: int, odds: int) -> bool:
         """Whether luck would put all the failures last at most once in `odds` times."""
         end = bisect_right(self.positions, position)
-        if not end or self.shares[end - 1] != 0:
+        if not end or self._share(end - 1) != 0:
             return False
         start = self._streak_starts[end - 1]
         before = "".join(self.attempts[max(0, start - _WINDOW) : start])
@@ -121,12 +123,12 @@ class ItemHistory:
     def always_passed(self, position: int) -> bool:
         """Whether it has been graded, and every graded attempt passed."""
         end = bisect_right(self.positions, position)
-        return end > 0 and self.shares[end - 1] == 1 and self._streak_starts[end - 1] == 0
+        return end > 0 and self._share(end - 1) == 1 and self._streak_starts[end - 1] == 0
 
     def last_pass(self, position: int) -> int | None:
         """The latest run with a passing attempt."""
         last = bisect_right(self.positions, position) - 1
-        if last >= 0 and self.shares[last] == 0:
+        if last >= 0 and self._share(last) == 0:
             last = self._streak_starts[last] - 1
         return self.positions[last] if last >= 0 else None
 
@@ -145,8 +147,8 @@ class ItemHistory:
     def last_trouble(self) -> int | None:
         """The latest run with a failed attempt, or with errors and no grade."""
         troubles = list(self.errored[-1:])
-        last = len(self.shares) - 1
-        if last >= 0 and self.shares[last] == 1:
+        last = len(self.attempts) - 1
+        if last >= 0 and self._share(last) == 1:
             last = self._streak_starts[last] - 1
         if last >= 0:
             troubles.append(self.positions[last])
