@@ -36,6 +36,13 @@
     return h("div", { class: "ep-empty" }, h("h2", {}, heading), " ", h("p", { class: "ep-note" }, note));
   }
 
+  /** A decision may rest on an earlier run's results too, or on whole rates, which this page cannot. */
+  function decisionNotice(base, head) {
+    return !base.isPool && !head.isPool && head.judgedBeyondPairs === base.slug && h("p", { class: "ep-notice" },
+      "These are the two runs alone, on the items that both measured. ",
+      ep.link(`runs/${head.slug}.html`, `The decision on ${head.label}`), " draws on other items too, so its numbers can differ.");
+  }
+
   function view(comparison) {
     const { words, tables } = ep;
     const [base, head] = [comparison.base.run, comparison.head.run];
@@ -48,6 +55,7 @@
       tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow));
     return h("div", { class: "ep-comparison", "data-base": base.slug, "data-head": head.slug },
       h("dl", { class: "ep-facts" }, fact("Before", base), fact("After", head)),
+      decisionNotice(base, head),
       h("div", { class: `ep-verdict ${TONES[ep.scoreWords.leadingVerdict(comparison)] ?? ""}` },
         (comparison.test.n > 0 || !comparison.scores.length) && h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, ep.causes.qualified(comparison, words.verdict(comparison)))),
         comparison.test.n > 0 && h("p", {}, "Pass rate on the shared items ", h("b", { class: "ep-rates" }, words.rates(comparison)), `: ${words.figures(comparison)}`),

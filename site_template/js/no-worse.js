@@ -9,6 +9,7 @@
     errors: "with its errors counted as failures, it may be worse by more than that",
     coverage: "it measured too few of the same items",
     grading: "the two were graded differently",
+    scale: "the two seem to have it on different scales",
   };
 
   function scoreWithErrorsAsFails(run, id) {
@@ -40,6 +41,7 @@
     } else if (test.n < LEAST_COVERAGE * baseValues.filter((value) => value !== null).length) found.doubt = "coverage";
     else if (!score && lowestWithErrorsAsFails(comparison) <= -margin) found.doubt = "errors";
     else if (comparison.hasOtherGrading) found.doubt = "grading";
+    else if (score?.isRescaled) found.doubt = "scale";
     else found.answer = "yes";
     return found;
   }

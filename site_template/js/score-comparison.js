@@ -3,6 +3,7 @@
   const USUAL_SCALES = [[0, 1], [1, 5], [0, 5], [1, 10], [0, 10], [0, 100]];
   const ROUNDING = 1e-9;
   const MARGIN_SHARE = 0.05;
+  const SCALE_FACTOR = 2;
   const LEAST_STEP = 0.25;
   const TURNED = { worse: "better", better: "worse", slightly_worse: "slightly_better", slightly_better: "slightly_worse" };
   const TAKEN_BACK = { worse: "unclear", better: "unclear", slightly_worse: "no_meaningful_change", slightly_better: "no_meaningful_change" };
@@ -22,6 +23,16 @@
     return [lowest, highest];
   }
 
+  /** The twin of is_rescaled in analysis/scales.py. */
+  function isRescaled(...scores) {
+    const [first, second] = scores;
+    if (first.sign !== second.sign) return true;
+    if (scores.every(({ min, max }) => min !== null && max !== null)) return first.min !== second.min || first.max !== second.max;
+    const tops = scores.map((score) => (knownScale(score, score.own) ?? scaleFromRange(score, score.own))[1]);
+    const sizes = scores.map((score) => Math.max(...score.own.map(Math.abs)));
+    return tops[0] !== tops[1] && Math.max(...sizes) >= SCALE_FACTOR * Math.min(...sizes);
+  }
+
   /** The head's score, on a scale that holds the base's values too. */
   function measureOf(before, after) {
     const ends = [...after.seen, ...before.own];
@@ -33,7 +44,7 @@
     if (!known && after.margin === null) {
       margin = MARGIN_SHARE * Math.abs(mean(before.values.filter((value) => value !== null))) || margin;
     }
-    return { ...after, width, margin, digits: Math.max(0, 2 - Math.floor(Math.log10(width))) };
+    return { ...after, width, margin, isRescaled: isRescaled(before, after), digits: Math.max(0, 2 - Math.floor(Math.log10(width))) };
   }
 
   function boundedTest(pairs, { width, margin, sign }) {

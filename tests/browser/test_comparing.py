@@ -120,3 +120,27 @@ def test_pickers_swap_and_the_address_move_together(compare_page):
     expect(page.locator(".ep-opened ins").first).to_contain_text("Reject")
     page.goto(page.url.replace("v1.3.0", "gone"))
     expect(page.get_by_role("alert")).to_contain_text("No run is named gone")
+
+
+def test_plain_pairs_say_when_the_decision_had_more(here, page):
+    outcomes = ["P" * 40, "P" * 5, "P" * 38 + "FF"]
+    write_runs(here / "runs", *(run(number, each) for number, each in enumerate(outcomes)))
+    (here / "runs/r1.review.yml").write_text("accepted: true")  # a smoke run
+    cli("build")
+    page.goto((here / "site/runs/r2.html").as_uri())
+    page.get_by_role("link", name="Compare with any run").click()
+    notice = page.locator(".ep-comparison .ep-notice")
+    expect(notice).to_contain_text("The decision on r2 draws on other items too")
+    page.get_by_label("Before").select_option("r0")
+    expect(page.locator(".ep-comparison .ep-verdict")).to_contain_text("2 items broke")
+    expect(notice).to_have_count(0)
+
+
+def test_a_score_on_another_scale_is_not_good_enough(here, page):
+    rows = [results("U" * 200, scores={"quality": value}) for value in (0.9, 40, 41)]
+    write_runs(here / "runs", *(run(number, each) for number, each in enumerate(rows)))
+    cli("build")
+    page.goto((here / "site/compare/index.html").as_uri() + "#base=r0&head=r1")
+    expect(page.locator(".ep-no-worse")).to_contain_text("on different scales")
+    page.get_by_label("Before").select_option("r2")
+    expect(page.locator(".ep-no-worse")).to_contain_text("Yes: the score quality")

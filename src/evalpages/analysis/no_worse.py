@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evalpages.analysis.causes import changed_grading
 from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.scales import sign_of, width_of
+from evalpages.analysis.scales import is_rescaled, sign_of, width_of
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.measures import PASS_RATE
@@ -27,7 +27,7 @@ class NoWorse(Struct):
     """In the measure's own units."""
     items_needed: int | None = None
     """About how many would show a yes, if the difference stayed as it is."""
-    doubt: Literal["errors", "coverage", "grading"] | None = None
+    doubt: Literal["errors", "coverage", "grading", "scale"] | None = None
     """Why a yes on the shared items is not taken."""
 
 
@@ -62,6 +62,8 @@ def _for_measure(comparison: Comparison, measure: Measure, test: Paired, margin:
         found.doubt = "errors"
     elif changed_grading(comparison):
         found.doubt = "grading"
+    elif measure is not PASS_RATE and is_rescaled(measure.label, comparison.base, comparison.head):
+        found.doubt = "scale"
     else:
         found.answer = "yes"
     return found

@@ -1,16 +1,17 @@
 """A variant's latest runs of one set-up, taken as attempts at the same items."""
 
 from collections import Counter
-from collections.abc import Sequence
-from math import fsum
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
 from msgspec import Struct, structs
 
 from evalpages.analysis.line import Line
-from evalpages.model.attempts import pass_share
+from evalpages.analysis.scales import is_rescaled
+from evalpages.model.attempts import ERRORED, UNSCORED, pass_share
 from evalpages.model.digest import RunDigest, ScoreColumn, pack
 from evalpages.model.failure import Failure
-from evalpages.model.measures import PASS_RATE
+from evalpages.model.measures import PASS_RATE, cost
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system
@@ -31,20 +32,34 @@ def poolable_runs(line: Line) -> list[RunDigest]:
     if not full:
         return [line.entries[-1].run]
     runs = [full.pop()]
-    while full and len(runs) < MOST_RUNS and _set_up(full[-1]) == _set_up(runs[-1]):
+    while full and len(runs) < MOST_RUNS and _fits(full[-1], runs):
         runs.insert(0, full.pop())
     return runs
+
+
+def _fits(run: RunDigest, pool: list[RunDigest]) -> bool:
+    if _set_up(run) != _set_up(pool[-1]):
+        return False
+    for other in pool:
+        for name in run.score_columns.keys() & other.score_columns.keys():
+            if is_rescaled(name, run, other):
+                return False
+    return True
 
 
 def _set_up(run: RunDigest) -> tuple[object, ...]:
     facts = run.facts
     tested = facts.version or facts.commit
     prompt = run.turns.system_prompt if run.turns else 0
-    return tested, facts.model, prompt, facts.settings, run.grading, run.ids, run.definitions
+    measuring = run.grading, facts.latency_unit_unknown
+    return tested, facts.model, prompt, facts.settings, measuring, run.ids, run.definitions
 
 
 def pooled(runs: Sequence[RunDigest]) -> RunDigest:
-    """Runs of the same items as one, with the latest one's id and no page."""
+    """Runs of the same items as one, with the latest one's id and no page.
+
+    It is for comparisons, which go by items: totals and extremes are still the latest run's.
+    """
     latest = runs[-1]
     if len(runs) == 1:
         return latest
@@ -53,25 +68,20 @@ def pooled(runs: Sequence[RunDigest]) -> RunDigest:
     for run in runs:
         failures |= run.failures
         grader_errors.update(run.grader_errors)
-    score_columns = {}
-    for name, column in latest.score_columns.items():
-        values = _means(runs, COLUMN_PREFIX + name)
-        known = [value for value in values if value is not None]
-        score_columns[name] = ScoreColumn(
-            pack(values), min(known), max(known), len(known), column.stated, column.is_verdict
-        )
     attempts = tuple(map("".join, zip(*(run.attempts for run in runs), strict=True)))
     columns = {}
-    for name in latest.columns:
+    for name in set().union(*[run.columns for run in runs]):
         having = [run for run in runs if name in run.columns]  # not all may count tokens
-        columns[name] = pack(_means(having, name))
-    # Each attempt counts once, however many of them its run had.
+        columns[name] = pack(_means(having, [run.values(name) for run in having], len))
     columns[PASS_RATE.name] = pack(map(pass_share, attempts))
+    costs, estimated_items = _costs(runs)
+    columns[cost.MEASURE.name] = pack(costs)
     return structs.replace(
         latest,
         attempts=attempts,
         columns=columns,
-        score_columns=score_columns,
+        estimated_items=estimated_items,
+        score_columns=_score_columns(runs),
         failures=failures,
         grader_errors=dict(grader_errors),
         answers=b"",
@@ -80,10 +90,64 @@ def pooled(runs: Sequence[RunDigest]) -> RunDigest:
     )
 
 
-def _means(runs: Sequence[RunDigest], column: str) -> list[float | None]:
-    """Each item's mean over the runs that have a value for it."""
+def _score_columns(runs: Sequence[RunDigest]) -> dict[str, ScoreColumn]:
+    """Every score that any of the runs has, with the range that their own values span."""
+    by_name: dict[str, list[ScoreColumn]] = {}
+    for run in reversed(runs):
+        for name, column in run.score_columns.items():
+            by_name.setdefault(name, []).append(column)
+    together = {}
+    for name, columns in by_name.items():
+        values = _means(runs, [run.values(COLUMN_PREFIX + name) for run in runs], _scored_count)
+        together[name] = ScoreColumn(
+            pack(values),
+            lowest=min(column.lowest for column in columns),
+            highest=max(column.highest for column in columns),
+            count=len(values) - values.count(None),
+            stated=columns[0].stated,
+            is_verdict=all(column.is_verdict for column in columns),
+        )
+    return together
+
+
+def _scored_count(attempts: str) -> int:
+    """How many attempts an item's score stands for. One that errored seldom has a score."""
+    return max(1, len(attempts) - attempts.count(ERRORED) - attempts.count(UNSCORED))
+
+
+def _costs(runs: Sequence[RunDigest]) -> tuple[list[float | None], bytes]:
+    """Each item's cost, and the flags of `estimated_items`. A recorded cost goes first."""
+    name = cost.MEASURE.name
+    recorded_by_run = []
+    for run in runs:
+        values = run.values(name)
+        for position in run.doubtful(name):
+            values[position] = None
+        recorded_by_run.append(values)
+    costs = _means(runs, recorded_by_run, len)
+    flags = bytearray(len(costs))
+    for position, value in enumerate(_means(runs, [run.values(name) for run in runs], len)):
+        if costs[position] is None and value is not None:
+            costs[position] = value
+            flags[position] = 1
+    return costs, bytes(flags) if any(flags) else b""
+
+
+def _means(
+    runs: Sequence[RunDigest],
+    values_by_run: list[list[float | None]],
+    weight_of: Callable[[str], int],
+) -> list[float | None]:
+    """Each item's mean over its attempts, however many of them each run had."""
     means: list[float | None] = []
-    for values in zip(*(run.values(column) for run in runs), strict=True):
-        known = [value for value in values if value is not None]
-        means.append(fsum(known) / len(known) if known else None)
+    for position, values in enumerate(zip(*values_by_run, strict=True)):
+        known, weights = [], []
+        for run, value in zip(runs, values, strict=True):
+            if value is not None:
+                known.append(value)
+                weights.append(weight_of(run.attempts[position]))
+        if len(set(known)) > 1:
+            means.append(fmean(known, weights))
+        else:  # rounding must not turn a steady value into a change
+            means.append(known[0] if known else None)
     return means

@@ -9,6 +9,8 @@ from evalpages.model.measures.score import ScoreMeasure, score_measure
 Ranges = Mapping[str, tuple[float, float]]
 """The lowest and highest value seen of each score."""
 
+_SCALE_FACTOR = 2  # as from 1-5 to 1-10; less may be chance, at the edge of a guessed scale
+
 
 def widened(ranges: Ranges, run: RunDigest) -> Ranges:
     """The ranges with the run's values in them. A lone score counts once it is more than 0 or 1."""
@@ -29,6 +31,20 @@ def score_measures(run: RunDigest, ranges: Ranges) -> tuple[ScoreMeasure, ...]:
         if name in ranges:
             found.append(score_measure(name, column.stated, ranges[name]))
     return tuple(found)
+
+
+def is_rescaled(name: str, one: RunDigest, other: RunDigest) -> bool:
+    """Whether two runs that have a score state different scales for it, or evidently use them."""
+    columns = one.score_columns[name], other.score_columns[name]
+    first, second = [
+        score_measure(name, each.stated, (each.lowest, each.highest)) for each in columns
+    ]
+    if first.direction != second.direction:
+        return True
+    if not (first.is_scale_guessed or second.is_scale_guessed):
+        return (first.lowest, first.highest) != (second.lowest, second.highest)
+    sizes = [max(abs(each.lowest), abs(each.highest)) for each in columns]
+    return first.highest != second.highest and max(sizes) >= _SCALE_FACTOR * min(sizes)
 
 
 def width_of(measure: Measure) -> float:

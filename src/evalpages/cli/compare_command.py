@@ -11,6 +11,7 @@ from evalpages.cli.printing import link_base, print_json
 from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
+    from evalpages.analysis.scales import Ranges
     from evalpages.history.project import Project
     from evalpages.model.digest import RunDigest
 
@@ -46,10 +47,10 @@ def compare(
     share = None if margin is None else _share(margin)
     project = options.open_project(console, runs, config, column, site_url)
     project.require_variables()
-    if Path(base).exists() and Path(head).exists():
-        # Two files need the history only to link to it, so its faults do not matter.
-        stored = project.readable_runs()
-    else:
+    are_paths = Path(base).exists() and Path(head).exists()
+    # Two files need the history only to link to it, so its faults do not matter.
+    stored = project.readable_runs() if are_paths else []
+    if not (_is_path(base, stored) and _is_path(head, stored)):
         stored = read_runs(console, project)
         check_settings(console, project, stored, is_gate=False)
     if suite:
@@ -57,7 +58,8 @@ def compare(
 
     before, after = [_named(name, stored, console, project) for name in (base, head)]
     settings = project.settings.suite(after[-1].suite)
-    comparison = Comparison(pooled(before), pooled(after), settings)
+    ranges = _ranges(after[-1], stored, project)
+    comparison = Comparison(pooled(before), pooled(after), settings, ranges=ranges)
     question = Question(share, before, after)
     if form == "json":
         print_json(as_json.comparison_data(comparison, question))
@@ -89,6 +91,25 @@ def _of_suite(stored: list["RunDigest"], suite: str) -> list["RunDigest"]:
     return runs
 
 
+def _is_path(name: str, stored: list["RunDigest"]) -> bool:
+    """Whether the name is that of a file or folder to read, and not of stored runs."""
+    if any(run.id == name for run in stored):
+        return False
+    is_variant = any(run.facts.variant == name for run in stored)
+    # A folder of a variant's own code or prompts often has the variant's name.
+    return Path(name).is_file() or (Path(name).exists() and not is_variant)
+
+
+def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") -> "Ranges":
+    """What its line has shown of each score's scale, so that margins are those of the site."""
+    from evalpages.analysis.timeline import Timeline
+
+    if not head.score_columns or head not in stored:
+        return {}
+    timeline = Timeline([run for run in stored if run.suite == head.suite], project.settings)
+    return timeline.entries[head.id].summary.ranges
+
+
 def _named(
     name: str, stored: list["RunDigest"], console: Console, project: "Project"
 ) -> list["RunDigest"]:
@@ -98,9 +119,7 @@ def _named(
 
     if any(run.id == name for run in stored):
         return [run_selection.find_run(name, stored)]
-    is_variant = any(run.facts.variant == name for run in stored)
-    # A folder of a variant's own code or prompts often has the variant's name.
-    if Path(name).is_file() or (Path(name).exists() and not is_variant):
+    if _is_path(name, stored):
         run = run_selection.only_run(read_runs(console, project, Path(name)), f"{name} holds")
         return [run_selection.as_stored(run, stored, Path(name), project.runs)]
     return _of_variant(name, stored, project) or [run_selection.find_run(name, stored)]

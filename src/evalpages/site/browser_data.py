@@ -39,6 +39,9 @@ def catalog(timeline: Timeline) -> dict[str, Any]:
         runs.append(_catalog_run(entry, suite_numbers[entry.run.suite]))
         if entry.run.id in pooled_runs:
             runs[-1]["pooled"] = len(pooled_runs[entry.run.id])
+        if entry.baseline and (entry.footing.stand_ins or entry.footing.is_fresh):
+            # The browser has only plain pairs, so it must say that the decision had more.
+            runs[-1]["judgedBeyondPairs"] = addresses.run_slug(entry.baseline.run.id)
     return {"layers": LAYER_NAMES, "states": STATE_NAMES, "suites": suites, "runs": runs}
 
 

@@ -12,6 +12,7 @@ _DOUBTS = {
     "errors": "with its errors counted as failures, it may be worse by more than that",
     "coverage": "it measured too few of the same items",
     "grading": "the two were graded differently",
+    "scale": "the two seem to have it on different scales",
 }
 _ITEMS = 1000  # one item's saving is often a fraction of a cent
 
