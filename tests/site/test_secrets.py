@@ -91,6 +91,8 @@ def test_check_and_validate_go_on_without_a_variable(here):
     settings(redact={"env": ["NOT_SET_ANYWHERE"]})
     for command in ("check", "validate"):
         assert "NOT_SET_ANYWHERE, which is unset" in cli(command).stderr
+    for command in ("build", "report"):
+        assert cli(command, status=2).stderr.count("NOT_SET_ANYWHERE") == 1
 
 
 def two_items(number):

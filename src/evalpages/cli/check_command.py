@@ -38,6 +38,7 @@ def check(
     from evalpages.outputs.release_notes import release_text
 
     project = options.open_project(console, runs, config, column)
+    console.warn(project.variable_warnings())
     if version is not None:
         options.refuse_with_version(**choice)
         release = chosen_release(console, project, version, is_gate=True)

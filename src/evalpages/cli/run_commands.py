@@ -64,6 +64,7 @@ def validate(
     from evalpages.model.number_formats import count
 
     project = options.open_project(console, runs, config, column)
+    console.warn(project.variable_warnings())
     with console.progress() as progress:
         history = project.read(progress=progress)
     kept = set(history.runs)

@@ -33,6 +33,8 @@ class History(Struct):
     masked: dict[Path, dict[str, int]] = {}
     known_issues: list[KnownIssue] = []
     is_empty: bool = False
+    is_half_added: bool = False
+    """An `add` has not finished, so nothing says which runs are missing."""
     cache_keys: set[str] = set()
 
     def raise_problems(self) -> None:

@@ -12,7 +12,7 @@ from evalpages.history import result_store, reviews, suite_hints
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache, writable_cache
 from evalpages.history.carried_labels import carry_labels
-from evalpages.history.discovery import HIDDEN, Found, discover
+from evalpages.history.discovery import HIDDEN, JOURNAL_NAME, Found, discover
 from evalpages.history.file_reading import FileReader, FileReading
 from evalpages.history.history import FILES_NAMED, History
 from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
@@ -91,6 +91,7 @@ def _gather(readings: dict[Path, FileReading], found: Found, forms: LoneForms) -
     """The files' readings as one history, without the files that are part of another's run."""
     history = History(problems=forms.problems, warnings=forms.warnings, claimed=forms.files)
     history.forms = forms.used
+    history.is_half_added = found.root / JOURNAL_NAME in found.refused
     for path, reading in readings.items():
         for pattern in reading.claimed_patterns:
             history.claimed.update(matching_files(path, pattern))

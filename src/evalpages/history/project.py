@@ -40,8 +40,6 @@ class Project:
         self.folder = config.parent if config else folder
         self.runs = runs or self.folder / self.settings.site.runs
         self.masker = Masker(self.settings.site.redact)
-        for name in self.masker.unusable_variables:
-            self.warnings.append(f"{_unusable(name)}, so nothing can be stored or published")
         self._mask_settings()
         self._follow_masked_suites()
         self._held_cache: Cache | None = None
@@ -64,6 +62,11 @@ class Project:
             causes.append(f"{_unusable(name)}; set it, or its value could not be masked")
         if causes:
             raise EvalpagesError(*causes)
+
+    def variable_warnings(self) -> list[str]:
+        """The same causes, for commands that go on without those values."""
+        unusable = self.masker.unusable_variables
+        return [f"{_unusable(name)}, so nothing can be stored or published" for name in unusable]
 
     def watched(self) -> list[Path]:
         """The files and folders whose changes call for a new build."""

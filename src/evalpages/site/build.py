@@ -93,7 +93,7 @@ def open_build(
         known = project.known_issues()
         workers = stack.enter_context(Workers(progress))
         history = load_history(project.runs, project.settings, cache, workers, known=known)
-        if not (keep_going and history.runs):
+        if history.is_half_added or not (keep_going and history.runs):
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
         account = structs.replace(history, runs=[], readings={})

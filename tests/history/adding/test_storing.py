@@ -189,7 +189,9 @@ def test_a_killed_add_ships_nothing_and_is_completed_by_the_next(here, writes):
     files = [table("r1.csv", 99), table("r2.csv", 100)]
     Path("r2.review.yml").write_text("decision: fix_first")
     assert subprocess.run([COMMAND[0], "-c", KILLED_ADD, str(writes), *files]).returncode == 9
-    for command in (["check"], ["check", "--new", table("new.csv", 100)], ["report"], ["build"]):
+    checks = ["check"], ["check", "--new", table("new.csv", 100)]
+    builds = ["build"], ["build", "--keep-going"]
+    for command in (*checks, *builds, ["report"], ["compare", "r0", "r0"]):
         assert "`evalpages add` has not finished" in cli(*command, status=2).stderr
     cli("add", *files)
     assert passes() == [98, 99, 100]

@@ -1,6 +1,7 @@
 """lm-evaluation-harness summaries and samples."""
 
 import pytest
+from sites import cli, settings
 from tool_files import (
     FIXTURES,
     attempt,
@@ -91,3 +92,10 @@ def test_a_task_without_samples_is_an_incomplete_run(folder):
     doubles, picks = evalpages.load(folder)
     assert (doubles.suite, doubles.variant, doubles.results) == ("doubles", "small-model", [])
     assert (notice_kinds(doubles), picks.notices) == (["missing_results"], [])
+
+
+def test_a_dropped_task_can_be_retired_as_its_message_says(folder, here):
+    file_in(folder, "samples_doubles").unlink()
+    assert "give its suite `retired: true`" in cli("check", folder, status=1).stdout
+    settings(suites={"doubles": {"retired": True}})
+    assert "FIX FIRST" not in cli("check", folder).stdout

@@ -73,7 +73,10 @@ def read(source: Source) -> Iterator[Row]:
 
 def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Row:
     """Were it left out, the suite would go unchecked, or be judged by an older run."""
-    text = f"{suite} has no samples file beside its results file, so it has no items."
+    text = (
+        f"{suite} has no samples file beside its results file, so it has no items. Put the file "
+        "back or, if you dropped the task, give its suite `retired: true` in the settings."
+    )
     source.warnings.append(text)
     facts = _run_facts(source.mapping, suite, min(tasks))
     return facts | {"notices": [Notice("missing_results", text)], "results": []}
