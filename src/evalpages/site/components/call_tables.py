@@ -13,6 +13,7 @@ from evalpages.site.draft import Draft, Table
 class CallsSection(Struct):
     """What the `calls` macro of causes.html draws."""
 
+    heading: str
     tools: Table
     note: str
     loops: Table
@@ -33,7 +34,9 @@ def calls_section(
     note = tool_words.accounted(run)
     if any(row.change for row in rows):
         note += f" Changes are against {decision_words.baseline_name(report)}, the largest first."
+    is_measured = any(row.time or row.cost for row in rows)
     return CallsSection(
+        heading="Where the time and money went" if is_measured else "Calls by tool",
         tools=page.table("tools", "Calls by tool", headings, rows),
         note=note.strip(),
         loops=_loop_table(page, run, has_traces, shows_passes),
