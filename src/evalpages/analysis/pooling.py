@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import fsum
 from statistics import fmean
 
 from msgspec import Struct, structs
@@ -15,6 +17,9 @@ from evalpages.model.measures import PASS_RATE, cost
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system
+
+_Weights = list[tuple[int, ...] | None]
+"""For each item, the attempts that each run had; None where all had as many."""
 
 
 class Question(Struct):
@@ -69,13 +74,13 @@ def pooled(runs: Sequence[RunDigest]) -> RunDigest:
         failures |= run.failures
         grader_errors.update(run.grader_errors)
     attempts = tuple(map("".join, zip(*(run.attempts for run in runs), strict=True)))
-    columns = {}
-    for name in set().union(*[run.columns for run in runs]):
-        having = [run for run in runs if name in run.columns]  # not all may count tokens
-        columns[name] = pack(_means(having, [run.values(name) for run in having], len))
-    columns[PASS_RATE.name] = pack(map(pass_share, attempts))
-    costs, estimated_items = _costs(runs)
-    columns[cost.MEASURE.name] = pack(costs)
+    weights = _weights(runs, len)
+    costs, estimated_items = _costs(runs, weights)
+    columns = {PASS_RATE.name: pack(map(pass_share, attempts)), cost.MEASURE.name: pack(costs)}
+    absent: list[float | None] = [None] * len(latest.ids)  # not all may count tokens
+    for name in set().union(*[run.columns for run in runs]) - columns.keys():
+        values = [run.values(name) if name in run.columns else absent for run in runs]
+        columns[name] = pack(_means(values, weights))
     return structs.replace(
         latest,
         attempts=attempts,
@@ -97,8 +102,9 @@ def _score_columns(runs: Sequence[RunDigest]) -> dict[str, ScoreColumn]:
         for name, column in run.score_columns.items():
             by_name.setdefault(name, []).append(column)
     together = {}
+    weights = _weights(runs, _scored_count) if by_name else []
     for name, columns in by_name.items():
-        values = _means(runs, [run.values(COLUMN_PREFIX + name) for run in runs], _scored_count)
+        values = _means([run.values(COLUMN_PREFIX + name) for run in runs], weights)
         together[name] = ScoreColumn(
             pack(values),
             lowest=min(column.lowest for column in columns),
@@ -110,12 +116,13 @@ def _score_columns(runs: Sequence[RunDigest]) -> dict[str, ScoreColumn]:
     return together
 
 
+@lru_cache(maxsize=1024)
 def _scored_count(attempts: str) -> int:
     """How many attempts an item's score stands for. One that errored seldom has a score."""
     return max(1, len(attempts) - attempts.count(ERRORED) - attempts.count(UNSCORED))
 
 
-def _costs(runs: Sequence[RunDigest]) -> tuple[list[float | None], bytes]:
+def _costs(runs: Sequence[RunDigest], weights: _Weights) -> tuple[list[float | None], bytes]:
     """Each item's cost, and the flags of `estimated_items`. A recorded cost goes first."""
     name = cost.MEASURE.name
     recorded_by_run = []
@@ -124,30 +131,30 @@ def _costs(runs: Sequence[RunDigest]) -> tuple[list[float | None], bytes]:
         for position in run.doubtful(name):
             values[position] = None
         recorded_by_run.append(values)
-    costs = _means(runs, recorded_by_run, len)
+    costs = _means(recorded_by_run, weights)
+    if not any(run.estimated_items for run in runs):
+        return costs, b""
     flags = bytearray(len(costs))
-    for position, value in enumerate(_means(runs, [run.values(name) for run in runs], len)):
+    for position, value in enumerate(_means([run.values(name) for run in runs], weights)):
         if costs[position] is None and value is not None:
             costs[position] = value
             flags[position] = 1
     return costs, bytes(flags) if any(flags) else b""
 
 
-def _means(
-    runs: Sequence[RunDigest],
-    values_by_run: list[list[float | None]],
-    weight_of: Callable[[str], int],
-) -> list[float | None]:
+def _weights(runs: Sequence[RunDigest], count: Callable[[str], int]) -> _Weights:
+    by_run = [map(count, run.attempts) for run in runs]
+    return [each if len(set(each)) > 1 else None for each in zip(*by_run, strict=True)]
+
+
+def _means(values_by_run: list[list[float | None]], weights: _Weights) -> list[float | None]:
     """Each item's mean over its attempts, however many of them each run had."""
     means: list[float | None] = []
-    for position, values in enumerate(zip(*values_by_run, strict=True)):
-        known, weights = [], []
-        for run, value in zip(runs, values, strict=True):
-            if value is not None:
-                known.append(value)
-                weights.append(weight_of(run.attempts[position]))
-        if len(set(known)) > 1:
-            means.append(fmean(known, weights))
-        else:  # rounding must not turn a steady value into a change
-            means.append(known[0] if known else None)
+    for values, counts in zip(zip(*values_by_run, strict=True), weights, strict=True):
+        known = [value for value in values if value is not None]
+        if counts and known:
+            pairs = zip(values, counts, strict=True)
+            means.append(fmean(known, [count for value, count in pairs if value is not None]))
+        else:
+            means.append(fsum(known) / len(known) if known else None)
     return means
