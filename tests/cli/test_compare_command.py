@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from histories import results, run, write_runs
 from quarters import variants
-from sites import cli
+from sites import cli, settings
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -103,3 +103,16 @@ def test_forty_out_of_a_hundred_is_not_as_good_as_nine_tenths():
     write_variants(rated(0.9), rated(40))
     assert compared("a", "b", "--margin", "30%")["no_worse"] == "not_shown"
     assert "on different scales" in cli("compare", "a", "b", "--margin", "30%").stdout
+
+
+def test_a_steady_score_does_not_move_by_being_pooled():
+    write_variants(rated(0.1), *[rated(0.1)] * 3)
+    assert compared("a", "b")["scores"] == compared("r0", "r3")["scores"]
+
+
+def test_runs_of_a_branch_or_a_retired_variant_can_be_compared():
+    aside = run(1, rated(0.5), branch="try"), run(2, rated(0.5), variant="old")
+    write_runs(Path("runs"), run(0, rated(0.75)), *aside)
+    settings(retired=["old"])
+    for head in ("r1", "r2"):
+        assert compared("r0", head)["scores"]["quality"]["diff"] == -0.25

@@ -152,9 +152,13 @@ def _means(values_by_run: list[list[float | None]], weights: _Weights) -> list[f
     means: list[float | None] = []
     for values, counts in zip(zip(*values_by_run, strict=True), weights, strict=True):
         known = [value for value in values if value is not None]
-        if counts and known:
+        if not known:
+            means.append(None)
+        elif known.count(known[0]) == len(known):  # rounding must not make a steady value move
+            means.append(known[0])
+        elif counts:
             pairs = zip(values, counts, strict=True)
             means.append(fmean(known, [count for value, count in pairs if value is not None]))
         else:
-            means.append(fsum(known) / len(known) if known else None)
+            means.append(fsum(known) / len(known))
     return means
