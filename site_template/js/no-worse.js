@@ -67,7 +67,7 @@
   function savingText({ ratios }) {
     const { cost, trimmed, whole } = ep.numbers;
     const [, ratio] = ratios.find(([metric]) => metric === "cost");
-    if (!ratio.n) return "The cost is not recorded for both.";
+    if (!ratio.n) return "The costs cannot be compared: one is missing, or only estimated.";
     const [before, after] = ratio.means;
     const change = Math.abs(after - before);
     if (change < ep.statistics.EPSILON) return "The cost is the same.";

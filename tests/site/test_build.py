@@ -183,7 +183,8 @@ def test_ctrl_c_ends_a_build_without_a_word_or_a_trace(good_site, sign):
     children = build.children()
     os.killpg(build.pid, signal.SIGINT)  # as a terminal does, to the workers too
     assert build.communicate()[1] == b""
-    assert build.returncode == 130
+    # Python ends by the signal if it came within an `exec`, as in an import. A shell sees 130 too.
+    assert build.returncode in (130, -signal.SIGINT)
     assert_all_end(children)
     assert files_of("site") == good_site
     assert not list(Path().glob(".site.*"))

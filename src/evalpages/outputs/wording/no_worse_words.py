@@ -62,7 +62,7 @@ def saving(comparison: Comparison) -> str:
     """What the later one saves or adds, on the items that both have a cost for."""
     cost = comparison.ratios["cost"]
     if cost.mean_before is None or cost.mean_after is None:
-        return "The cost is not recorded for both."
+        return "The costs cannot be compared: one is missing, or only estimated."
     change = cost.mean_after - cost.mean_before
     if abs(change) < EPSILON:
         return "The cost is the same."
