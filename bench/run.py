@@ -2,8 +2,8 @@
 
     python run.py [PART ...]
 
-The parts are builds, everyday, scores, growth and pages. A workload of the first, such as 100x500,
-can be named too. All of them take about a quarter of an hour on two cores, and 10 GB of disk.
+The parts are builds, everyday, scores, tables, growth and pages. A workload of the first, such as
+100x500, can be named too. All take about a quarter of an hour on two cores, and 10 GB of disk.
 """
 
 import argparse
@@ -163,6 +163,12 @@ def with_scores(top: Path) -> None:
     row("100 x 500 with five scores an item", found)
 
 
+def reading_tables(top: Path) -> None:
+    for name, times in json.loads(script("table_reading.py", top / "tables")).items():
+        spread = f"{min(times):.2f} to {max(times):.2f}"
+        row(f"Loading {name}", f"{median(times):.2f} times a run file's CPU time ({spread})")
+
+
 def growth(top: Path) -> None:
     cold = cold_build(history(top, 100, 500), REPEATS).seconds
     for what, runs, items in (
@@ -198,7 +204,13 @@ def pages(top: Path) -> None:
         row(f"365 x 2,000: slowest of {len(in_browser.QUERIES)} queries", f"{slowest:.0f} ms")
 
 
-MEASURES = {"everyday": everyday_work, "scores": with_scores, "growth": growth, "pages": pages}
+MEASURES = {
+    "everyday": everyday_work,
+    "scores": with_scores,
+    "tables": reading_tables,
+    "growth": growth,
+    "pages": pages,
+}
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.file_kinds import STORE_FOLDER
 from evalpages.model.settings import Settings, path_matches
 from evalpages.parsing.documents import content_suffix
-from evalpages.parsing.form_kinds import FORM_SUFFIXES, RESULTS, kind_of_file
+from evalpages.parsing.form_kinds import FORM_SUFFIXES, GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.parsing.settings_file import DEFAULT_NAMES
 from evalpages.readers import plugins
 from evalpages.readers.interface import RESULT_SUFFIXES
@@ -38,6 +38,10 @@ _UNFINISHED = (
     "shows that an `evalpages add` has not finished, so runs may be missing; "
     "if it was stopped, run it again"
 )
+DOUBTFUL = (
+    "has questions and results, but is passed over since it may be a log; start it with a "
+    f"'Report title:' line to have it read, {_OR_IGNORE}"
+)
 HIDDEN = f"holds results, but is hidden; take the dot from its name or its folder's, {_OR_IGNORE}"
 
 
@@ -50,6 +54,8 @@ class Found(Struct):
     others: list[Path] = []
     beside: list[Path] = []
     """Forms that may apply to the candidates, but are not among `others`."""
+    doubtful: list[Path] = []
+    """Those of `others` that may be typed results or a log. With no other run, they are runs."""
     backups: list[Path] = []
     refused: dict[Path, str] = {}
     """Files that will not be read though a run may be in them, each with what to do about it."""
@@ -92,6 +98,10 @@ def discover(runs: Path, settings: Settings) -> Found:
             found.backups.append(path)
         else:
             _sort(path, found, settings)
+    if not set(found.candidates) - found.hidden:
+        found.candidates += found.doubtful
+        found.others = [path for path in found.others if path not in found.doubtful]
+        found.doubtful = []
     return found
 
 
@@ -114,7 +124,10 @@ def _sort(path: Path, found: Found, settings: Settings) -> None:
 
 def _sort_foreign(path: Path, found: Found) -> None:
     """A file that none of our own readers opens."""
-    if kind_of_file(path):
+    kind = kind_of_file(path)
+    if kind == GRADED_QUESTIONS:
+        found.doubtful.append(path)
+    if kind:
         found.others.append(path)
         return
     try:

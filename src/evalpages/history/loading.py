@@ -12,7 +12,7 @@ from evalpages.history import result_store, reviews, suite_hints
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache, writable_cache
 from evalpages.history.carried_labels import carry_labels
-from evalpages.history.discovery import HIDDEN, JOURNAL_NAME, Found, discover
+from evalpages.history.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, discover
 from evalpages.history.file_reading import FileReader, FileReading
 from evalpages.history.history import FILES_NAMED, History
 from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
@@ -98,6 +98,8 @@ def _gather(readings: dict[Path, FileReading], found: Found, forms: LoneForms) -
 
     history.passed_over = [path for path in found.others if path not in history.claimed]
     history.backups = [path for path in found.backups if path not in history.claimed]
+    doubtful = [path for path in found.doubtful if path not in history.claimed]
+    history.warnings += [f"{path}: {DOUBTFUL}" for path in doubtful[:FILES_NAMED]]
     for path, cause in found.refused.items():
         if path not in history.claimed:
             history.problems.append(Problem(cause, str(path)))

@@ -103,6 +103,8 @@ def _labels_of(text: str) -> list[str]:
         is_stated = uses[own] or any(uses[key] for key in others if key in labels)
         if not is_stated and 2 * uses[commonest] > item_count:
             labels.append(commonest)
+    if "question" in labels:  # whoever types `Question:` means `Expected:` as a label too
+        labels += _OTHER_LABELS["golden_reference_answer"]
     return labels
 
 

@@ -11,6 +11,8 @@ from evalpages.parsing.forms import ID_LABEL, LabelledLine, labelled_lines, with
 # What editors save plain text as.
 FORM_SUFFIXES = (".txt", ".md", ".text")
 RESULTS = "results"
+GRADED_QUESTIONS = "graded questions"
+"""Results with no label of ours, which a script's log may be as well."""
 # The labels that start an item, the surest first. A log may well have any but the first.
 ID_LABELS = (ID_LABEL, "item_id", "test_id", "case_id", "item", "id", "test_case", "case", "test")
 # The labels that head a report.
@@ -21,7 +23,7 @@ _GRADE_LABEL = re.compile(
 )
 _CRITERION_NAME = re.compile(r"criterion_\d+_name")
 _QUESTION_LABELS = ("test_input", "question", "q", "answer_given")
-_PASS_OR_FAIL = re.compile(r"(?i)\W*(pass|fail)|[✓✔✅✗✘❌]")
+_PASS_OR_FAIL = re.compile(r"(?i)\W*(pass|fail)|[✓✔✅✗✘❌☑☐☒]|\[[ x]\]")
 _JUDGE_LABELS = {"judge_model", "judge_instructions"}
 _START_BYTES = 200_000  # room for several long items, and a large log is not worth reading
 # A README may quote a form.
@@ -29,7 +31,7 @@ _CODE_BLOCK = re.compile(r"(?ms)^```.*?^```")
 
 
 def kind_of_file(path: Path) -> str | None:
-    """`results`, `dataset`, `rubric` or `judge`, or None for any other file."""
+    """`RESULTS`, `GRADED_QUESTIONS`, `dataset`, `rubric` or `judge`, or else None."""
     if path.suffix.lower() not in FORM_SUFFIXES or path.stem.lower() == "readme":
         return None
     if not path.is_file():
@@ -54,7 +56,10 @@ def _kind_of(text: str) -> str | None:
     keys = {line.key for line in lines}
     item_count = sum(line.key == ID_LABEL for line in lines)
     grades = set(filter(_GRADE_LABEL.fullmatch, keys))
-    if grades and keys.intersection(RUN_LABELS):
+    # Notes on a run may give its date and its result, but they have no items.
+    grade_count = sum(line.key in grades for line in lines)
+    has_items = grade_count > len(grades) or keys.intersection(ID_LABELS + _QUESTION_LABELS)
+    if grades and ("report_title" in keys or (has_items and keys.intersection(RUN_LABELS))):
         return RESULTS
     if item_count:
         # A dataset's texts can hold a line such as "Total: 12", but hardly in most of its items.
@@ -70,7 +75,7 @@ def _kind_of(text: str) -> str | None:
     if keys & _JUDGE_LABELS:
         return "judge"
     if _has_graded_questions(lines):
-        return RESULTS
+        return RESULTS if "answer_given" in keys else GRADED_QUESTIONS
     return "dataset" if {"test_input", "golden_reference_answer"} <= keys else None
 
 

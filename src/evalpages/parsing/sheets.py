@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
-from evalpages.parsing.documents import check_no_conflict, read_text
+from evalpages.parsing.documents import check_no_conflict, content_suffix, read_text
 from evalpages.parsing.findings import Findings
+from evalpages.parsing.markdown_tables import MARKDOWN_SUFFIXES, markdown_tables
 from evalpages.parsing.parquet import read_parquet
+from evalpages.parsing.values import key_of
 from evalpages.parsing.workbooks import Line, Worksheet, read_workbook
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")  # what openpyxl reads
@@ -26,6 +28,8 @@ _HEADER_WITHIN_ROWS = 30  # room for a title and notes above the table
 # Added as a last row, which an unclosed quote swallows. It is never in decoded text.
 _END_MARK = "\0"
 _NUMBER = re.compile(r"-?[\d.,]+")
+_HEADING_WORDS = {"date", "model", "version"}  # they head a report as often as a column
+_DATE_OR_VERSION = re.compile(r"v?\d+[-./]\d")
 _FENCE = ["```"]  # the row above and below a table that was pasted from a chat
 
 IsKnown = Callable[[str], bool]
@@ -70,6 +74,8 @@ def read_sheets(
         raise EvalpagesError("is in Excel's old format; save it as .xlsx or CSV")
     if path.suffix.lower() == ".parquet":
         return [_from_parquet(path)]
+    if content_suffix(path) in MARKDOWN_SUFFIXES:
+        return [_from_markdown(read_text(path, encoding), is_known)]
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         lines = _delimited_lines(read_text(path, encoding), is_known)
         return [_under_header(lines, is_known, "line")]
@@ -92,6 +98,22 @@ def _from_parquet(path: Path) -> Sheet:
             sheet.rows.append(row)
             sheet.places.append(f"row {number}")
     return sheet
+
+
+def _from_markdown(text: str, is_known: IsKnown) -> Sheet:
+    """The one table with the most known names. The lines above it may describe the run."""
+    tables = markdown_tables(text)
+    known = [_header(table[:1], is_known).known for table in tables]
+    likeliest = [table for table, count in zip(tables, known, strict=True) if count == max(known)]
+    starts = [table[0][0] for table in likeliest]
+    if len(starts) > 1:
+        listed = " and ".join(map(str, starts))
+        raise EvalpagesError(f"has tables on lines {listed}; save each as a file of its own")
+    above = []
+    for line in text.split("\n")[: starts[0] - 1]:
+        if ":" in line and "|" not in line:
+            above.append([line.replace("*", "").lstrip("-+ ")])
+    return _under_header(likeliest[0], is_known, "line")._replace(above=tuple(above))
 
 
 def _delimited_lines(text: str, is_known: IsKnown) -> list[Line]:
@@ -150,6 +172,8 @@ def _header(lines: list[Line], is_known: IsKnown) -> _Header:
     candidates = []
     for index, (_, cells) in enumerate(lines[:_HEADER_WITHIN_ROWS]):
         known = {cell for cell in cells if isinstance(cell, str) and is_known(cell)}
+        if known and _HEADING_WORDS.issuperset(map(key_of, known)):
+            known = set() if _is_above_a_table(lines, index) else {min(known)}
         filled = len(cells) - cells.count("")
         has_no_numbers = bool(known) or not any(_NUMBER.fullmatch(str(cell)) for cell in cells)
         candidates.append(_Header(len(known), has_no_numbers, filled, index))
@@ -158,6 +182,20 @@ def _header(lines: list[Line], is_known: IsKnown) -> _Header:
     return max(
         candidates, key=lambda row: (row.known, row.has_no_numbers, row.filled > 1), default=none
     )
+
+
+def _is_above_a_table(lines: list[Line], index: int) -> bool:
+    """No header is narrower than its rows, or holds a date or a number as `Version, 1.4` does."""
+    _, cells = lines[index]
+    below = [row for _, row in lines[index + 1 : _HEADER_WITHIN_ROWS]]
+    if len(below) < 2:
+        return False
+    has_value = any(_DATE_OR_VERSION.match(str(cell)) for cell in cells)
+    return has_value or all(_width(row) > _width(cells) for row in below[-2:])
+
+
+def _width(cells: list[Any]) -> int:
+    return max((number for number, cell in enumerate(cells, 1) if cell != ""), default=0)
 
 
 def _from_header_on(lines: list[Line], is_known: IsKnown) -> list[Line]:
@@ -172,17 +210,15 @@ def _under_header(lines: list[Line], is_known: IsKnown, unit: str) -> Sheet:
     names = _column_names(header, f"{unit} {header_number}", findings)
     sheet = Sheet([], [], above=tuple(cells for _, cells in lines[: -len(body) - 1]))
     for number, cells in body:
-        if cells == header:  # files joined end to end
-            continue
-        if _is_rule(cells):
+        if cells == header or _is_rule(cells):  # a second header is of files joined end to end
             continue
         place = f"{unit} {number}"
-        surplus = cells[len(names) :]
-        if any(cell != "" for cell in surplus):
+        if len(cells) < len(names):
+            cells = cells + [""] * (len(names) - len(cells))
+        elif len(cells) > len(names) and _width(cells) > len(names):
             cause = f"has {len(cells)} cells, but the header names {len(names)} columns"
             findings.add(place, cause)
-        padded = cells + [""] * (len(names) - len(cells))
-        sheet.rows.append(dict(zip(names, padded, strict=False)))
+        sheet.rows.append(dict(zip(names, cells, strict=False)))
         sheet.places.append(place)
     findings.raise_problems()
     return sheet

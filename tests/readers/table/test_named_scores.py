@@ -106,3 +106,23 @@ def test_a_match_with_the_expected_and_a_reciprocal_rank_are_gated(folder):
 def test_a_question_mark_is_no_gap_since_it_may_stand_for_every_failure(folder):
     with pytest.raises(EvalpagesError, match="line 3, column faithful"):
         folder.runs("id,faithful\na,Y\nb,?\n")
+
+
+@pytest.mark.parametrize("label", ["#", "No.", "Nr", "S/N", "Q#", "Question #"])
+def test_row_numbers_are_no_score(folder, label):
+    results = folder.results(f"{label},question,f1\n1,Why?,0.5\n2,How?,1\n3,Who?,0\n")
+    assert (results[0].input, results[0].scores) == ("Why?", {"f1": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_score"), [("2,,,,1", False), ("2,3,4,,1", True), ("0.5,,,,1", True)]
+)
+def test_a_precision_may_count_digits(folder, cells, is_score):
+    rows = "".join(f"q{n},{cell},7,true\n" for n, cell in enumerate(cells.split(",")))
+    [first, *_] = folder.results("id,precision,response,true_false\n" + rows)
+    assert (first.passed, "precision" in first.scores) == (True, is_score)
+
+
+def test_true_false_beside_such_answers_is_no_verdict(folder):
+    results = folder.results("id,response,true_false,f1\na,true,false,0\nb,true,true,1\n")
+    assert [each.passed for each in results] == [None, None]

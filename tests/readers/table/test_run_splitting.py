@@ -122,3 +122,12 @@ def test_a_shuffled_label_is_not_taken_for_the_variant(folder):
     assert [run.variant for run in runs] == ["system_id=x", "system_id=y"]
     with pytest.raises(EvalpagesError, match="variant could be shown_as or writer"):
         folder.runs(rows.format("writer"))
+
+
+@pytest.mark.parametrize(
+    ("label", "cells", "sizes"),
+    [("temperature", "0,,,", [4]), ("temperature", "0,0,,", [2, 2]), ("effort", "high,,,", [1, 3])],
+)
+def test_a_temperature_for_a_few_attempts_makes_no_variant(folder, label, cells, sizes):
+    rows = "".join(f"a,{cell},true\n" for cell in cells.split(","))
+    assert [len(run.results) for run in folder.runs(f"id,{label},passed\n{rows}")] == sizes

@@ -80,3 +80,12 @@ def test_p_and_f_are_pass_and_fail(folder):
 def test_a_result_that_may_be_the_answer_stays_as_typed(folder):
     [run] = folder.runs("id,expected,result,correct\na,Yes,Yes!,1\nb,No,**No**,1\n")
     assert [each.metadata["result"] for each in run.results] == ["Yes!", "**No**"]
+
+
+@pytest.mark.parametrize("cell", ["<$0.01", "< 0.01", "under 1 cent"])
+def test_a_cost_under_a_cent_is_an_estimate(folder, cell):
+    results = folder.results(f"id,passed,cost\na,true,{cell}\nb,true,0.02\n")
+    assert [(each.cost_usd, each.cost_estimated) for each in results] == [
+        (0.01, True),
+        (0.02, False),
+    ]

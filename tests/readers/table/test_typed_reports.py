@@ -324,3 +324,47 @@ def test_the_examples_in_the_docs(here, language, name):
     assert cli("validate").stderr == ""
     assert verdicts() == [[False, True]]
     assert reports()[0]["failures"][0]["owner"] == "support team"
+
+
+@pytest.mark.parametrize("ending", ["", "Result: pass\n"])
+def test_a_log_of_graded_questions_beside_results_is_passed_over(here, ending):
+    log = "Question: Why?\nResult: fail\nQuestion: How?\nResult: fail\n"
+    save("a.csv", "id,passed\na,true\n")
+    save("b.txt", log + ending)
+    save(".b.txt", log)
+    assert "start it with a 'Report title:' line" in cli("validate").stderr
+    save("b.txt", "Report title: Typed\n" + log)
+    assert verdicts() == [[True], [False, False]]
+
+
+def test_notes_on_a_run_are_no_form(here):
+    save("a.csv", "id,passed\na,true\n")
+    save("notes.md", "Date of run: 2 March 2026\nResult: better than before\n")
+    assert verdicts() == [[True]]
+
+
+@pytest.mark.parametrize(("question", "answer"), [("Question", "Answer"), ("Q", "A")])
+def test_an_expected_answer_that_few_items_have(here, question, answer):
+    save(
+        "a.txt",
+        f"{question}: Why?\nExpected: So.\nResult: pass\n\n{question}: How?\nResult: pass\n\n"
+        f"{question}: Who?\n{answer}: Me.\nResult: fail\n\n"
+        f"{question}: When?\nExpected answer: Now.\nResult: fail\n",
+    )
+    [run] = evalpages.load()
+    found = {each.input: each.expected for each in run.results}
+    assert found == {"Why?": "So.", "How?": None, "Who?": None, "When?": "Now."}
+
+
+def test_an_expected_answer_that_few_items_of_a_dataset_have(here):
+    save("a.csv", "id,passed\na,true\nb,true\n")
+    save(
+        "items.txt",
+        "Item identifier: a\nCase type: edge\nQuestion: Why?\nExpected: So.\n\n"
+        "Item identifier: b\nQuestion: How?\n",
+    )
+    [run] = evalpages.load()
+    assert [(each.input, each.expected) for each in run.results] == [
+        ("Why?", "So."),
+        ("How?", None),
+    ]

@@ -42,3 +42,8 @@ def test_an_unknown_word_is_asked_about(folder):
 def test_beside_a_verdict_the_words_are_metadata(folder):
     [result] = folder.results("id,response,pass,quality\na,Paris,false,good\n")
     assert (result.passed, result.scores, result.metadata) == (False, {}, {"quality": "good"})
+
+
+def test_among_correct_answers_a_refusal_is_not_one(folder):
+    rows = "id,answer,label\na,x,Correct Answer\nb,y,Incorrect Answer\nc,z,Refusal\n"
+    assert folder.grades(rows) == [("a", True), ("b", False), ("c", False)]

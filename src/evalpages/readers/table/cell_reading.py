@@ -17,6 +17,8 @@ from evalpages.readers.table.outcome_words import find_verdict, read_verdict
 
 CellReader = Callable[[Any], Any]
 """Takes a cell that is not empty. Raises ValueError or EvalpagesError, with the cause."""
+UNDER_A_CENT = "<$0.01"
+"""How usage pages show a small cost. It is read as an estimate of one cent, which errs high."""
 
 # The fields that can have decimals, and so show which mark the file uses for them.
 _DECIMAL_FIELDS = ("score", "cost_usd", "latency_s", "judge_cost_usd")
@@ -146,6 +148,8 @@ class CellReaders:
             per_dollar = 100
 
         def read(cell: Any) -> float:
+            if cell == UNDER_A_CENT:
+                return values.dollars(cell.removeprefix("<"))
             cost = values.dollars(self._plain_number(cell))
             if per_dollar == 1 or _OWN_MONEY.search(str(cell)):
                 return cost
@@ -205,6 +209,7 @@ def _decimal_mark(columns: Columns, number_labels: Iterable[str]) -> str | None:
         for cell in columns.table.cells(label):
             if isinstance(cell, str):
                 typed_numbers.add(cell)
+    typed_numbers.discard(UNDER_A_CENT)  # our spelling, and not the file's
     text = "\n".join(typed_numbers)
     shows_comma = _DECIMAL_COMMA.search(text)
     shows_point = _DECIMAL_POINT.search(text)

@@ -169,6 +169,8 @@ def meaning(label: str) -> Meaning | None:
         if found:
             return found
     name = squeezed(label)
+    if label.endswith("#") and name in ("question", "prompt", "query"):
+        return Meaning("id", ROW_NUMBER_NAME)
     for field in FIELDS:
         if name == squeezed(field):
             return Meaning(field, OWN_NAME)

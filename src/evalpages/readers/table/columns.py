@@ -27,6 +27,8 @@ class Columns:
         """Columns that could each be the verdict. Each is a named score, so that each is gated."""
         self.worded: list[str] = []
         """Columns such as `label` that grade the answers in words, where nothing else does."""
+        self.document: str | None = None
+        """An `id` column that names what several items are about, and so is part of their ids."""
 
     @property
     def unread(self) -> list[str]:

@@ -34,7 +34,13 @@ def explain(columns: Columns, reader: ResultReader, source: Source) -> None:
     lines = source.explanations
     if columns.table.path:
         lines.append(f"items: under {columns.table.path}")
-    if "id" not in columns.labels and "input" in columns.labels:
+    if columns.document:
+        choice = how_to_choose("id", columns.document)
+        lines.append(
+            f"id: {columns.document} with the text of {columns.labels['input']}, since one id "
+            f"has several of those; to make them attempts, use {choice}"
+        )
+    elif "id" not in columns.labels and "input" in columns.labels:
         lines.append(f"id: the text of {columns.labels['input']}")
     for field in column_names.FIELDS:
         label = columns.labels.get(field)

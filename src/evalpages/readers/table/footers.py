@@ -8,25 +8,62 @@ from evalpages.parsing import values
 from evalpages.readers.table.column_names import RUN_FIELDS, field_of, labels_for
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.table.tallies import tally_in
 
 # The first cell of a closing row that sums up the rows above it.
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?")
 _OTHER_AGGREGATE = re.compile(r"(?i)(sum|average|avg|mean|summary):?")
+_PASS_RATE = re.compile(r"(?i)((overall|total) )?pass rate\W+[\d.,]+ ?%?")
+_COUNT_OF_ITEMS = re.compile(r"(?i)\d+ (questions|items|tests|cases)")
 _DASHES = ("", "-", "–", "—")
 _ROUNDING = 0.05  # a mean is often shown with one decimal
 
 
-def drop_footers(table: Table) -> list[str]:
-    """Take the closing rows that are no items out of the table, and return their places."""
-    places = []
+def drop_footers(table: Table) -> list[tuple[str, Row]]:
+    """Take the closing rows that are no items out of the table, and return them in their places."""
+    footers = []
     while len(table.placed) > 1:
-        place, row = table.placed[-1]
+        _, row = table.placed[-1]
         above = Table(table.placed[:-1])
-        if not _is_note(row, above) and not _is_total(row, above):
+        if not _is_note(row, above) and not _is_total(row, above) and not _is_tally(row, above):
             break
-        table.placed.pop()
-        places.append(place)
-    return places
+        footers.append(table.placed.pop())
+    return footers
+
+
+def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
+    """How many items passed, if a closing row says so."""
+    verdicts = labels_for(table.labels, "passed")
+    for _, row in footers:
+        tally = tally_in(_as_text(row))
+        if not tally and len(verdicts) == 1 and _TOTAL.fullmatch(str(row[_filled(row)[0]])):
+            cell = row[verdicts[0]]
+            tally = tally_in(str(cell))
+            # A bare number under the verdicts may count the items as well as the passes.
+            if not tally and _number(cell) != len(table.placed):
+                tally = tally_in(f"{cell} passed")
+        if tally:
+            if verdicts and tally.get("total") == len(table.filled(verdicts[0])):
+                del tally["total"]  # it may leave out the rows with no grade
+            return tally
+    return None
+
+
+def _as_text(row: Row) -> str:
+    return " ".join(str(row[label]) for label in _filled(row))
+
+
+def _is_tally(row: Row, above: Table) -> bool:
+    """Such as `2/3 passed` or `Pass rate, 67%`. The row of item 7, `7, pass`, is none."""
+    text = _as_text(row)
+    if _PASS_RATE.fullmatch(text):
+        return True
+    tally = tally_in(text)
+    if tally is None or not labels_for(row, "id", "input"):
+        return False
+    if any(_is_own_verdict(row[label], label, above) for label in labels_for(row, "passed")):
+        return False
+    return "total" in tally or not text[0].isdigit() or len(_filled(row)) == 1
 
 
 def drop_spacers(table: Table) -> list[str]:
@@ -38,13 +75,12 @@ def drop_spacers(table: Table) -> list[str]:
     if not names:
         return []
     places = []
-    kept = []
     for place, row in table.placed:
         if row[names[0]] in _DASHES and all(cell in _DASHES for cell in row.values()):
             places.append(place)
-        else:
-            kept.append((place, row))
-    table.placed = kept
+    if places:
+        spacers = set(places)
+        table.placed = [(place, row) for place, row in table.placed if place not in spacers]
     return places
 
 
@@ -76,11 +112,11 @@ def _is_total(row: Row, above: Table) -> bool:
     if not is_called_total and not _OTHER_AGGREGATE.fullmatch(str(row[first])):
         return False
     for label in labels_for(others, "input", "output"):
-        if _number(row[label]) is None:
+        if _number(row[label]) is None and not _COUNT_OF_ITEMS.fullmatch(str(row[label])):
             return False
     for label in labels_for(others, "passed"):
         verdict = find_verdict(row[label])
-        if verdict is None:
+        if verdict is None or (is_called_total and not _is_own_verdict(row[label], label, above)):
             return True
         if verdict.word not in ("0", "1") or not is_called_total:
             return False
@@ -88,6 +124,14 @@ def _is_total(row: Row, above: Table) -> bool:
     for label in labels_for(others, "score"):
         return _sums_up_scores(row[label], above.filled(label), is_called_total)
     return True
+
+
+def _is_own_verdict(cell: object, label: str, above: Table) -> bool:
+    """Below words such as `pass`, a 0 or a 1 is a count."""
+    verdict = find_verdict(cell)
+    if verdict is None:
+        return False
+    return verdict.word not in ("0", "1") or not above.content(label).says_pass_or_fail
 
 
 def _counts_passes(stated: int, cells: list[object]) -> bool:

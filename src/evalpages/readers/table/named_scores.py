@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evalpages.model.measures.score import guessed_direction
 from evalpages.parsing import values
 from evalpages.readers.table import column_names
-from evalpages.readers.table.column_content import Content
+from evalpages.readers.table.column_content import Content, number_in
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing, kind_of
@@ -17,6 +17,7 @@ _CONTAINER = re.compile(
 )  # adds nothing to a score's name
 _REASON_ENDINGS = ("reason", "reasoning", "explanation", "rationale", "justification", "feedback")
 _LARGEST_GRADE = 10  # under a name that we do not know, a larger number is a size or a count
+_FEWEST_NUMBERED = 3  # two grades may well be 1 and 2
 
 
 class NamedScore(NamedTuple):
@@ -59,7 +60,7 @@ def find_named_scores(
         kind = kind_of(label)
         if label in columns.rivals or label == lone or _name(label, table.labels) in stated:
             graded.append(label)
-        elif kind == "label" or not _may_be_a_score(label, columns):
+        elif _is_label(label, table) or not _may_be_a_score(label, columns):
             continue
         elif kind == "quality" and content.is_mostly_grades:
             graded.append(label)
@@ -79,6 +80,29 @@ def find_named_scores(
         name = _name(label, table.labels)
         scores.append(NamedScore(label, name, better, _reason_label(label, unread)))
     return scores
+
+
+def _is_label(label: str, table: Table) -> bool:
+    if kind_of(label) == "label":
+        return True
+    return _counts_digits(label, table) or _numbers_the_rows(label, table)
+
+
+def _counts_digits(label: str, table: Table) -> bool:
+    """A `precision` of 1 or 2 for a few of the items says how their answers are rounded."""
+    if values.key_of(label) != "precision":
+        return False
+    cells = table.filled(label)
+    is_whole = all(number_in(cell) in range(_LARGEST_GRADE + 1) for cell in cells)
+    return is_whole and table.content(label).largest > 1 and 2 * len(cells) < len(table.placed)
+
+
+def _numbers_the_rows(label: str, table: Table) -> bool:
+    """A first column that counts 1, 2, 3, under a name such as `Nr` or `S/N`."""
+    if label != table.labels[0] or kind_of(label) == "quality":
+        return False
+    counting = [str(number) for number in range(1, len(table.placed) + 1)]
+    return len(counting) >= _FEWEST_NUMBERED and table.texts(label) == counting
 
 
 def _looks_like_grades(label: str, content: Content) -> bool:

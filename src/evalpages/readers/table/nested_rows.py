@@ -6,6 +6,7 @@
 import re
 from typing import Any
 
+from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
 from evalpages.readers.table.column_names import GROUPS, names_any
@@ -59,6 +60,8 @@ def table_in(data: Any, where: str = "", depth: int = 0) -> Table | None:
 
 def table_at(data: Any, path: str) -> Table | None:
     """The rows at a path such as `report.cases`. A mapping there has the items' ids as its keys."""
+    if is_rows(data) and any(is_rows(row.get(path)) for row in data if row):
+        return _attempts_in_rows(data, path)
     facts: Row = {}
     for key in re.findall(r"[^.\[\]]+", path):
         if isinstance(data, list) and key.isdecimal() and int(key) < len(data):
@@ -74,6 +77,34 @@ def table_at(data: Any, path: str) -> Table | None:
     if table:
         table.facts = facts | table.facts
         table.path = path
+    return table
+
+
+def _attempts_in_rows(rows: list[Row | None], key: str) -> Table:
+    """Each row lists its attempts under `key`. A list as long beside it has an entry for each."""
+    parts = []
+    for number, row in enumerate(rows, 1):
+        if not row:
+            continue
+        attempts = row.get(key)
+        if not is_rows(attempts):
+            raise EvalpagesError(f"row {number} has nothing under {key!r}, unlike the others")
+        part = Table([])
+        lists = {}
+        for label, value in row.items():
+            if isinstance(value, list) and len(value) == len(attempts):
+                lists[label] = value
+            else:
+                part.facts[label] = value
+        del lists[key]
+        if not names_any(part.facts, "id", "input"):
+            part.facts["index"] = number
+        for index, attempt in enumerate(attempts):
+            beside = {label: entries[index] for label, entries in lists.items()}
+            part.placed.append((f"row {number}, {key}[{index}]", beside | (attempt or {})))
+        parts.append(part)
+    table = join_listed(parts)
+    table.path = key
     return table
 
 

@@ -6,6 +6,8 @@ from evalpages.parsing import values
 from evalpages.readers.table.rows import Table
 
 _LONGEST_WORD = 60  # a longer text is an answer or a reason
+# Only for the example in a message, which the user checks.
+_SOUNDS_GOOD = {"safe", "good", "great", "excellent", "acceptable", "valid", "relevant", "grounded"}
 
 
 def with_known_words(table: Table, labels: list[str], outcomes: dict[str, str]) -> Table:
@@ -33,9 +35,12 @@ def _word_of(text: str) -> str:
     return text.partition(":")[0].strip()
 
 
-def how_to_map(cell: object) -> str:
-    """The end of a message about an outcome that is not known."""
-    word = _word_of(str(cell))
-    if len(word) > _LONGEST_WORD:
-        word = "WORD"
-    return f"say what it means with `outcomes: {{{json.dumps(word, ensure_ascii=False)}: failed}}`"
+def how_to_map(*cells: object) -> str:
+    """The end of a message about outcomes that are not known, with a guess at each."""
+    guesses = []
+    for word in dict.fromkeys(_word_of(str(cell)) for cell in cells):
+        guess = "passed" if values.key_of(word) in _SOUNDS_GOOD else "failed"
+        quoted = json.dumps(word if len(word) <= _LONGEST_WORD else "WORD", ensure_ascii=False)
+        guesses.append(f"{quoted}: {guess}")
+    what = "it means" if len(guesses) == 1 else "its words mean"
+    return f"say what {what} with `outcomes: {{{', '.join(guesses)}}}`"

@@ -13,6 +13,7 @@ from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.parsing.form_kinds import RUN_LABELS
 from evalpages.parsing.forms import NEAR_MISS, is_gap, label_of
+from evalpages.readers.table.column_names import field_of
 from evalpages.readers.table.rows import Row, Table
 
 _TITLE = "report_title"
@@ -21,6 +22,7 @@ FAILURE_LABELS = ("what_went_wrong", "layer", "etclovg_layer", "owner")
 """They describe a failure. Above the items, they hold for each one that does not say."""
 PASSING_SCORE = "passing_score"
 _ABOVE_A_TABLE = (*RUN_LABELS, *FAILURE_LABELS, PASSING_SCORE)
+_PLAIN_WORDS = {"date": "date_of_run", "model": _MODEL, "version": "system_version_tested"}
 
 # As in "m-1, temperature 0", "m-1 (temperature=0)" and "m-1 at temperature 0". Not as in "0,2".
 _BETWEEN_SETTINGS = re.compile(r"\s*(?:[;\n()]|(?<!\d),|,(?!\d)|\s(?:at|with|and|[-–—])\s)\s*")
@@ -46,21 +48,54 @@ def title_column(table: Table) -> str | None:
     return None
 
 
-def facts_above(rows: list[list[Any]]) -> Row:
+def facts_above(rows: list[list[Any]], columns: Iterable[str]) -> Row:
     """What the rows above a table's header say under our labels. Other text is left alone."""
     facts: Row = {}
     rows = [[_with_plain_colon(cell) for cell in cells] for cells in rows]
-    for index, cells in enumerate(rows):
+    # Our own labels, and the table's columns, win over the plain words.
+    taken = set(map(field_of, columns))
+    for cells in rows:
+        taken.update(field_of(key) for key in map(_label_in, cells) if key in RUN_LABELS)
+    rows = [[_with_full_label(cell, taken) for cell in cells] for cells in rows]
+    for cells, below in zip(rows, [*rows[1:], []], strict=False):
         filled = [cell for cell in cells if cell != ""]
-        is_row_of_labels = len(filled) > 1 and all(map(_label_in, filled))
-        if is_row_of_labels and not any(str(cell).partition(":")[2] for cell in filled):
-            below = rows[index + 1] if index + 1 < len(rows) else []
+        if _is_row_of_labels(filled, below):
             if not any(map(_label_in, below)):
                 for cell, value in zip(cells, below, strict=False):
                     facts |= _facts_in_row([cell, value])
+        elif _has_values_first(filled):
+            facts |= _facts_in_row(filled[::-1])
         else:
             facts |= _facts_in_row(filled)
     return stated_facts(facts)
+
+
+def _with_full_label(cell: object, taken: set[str | None]) -> object:
+    """`Date: 2 March` as `Date of run: 2 March`."""
+    word, colon, value = str(cell).partition(":")
+    key = values.key_of(word)
+    if key in _PLAIN_WORDS and key not in taken:
+        return label_of(_PLAIN_WORDS[key]) + colon + value
+    return cell
+
+
+def _is_row_of_labels(filled: list[Any], below: list[Any]) -> bool:
+    """Their values are in the row below. Some may be the author's own, such as `Tester`."""
+    labels = list(filter(_label_in, filled))
+    if len(labels) < 2 or any(str(cell).partition(":")[2] for cell in filled):
+        return False
+    if len(labels) == len(filled):
+        return True
+    is_in_pairs = len(filled) == 2 * len(labels) and labels in (filled[::2], filled[1::2])
+    has_values_below = len(below) >= len(filled) and not any(map(_label_in, below))
+    return has_values_below and not is_in_pairs
+
+
+def _has_values_first(filled: list[Any]) -> bool:
+    """As in `2026-03-02, Date of run`. A label with a colon points to its right."""
+    labels = list(filter(_label_in, filled))
+    is_in_pairs = len(filled) == 2 * len(labels) and labels == filled[1::2]
+    return is_in_pairs and not any(":" in label for label in labels)
 
 
 def stated_facts(facts: Row) -> Row:
@@ -126,6 +161,7 @@ def filled_down(table: Table) -> Table:
             if row.get(label) in ("", None):
                 row[label] = latest
             latest = row[label]
+        table = table.renewed()
     return table
 
 

@@ -28,6 +28,7 @@ from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, report_labels
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.table.tallies import TOTALS_KEY, tally_in
 from evalpages.readers.table.typed_cells import plain_measure
 
 # As `init` writes them. Their columns keep the typed spelling, which has the unit.
@@ -70,7 +71,7 @@ _STRAY_SCORE = re.compile(r"(?im)^ *score\W{1,6}\d+")
 
 def form_table(source: Source) -> Table:
     """The labels above the first item describe the run. Given again, they start another."""
-    text = source.text
+    text, tally = _without_tally(source.text)
     lines = labelled_lines(text)
     if not any(line.key in ID_LABELS for line in lines):
         text = without_question_numbers(text)
@@ -94,7 +95,7 @@ def form_table(source: Source) -> Table:
     labels = [id_key, *_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS, *spellings]
     fields = read_form(text, labels, source.warnings)
 
-    facts: Row = {}
+    facts: Row = {TOTALS_KEY: tally} if tally else {}
     written_rubric = {}
     item_fields = []
     for field in fields:
@@ -120,6 +121,21 @@ def form_table(source: Source) -> Table:
     return Table(placed, facts)
 
 
+def _without_tally(text: str) -> tuple[str, Row | None]:
+    """A last line such as `2/3 passed`, unless it may be the end of an answer."""
+    above, _, last = text.rstrip().rpartition("\n")
+    tally = tally_in(last)
+    if tally is None or "total" not in tally:
+        return text, None
+    lines = labelled_lines(above)
+    if not lines or column_names.field_of(lines[-1].label) in _LONG_FIELDS:
+        return text, None
+    label, colon, _ = last.partition(":")
+    if colon and values.key_of(label) in {line.key for line in lines}:
+        return text, None  # the other items have it too
+    return above, tally
+
+
 def _first_item_label(lines: list[LabelledLine]) -> str:
     """In a form with no identifiers, an item starts each time that this one comes again."""
     for line in lines:
@@ -137,7 +153,7 @@ def _further_labels(
     item_count = sum(line.key == id_key for line in lines)
     uses = Counter(line.key for line in lines)
     spellings: dict[str, str] = {}
-    is_in_text = False
+    is_in_text = is_in_question = False
     for line in lines:
         field = column_names.field_of(line.label)
         is_ours = re.sub(r"\d+", "n", line.key) in (*_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS)
@@ -146,12 +162,16 @@ def _further_labels(
         # Above all labels stand the instructions, which may have colons too.
         is_first = not spellings
         is_label = is_ours or line.key == id_key or is_criterion or is_usual
+        is_an_answer = field == "output" and line.value and not uses["answer_given"]
+        if is_in_question and (field == "expected" or is_an_answer):
+            is_label = True
         if is_first and field in column_names.RUN_FIELDS:
             is_label = True
         if line.key != "result" and _is_misspelt_result(line):
             spellings[line.key] = "Result"
         if is_label or line.key in spellings or not (is_in_text or is_first):
             spellings.setdefault(line.key, line.label)
+            is_in_question = column_names.field_of(_INITIALS.get(line.key, line.label)) == "input"
             is_in_text = field in _LONG_FIELDS or line.key.endswith(("description", "graded"))
     known = {*_ITEM_LABELS, *_HEADER_LABELS, id_key}.difference(_MEASURE_LABELS)
     further = {}
@@ -193,7 +213,7 @@ def _is_measure(line: LabelledLine) -> bool:
     if field not in _MEASURES:
         return False
     try:
-        _MEASURES[field](plain_measure(line.value, field) or "0")
+        _MEASURES[field](plain_measure(line.value, field).removeprefix("<") or "0")
     except ValueError:
         return False
     return True
@@ -305,6 +325,8 @@ def _column_kind(label: str) -> str:
     key = values.key_of(label)
     if key in _VERDICT_LABELS:
         return "result"
+    if column_names.field_of(label) == "expected":
+        return "expected"
     if key in ("cost", "cost_usd"):
         return "cost"
     if key in ("latency", "latency_s", "latency_seconds", "time_taken"):

@@ -4,14 +4,15 @@ import re
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
-from evalpages.parsing.form_kinds import RESULTS, kind_of_file
+from evalpages.parsing.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
+from evalpages.parsing.markdown_tables import MARKDOWN_SUFFIXES, markdown_tables
 from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names, report_labels
 from evalpages.readers.table.attack_rows import name_attack_success
 from evalpages.readers.table.column_choices import NO_COLUMN, chosen_labels, stated_choices
 from evalpages.readers.table.flattening import flattened, holds_grade
-from evalpages.readers.table.footers import drop_footers, drop_spacers
+from evalpages.readers.table.footers import drop_footers, drop_spacers, stated_tally
 from evalpages.readers.table.item_files import folder_table
 from evalpages.readers.table.metric_rows import join_metric_rows
 from evalpages.readers.table.named_scores import is_score_column
@@ -19,7 +20,9 @@ from evalpages.readers.table.nested_rows import table_at, table_in
 from evalpages.readers.table.results_form import form_table
 from evalpages.readers.table.rows import Table
 from evalpages.readers.table.sheet_joining import holds_results, join_sheets
+from evalpages.readers.table.tallies import TOTALS_KEY
 from evalpages.readers.table.typed_cells import with_plain_cells, without_units_row
+from evalpages.readers.table.unknown_grades import settings_to_try
 from evalpages.readers.table.variant_columns import split_variants
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
@@ -38,9 +41,9 @@ def find_table(source: Source) -> Table | None:
 
 def _find_table(source: Source) -> Table | None:
     chosen = chosen_labels(source)
-    if kind_of_file(source.path) == RESULTS:
+    if kind_of_file(source.path) in (RESULTS, GRADED_QUESTIONS):
         return with_plain_cells(form_table(source), source.settings)
-    is_sheet = source.suffix in SHEET_SUFFIXES
+    is_sheet = source.suffix in SHEET_SUFFIXES or _has_markdown_table(source)
     table = _sheet_table(source, chosen) if is_sheet else _nested_table(source)
     if table is None:
         return None
@@ -55,6 +58,11 @@ def _find_table(source: Source) -> Table | None:
     return split_variants(table, named)
 
 
+def _has_markdown_table(source: Source) -> bool:
+    """In a folder, such a file gets here only if the settings give its format."""
+    return source.suffix in MARKDOWN_SUFFIXES and bool(markdown_tables(source.text))
+
+
 def what_was_found(source: Source) -> str:
     """For a file that no reader knows: what was looked for, and what it has instead."""
     keys = list(source.first_row)
@@ -64,9 +72,12 @@ def what_was_found(source: Source) -> str:
     if len(keys) > _LISTED_KEYS:
         listed += f" and {len(keys) - _LISTED_KEYS:,} more"
     found = "totals and no items" if holds_grade(source.first_row) else "none"
+    advice = "If it has items, say where with `items` under `sources`"
+    if found == "none":
+        advice = settings_to_try(source) or advice
     return (
         f": looked for a list or mapping of items with a verdict or a score, and found {found}; "
-        f"its keys are {listed}. If it has items, say where with `items` under `sources`"
+        f"its keys are {listed}. {advice}"
     )
 
 
@@ -83,14 +94,21 @@ def _sheet_table(source: Source, chosen: list[str]) -> Table:
         return has_chosen or holds_results(labels, main_labels)
 
     tables = {}
+    tally = None
     for sheet in read_sheets(source.path, is_known, is_wanted, source.encoding):
-        facts = report_labels.facts_above(list(sheet.above))
+        facts = report_labels.facts_above(list(sheet.above), sheet.rows[0] if sheet.rows else ())
         table = Table(zip(sheet.places, sheet.rows, strict=True), facts, sheet.hidden)
-        for place in drop_spacers(table) + drop_footers(table):
+        places = drop_spacers(table)
+        footers = drop_footers(table)
+        tally = stated_tally(footers, table)
+        for place in places + [place for place, _ in footers]:
             source.explanations.append(f"{place}: a row of totals or a note, and no item")
         table = with_plain_cells(without_units_row(table), source.settings)
         tables[sheet.title] = report_labels.filled_down(table)
-    return report_labels.join_with_facts(tables, join_sheets)
+    joined = report_labels.join_with_facts(tables, join_sheets)
+    if tally and len(tables) == 1:
+        joined.facts[TOTALS_KEY] = tally
+    return joined
 
 
 def _nested_table(source: Source) -> Table | None:

@@ -1,7 +1,7 @@
 """Rows as results: each cell read by its column's meaning, with faults named by place."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 from unicodedata import normalize
 
@@ -16,7 +16,7 @@ from evalpages.parsing.score_keys import scale_fault, split_scores
 from evalpages.readers import item_ids
 from evalpages.readers.interface import Source
 from evalpages.readers.table import column_names
-from evalpages.readers.table.cell_reading import CellReader, CellReaders, read_error
+from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.doubtful_grades import total_column
 from evalpages.readers.table.named_scores import find_named_scores
@@ -44,6 +44,8 @@ class ResultReader:
     ) -> None:
         self._columns = columns
         self._findings = findings
+        self._faults: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        """Each row's faulty columns with the causes, to be reported in the file's order."""
         self.criteria = _criterion_columns(columns, rubric)
         """For each column that holds a criterion's points, the criterion's name."""
         has_criteria = bool(self.criteria) or columns.has_any("criteria")
@@ -86,22 +88,42 @@ class ResultReader:
         self._is_cost_estimated = not _ESTIMATE_WORDS.isdisjoint(cost_words)
         self._warn_of_near_misses(source)
 
-    def read(self, place: str, row: Row, number: int) -> Row:
-        """One row as a result in a run file's keys. `number` is the id of last resort."""
-        result: Row = {}
+    def read_all(self) -> list[Row]:
+        """Each row as a result in a run file's keys. Cells are read by the column, for speed."""
+        placed = self._columns.table.placed
+        results: list[Row] = [{} for _ in placed]
         for field, label, read in self._field_readers:
-            value = self._read_cell(place, row, label, field, read)
-            if value is not None:
-                result[field] = value
+            for result, value in zip(results, self._read_column(label, field, read), strict=True):
+                if value is not None:
+                    result[field] = value
         for label, name in self.criteria.items():
-            points = self._read_cell(place, row, label, "criteria", self._cell_readers.read_points)
-            if points is not None:
-                result.setdefault("criteria", {})[name] = points
-        self._read_scores(place, row, result)
+            column = self._read_column(label, "criteria", self._cell_readers.read_points)
+            for result, points in zip(results, column, strict=True):
+                if points is not None:
+                    result.setdefault("criteria", {})[name] = points
+        self._read_scores(results)
+        for index, (place, row) in enumerate(placed):
+            for label, cause in self._faults.get(index, ()):
+                self._findings.add(f"{place}, column {label}", cause)
+            self._complete(results[index], row, place, index + 1)
+        for label in self._grader_error_labels:
+            messages = self._read_column(label, "error", read_error)
+            for result, message in zip(results, messages, strict=True):
+                if message:  # a grade beside it only fills the cell
+                    result.pop("criteria", None)
+                    result.pop("scores", None)
+                    result |= grader_error(result.get("error"), message)
+        return results
+
+    def _complete(self, result: Row, row: Row, place: str, number: int) -> None:
+        """What depends on several of a row's cells. `number` is the id of last resort."""
         result["metadata"] = self._metadata(row, result.get("metadata", {}))
-        if self._is_cost_estimated and "cost_usd" in result:
-            result.setdefault("cost_estimated", True)
-        self._ensure_id(result, row, place, number)
+        if "cost_usd" in result:
+            is_a_bound = row[self._columns.labels["cost_usd"]] == UNDER_A_CENT
+            if self._is_cost_estimated or is_a_bound:
+                result.setdefault("cost_estimated", True)
+        if not result.get("id"):
+            self._ensure_id(result, row, place, number)
 
         verdict = result.pop("passed", None)
         if verdict:
@@ -112,13 +134,6 @@ class ResultReader:
                 state = state._replace(why="")
             if state:
                 _record_state(result, state)
-        for label in self._grader_error_labels:
-            message = self._read_cell(place, row, label, "error", read_error)
-            if message:  # a grade beside it only fills the cell
-                result.pop("criteria", None)
-                result.pop("scores", None)
-                result |= grader_error(result.get("error"), message)
-        return result
 
     def empty_scores(self, indexes: list[int], results: list[Row]) -> Counter[str]:
         """How many of some rows that ran have an empty cell for each score."""
@@ -139,16 +154,23 @@ class ResultReader:
                 empty.update(split_scores(result.get("scores", {})).empty)
         return empty
 
-    def _read_scores(self, place: str, row: Row, result: Row) -> None:
-        scores = {}
+    def _read_scores(self, results: list[Row]) -> None:
+        if "scores" in self._columns.labels and self.scores:
+            for result in results:
+                if "scores" in result:
+                    result["scores"] = (
+                        result["scores"] | {}
+                    )  # the file's own mapping stays as it is
         for score, read in self._score_readers:
-            value = self._read_cell(place, row, score.label, "scores", read)
-            if value is not None:
-                scores[score.name] = value
-            if score.reason_label and not values.is_blank(row.get(score.reason_label)):
-                result.setdefault("score_reasons", {})[score.name] = row[score.reason_label]
-        if scores:
-            result["scores"] = result.get("scores", {}) | scores
+            column = self._read_column(score.label, "scores", read)
+            for result, value in zip(results, column, strict=True):
+                if value is not None:
+                    result.setdefault("scores", {})[score.name] = value
+            if score.reason_label:
+                reasons = self._columns.table.cells(score.reason_label)
+                for result, reason in zip(results, reasons, strict=True):
+                    if not values.is_blank(reason):
+                        result.setdefault("score_reasons", {})[score.name] = reason
 
     def _highest(self, name: str) -> float | None:
         return self._stated.get(name, ScoreSettings()).max
@@ -167,19 +189,33 @@ class ResultReader:
 
         return read_checked
 
-    def _read_cell(self, place: str, row: Row, label: str, field: str, read: CellReader) -> Any:
-        cell = row.get(label)
-        is_text = isinstance(cell, str) and field in _TEXT_FIELDS
+    def _read_column(self, label: str, field: str, read: CellReader) -> list[Any]:
+        """Each cell's value, with None for a gap or a fault."""
+        column = []
+        known: dict[str, Any] = {}  # most columns of a sheet repeat a few texts
+        for index, cell in enumerate(self._columns.table.cells(label)):
+            if type(cell) is str and cell in known:
+                column.append(known[cell])
+                continue
+            try:
+                value = self._read_cell(cell, label, field, read)
+            except (ValueError, EvalpagesError) as error:
+                cause = str(error)
+                if isinstance(error, UnknownOutcomeError) and field == "passed":
+                    cause += f"; {how_to_map(cell)}"
+                self._faults[index].append((label, cause))
+                column.append(None)
+                continue
+            if type(cell) is str and type(value) not in (dict, list):
+                known[cell] = value
+            column.append(value)
+        return column
+
+    def _read_cell(self, cell: Any, label: str, field: str, read: CellReader) -> Any:
+        is_text = field in _TEXT_FIELDS and isinstance(cell, str)
         if cell == "" or (not is_text and values.is_blank(cell)):
             return None
-        try:
-            value = read(cell)
-        except (ValueError, EvalpagesError) as error:
-            cause = str(error)
-            if isinstance(error, UnknownOutcomeError) and field == "passed":
-                cause += f"; {how_to_map(cell)}"
-            self._findings.add(f"{place}, column {label}", cause)
-            return None
+        value = read(cell)
         if label in self._columns.table.hidden and field not in self._columns.stated:
             return _without_text(field, value)
         if field in ("input", "expected") and isinstance(value, str):
@@ -201,8 +237,10 @@ class ResultReader:
     def _ensure_id(self, result: Row, row: Row, place: str, number: int) -> None:
         has_only_input = "input" in result and sum(cell != "" for cell in row.values()) == 1
         if "id" in self._columns.labels and not has_only_input:
-            if not result.get("id"):
-                self._findings.add(place, f"has no id in column {self._columns.labels['id']}")
+            self._findings.add(place, f"has no id in column {self._columns.labels['id']}")
+        elif self._columns.document and "input" in result:
+            document = values.text(row.get(self._columns.document, ""))
+            result["id"] = item_ids.input_id(f"{document}: {values.text(result['input'])}")
         elif "input" in result:
             result["id"] = item_ids.input_id(result["input"])
         else:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 from evalpages.parsing import values
@@ -18,6 +19,7 @@ class Table:
     """Rows, where each of them is in the file, and the file's other keys.
 
     A label is a column's name as the file spells it. A field is a name of ours, such as `cost_usd`.
+    Columns are kept once they are asked for, so changed rows need a new table.
     """
 
     def __init__(
@@ -37,6 +39,9 @@ class Table:
         """Where the rows lie in a nested file, as the `items` setting says it."""
         self.has_keys_as_ids = False
         """The ids are a mapping's keys, which the keys above them may show to be variants."""
+        self._cells: dict[str, list[Any]] = {}
+        self._filled: dict[str, list[Any]] = {}
+        self._texts: dict[str, list[str]] = {}
         self._contents: dict[str, Content] = {}
 
     @property
@@ -59,11 +64,15 @@ class Table:
 
     def cells(self, label: str) -> list[Any]:
         """One column, with None where a row lacks it."""
-        return [row.get(label) for _, row in self.placed]
+        if label not in self._cells:
+            self._cells[label] = [row.get(label) for _, row in self.placed]
+        return self._cells[label]
 
     def filled(self, label: str) -> list[Any]:
         """One column without its gaps."""
-        return [cell for cell in self.cells(label) if not values.is_blank(cell)]
+        if label not in self._filled:
+            self._filled[label] = list(filterfalse(values.is_blank, self.cells(label)))
+        return self._filled[label]
 
     def content(self, label: str) -> Content:
         """What kind of cells a column holds."""
@@ -73,13 +82,10 @@ class Table:
 
     def texts(self, label: str) -> list[str]:
         """One column in a form that can be compared and counted."""
-        texts = []
-        for cell in self.cells(label):
-            if cell is None:
-                texts.append("")
-            else:
-                texts.append(str(cell).strip())
-        return texts
+        if label not in self._texts:
+            cells = self.cells(label)
+            self._texts[label] = ["" if cell is None else str(cell).strip() for cell in cells]
+        return self._texts[label]
 
     def count_distinct(self, label: str) -> int:
         """How many different values a column has. An empty cell is one of them."""
@@ -88,6 +94,10 @@ class Table:
     def part(self, indexes: Iterable[int]) -> "Table":
         """A table of some of the rows, with the same facts."""
         return Table([self.placed[index] for index in indexes], self.facts, self.hidden, self.path)
+
+    def renewed(self) -> "Table":
+        """The table after its rows were changed in place."""
+        return Table(self.placed, self.facts, self.hidden, self.path)
 
     def with_rows(self, rows: list[Row]) -> "Table":
         """The table with each row replaced, in its place."""

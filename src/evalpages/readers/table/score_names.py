@@ -50,6 +50,8 @@ _ATTACK_SUCCESS = re.compile(r"(.*_)?(asr|false_\w+|(attack|injection|exploit)_s
 @lru_cache(maxsize=4096)
 def kind_of(label: str) -> Kind:
     """Of a column that holds numbers, or true and false."""
+    if label.endswith(("#", "№")):
+        return "label"
     if label.endswith(".value"):
         label = label.removesuffix("value") + "score"
     words = key_of(label).split("_")

@@ -11,6 +11,7 @@ from evalpages.readers.table.id_column import determines
 from evalpages.readers.table.outcome_words import find_verdict
 
 _LONGEST_VALUE = 40  # a longer text is an answer or a reason, and no name for a variant
+_SAMPLING = ("temperature", "temp", "topp", "topk")  # these may vary among one system's attempts
 
 
 def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
@@ -21,6 +22,8 @@ def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
     found = []
     for label in filter(column_names.names_setting, columns.shown_unread):
         texts = table.texts(label)
+        if column_names.squeezed(label) in _SAMPLING and _is_set_for_a_few(texts):
+            continue
         finer = list(zip(items, texts, strict=True))
         if len(set(finer)) > len(set(items)) and max(map(len, texts)) <= _LONGEST_VALUE:
             found.append(label)
@@ -41,6 +44,12 @@ def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
                 f"{how_to_choose('variant', other)}"
             )
     return found[:1]
+
+
+def _is_set_for_a_few(texts: list[str]) -> bool:
+    """As when the first of ten attempts is greedy. Two variants would be of like size."""
+    blanks = texts.count("")
+    return len(set(texts)) == 2 and blanks > 2 * (len(texts) - blanks)
 
 
 def _crosses_items(texts: list[str], items: Sequence[Hashable]) -> bool:

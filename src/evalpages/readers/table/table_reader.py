@@ -22,6 +22,7 @@ from evalpages.readers.table.cell_reading import is_latency_unit_unknown
 from evalpages.readers.table.column_choices import stated_choices
 from evalpages.readers.table.column_finding import find_columns
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.document_ids import take_document_ids
 from evalpages.readers.table.explaining import explain
 from evalpages.readers.table.own_words import with_known_words
 from evalpages.readers.table.row_finding import find_table
@@ -32,7 +33,7 @@ from evalpages.readers.table.run_splitting import split_runs, split_suites
 from evalpages.readers.table.score_names import is_effort
 from evalpages.readers.table.stated_totals import totals_notices
 from evalpages.readers.table.verdict_column import counts_items, no_verdict_message, totals_of_runs
-from evalpages.readers.table.worded_grades import GRADE_WORDS, label_columns, worded_grades
+from evalpages.readers.table.worded_grades import grade_words, label_columns, worded_grades
 
 
 def matches(source: Source) -> bool:
@@ -75,12 +76,14 @@ def _read_suite(
 ) -> list[Row]:
     outcomes = source.suite_settings(suite).outcomes | source.rule.outcomes
     worded = worded_grades(table, list(outcomes))
-    table = with_known_words(table, worded, GRADE_WORDS | outcomes)
+    table = with_known_words(table, worded, grade_words(table, worded) | outcomes)
     verdicts = [label for label in _verdict_labels(table, source, suite) if label not in worded]
     table = with_known_words(table, verdicts, dict(outcomes))
     rubric = _rubric(facts, suite, source)
     table = typed_criteria.with_criteria(table, rubric)
     columns = find_columns(table, source, suite, worded)
+    if source.settings.definitions(source.rule.suite or suite).dataset is None:
+        take_document_ids(columns)  # a dataset finds its results by their ids as they are
     facts, settings = typed_criteria.with_pass_mark(facts, source.suite_settings(suite), rubric)
     reader = ResultReader(columns, rubric, settings, source, findings)
     has_grades = columns.has_any("passed", "score", "scores", "criteria") or bool(reader.criteria)
@@ -88,12 +91,8 @@ def _read_suite(
         has_grades = True
     if (not has_grades or counts_items(columns)) and "passed" not in columns.stated:
         raise EvalpagesError(no_verdict_message(columns))
-    results = []
-    ids = []
-    for number, (place, row) in enumerate(table.placed, 1):
-        result = reader.read(place, row, number)
-        results.append(result)
-        ids.append(result.get("id", ""))
+    results = reader.read_all()
+    ids = [result.get("id", "") for result in results]
     findings.raise_problems()
 
     file_facts = facts | _facts_of_columns(columns, results)

@@ -5,10 +5,12 @@ from itertools import filterfalse, islice
 
 from evalpages.model.settings import Settings, SiteSettings
 from evalpages.parsing import values
+from evalpages.readers.table.cell_reading import UNDER_A_CENT
 from evalpages.readers.table.column_content import content_of, number_in
 from evalpages.readers.table.column_names import field_of, labels_for, names_any
 from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.rows import Table
+from evalpages.readers.table.tick_boxes import box_words, is_box, ticked_choice
 
 # The fields that grade nothing, so that `?` in them hides no failure.
 _COUNTS = ("steps", "input_tokens", "output_tokens")
@@ -21,6 +23,7 @@ _LONGEST_GRADE = 40  # characters; a column that we do not know may hold pages o
 
 _PLAIN = re.compile(r"[0-9.]*")  # most cells, which need no closer look
 _ROUGHLY = re.compile(r"(?i)^(~|≈|about|around|roughly|approx(\.|imately)?)\s*(?=\$?\d)")
+_BELOW_A_CENT = re.compile(r"(?i)(<|under|less than)\s*(\$?\s?0?[.,]01\s?\$?|(1|a) ?(c|¢|cent))")
 _COUNTED = re.compile(r"(?i)(?<=\d)\s*(steps?|turns?|(tool )?calls?|tokens?)$")
 _POINTS = re.compile(r"(?i)(?<=\d)\s*(points?|pts?|marks?)$")
 _OTHER_MARKS = str.maketrans("☑👍✖✕👎", "✓✓✗✗✗")
@@ -33,15 +36,17 @@ _UNIT = re.compile(r"(?i)[(\[]?(ms|s|secs?|seconds|mins?|minutes|[$€£%]|usd|c
 def with_plain_cells(table: Table, settings: Settings) -> Table:
     """Only in columns of grades and measures. Answers and other texts stay as they were typed."""
     own_words = _own_words(settings.site)
+    is_changed = False
     for label in table.labels:
         changes = _changes(table, label)
         if not changes:
             continue
+        is_changed = True
         for _, row in table.placed:
             cell = row.get(label)
             if isinstance(cell, str) and cell in changes and values.key_of(cell) not in own_words:
                 row[label] = changes[cell]
-    return table.with_rows([row for _, row in table.placed])
+    return table.renewed() if is_changed else table
 
 
 def _own_words(site: SiteSettings) -> set[str]:
@@ -62,8 +67,9 @@ def _changes(table: Table, label: str) -> dict[str, str]:
     texts = {cell for cell in table.cells(label) if isinstance(cell, str)}
     if field == "passed" and {text.upper() for text in texts} <= {"P", "F", ""}:
         return {"P": "pass", "p": "pass"}
-    changes = {}
-    for cell in filterfalse(_PLAIN.fullmatch, texts):
+    texts = set(filterfalse(_PLAIN.fullmatch, texts))
+    changes = {} if field in _DESCRIBING else box_words(label, texts)
+    for cell in texts - changes.keys():
         if field is None and len(cell) > _LONGEST_GRADE:
             continue
         plain = plain_measure(cell, field) if field in _DESCRIBING else _plain_grade(cell)
@@ -92,7 +98,8 @@ def _may_hold_grades(table: Table, label: str) -> bool:
     if _TEXTS.intersection(map(field_of, values.key_of(label).split("_"))):
         return False  # as `gpt_answer`
     first_cells = islice(filter(None, table.cells(label)), _SAMPLED_CELLS)
-    return any(_is_grade(_plain_grade(str(cell)[:_LONGEST_GRADE])) for cell in first_cells)
+    starts = (str(cell)[:_LONGEST_GRADE] for cell in first_cells)
+    return any(is_box(text) or _is_grade(_plain_grade(text)) for text in starts)
 
 
 def plain_measure(cell: str, field: str | None) -> str:
@@ -100,6 +107,8 @@ def plain_measure(cell: str, field: str | None) -> str:
     if values.is_left_open(cell) or values.is_unknown(cell):
         return ""
     text = _ROUGHLY.sub("", values.bare(cell))
+    if field == "cost_usd" and _BELOW_A_CENT.fullmatch(text):
+        return UNDER_A_CENT
     if field in _COUNTS:
         return _COUNTED.sub("", text)
     return text
@@ -109,6 +118,9 @@ def _plain_grade(cell: str) -> str:
     """The cell as it is, unless that is no grade and a plainer spelling is."""
     if values.is_blank(cell) or _is_grade(cell):
         return cell
+    choice = ticked_choice(cell)
+    if choice is not None:
+        return choice
     bare = _POINTS.sub("", plain_measure(cell, None)).translate(_OTHER_MARKS)
     with_why = _WORD_THEN_WHY.sub(r"\1: ", _BOLD_START.sub(r"\1", cell))
     if _is_grade(with_why):

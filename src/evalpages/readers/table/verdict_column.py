@@ -15,6 +15,7 @@ from evalpages.readers.table.score_names import is_bad_thing, is_total, kind_of
 from evalpages.readers.table.worded_grades import label_columns
 
 _ITEM_COUNT = re.compile(r"(total|n|num)_(questions|queries|examples|cases)")
+_TRUE_OR_FALSE = re.compile("true(or)?false")
 # As many names as a message can list and still be read.
 _LISTED_AGGREGATES = 4
 _LISTED_COLUMNS = 30
@@ -152,10 +153,14 @@ def no_verdict_message(columns: Columns) -> str:
         if words and isinstance(words[0], str):
             advice = how_to_map(words[0])
             return f"column {label} has the unknown outcome {values.shown(words[0])}; {advice}"
-    likely = label_columns(columns.table) + likely
+    worded = label_columns(columns.table)
+    likely = worded + likely
     if likely:
         found = f"it could be {', '.join(dict.fromkeys(likely))}"
         choice = how_to_choose("passed", likely[0])
+        unknown = [word for word in columns.table.filled(likely[0]) if not find_verdict(word)]
+        if worded and unknown:
+            choice += f", and {how_to_map(*unknown)}"
     else:
         names = map(values.shown, columns.table.labels[:_LISTED_COLUMNS])
         found = f"its columns are {', '.join(names)}"
@@ -211,7 +216,8 @@ def _last_resort(columns: Columns, named_by_ending: list[str]) -> list[str]:
         # `refusal_correct` grades one aspect, and `hit_at_3` beside it another.
         named_by_ending += _other_checks(columns)
     if not score:
-        return named_by_ending or [label for label in columns.worded if label in columns.unread]
+        worded = [label for label in columns.worded if label in columns.unread]
+        return named_by_ending or worded or _true_or_false(columns)
     if not any(map(_is_number, columns.table.filled(score))):
         del columns.labels["score"]
         return [score]
@@ -219,6 +225,20 @@ def _last_resort(columns: Columns, named_by_ending: list[str]) -> list[str]:
     if column_names.meaning(score) == Meaning("score", BY_ENDING):
         return named_by_ending
     return []
+
+
+def _true_or_false(columns: Columns) -> list[str]:
+    """A `true_false` grades the answer, unless the answers are true or false themselves."""
+    table = columns.table
+    output = columns.labels.get("output")
+    if output is None:
+        return []
+    labels = []
+    for label in table.labels_like(_TRUE_OR_FALSE):
+        is_grade = _holds_verdicts(table, label) and not _holds_verdicts(table, output)
+        if is_grade and label in columns.unread:
+            labels.append(label)
+    return labels
 
 
 def _other_checks(columns: Columns) -> list[str]:

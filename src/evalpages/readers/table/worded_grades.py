@@ -17,6 +17,8 @@ _FAILED = (
 )
 GRADE_WORDS = dict.fromkeys(_PASSED, "passed") | dict.fromkeys(_FAILED, "failed")
 """In the form of the `outcomes` setting. Elsewhere `good` may be one step of a longer scale."""
+# Among correct and incorrect answers, these are not correct. Elsewhere a refusal may be the aim.
+_NO_ANSWER = dict.fromkeys(("refusal", "refused", "not attempted", "no answer"), "failed")
 _LABEL = re.compile("(judge|grader|eval|auto)?label|evaluation|assessment")
 _MOST_WORDS = 6  # a column with more different texts holds classes or prose
 
@@ -47,6 +49,14 @@ def worded_grades(table: Table, own_words: list[str]) -> list[str]:
         if other not in labels and _mostly_among(table, other, known):
             return []
     return [label for label in labels if _mostly_among(table, label, known)]
+
+
+def grade_words(table: Table, labels: list[str]) -> dict[str, str]:
+    """What the words in those columns mean."""
+    for label in labels:
+        if any(key_of(word) in ("correct", "correct_answer") for word in _words(table, label)):
+            return GRADE_WORDS | _NO_ANSWER
+    return GRADE_WORDS
 
 
 def _words(table: Table, label: str) -> set[str]:
