@@ -36,7 +36,7 @@ def write_site(
         verdicts |= decided
     releases = release_jobs(context, first_round, verdicts)
     second_round = [OverviewJob(verdicts), *releases, *filling[1::2]]
-    for _ in stage.run_all("Writing other pages", run_job, second_round):
+    for _ in stage.run_all("Writing pages", run_job, second_round):
         pass
     job_keys = {job.key for job in first_round + second_round if job.key}
     context.cache.keep_only(context.history.cache_keys | job_keys)
