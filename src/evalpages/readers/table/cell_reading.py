@@ -93,6 +93,8 @@ class CellReaders:
         )
 
         def read(cell: Any) -> float | None:
+            if type(cell) is float and 0 <= cell <= 1:
+                return cell  # the usual case in JSON, and much quicker
             verdict = find_verdict(cell) if holds_words else None
             if verdict and verdict.passed is None:
                 return None  # `skipped`, among passes and failures

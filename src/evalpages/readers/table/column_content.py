@@ -44,7 +44,7 @@ class Content(NamedTuple):
 def content_of(cells: list[Any]) -> Content:
     """Each different cell is looked at once."""
     # With its type, since True equals 1.
-    scalars = Counter((type(cell), cell) for cell in cells if not isinstance(cell, dict | list))
+    scalars = Counter((type(cell), cell) for cell in cells if not isinstance(cell, (dict, list)))
     others = len(cells) - scalars.total()
     numbers = 0
     sizes = {0.0}

@@ -110,6 +110,9 @@ def _leaves(path: str, mapping: Row, depth: int) -> Row:
     leaves = {}
     for key, value in mapping.items():
         inner_path = f"{path}.{key}"
+        if not isinstance(value, (dict, list)):
+            leaves[inner_path] = value
+            continue
         if isinstance(value, list) and _is_metric_list(str(key), value):
             value = _by_name(value)
         is_whole = column_names.field_of(key) in _UNGRADED_FIELDS

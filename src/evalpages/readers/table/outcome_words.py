@@ -51,7 +51,7 @@ class Verdict(NamedTuple):
 
 def find_verdict(cell: object) -> Verdict | None:
     """`PASS`, `1.0`, `✅ passed` and `fail: wrong date` are verdicts."""
-    if isinstance(cell, dict | list):
+    if isinstance(cell, (dict, list)):
         return None
     return _verdict_in(str(cell).strip())
 

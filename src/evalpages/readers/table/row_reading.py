@@ -192,9 +192,10 @@ class ResultReader:
     def _read_column(self, label: str, field: str, read: CellReader) -> list[Any]:
         """Each cell's value, with None for a gap or a fault."""
         column = []
-        known: dict[str, Any] = {}  # most columns of a sheet repeat a few texts
+        known: dict[str | bool, Any] = {}  # most columns repeat a few values
         for index, cell in enumerate(self._columns.table.cells(label)):
-            if type(cell) is str and cell in known:
+            is_repeatable = type(cell) in (str, bool)  # not numbers, since 1 equals True
+            if is_repeatable and cell in known:
                 column.append(known[cell])
                 continue
             try:
@@ -206,7 +207,7 @@ class ResultReader:
                 self._faults[index].append((label, cause))
                 column.append(None)
                 continue
-            if type(cell) is str and type(value) not in (dict, list):
+            if is_repeatable and type(value) not in (dict, list):
                 known[cell] = value
             column.append(value)
         return column
