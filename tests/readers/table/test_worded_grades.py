@@ -47,3 +47,13 @@ def test_beside_a_verdict_the_words_are_metadata(folder):
 def test_among_correct_answers_a_refusal_is_not_one(folder):
     rows = "id,answer,label\na,x,Correct Answer\nb,y,Incorrect Answer\nc,z,Refusal\n"
     assert folder.grades(rows) == [("a", True), ("b", False), ("c", False)]
+
+
+def test_a_fail_among_unknown_words_is_not_lost_beside_a_score(folder):
+    rows = "id,result,helpfulness\na,nailed it,4\nb,nailed it,5\nc,FAIL,1\n"
+    with pytest.raises(EvalpagesError, match='"nailed it"'):
+        folder.runs(rows)
+    settings = Settings(SiteSettings(outcomes={"nailed it": "passed"}))
+    assert [passed for _, passed in folder.grades(rows, settings=settings)] == [True, True, False]
+    answers = "id,result,helpfulness\na,Paris,4\nb,Paris,5\nc,no,1\n"
+    assert [result.passed for result in folder.results(answers)] == [None] * 3

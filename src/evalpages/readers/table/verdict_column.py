@@ -19,6 +19,8 @@ _TRUE_OR_FALSE = re.compile("true(or)?false")
 # As many names as a message can list and still be read.
 _LISTED_AGGREGATES = 4
 _LISTED_COLUMNS = 30
+_MOST_OWN_WORDS = 8  # a column with more different values holds answers, and no outcomes
+_PLAIN_FAILURES = {"fail", "failed", "incorrect", "wrong"}  # "no" and "false" may be answers
 _MOST_POINTS = 10  # a whole number up to this is one item's grade, and no percentage
 
 
@@ -191,7 +193,18 @@ def _columns_of_verdicts(columns: Columns) -> dict[str, int]:
         is_surely_meant = rank == OWN_NAME and not all(map(_is_number, table.filled(label)))
         if is_surely_meant or _holds_verdicts(table, label):
             ranks[label] = rank
+        elif rank == LOOSE_NAME and _fails_among_own_words(table, label):
+            ranks[label] = rank  # so that the other words are asked about, and no failure is lost
     return ranks
+
+
+def _fails_among_own_words(table: Table, label: str) -> bool:
+    """Whether `fail` stands among a few words that recur, such as `nailed it`."""
+    cells = table.filled(label)
+    words = set(map(str, cells))
+    if len(words) > _MOST_OWN_WORDS or len(words) == len(cells):
+        return False
+    return any(verdict.word in _PLAIN_FAILURES for verdict in verdicts_in(cells))
 
 
 def _is_nested_aspect(label: str) -> bool:
