@@ -3,6 +3,17 @@
   const BATCH = 24;
   const FIRST_BATCH = 2;
 
+  /** A run's rows, by the flags of its batch, which start at `first`. */
+  function keptRows(rows, kept, first) {
+    const found = new Array(rows.length);
+    let total = 0;
+    for (let number = 0; number < rows.length; number++) {
+      if (kept[first + number] === 1) found[total++] = rows[number];
+    }
+    found.length = total;
+    return found;
+  }
+
   ep.FailureIndex = class {
     constructor(catalog) {
       this.runs = catalog.runs.filter((run) => run.failures).reverse();
@@ -87,8 +98,7 @@
         if (matchers.length) {
           const { batch, first } = this.texts.get(run);
           if (!keptByBatch.has(batch)) keptByBatch.set(batch, this.textIndex.matches(batch, matchers));
-          const kept = keptByBatch.get(batch);
-          found = found.filter((_, number) => kept[first + number] === 1);
+          found = keptRows(found, keptByBatch.get(batch), first);
         }
         foundByRun.push(test ? found.filter(test) : found);
       }

@@ -120,19 +120,21 @@
     /** Flags for the failures of a batch that meet every matcher. */
     matches({ own, given }, matchers) {
       const kept = new Uint8Array(given.length).fill(1);
-      const open = new Uint32Array(given.length); // the places that only their own text can keep
-      for (const { accepted, inGiven } of matchers) {
-        let total = 0;
-        for (let place = 0; place < kept.length; place++) {
-          if (kept[place] === 0) continue;
-          const number = given[place];
-          if (inGiven[number] === UNKNOWN) inGiven[number] = ep.findWords(this.givenTexts[number], accepted) >= 0 ? HELD : LACKED;
-          if (inGiven[number] === LACKED) open[total++] = place;
-        }
-        const holdsTerm = own.test(accepted, total);
-        for (let at = 0; at < total; at++) kept[open[at]] = holdsTerm(open[at]) ? 1 : 0;
-      }
+      for (const matcher of matchers) own.dropLacking(matcher.accepted, this.openPlaces(given, matcher, kept), kept);
       return kept;
+    }
+
+    /** The kept places whose input and golden answer lack the term, so that their own text decides. */
+    openPlaces(given, { accepted, inGiven }, kept) {
+      const open = new Int32Array(given.length);
+      let total = 0;
+      for (let place = 0; place < kept.length; place++) {
+        if (kept[place] === 0) continue;
+        const number = given[place];
+        if (inGiven[number] === UNKNOWN) inGiven[number] = ep.findWords(this.givenTexts[number], accepted) >= 0 ? HELD : LACKED;
+        if (inGiven[number] === LACKED) open[total++] = place;
+      }
+      return open.subarray(0, total);
     }
 
     /** The field in which a term first stands, and the words around it. */

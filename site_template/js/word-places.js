@@ -18,6 +18,10 @@
     return -1;
   };
 
+  function keepOnly(found, open, kept) {
+    for (let at = 0; at < open.length; at++) kept[open[at]] &= found[open[at]];
+  }
+
   ep.WordPlaces = class {
     /** Every word's number is below `limit`. A text is known by its place among `texts`. */
     constructor(texts, limit) {
@@ -57,7 +61,7 @@
           followers[use] = words[at + 1 < end ? at + 1 : starts[place]];
         }
       }
-      Object.assign(this, { numbers, shares, places, followers });
+      Object.assign(this, { numbers: Int32Array.from(numbers), shares: Int32Array.from(shares), places, followers });
     }
 
     text(place) {
@@ -72,33 +76,51 @@
       return total;
     }
 
-    /** Flags for the texts that have a flagged word, followed by one of `nextFlags` if those are given. */
-    textsWith(flags, nextFlags) {
+    /** Flags for the texts that have a flagged word. */
+    textsWith(flags) {
+      const { numbers, shares, places } = this;
+      const found = new Uint8Array(this.starts.length - 1);
+      for (let n = 0; n < numbers.length; n++) {
+        if (flags[numbers[n]] === 0) continue;
+        const end = shares[n + 1];
+        for (let use = shares[n]; use < end; use++) found[places[use]] = 1;
+      }
+      return found;
+    }
+
+    /** The same, where one of the words of `nextFlags` follows it. */
+    textsWithPair(flags, nextFlags) {
       const { numbers, shares, places, followers } = this;
       const found = new Uint8Array(this.starts.length - 1);
       for (let n = 0; n < numbers.length; n++) {
         if (flags[numbers[n]] === 0) continue;
         const end = shares[n + 1];
-        for (let use = shares[n]; use < end; use++) {
-          if (!nextFlags || nextFlags[followers[use]] === 1) found[places[use]] = 1;
-        }
+        for (let use = shares[n]; use < end; use++) found[places[use]] |= nextFlags[followers[use]];
       }
       return found;
     }
 
-    /** A test of whether the text at a place holds a term, for about `total` texts to be put to. */
-    test(accepted, total) {
-      const { words, starts } = this;
-      const read = (place) => ep.findWords(words, accepted, starts[place], starts[place + 1]) >= 0;
+    /** Clears `kept` at those of the `open` places whose text lacks a term. */
+    dropLacking(accepted, open, kept) {
       if (accepted.length === 1) {
-        if (this.countUses(accepted[0]) > total * USES_PER_READING) return read;
-        const found = this.textsWith(accepted[0], null);
-        return (place) => found[place] === 1;
+        const isCommon = this.countUses(accepted[0]) > open.length * USES_PER_READING;
+        if (isCommon) this.dropByReading(accepted, open, kept);
+        else keepOnly(this.textsWith(accepted[0]), open, kept);
+        return;
       }
-      const pairs = accepted.slice(1).map((nextFlags, before) => this.textsWith(accepted[before], nextFlags));
-      if (pairs.length === 1) return (place) => pairs[0][place] === 1;
+      for (let second = 1; second < accepted.length; second++) {
+        keepOnly(this.textsWithPair(accepted[second - 1], accepted[second]), open, kept);
+      }
       // The pairs of a longer phrase may stand apart.
-      return (place) => pairs.every((found) => found[place] === 1) && read(place);
+      if (accepted.length > 2) this.dropByReading(accepted, open, kept);
+    }
+
+    dropByReading(accepted, open, kept) {
+      const { words, starts } = this;
+      for (let at = 0; at < open.length; at++) {
+        const place = open[at];
+        if (kept[place] === 1 && ep.findWords(words, accepted, starts[place], starts[place + 1]) < 0) kept[place] = 0;
+      }
     }
   };
 })(evalpages);
