@@ -3,7 +3,7 @@
     python run.py [PART ...]
 
 The parts are builds, everyday, scores, tables, growth and pages. A workload of the first, such as
-100x500, can be named too. All take about a quarter of an hour on two cores, and 10 GB of disk.
+100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
 """
 
 import argparse
