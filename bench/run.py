@@ -198,10 +198,24 @@ def pages(top: Path) -> None:
         row("365 x 2,000: largest run page", f"{size} before Plotly loads")
         fetched = in_browser.result_kb(page, site, FIRST_RUN)
         row("365 x 2,000: opening a result", f"{fetched:.0f} kB")
-        first, slowest = in_browser.failure_browser(page, site)
-        shown = f"{first['ms']:.0f} ms, with {first['files']} of 365 files asked for"
-        row("365 x 2,000: first failure rows", shown)
-        row(f"365 x 2,000: slowest of {len(in_browser.QUERIES)} queries", f"{slowest:.0f} ms")
+    failure_browser(site)
+
+
+def failure_browser(site: Path) -> None:
+    """Each try has a new browser, since one that has searched before is quicker."""
+    first_rows, slowest = [], []
+    for _ in range(ROUNDS):
+        with in_browser.chromium() as page:
+            first, query_ms = in_browser.failure_browser(page, site)
+        first_rows.append(first)
+        slowest.append(query_ms)
+    files = max(first["files"] for first in first_rows)
+    first_ms = median(first["ms"] for first in first_rows)
+    row(
+        "365 x 2,000: first failure rows", f"{first_ms:.0f} ms, with {files} of 365 files asked for"
+    )
+    spread = f"{median(slowest):.0f} ms ({min(slowest):.0f} to {max(slowest):.0f})"
+    row(f"365 x 2,000: slowest of {len(in_browser.QUERIES)} queries", spread)
 
 
 MEASURES = {
