@@ -35,7 +35,7 @@ _PIECES_PER_PARCEL = 100  # the runs of one parcel share their ids and messages
 _PARCELS_UNDER_WAY = 6  # so that a short history need not wait for a worker to start
 # loky would take a large history for a leak, and replace its worker by one that lacks it.
 _NEVER_REPLACED = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)}
-OBJECTS_PER_COLLECTION = 20_000  # the work makes many objects and few cycles
+OBJECTS_PER_COLLECTION = 200_000  # the work makes many objects and few cycles
 
 _pieces: list[object] = []
 """In a worker, those that have arrived for the next stage."""

@@ -8,6 +8,7 @@ NOT_RECORDED = "not recorded"  # never 0, which would be a number that nobody me
 _MOST_DIGITS = 6  # more would tell a reader nothing
 _NUDGE = 1e-9  # lifts a half that a float holds as 0.4999… over the line
 _REMEMBERED = 20_000  # a result's numbers are written again in its run's table, and many recur
+_RECENT = 2_000  # costs seldom recur, and a larger cache of them is slower
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -99,7 +100,7 @@ def _two_figures(value: float) -> str:
     return f"{nudged:.{digits}f}".rstrip("0").rstrip(".")
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_RECENT)
 def dollars(value: float | None) -> str:
     """In cents, or to two figures where cents would hide the size."""
     if value is None:

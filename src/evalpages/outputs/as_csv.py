@@ -48,7 +48,7 @@ def _as_text(cell: str) -> str:
     return cell
 
 
-@lru_cache(maxsize=10_000)  # steps and scores have few values, and fill many cells
+@lru_cache(maxsize=4_000)  # steps and scores have few values, and fill many cells
 def _as_number(value: float | None) -> str:
     if value is None:
         return ""

@@ -6,7 +6,7 @@ of words would. Inputs and golden answers are not here: runs share the files tha
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import count, filterfalse, repeat
 from typing import Any
 
 from evalpages.history import result_store
@@ -80,13 +80,14 @@ def _packed(words: list[str]) -> dict[str, Any]:
     counts = Counter(words)
     for marker in _MARKERS.values():
         del counts[marker]
-    repeated = [word for word, times in counts.most_common(_MOST_CODES) if times > 1]
-    codes = {}
-    for number, word in enumerate([*_MARKERS.values(), *repeated], _FIRST_CODE + 1):
-        codes[word] = chr(number)
+    repeated = [word for word, times in counts.items() if times > 1]
+    repeated.sort(key=counts.__getitem__, reverse=True)
+    del repeated[_MOST_CODES:]
+    characters = map(chr, count(_FIRST_CODE + 1))
+    codes = dict(zip([*_MARKERS.values(), *repeated], characters, strict=False))
     return {
         "fields": _FIELDS,
         "repeated": " ".join(repeated),
-        "once": " ".join([word for word in words if word not in codes]),
+        "once": " ".join(filterfalse(codes.__contains__, words)),
         "text": "".join(map(codes.get, words, repeat(_ONCE))),
     }
