@@ -47,7 +47,8 @@ class ResultRenderer:
     def _render(self, run: RunDigest, attempts: list[Result], is_on_page: bool) -> Markup:
         item = attempts[0].id
         return self.templates.macro("result", "result")(
-            attempts,
+            enumerate(attempts, 1),
+            len(attempts) > 1,
             telling_attempt(attempts),
             run.failures.get(item),
             run.review.items.get(item),
