@@ -35,7 +35,8 @@ _PIECES_PER_PARCEL = 100  # the runs of one parcel share their ids and messages
 _PARCELS_UNDER_WAY = 6  # so that a short history need not wait for a worker to start
 # loky would take a large history for a leak, and replace its worker by one that lacks it.
 _NEVER_REPLACED = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)}
-OBJECTS_PER_COLLECTION = 200_000  # the work makes many objects and few cycles
+# The work makes many objects and few cycles. Ten times as many would add half to peak memory.
+OBJECTS_PER_COLLECTION = 20_000
 
 _pieces: list[object] = []
 """In a worker, those that have arrived for the next stage."""
