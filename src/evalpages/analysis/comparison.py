@@ -54,7 +54,6 @@ class Comparison:
         self._ranges = ranges or {}
         self._same_answers: dict[str, bool] = {}
         self._item_changes: dict[str, list[float | None]] = {}
-        self._means: dict[str, tuple[float, float]] = {}
         self.amounts = measures.amounts_of(head.facts)
         self.margin = measures.PASS_RATE.margin_in(settings)
 
@@ -133,11 +132,6 @@ class Comparison:
 
     def means(self, measure: ScoreMeasure) -> tuple[float, float]:
         """A compared score's mean before and now, over the items that the test used."""
-        if measure.name not in self._means:
-            self._means[measure.name] = self._find_means(measure)
-        return self._means[measure.name]
-
-    def _find_means(self, measure: ScoreMeasure) -> tuple[float, float]:
         before, after = self._base_values(measure), self.head.values(measure.name)
         if self.is_unpaired:
             return fmean(self.base.known_values(measure.name)), fmean(_known(after))

@@ -72,9 +72,7 @@ def _loss(evidence: Evidence, measure: Measure) -> float:
     known = _known_values(evidence, measure)
     if not known:
         return 0.0
-    return sign_of(measure) * (
-        fmean(known) - fmean(evidence.run.item_values(measure.name).values())
-    )
+    return sign_of(measure) * (fmean(known) - fmean(evidence.run.known_values(measure.name)))
 
 
 def _known_values(evidence: Evidence, measure: Measure) -> list[float]:
