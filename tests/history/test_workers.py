@@ -56,6 +56,23 @@ def test_every_process_gets_all_of_a_stages_pieces_and_none_of_the_last_ones(wor
         assert list(stage.run_all("", max, [0] * 9)) == [math.hypot(*pieces)] * 9
 
 
+def test_one_worker_gets_ahead_before_its_tasks(workers):
+    def get_ahead(shared):
+        shared.append(os.getpid())
+
+    stage = workers.stage(list, is_heavy=True)
+    stage.get_ahead(get_ahead)
+    notes = set(stage.run_all("", lambda shared, _: tuple(shared), range(20)))
+    assert sorted(map(len, notes)) == [0, 1]
+    assert stage.shared == []
+
+
+def test_a_failure_in_getting_ahead_stops_no_task(workers):
+    stage = workers.stage(int, is_heavy=True)
+    stage.get_ahead(math.log)
+    assert list(stage.run_all("", max, range(20))) == list(range(20))
+
+
 def test_light_work_stays_in_this_process(workers):
     stage = workers.stage(os.getpid, is_heavy=False)
     assert set(stage.run_all("", max, [0] * 20)) == {os.getpid()}

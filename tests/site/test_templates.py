@@ -1,9 +1,12 @@
 import re
 from pathlib import Path
 
+import jinja2
 import pytest
 from histories import ROOT, run, write_runs
-from sites import Parsed, cli, files_holding, settings
+from sites import Parsed, cli, files_holding, make_history, settings
+
+from evalpages.site.templates import Templates
 
 
 def test_title_logo_colours_and_any_template_file_can_be_changed(here):
@@ -52,6 +55,24 @@ def test_an_override_that_lacks_a_macro_is_named(here, name, macro):
     message = cli("build", status=2).stderr
     assert f"{name}.html" in message
     assert f"'{macro}'" in message
+
+
+def test_a_broken_override_is_named_though_a_worker_met_it_first(here):
+    make_history(4, 500, "runs")
+    override("item.html", "{% import", "{% imprt")
+    message = cli("build", status=2).stderr
+    assert "item.html" in message
+    assert "unknown tag 'imprt'" in message
+
+
+def test_what_one_process_has_compiled_serves_another(here, monkeypatch):
+    first = Templates(here, None, compiled_in=str(here))
+    first.compile_common()
+    expected = first.macro("result", "contexts")(["<a passage>"])
+    monkeypatch.delattr(jinja2.Environment, "compile")
+    second = Templates(here, None, compiled_in=str(here))
+    second.compile_common()
+    assert second.macro("result", "contexts")(["<a passage>"]) == expected
 
 
 def test_dark_mode_has_the_same_colours_with_and_without_scripts():

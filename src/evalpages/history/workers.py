@@ -114,6 +114,16 @@ class Stage(Generic[S]):
         self._preparing = preparing
         self._progress = progress
 
+    def get_ahead(self, work: Callable[[S], object]) -> None:
+        """Have a worker, if there is one, do work that only saves time later.
+
+        Nobody waits for it, and its failure is left for the task that needs the work to meet.
+        """
+        if self._preparing:
+            first_pool = next(iter(self._preparing))
+            with _deaths_explained():
+                first_pool.submit(_run_once, work)
+
     def run_all(self, name: str, work: Callable[[S, T], R], tasks: Sequence[T]) -> Iterator[R]:
         """`work` on each task, with results in order. All must be fit to pickle."""
         if self._preparing:
@@ -245,6 +255,10 @@ def _prepare(pickled: bytes, piece_count: int) -> None:
     _shared = pickle.loads(pickled)(*_pieces)
     _pieces.clear()
     gc.freeze()  # it lasts as long as the stage, so collections may skip it
+
+
+def _run_once(work: Callable[[Any], object]) -> None:
+    work(_shared)
 
 
 def _run_batch(work: Callable[[Any, T], R], tasks: Sequence[T]) -> list[R]:

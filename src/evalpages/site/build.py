@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec import Struct, structs
 
@@ -53,13 +54,13 @@ def build_site(
     frame: Frame | None = None,
 ) -> Built:
     """Build a site of nothing but the reports, in place of the last one in `output`."""
-    frame = frame or _frame_named(project.settings.site.frame)
     check_replaceable(output, [project.runs, *map(Path, project.settings.files)])
     with (
         staged(output) as folder,
         open_build(project, keep_going, use_cache, progress) as stage,
     ):
         context = stage.shared
+        frame = frame or _frame_named(project.settings.site.frame)
         shells = frame(project, context.templates, folder)
         (folder / ".nojekyll").touch()  # or GitHub Pages would drop names that start with "_"
         write_site(stage, folder, shells, project.site_url)
@@ -91,19 +92,29 @@ def open_build(
             cause = f"the cache cannot be written ({error.strerror}); {_CACHE_REMEDY}"
             raise EvalpagesError(Problem(cause, str(folder.parent))) from None
         known = project.known_issues()
+        # Not in the cache, which may come from elsewhere and so must hold no code.
+        compiled_in = stack.enter_context(TemporaryDirectory(prefix="evalpages-"))
         workers = stack.enter_context(Workers(progress))
         history = load_history(project.runs, project.settings, cache, workers, known=known)
         if history.is_half_added or not (keep_going and history.runs):
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
         account = structs.replace(history, runs=[], readings={})
-        make_context = partial(_context, project, cache, account)
-        yield workers.stage(make_context, history.runs, is_heavy=is_heavy)
+        make_context = partial(_context, project, cache, compiled_in, account)
+        stage = workers.stage(make_context, history.runs, is_heavy=is_heavy)
+        stage.get_ahead(_compile_templates)  # the workers have no job until the frame is drawn
+        yield stage
 
 
-def _context(project: Project, cache: Cache, account: History, *runs: RunDigest) -> BuildContext:
+def _context(
+    project: Project, cache: Cache, compiled_in: str, account: History, *runs: RunDigest
+) -> BuildContext:
     """The runs come apart from the rest of the history, as workers are sent them in pieces."""
-    return BuildContext(project, structs.replace(account, runs=list(runs)), cache)
+    return BuildContext(project, structs.replace(account, runs=list(runs)), cache, compiled_in)
+
+
+def _compile_templates(context: BuildContext) -> None:
+    context.templates.compile_common()
 
 
 def sum_up(context: BuildContext, site_folder: Path) -> Built:

@@ -17,12 +17,14 @@ _VERSION_LENGTH = 8  # enough to tell one catalog from those that a browser may 
 class BuildContext:
     """The history of one build, arranged for its pages, with the templates that show it."""
 
-    def __init__(self, project: Project, history: History, cache: Cache) -> None:
+    def __init__(
+        self, project: Project, history: History, cache: Cache, compiled_in: str | None = None
+    ) -> None:
         self.project = project
         self.history = history
         self.cache = cache
         site = project.settings.site
-        self.templates = Templates(project.folder, site.templates)
+        self.templates = Templates(project.folder, site.templates, compiled_in)
         self.timeline = Timeline(history.runs, project.settings, known_issues=history.known_issues)
         self.releases = Releases(self.timeline)
         self.retention = site_retention(self.timeline, self.releases, site.publish)

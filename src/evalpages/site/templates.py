@@ -39,6 +39,11 @@ from evalpages.site.quick_jinja import QuickEnvironment
 _PACKAGE = Path(__file__).parents[1]
 # The other scripts and styles build on `base`, and `start` runs them.
 _FIRST_ASSET, _LAST_ASSET = "base", "start"
+# The large templates that nearly every site uses, in the order that a build first needs them.
+_COMMON = (
+    *("result", "explanations", "trace", "run", "parts", "causes", "scores", "comparison"),
+    *("item", "item_history", "home", "suite", "suite_parts", "release_parts"),
+)
 # Material's script chooses dark mode by this attribute.
 _DARK_RULE = re.compile(r'\[data-md-color-scheme="slate"\]([^{}]*\{[^{}]*\})')
 
@@ -60,7 +65,10 @@ def asset_address(name: str, content: bytes) -> str:
 class Templates:
     """One build's templates, styles and scripts."""
 
-    def __init__(self, project_folder: Path, setting: str | None) -> None:
+    def __init__(
+        self, project_folder: Path, setting: str | None, compiled_in: str | None = None
+    ) -> None:
+        """`compiled_in` is a folder where the build's processes share what they have compiled."""
         own = project_folder / (setting or TEMPLATE_FOLDER)
         if setting and not own.is_dir():
             raise EvalpagesError(Problem("no such folder", str(own), "templates"))
@@ -69,6 +77,8 @@ class Templates:
         self.macro = cache(self._macro)
         self.wrapper = cache(self._wrapper)
         self._environment = _new_environment(self.folders)
+        if compiled_in:
+            self._environment.bytecode_cache = jinja2.FileSystemBytecodeCache(compiled_in)
         self.text = safe_text.SafeText(self)
         self._environment.filters.update(verbatim=self.text.verbatim, markdown=self.text.markdown)
         self._environment.filters["linked"] = self.text.linked
@@ -79,6 +89,11 @@ class Templates:
     def fingerprint(self) -> str:
         """A hash that changes when any of the files does."""
         return key_for({name: path.read_bytes() for name, path in sorted(self.files.items())})
+
+    def compile_common(self) -> None:
+        """Compile those that pages will soon ask for."""
+        for name in _COMMON:
+            self._environment.get_template(f"pages/{name}.html")
 
     def render(self, name: str, **context: Any) -> str:
         """The template `pages/<name>.html`, filled in."""
@@ -176,7 +191,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        optimized=False,  # folding constants is a quarter of compiling, which each process repeats
+        optimized=False,  # folding constants is a quarter of compiling
         undefined=jinja2.StrictUndefined,
         extensions=[_WithoutIndentation],
     )
