@@ -1,4 +1,6 @@
 import jinja2
+import pytest
+from markupsafe import Markup
 
 from evalpages.site.quick_jinja import QuickEnvironment
 
@@ -20,3 +22,12 @@ def rendered(kind):
 def test_it_renders_what_jinja_renders():
     assert rendered(QuickEnvironment) == rendered(jinja2.Environment)
     assert "&lt;a&gt;! &lt;A&gt; 1 &lt;a&gt;" in rendered(QuickEnvironment)
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(Markup("<b>"), "<b>"), ("<b>", "&lt;b&gt;"), (["<b>"], "[&#39;&lt;b&gt;&#39;]")],
+)
+def test_only_markup_goes_unescaped(value, shown):
+    template = QuickEnvironment(autoescape=True).from_string("{{ value }}")
+    assert template.render(value=value) == shown

@@ -50,5 +50,6 @@ def _urgency(change: ScoreChange) -> tuple[bool, float, float]:
 def worst_items(run: RunDigest, measure: ScoreMeasure) -> list[str]:
     """The items that have the score, the worst first, without those at the good end."""
     values = run.item_values(measure.name)
-    items = [item for item, value in values.items() if value != measure.best]
+    best = measure.best
+    items = [item for item, value in values.items() if value != best]
     return sorted(items, key=values.__getitem__, reverse=sign_of(measure) < 0)

@@ -1,11 +1,28 @@
-"""Jinja without two costs that add up over many results. It renders the same text."""
+"""Jinja without three costs that add up over many results. It renders the same text."""
 
 from collections.abc import MutableMapping
 from types import FunctionType, MethodType
 from typing import Any
 
 import jinja2
+import markupsafe
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.nodes import Template
 from jinja2.runtime import Context
+
+
+def escape(value: object) -> markupsafe.Markup:
+    """As MarkupSafe's, which would make a copy of what is markup already."""
+    if type(value) is markupsafe.Markup:
+        return value
+    return markupsafe.escape(value)
+
+
+class _QuickCodeGenerator(CodeGenerator):
+    def visit_Template(self, node: Template, frame: Frame | None = None) -> None:
+        """A template is compiled to a module, where our `escape` takes the place of Jinja's."""
+        super().visit_Template(node, frame)
+        self.writeline(f"from {__name__} import escape")
 
 
 class _QuickContext(Context):
@@ -23,6 +40,7 @@ class _QuickContext(Context):
 class QuickEnvironment(jinja2.Environment):
     """An environment whose templates have no globals of their own."""
 
+    code_generator_class = _QuickCodeGenerator
     context_class = _QuickContext
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
