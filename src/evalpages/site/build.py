@@ -60,6 +60,7 @@ def build_site(
         open_build(project, keep_going, use_cache, progress) as stage,
     ):
         context = stage.shared
+        # Only now, so that MkDocs is imported while a worker compiles the templates.
         frame = frame or _frame_named(project.settings.site.frame)
         shells = frame(project, context.templates, folder)
         (folder / ".nojekyll").touch()  # or GitHub Pages would drop names that start with "_"
@@ -92,13 +93,14 @@ def open_build(
             cause = f"the cache cannot be written ({error.strerror}); {_CACHE_REMEDY}"
             raise EvalpagesError(Problem(cause, str(folder.parent))) from None
         known = project.known_issues()
-        # Not in the cache, which may come from elsewhere and so must hold no code.
-        compiled_in = stack.enter_context(TemporaryDirectory(prefix="evalpages-"))
+        # For compiled templates. The cache may come from elsewhere, and so must hold no code.
+        shared_folder = stack.enter_context(TemporaryDirectory(prefix="evalpages-"))
         workers = stack.enter_context(Workers(progress))
         history = load_history(project.runs, project.settings, cache, workers, known=known)
         if history.is_half_added or not (keep_going and history.runs):
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
+        compiled_in = shared_folder if is_heavy else None  # a lone process would never read it
         account = structs.replace(history, runs=[], readings={})
         make_context = partial(_context, project, cache, compiled_in, account)
         stage = workers.stage(make_context, history.runs, is_heavy=is_heavy)
@@ -107,7 +109,7 @@ def open_build(
 
 
 def _context(
-    project: Project, cache: Cache, compiled_in: str, account: History, *runs: RunDigest
+    project: Project, cache: Cache, compiled_in: str | None, account: History, *runs: RunDigest
 ) -> BuildContext:
     """The runs come apart from the rest of the history, as workers are sent them in pieces."""
     return BuildContext(project, structs.replace(account, runs=list(runs)), cache, compiled_in)
