@@ -1,52 +1,48 @@
-"""A copy of the frozen project, and the command run in it as a user runs it."""
-
-import json
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+"""A test that takes any of these fixtures runs once for each release."""
 
 import pytest
+from frozen_releases import RELEASES, Project
 
-FROZEN = Path(__file__).parent / "4c56716"
 
-
-@pytest.fixture(scope="module", autouse=True)
-def variable_to_mask():
+@pytest.fixture(autouse=True)
+def variable_to_mask(monkeypatch):
     """The frozen settings name this variable under `redact.env`."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SUPPORT_API_TOKEN", "simulated-value-7431")
-        yield
+    monkeypatch.setenv("SUPPORT_API_TOKEN", "simulated-value-7431")
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    """Shared by the tests that leave its runs and settings as they are."""
-    return shutil.copytree(FROZEN / "project", tmp_path_factory.mktemp("frozen") / "project")
+@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared_projects(tmp_path_factory):
+    return {release: Project(release, tmp_path_factory.mktemp("frozen")) for release in RELEASES}
 
 
 @pytest.fixture
-def own_project(tmp_path):
-    return shutil.copytree(FROZEN / "project", tmp_path / "project")
+def project(shared_projects, release):
+    """Shared by the tests that leave its runs and settings as they are."""
+    return shared_projects[release]
 
 
-@pytest.fixture(scope="module")
-def command(project):
-    def run(*arguments, cwd=project, status=0):
-        done = subprocess.run(
-            [sys.executable, "-m", "evalpages", *arguments],
-            cwd=cwd,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
-
-    return run
+@pytest.fixture
+def own_project(release, tmp_path):
+    return Project(release, tmp_path)
 
 
-@pytest.fixture(scope="module")
-def reports(command):
+@pytest.fixture
+def runs(project):
+    """Every run as `load` returns it, by id."""
+    return project.runs
+
+
+@pytest.fixture
+def reports(project):
     """Every run's report, by id."""
-    printed = json.loads(command("report", "--all", "--format", "json"))
-    return {report["id"]: report for report in printed["runs"]}
+    return project.reports
+
+
+@pytest.fixture
+def site(project):
+    return project.site

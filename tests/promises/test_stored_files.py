@@ -1,22 +1,24 @@
-"""Whatever users stored with release 4c56716 opens whole."""
+"""Whatever users stored with a release opens whole."""
 
+import base64
 import json
 import re
 from datetime import datetime
-from pathlib import Path
 
 import pytest
+from frozen_releases import for_each, since
 
 import evalpages
 
-FROZEN = Path(__file__).parent / "4c56716"
-STORED = sorted(FROZEN.glob("project/history/*.json"))
-VALUES = json.loads((FROZEN / "values.json").read_bytes())
-COMPLETED = json.loads((FROZEN / "completed.json").read_bytes())
-
-# Right values for what 4c56716 reported wrongly, as {run id: {key of the report: value}}.
+# Right values for what a release reported wrongly, as {run id: {key of the report: value}}.
 # Give the reason beside each.
-CORRECTED = {}
+CORRECTED = {"4c56716": {}, "1c04946": {}}
+
+# How many notices each release's stored runs have, besides advice.
+NOTICE_COUNTS = {"4c56716": 21, "1c04946": 21}
+
+# By the setting `formerly`.
+RENAMED_SUITES = {"help-v1": "help"}
 
 # Such a notice is about the settings and not the run, so it may go.
 ADVICE = re.compile(r"Set `?pass_score|Give a rubric")
@@ -26,6 +28,8 @@ def assert_holds(found, expected, where):
     """Every expected value is there. Records and mappings may hold more."""
     if isinstance(expected, dict):
         for key, value in expected.items():
+            if key == "pass" and not isinstance(found, dict):
+                continue  # no attribute can have this name; the counts of passes show the mark
             part = found[key] if isinstance(found, dict) else getattr(found, key)
             assert_holds(part, value, f"{where}.{key}")
     elif isinstance(expected, list):
@@ -34,6 +38,8 @@ def assert_holds(found, expected, where):
             assert_holds(found[index], value, f"{where}[{index}]")
     elif isinstance(found, datetime):
         assert found == datetime.fromisoformat(expected), where
+    elif isinstance(expected, bytes):
+        assert base64.b64decode(found.partition(";base64,")[2]) == expected, where
     elif isinstance(expected, float):
         assert found == pytest.approx(expected, rel=1e-9), where
     else:
@@ -42,39 +48,52 @@ def assert_holds(found, expected, where):
 
 def assert_run_holds(run, fields):
     """Notices are left to their own test, as their wording may change."""
-    facts = {key: value for key, value in fields.items() if key not in ("results", "notices")}
+    apart = ("results", "notices", "typed_notices")
+    facts = {key: value for key, value in fields.items() if key not in apart}
     assert_holds(run, facts, run.id)
     found = sorted(run.results, key=lambda result: result.id)
     expected = sorted(fields["results"], key=lambda result: result["id"])
     assert_holds(found, expected, f"{run.id}.results")
 
 
-@pytest.fixture(scope="module")
-def runs(project):
-    return {run.id: run for run in evalpages.load(config=project / "evalpages.yml")}
+def read_stored(path):
+    """A stored run's fields, with each attached file as its content, which `load` gives."""
+
+    def with_content(record):
+        if not str(record.get("path")).startswith("_attachments/"):
+            return record
+        content = (path.parent / record.pop("path")).read_bytes()
+        return record | {"data": content}
+
+    return json.loads(path.read_bytes(), object_hook=with_content)
 
 
-def test_every_run_is_there(runs, reports):
-    assert runs.keys() == reports.keys() == VALUES.keys()
+def failures_of(report):
+    return {failure["id"]: failure for failure in report["failures"]}
 
 
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
-def test_every_stored_field_survives(runs, path):
-    stored = json.loads(path.read_bytes())
+def test_every_run_is_there(release, runs, reports):
+    assert runs.keys() == reports.keys() == release.values.keys()
+
+
+@for_each("path", lambda release: release.stored)
+def test_every_stored_field_survives(release, runs, path):
+    stored = read_stored(path)
+    stored["suite"] = RENAMED_SUITES.get(stored["suite"], stored["suite"])
     assert_run_holds(runs[stored["id"]], stored)
 
 
-@pytest.mark.parametrize("run_id", VALUES)
-def test_counts_and_values_agree(reports, run_id):
-    expected = VALUES[run_id] | CORRECTED.get(run_id, {})
-    failures = {failure["id"]: failure for failure in reports[run_id]["failures"]}
+@for_each("run_id", lambda release: release.values)
+def test_counts_and_values_agree(release, reports, run_id):
+    expected = release.values[run_id] | CORRECTED[release.name].get(run_id, {})
+    failures = failures_of(reports[run_id])
     assert failures.keys() == expected["failures"].keys()
     assert_holds(reports[run_id] | {"failures": failures}, expected, run_id)
 
 
-def test_stored_notices_are_still_given_with_their_numbers(reports):
+def test_stored_notices_are_still_given_with_their_numbers(release, reports):
     checked = 0
-    for path in STORED:
+    for path in release.stored:
         stored = json.loads(path.read_bytes())
         notices = [notice for notice in stored.get("notices", []) if not ADVICE.search(notice)]
         given = reports[stored["id"]]["notices"]
@@ -82,7 +101,23 @@ def test_stored_notices_are_still_given_with_their_numbers(reports):
         numbers = set(re.findall(r"\d+", " ".join(notices)))
         assert numbers <= set(re.findall(r"\d+", " ".join(given))), stored["id"]
         checked += len(notices)
-    assert checked == 21
+    assert checked == NOTICE_COUNTS[release.name]
+
+
+@since("1c04946")
+def test_stored_notices_keep_their_kinds(release, runs):
+    checked = set()
+    for stored in map(read_stored, release.stored):
+        kinds = {notice["kind"] for notice in stored.get("typed_notices", [])}
+        assert kinds <= {notice.kind for notice in runs[stored["id"]].typed_notices}, stored["id"]
+        checked |= kinds
+    assert checked >= {
+        "unfinished",
+        "missing_results",
+        "counts_disagree",
+        "note",
+        "verdicts_differ",
+    }
 
 
 def test_a_users_own_notice_is_kept_word_for_word(runs, reports):
@@ -90,9 +125,9 @@ def test_a_users_own_notice_is_kept_word_for_word(runs, reports):
     assert "All numbers here are simulated." in reports["v1.0.0"]["notices"]
 
 
-@pytest.mark.parametrize("run_id", COMPLETED)
-def test_settings_datasets_and_forms_complete_a_hand_kept_run(runs, run_id):
-    assert_run_holds(runs[run_id], COMPLETED[run_id])
+@for_each("run_id", lambda release: release.completed)
+def test_settings_datasets_and_forms_complete_a_hand_kept_run(release, runs, run_id):
+    assert_run_holds(runs[run_id], release.completed[run_id])
 
 
 def test_a_layer_rule_still_suggests_its_layer(reports):
@@ -111,6 +146,53 @@ def test_a_review_still_counts(reports):
     assert ("Add a second injection item", "quality team", True) in actions
 
 
+@since("1c04946")
+def test_a_reviews_decision_stands(project, reports):
+    decisions = {"help-1.2.0": "ship", "shop-small-1.2.0": "investigate", "v1.2.0": "fix_first"}
+    assert {run_id: reports[run_id]["decision"]["outcome"] for run_id in decisions} == decisions
+    whole = project.json("report", "--version", "1.2.0")["release"]
+    assert (whole["outcome"], whole["blockers"]) == ("fix_first", ["v1.2.0"])
+
+
+@since("1c04946")
+@pytest.mark.parametrize(
+    ("run_id", "item", "layer", "owner"),
+    [
+        pytest.param("v1.2.0", "refund", "governance", "security team", id="review"),
+        pytest.param("junit", "goodbye", "lifecycle", "dialogue team", id="review-of-former-id"),
+        pytest.param("typed", "authority", "governance", "support team", id="typed-form"),
+        pytest.param("shop-small-1.2.0", "checkout", "tool", "payments team", id="known-issue"),
+    ],
+)
+def test_a_stated_layer_and_owner_still_count(release, reports, run_id, item, layer, owner):
+    failure = failures_of(reports[run_id])[item]
+    assert (failure["layer"], failure["layer_source"]) == (layer, "stated")
+    assert failure["owner"] == owner
+
+
+@since("1c04946")
+def test_known_issues_and_open_actions_are_listed(site):
+    page = (site / "issues.html").read_text(encoding="utf-8")
+    assert "Payment tool times out" in page
+    assert "https://example.org/tickets/412" in page
+    assert "An expired issue" in page
+    assert "Stop acting on notes" in page
+
+
+@since("1c04946")
+def test_expected_calls_still_explain_a_failure(reports):
+    failure = failures_of(reports["shop-small-1.2.0"])["refund-17"]
+    assert set(re.findall(r"\d+", failure["what"])) >= {"400", "40"}
+    assert failure["turn"] == 2
+
+
+@since("1c04946")
+def test_every_attached_file_is_published(release, site):
+    attached = {path.read_bytes() for path in release.folder.glob("project/history/_attachments/*")}
+    assert len(attached) == 3
+    assert attached <= {path.read_bytes() for path in site.rglob("*") if path.is_file()}
+
+
 @pytest.mark.parametrize(
     ("name", "pass_score", "verdicts"),
     [("no-pass-score", 0.5, [True, False]), ("wide-scale", 7, [True, False, True])],
@@ -118,11 +200,26 @@ def test_a_review_still_counts(reports):
 def test_a_later_pass_score_grades_stored_scores(tmp_path, project, name, pass_score, verdicts):
     config = tmp_path / "evalpages.yml"
     config.write_text(f"pass_score: {pass_score}\n")
-    [run] = evalpages.load(project / f"history/{name}.json", config=config)
+    [run] = evalpages.load(project.folder / f"history/{name}.json", config=config)
     assert [result.passed for result in run.results] == verdicts
 
 
-def test_a_file_that_was_stored_is_not_stored_again(command, own_project):
-    before = sorted(own_project.glob("history/*"))
-    command("add", FROZEN / "originals/2026-03-07.csv", "--suite", "sums", cwd=own_project)
-    assert sorted(own_project.glob("history/*")) == before
+def assert_stores_nothing(project, original, suite):
+    before = sorted(project.folder.glob("history/*"))
+    project.command("add", original, "--suite", suite)
+    assert sorted(project.folder.glob("history/*")) == before
+
+
+def test_a_file_that_was_stored_is_not_stored_again(release, own_project):
+    assert_stores_nothing(own_project, release.folder / "originals/2026-03-07.csv", "sums")
+
+
+@since("1c04946")
+def test_a_table_that_grew_adds_only_its_new_run(release, own_project, tmp_path):
+    original = release.folder / "originals/log.csv"
+    assert_stores_nothing(own_project, original, "spelling")
+    rows = "".join(f"2026-02-09,q{number},1\n" for number in range(1, 13))
+    (tmp_path / "log.csv").write_bytes(original.read_bytes() + rows.encode())
+    own_project.command("add", tmp_path / "log.csv", "--suite", "spelling")
+    [new] = own_project.runs.keys() - release.values.keys()
+    assert str(own_project.runs[new].date.date()) == "2026-02-09"

@@ -1,0 +1,4 @@
+decision: ship
+accepted: true
+by: release manager
+why: The simulated judge is stricter now.

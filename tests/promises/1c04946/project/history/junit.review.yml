@@ -1,0 +1,2 @@
+items:
+  "test_bot::test_bye": {layer: lifecycle, owner: dialogue team}

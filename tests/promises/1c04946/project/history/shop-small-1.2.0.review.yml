@@ -1,0 +1,2 @@
+decision: investigate
+by: shop team
