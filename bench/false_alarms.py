@@ -26,7 +26,7 @@ def decisions(size: int, most_timeouts: int) -> str:
             if entry.run.facts.title != "smoke":
                 report = Report(entry)
                 outcomes[report.outcome] += 1
-                rules.update(fired.rule for fired in report.fired)
+                rules.update(fired.rule for fired in report.findings)
     total = outcomes.total()
     causes = ", ".join(f"{rule} {100 * times / total:.1f}" for rule, times in rules.most_common(5))
     shares = (

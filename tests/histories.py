@@ -4,8 +4,8 @@ import json
 from datetime import date, timedelta
 from pathlib import Path
 
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.timeline import Timeline
 from evalpages.history.digests.digesting import digest_run
 from evalpages.model.review import Review
 from evalpages.model.run import Run

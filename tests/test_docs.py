@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 import pytest
 import yaml
+from evalpages.analysis.rules.rule_list import RULES
 from histories import ROOT
 from sites import cli, reports
 
 import evalpages
-from evalpages.analysis.rules.rule_list import RULES
 from evalpages.cli.main import main
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run

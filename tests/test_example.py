@@ -9,8 +9,8 @@ import pytest
 from histories import ROOT
 
 import evalpages
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.timeline import Timeline
 from evalpages.history.loading import load_runs
 from evalpages.outputs.wording.decision_words import headline
 from evalpages.parsing.settings_file import load_settings
@@ -65,7 +65,7 @@ def test_the_example_reaches_into_no_module_of_the_package():
 
 
 def test_decisions(reports):
-    found = {run: (r.outcome, [each.rule for each in r.fired]) for run, r in reports.items()}
+    found = {run: (r.outcome, [each.rule for each in r.findings]) for run, r in reports.items()}
     assert found == {
         "v1.0.0": ("investigate", ["first_run"]),
         "v1.1.0": ("investigate", ["grading_changed"]),
@@ -125,7 +125,7 @@ def test_scores_alone_show_a_fall_and_its_fix(help_reports, results):
     held = {}
     for report in help_reports:
         if report.outcome != "ship":
-            held[report.run.facts.version] = (report.outcome, report.fired[0].rule)
+            held[report.run.facts.version] = (report.outcome, report.findings[0].rule)
     assert held == {"1.0.0": ("investigate", "first_run"), "1.4.0": ("fix_first", "score_worse")}
     for version, recall in {"1.3.1": 0.86, "1.4.0": 0.29, "1.4.1": 0.86, "1.8.0": 0.96}.items():
         answers = [result for (run, _), result in results.items() if run == f"help-v{version}"]

@@ -26,7 +26,7 @@ def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[
 
 def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str, Any]:
     """What `evalpages compare --format json` prints for the two runs."""
-    from evalpages.analysis.comparison import Comparison
+    from evalpages.analysis.compare.comparison import Comparison
     from evalpages.history.digests.digesting import digest_run
     from evalpages.history.grades.completing import complete
     from evalpages.history.grades.grading import grade

@@ -8,11 +8,11 @@ from histories import last_report, results, run, timeline, write_runs
 from nights import System
 from sites import cli, reports, settings
 
-from evalpages.analysis.causes import Causes
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.dataset_health import dataset_health
-from evalpages.analysis.no_worse import no_worse
-from evalpages.analysis.pooling import poolable_runs, pooled
+from evalpages.analysis.compare.causes import Causes
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.no_worse import no_worse
+from evalpages.analysis.compare.pooling import poolable_runs, pooled
+from evalpages.analysis.history.dataset_health import dataset_health
 from evalpages.analysis.report import Report
 from evalpages.history.carried_labels import carry_labels
 from evalpages.outputs.wording import decision_words, step_words
@@ -28,7 +28,7 @@ def answered(number, letters, other_answers=(), edited=(), **facts):
 
 
 def rules(report):
-    return [fired.rule for fired in report.fired]
+    return [fired.rule for fired in report.findings]
 
 
 def test_corrected_golden_answers_do_not_hide_a_drop():
@@ -36,7 +36,7 @@ def test_corrected_golden_answers_do_not_hide_a_drop():
     after = answered(1, "FFFFPP" + "P" * 54, other_answers=range(4), edited=(4, 5))
     report = last_report(before, after)
     assert (report.outcome, report.against_baseline.test.verdict) == ("fix_first", "unclear")
-    assert "not edited" in decision_words.reason(report, report.fired[0])
+    assert "not edited" in decision_words.reason(report, report.findings[0])
 
 
 def test_the_three_shares_add_up_to_the_change():
@@ -63,7 +63,7 @@ def test_a_lenient_judge_is_no_better_system():
     strict = answered(0, "F" * 10 + "P" * 50, judge={"model": "strict"})
     report = last_report(strict, answered(1, "P" * 60, judge={"model": "lenient"}))
     assert rules(report) == ["grading_changed"]
-    assert decision_words.reason(report, report.fired[0]) == (
+    assert decision_words.reason(report, report.findings[0]) == (
         "The judge's model changed, and 10 items got another grade for the same answer."
     )
     assert rules(last_report(strict, answered(1, "P" * 60))) == ["grading_changed"]

@@ -9,7 +9,7 @@ from evalpages.outputs.wording import decision_words, step_words
 
 
 def rules(report):
-    return [fired.rule for fired in report.fired]
+    return [fired.rule for fired in report.findings]
 
 
 def adversarial(number, attempts):

@@ -3,7 +3,7 @@
 import pytest
 from histories import last_report, run, timeline
 
-from evalpages.analysis.item_history import ItemHistory
+from evalpages.analysis.history.item_history import ItemHistory
 from evalpages.analysis.report import Report
 
 
@@ -48,7 +48,7 @@ def test_one_mixed_run_does_not_excuse_a_critical_item():
         return run(number, rows)
 
     report = last_report(critical(0, "PPPF"), critical(1, "FFFF"))
-    assert "critical_item" in [fired.rule for fired in report.fired]
+    assert "critical_item" in [fired.rule for fired in report.findings]
 
 
 def test_a_run_whose_order_is_unknown_gives_no_state():

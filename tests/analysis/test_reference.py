@@ -51,7 +51,7 @@ def decide(items, **settings):
     baseline = report.entry.baseline
     return {
         "decision": report.outcome,
-        "rules": [fired.rule for fired in report.fired],
+        "rules": [fired.rule for fired in report.findings],
         "baseline": baseline and baseline.position,
         "verdict": baseline and report.against_baseline.test.verdict,
     }

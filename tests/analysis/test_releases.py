@@ -6,8 +6,8 @@ import random
 import pytest
 from histories import ROOT, results, run, timeline
 
-from evalpages.analysis.ranking import rank_variants
-from evalpages.analysis.releases import Releases
+from evalpages.analysis.compare.ranking import rank_variants
+from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.report import Report
 from evalpages.analysis.stats.ranks import rank_ranges
 from evalpages.model.errors import EvalpagesError

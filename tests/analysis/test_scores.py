@@ -7,7 +7,7 @@ import pytest
 from histories import ROOT, assert_close, last_report, results, run, timeline
 from msgspec.structs import asdict
 
-from evalpages.analysis.shift_history import lasting_changes
+from evalpages.analysis.history.shift_history import lasting_changes
 from evalpages.model.measures.score import guessed_direction
 from evalpages.outputs.wording import decision_words
 
@@ -44,9 +44,9 @@ def line(*means, name="quality"):
 
 def decision(*runs, **settings):
     report = last_report(*runs, **settings)
-    for fired in report.fired:
+    for fired in report.findings:
         assert decision_words.reason(report, fired).endswith(".")
-    return report.outcome, [fired.rule for fired in report.fired]
+    return report.outcome, [fired.rule for fired in report.findings]
 
 
 @cases("scores")

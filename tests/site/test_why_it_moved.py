@@ -9,9 +9,9 @@ import quarters
 from histories import last_report, results, run, timeline, write_runs
 from sites import cli, files_holding, reports, settings
 
-from evalpages.analysis import tool_use
+from evalpages.analysis.compare import tool_use
+from evalpages.analysis.history.set_up_changes import set_up_changes
 from evalpages.analysis.report import Report
-from evalpages.analysis.set_up_changes import set_up_changes
 from evalpages.outputs.wording import tool_words
 from evalpages.outputs.wording.decision_words import headline
 

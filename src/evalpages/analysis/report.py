@@ -5,13 +5,13 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.evidence import Evidence
-from evalpages.analysis.judge_checks import JudgeChecks
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate.decision import decide, findings_of, outcome_of
+from evalpages.analysis.gate.findings import Finding
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.judge_checks import JudgeChecks, check_judge
 from evalpages.analysis.like_messages import message_of
-from evalpages.analysis.rules.rule import Fired
-from evalpages.analysis.rules.rule_list import fired_rules, outcome_of_rules
+from evalpages.analysis.named_items import named_items
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
@@ -44,7 +44,6 @@ class Report:
         self.run = entry.run
         self.summary = entry.summary
         self.settings = entry.line.settings
-        self.evidence = Evidence(entry)
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -53,45 +52,61 @@ class Report:
         if base is None:
             return None
         judged = self.against_baseline
-        if judged and judged.base is base.run and not (judged.stand_ins or judged.is_unpaired):
+        if judged and judged.base is base.run and not judged.is_unpaired:
             return judged
         return self.entry.compared_with(base)
 
-    @property
+    @cached_property
     def against_baseline(self) -> Comparison | None:
-        """The comparison that the decision rests on."""
-        return self.evidence.comparison
+        """With a recent run that was not stopped."""
+        return self.entry.against_baseline()
 
     @property
     def baseline_run(self) -> RunDigest | None:
-        """The run that the decision compares with."""
+        """The run that this one's changes are shown against."""
         baseline = self.entry.baseline
         return baseline.run if baseline else None
 
-    @property
+    @cached_property
     def judge(self) -> JudgeChecks:
         """The checks of the judge that the run has the data for."""
-        return self.evidence.judge
+        return check_judge(self.run, self.settings.thresholds)
 
     @cached_property
-    def fired(self) -> list[Fired]:
-        """The rules that fired, the gravest first."""
-        return fired_rules(self.evidence)
+    def findings(self) -> list[Finding]:
+        """What the rules found: the gravest first, and last what was accepted."""
+        return findings_of(self.entry, self.against_baseline)
+
+    @property
+    def rules(self) -> list[str]:
+        """The names of the rules that fired."""
+        return list(dict.fromkeys(finding.rule for finding in self.findings))
+
+    @property
+    def fallen_measures(self) -> set[str]:
+        """The names of the measures that the gate finds to have dropped as a whole."""
+        fallen = set()
+        for finding in self.findings:
+            is_local = finding.rule in ("slice_worse", "critical_break", "critical_item")
+            if finding.reason == "broke" and not is_local:
+                fallen.add(finding.measure.name)
+        return fallen
 
     @property
     def computed(self) -> Decision:
         """The decision that the rules give."""
-        return outcome_of_rules(self.fired)
+        return outcome_of(self.findings)
 
     @property
     def outcome(self) -> Decision:
-        """The decision that people recorded, else the computed one."""
-        return self.run.review.decision or self.computed
+        """The decision once its review has had its say."""
+        return decide(self.entry, self.findings)
 
     @property
     def failing_critical(self) -> list[str]:
         """Listed even when no rule fires."""
-        return [item for item in self.evidence.critical if item in self.run.failures]
+        critical = named_items(self.run, self.settings.critical)
+        return [item for item in critical if item in self.run.failures]
 
     @cached_property
     def failures(self) -> list[FailedItem]:
@@ -99,12 +114,10 @@ class Report:
         entry = self.entry
         rows = []
         for item, failure in self.run.failures.items():
-            state = None
-            if self.run.is_ordered:
-                state = entry.line.history(item).state(entry.position)
+            state = entry.evidence.states[item] if self.run.is_ordered else None
             is_new = False
             if self.against_baseline and not self.against_baseline.is_unpaired:
-                is_new = item not in self.against_baseline.base_of(item).failures
+                is_new = item not in self.against_baseline.base.failures
             rows.append(FailedItem(item, self.run.attempts_at(item), failure, state, is_new))
         sizes = Counter(message_of(row.failure) for row in rows)
 

@@ -12,15 +12,17 @@ Ranges = Mapping[str, tuple[float, float]]
 _SCALE_FACTOR = 2  # as from 1-5 to 1-10; less may be chance, at the edge of a guessed scale
 
 
-def widened(ranges: Ranges, run: RunDigest) -> Ranges:
+def widened(ranges: Ranges, run: RunDigest, with_strays: bool = True) -> Ranges:
     """The ranges with the run's values in them. A lone score counts once it is more than 0 or 1."""
     wider = dict(ranges)
     for name, column in run.score_columns.items():
+        lowest, highest = column.lowest, column.highest
+        if column.usual and not with_strays:
+            lowest, highest = column.usual
         if name in wider:
-            lowest, highest = wider[name]
-            wider[name] = (min(lowest, column.lowest), max(highest, column.highest))
+            wider[name] = (min(lowest, wider[name][0]), max(highest, wider[name][1]))
         elif not column.is_verdict:
-            wider[name] = (column.lowest, column.highest)
+            wider[name] = (lowest, highest)
     return ranges if wider == ranges else wider
 
 
@@ -47,11 +49,30 @@ def is_rescaled(name: str, one: RunDigest, other: RunDigest) -> bool:
     return first.highest != second.highest and max(sizes) >= _SCALE_FACTOR * min(sizes)
 
 
-def width_of(measure: Measure) -> float:
-    """The length of a pass rate's or a score's scale."""
-    return measure.width if isinstance(measure, ScoreMeasure) else 1.0
+def has_other_scale(before: Measure, after: Measure) -> bool:
+    """Whether a line's score has turned round, states another scale, or needs a far wider one."""
+    if not (isinstance(before, ScoreMeasure) and isinstance(after, ScoreMeasure)):
+        return False
+    if before.direction != after.direction:
+        return True
+    if not (before.is_scale_guessed or after.is_scale_guessed):
+        return before.scale != after.scale
+    return not before.is_margin_relative and after.width >= _SCALE_FACTOR * before.width
 
 
 def sign_of(measure: Measure) -> int:
     """What a change is multiplied by, so that up is better."""
     return 1 if measure.higher_is_better else -1
+
+
+def worst_of(measure: Measure) -> float:
+    """The bad end of a pass rate's or a score's scale, turned so that up is better."""
+    return sign_of(measure) * measure.worst if isinstance(measure, ScoreMeasure) else 0.0
+
+
+def turned_values(run: RunDigest, measure: Measure) -> dict[str, float]:
+    """Each item's value, turned so that up is better."""
+    values = run.item_values(measure.name)
+    if measure.higher_is_better:
+        return values
+    return {item: -value for item, value in values.items()}

@@ -6,6 +6,7 @@ from math import fsum, isnan
 
 from msgspec import Struct
 
+from evalpages.analysis.measured import Measured
 from evalpages.analysis.scales import Ranges, score_measures, widened
 from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.bounded import bounded_mean
@@ -65,7 +66,9 @@ class Summary:
     def __init__(self, run: RunDigest, earlier_ranges: Ranges | None = None) -> None:
         self.run = run
         self.ranges = widened(earlier_ranges or {}, run)
-        self.scores = score_measures(run, self.ranges)
+        self.usual_ranges = widened(earlier_ranges or {}, run, with_strays=False)
+        """Without a stray value, which must not widen a guessed scale."""
+        self.scores = score_measures(run, self.usual_ranges)
         self._score_means: dict[str, Rate] = {}
         # Outputs go by these, and not by the full list, so that runs may differ in their measures.
         self.amounts = measures.amounts_of(run.facts)
@@ -75,6 +78,11 @@ class Summary:
     def success(self) -> Tally:
         """The outcomes and the pass rate."""
         return tally(self.run.attempts, self.run.groups)
+
+    @cached_property
+    def measured(self) -> Measured:
+        """The items that have a grade or a gated score."""
+        return Measured(self.run, self.gated_scores)
 
     @property
     def has_only_scores(self) -> bool:
@@ -106,7 +114,8 @@ class Summary:
         if column.count < len(values):
             having = [at for at in chosen if not isnan(values[at])]
         known = [values[at] for at in having]
-        mean = bounded_mean(known, measure.lowest, measure.highest, self.run.groups_at(having))
+        lowest, highest = min(measure.lowest, column.lowest), max(measure.highest, column.highest)
+        mean = bounded_mean(known, lowest, highest, self.run.groups_at(having))
         if positions is None:
             self._score_means[measure.name] = mean
         return mean

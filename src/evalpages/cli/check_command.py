@@ -47,7 +47,9 @@ def check(
             raise SystemExit(FAILED_CHECK)
         return
     reports, left_out = chosen_reports(console, project, is_gate=True, **choice)
-    click.echo("\n\n".join(map(decision_text, reports)))
+    flags = [f"--{name}={path}" for name, path in (("runs", runs), ("config", config)) if path]
+    flags += [f"--column={flag}" for flag in column]
+    click.echo("\n\n".join(decision_text(report, flags) for report in reports))
     if left_out:
         click.echo()
     for line in left_out:

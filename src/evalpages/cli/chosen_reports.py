@@ -3,12 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.phrases import Quote
-from evalpages.analysis.releases import Release, Releases
+from evalpages.analysis.gate.releases import Release, Releases
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.run_verdict import run_verdict
-from evalpages.analysis.timeline import Timeline
 from evalpages.cli import new_runs, options, run_selection
 from evalpages.cli.console import Console
 from evalpages.cli.gate_checks import check_order, check_settings
@@ -16,7 +14,9 @@ from evalpages.history.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import RunFacts
+from evalpages.outputs.run_verdict import run_verdict
 from evalpages.outputs.wording import left_out_words
+from evalpages.outputs.wording.phrases import Quote
 
 
 def chosen_reports(

@@ -38,8 +38,8 @@ def compare(
     column: tuple[str, ...],
 ) -> None:
     """Compare two runs, each named by its id or its file, or two variants."""
-    from evalpages.analysis.comparison import Comparison
-    from evalpages.analysis.pooling import Question, pooled
+    from evalpages.analysis.compare.comparison import Comparison
+    from evalpages.analysis.compare.pooling import Question, pooled
     from evalpages.cli.chosen_reports import read_runs
     from evalpages.cli.gate_checks import check_settings
     from evalpages.outputs import as_json, as_markdown, as_text
@@ -102,7 +102,7 @@ def _is_path(name: str, stored: list["RunDigest"]) -> bool:
 
 def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") -> "Ranges":
     """What its line has shown of each score's scale, so that margins are those of the site."""
-    from evalpages.analysis.timeline import Timeline
+    from evalpages.analysis.history.timeline import Timeline
 
     if not head.score_columns or head not in stored:
         return {}
@@ -126,8 +126,8 @@ def _named(
 
 
 def _of_variant(name: str, stored: list["RunDigest"], project: "Project") -> list["RunDigest"]:
-    from evalpages.analysis.pooling import poolable_runs
-    from evalpages.analysis.timeline import Timeline
+    from evalpages.analysis.compare.pooling import poolable_runs
+    from evalpages.analysis.history.timeline import Timeline
 
     suites = {run.suite for run in stored if run.facts.variant == name}
     timeline = Timeline([run for run in stored if run.suite in suites], project.settings)

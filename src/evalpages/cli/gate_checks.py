@@ -1,7 +1,7 @@
 """Doubts about the order of runs and about the settings. A gate stops; a report only warns."""
 
-from evalpages.analysis import unmatched_settings
-from evalpages.analysis.entry import Entry
+from evalpages.analysis.gate import unmatched_settings
+from evalpages.analysis.history.line import Entry
 from evalpages.cli.console import Console
 from evalpages.history.ids_and_order.ordering import order_problems
 from evalpages.history.project import Project

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from evalpages.cli import (
+    accept_command,
     check_command,
     compare_command,
     report_command,
@@ -59,6 +60,7 @@ for _command in (
     report_command.report,
     compare_command.compare,
     check_command.check,
+    accept_command.accept,
     run_commands.add,
     run_commands.validate,
     run_commands.init,

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.suite import Suite
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.history.ids_and_order.run_ids import with_suite
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion

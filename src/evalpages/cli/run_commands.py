@@ -60,7 +60,7 @@ def validate(
     console: Console, runs: Path | None, config: Path | None, column: tuple[str, ...]
 ) -> None:
     """Check every file, and show how each was read."""
-    from evalpages.analysis import unmatched_settings
+    from evalpages.analysis.gate import unmatched_settings
     from evalpages.model.number_formats import count
 
     project = options.open_project(console, runs, config, column)

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from evalpages.analysis.entry import Entry
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.timeline import Timeline
 from evalpages.history.adding.recognising import stored_copy
 from evalpages.history.ids_and_order.lasting_ids import runs_by_other_id
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, suggestion
+from evalpages.model.versions import version_key
 
 _CANDIDATES_SHOWN = 8  # about what one line of a message holds
 
@@ -82,6 +83,8 @@ def stored_entries(
     if every:
         return entries
     wanted = set(timeline.current)
+    for each in timeline.suites.values():
+        wanted.update(each.latest_patches)
     if variant:
         # A variant asked for by name is reported even when it is no longer current.
         for each in timeline.suites.values():
@@ -114,7 +117,7 @@ def _run_of_version(entry: Entry, version: str) -> Entry | None:
     latest = None
     for earlier in reversed(entry.line.entries[: entry.position]):
         facts = earlier.run.facts
-        if (facts.version or "").removeprefix("v") != version.removeprefix("v"):
+        if version_key(facts.version or "") != version_key(version):
             continue
         if facts.release:
             return earlier

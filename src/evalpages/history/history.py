@@ -31,6 +31,8 @@ class History(Struct):
     forms: dict[Path, str] = {}
     """The forms that apply to the results beside them, each with its kind."""
     masked: dict[Path, dict[str, int]] = {}
+    review_files: dict[str, Path] = {}
+    """By the id of the run that each reviews."""
     known_issues: list[KnownIssue] = []
     is_empty: bool = False
     is_half_added: bool = False

@@ -202,7 +202,7 @@ def _apply_known_issues(history: History, known: KnownIssues) -> None:
 def _apply_reviews(history: History, found: Found, settings: Settings, is_one_file: bool) -> None:
     by_name = reviews.runs_by_review_name(history.runs)
     is_complete = not history.problems and not is_one_file
-    reviewed: dict[str, Path] = {}
+    reviewed = history.review_files
     for path in found.reviews:
         name = reviews.reviewed_name(path, found.root)
         masker = Masker(settings.site.redact)
@@ -213,6 +213,8 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
                 raise EvalpagesError(f"reviews the same run as {reviewed[run.id]}")
             if run:
                 reviews.apply_review(path, run, masker, settings.site.encoding)
+                if run.has_lapsed_review:
+                    history.warnings.append(f"{path}: {reviews.LAPSED}")
             elif is_complete:
                 hint = reviews.names_that_work(name, history.runs) or suggestion(name, by_name)
                 raise EvalpagesError(f"reviews {name!r}, but no run has that id{hint}")

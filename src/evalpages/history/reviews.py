@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePosixPath
 
+from evalpages.history.acceptances import lapse_if_overwritten
 from evalpages.history.diagnosis.attribution import HUMAN_DISAGREES, WHAT_CHARS
 from evalpages.history.discovery import REVIEW_NAME
 from evalpages.history.ids_and_order.lasting_ids import runs_by_other_id
@@ -17,6 +18,8 @@ from evalpages.model.hidden_ids import hidden_id, text_hash
 from evalpages.model.review import ItemReview, Review
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert
+
+LAPSED = "accepted other results than its run now has, so the acceptance has lapsed"
 
 
 def reviewed_name(path: Path, root: Path) -> str:
@@ -94,6 +97,7 @@ def apply_review(path: Path, run: RunDigest, masker: Masker, encoding: str | Non
     review.items = {_id_in_run(item, run): note for item, note in review.items.items()}
     _check_items(review, run)
     run.review = review
+    lapse_if_overwritten(run)
     lengths = run.values(LENGTH_COLUMN)
     for item, note in review.items.items():
         judge_passed = _first_grade(run.attempts_at(item))

@@ -28,7 +28,7 @@ _PUBLIC_OF_RESULT = (
 )
 _PUBLIC_OF_DIGEST = (
     *("file", "id_source", "content_hash", "source_hash", "cached_results"),
-    *("review", "is_stored"),
+    *("review", "has_lapsed_review", "is_stored"),
     *("settled_name", "has_namesake"),
     *("other_ids", "is_past"),
     *("ids", "attempts", "labels", "definitions", "columns"),

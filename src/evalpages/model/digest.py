@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from evalpages.model.attempts import ERRORED
 from evalpages.model.failure import Failure
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
@@ -63,6 +64,8 @@ class ScoreColumn(Struct):
     stated: ScoreSettings
     is_verdict: bool = False
     """A lone `score` that is only 0 or 1, or repeats a named one, and so adds nothing."""
+    usual: tuple[float, float] | None = None
+    """The range of the other values, where one lies far from them all."""
 
 
 class Spending(Struct):
@@ -155,6 +158,8 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     """None when no attempt has a trace."""
     cached_results: CachedResults | None = None
     review: Review = field(default_factory=Review)
+    has_lapsed_review: bool = False
+    """Its review accepted other results than it now has."""
     is_ordered: bool = True
     """False when no date or numbering says where the run belongs among its line's others."""
     is_stored: bool = True
@@ -189,6 +194,14 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         """The name for a list of runs of several suites."""
         return f"{self.suite} · {self.name}" if self.has_namesake else self.name
 
+    @property
+    def unfinished_notice(self) -> str | None:
+        """What its file says of a crash, a cancellation or missing results."""
+        for notice in self.facts.typed_notices:
+            if notice.kind in ("unfinished", "missing_results"):
+                return notice.text
+        return None
+
     def possible_names(self) -> list[str]:
         """The shortest first."""
         return possible_names(self.facts, self.own_id, self.id_source == "stated")
@@ -204,6 +217,10 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         if position is None:
             return ""
         return self.attempts[position]
+
+    def has_crashed_on(self, item: str) -> bool:
+        """Whether an attempt at the item errored in the system, and not in its grader."""
+        return self.attempts_at(item).count(ERRORED) > self.grader_errors.get(item, 0)
 
     def values(self, column: str) -> list[float | None]:
         """Each item's value of a measure; None where it was not recorded."""

@@ -30,6 +30,9 @@ class ItemReview(Record, kw_only=True):
 
 
 Decision = Literal["ship", "fix_first", "investigate"]
+Cause = Literal["drop", "cost", "suite", "grading"]
+"""What can be accepted by itself."""
+CAUSES: tuple[Cause, ...] = ("drop", "cost", "suite", "grading")
 
 
 class Review(Record, kw_only=True):
@@ -39,9 +42,18 @@ class Review(Record, kw_only=True):
     by: Name | None = None
     why: str | None = None
     accepted: bool = False
+    causes: list[Cause] | None = None
+    """What `accepted` is limited to. `evalpages accept` writes it."""
+    fingerprint: Name | None = None
+    """Of the results that were accepted. With other results, the acceptance lapses."""
     random_sample: bool = False
     actions: list[Action] = []
     items: dict[str, ItemReview] = {}
+
+    @property
+    def accepts_all(self) -> bool:
+        """Whether the run is accepted as a whole, and not just for one cause."""
+        return self.accepted and (self.causes is None or self.decision == "ship")
 
     @property
     def open_actions(self) -> list[Action]:

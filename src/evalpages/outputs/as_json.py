@@ -7,18 +7,20 @@ from typing import Any
 
 import msgspec
 
-from evalpages.analysis.causes import regraded_items
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.line import Line
-from evalpages.analysis.no_worse import no_worse
-from evalpages.analysis.pooling import Question
+from evalpages.analysis.compare.causes import regraded_items
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.no_worse import no_worse
+from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.history.line import Line
+from evalpages.analysis.history.shift_history import LastingChange
+from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.report import FailedItem, Report
-from evalpages.analysis.shift_history import LastingChange
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
+from evalpages.model.review import CAUSES
 from evalpages.model.turn_totals import TurnTotals
 from evalpages.outputs.wording import comparison_words, step_words
 
@@ -99,22 +101,44 @@ def comparison_data(comparison: Comparison, question: Question | None = None) ->
 
 
 def suite_data(name: str, changes: dict[Line, list[LastingChange]]) -> dict[str, Any]:
-    """A suite's shifts: by variant, and then oldest first."""
+    """A suite's shifts and stops: by variant, and then oldest first."""
     shifts = []
+    stops = []
     for line, own_changes in changes.items():
+        stops += [_stop(line, stop) for stop in line.stops]
         for change in own_changes:
-            measure = "pass_rate" if change.measure is PASS_RATE else change.measure.label
             shifts.append(
                 {
                     "variant": line.variant,
-                    "measure": measure,
+                    "measure": _measure_name(change.measure),
                     "kind": change.kind,
                     "run": change.start.id,
                     "size": change.size,
                     "status": change.status,
                 }
             )
-    return {"suite": name, "url": addresses.suite(name), "shifts": shifts}
+    return {"suite": name, "url": addresses.suite(name), "shifts": shifts, "stops": stops}
+
+
+def _measure_name(measure: Measure) -> str:
+    return "pass_rate" if measure is PASS_RATE else measure.label
+
+
+def _stop(line: Line, stop: Stop) -> dict[str, Any]:
+    review = stop.ended_at.review if stop.ended_at and stop.end == "accepted" else None
+    return {
+        "variant": line.variant,
+        "measure": _measure_name(stop.measure),
+        "cause": stop.cause,
+        "run": stop.first.id,
+        "since": stop.since.id,
+        "items": stop.items,
+        "blocking": stop.is_blocking,
+        "status": stop.end or "open",
+        "ended": stop.ended_at.id if stop.ended_at else None,
+        "by": review.by if review else None,
+        "why": review.why if review else None,
+    }
 
 
 def _no_worse(comparison: Comparison, question: Question) -> dict[str, Any]:
@@ -205,7 +229,9 @@ def _decision(report: Report) -> dict[str, Any]:
     data: dict[str, Any] = {
         "outcome": report.outcome,
         "computed": report.computed,
-        "rules": [fired.rule for fired in report.fired],
+        "rules": report.rules,
+        "reasons": list(dict.fromkeys(finding.reason for finding in report.findings)),
+        "accepted": [cause for cause in CAUSES if cause in report.entry.evidence.accepts],
         "baseline": None,
         "verdict": None,
         "actions": [_listed(step, _ACTION_KEYS) for step in step_words.next_steps(report)],

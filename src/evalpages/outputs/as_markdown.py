@@ -7,12 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.leading_scores import leading_scores
-from evalpages.analysis.phrases import listed
-from evalpages.analysis.pooling import Question
-from evalpages.analysis.releases import gravity
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.leading_scores import leading_scores
+from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.history.line import Entry
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED, item_outcome
@@ -20,6 +19,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
 from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import (
+    accept_words,
     cause_words,
     comparison_words,
     coverage_words,
@@ -31,6 +31,7 @@ from evalpages.outputs.wording import (
     step_words,
     tool_words,
 )
+from evalpages.outputs.wording.phrases import listed
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 
 LONGEST_BYTES = 60_000  # a comment, the tightest of GitHub's limits, takes 65,536 characters
@@ -160,7 +161,7 @@ class MarkdownWriter:
             lines += table(("Per item", "Average", "Median", "Change", "Verdict"), recorded)
         if self.site_url and base.is_stored and head.is_stored:
             address = addresses.lasting_comparison(base.id, head.id)
-            if comparison.stand_ins or comparison.is_unpaired:
+            if comparison.is_unpaired:
                 # The browser would compare the two runs alone, item by item.
                 address = f"{addresses.run(head.id)}#comparison"
             lines += [self.link("Full comparison", address), ""]
@@ -188,7 +189,7 @@ class MarkdownWriter:
                 name += f" (mixed: {attempts.count(PASSED)} of {len(attempts)} attempts passed)"
             failed_in = runs
             if fixed_in:
-                failed_in = [fixed_in.base_of(item)]
+                failed_in = [fixed_in.base]
             rows.append((name, _what_went_wrong(item, failed_in)))
         if len(items) > _ROWS:
             rows.append((f"and {len(items) - _ROWS:,} more", ""))
@@ -231,7 +232,7 @@ def _remarks(report: Report, headline: str) -> list[str]:
         lines.append(f"- {decision_words.branch_note(report, code)}")
     for notice in report.run.facts.notices:
         lines.append(f"- Note: {code(notice)}")
-    for fired in report.fired:
+    for fired in report.findings:
         reason = decision_words.reason(report, fired, code)
         if reason not in headline:
             lines.append(f"- {reason}")
@@ -242,6 +243,11 @@ def _remarks(report: Report, headline: str) -> list[str]:
     if report.failing_critical:
         lines.append(f"- Failing critical items: {listed(report.failing_critical, code)}.")
     lines += map(_step, step_words.next_steps(report))
+    if accept_words.shortcoming(report):
+        lines.append(f"- {accept_words.shortcoming(report)}")
+    command = accept_words.command(report)
+    if command:
+        lines.append(f"- {accept_words.invitation(report)} {code(command)}")
     return [*dict.fromkeys(lines), ""]
 
 

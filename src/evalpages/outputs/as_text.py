@@ -1,11 +1,10 @@
 """Reports and comparisons for a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from evalpages.analysis.causes import regraded_items
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.phrases import listed
-from evalpages.analysis.pooling import Question
+from evalpages.analysis.compare.causes import regraded_items
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.pooling import Question
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
@@ -17,6 +16,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import NOT_RECORDED, chance, day, interval, percent
 from evalpages.outputs.wording import (
+    accept_words,
     cause_words,
     comparison_words,
     coverage_words,
@@ -24,11 +24,13 @@ from evalpages.outputs.wording import (
     judge_words,
     measure_words,
     no_worse_words,
+    reason_words,
     run_header,
     score_words,
     step_words,
     tool_words,
 )
+from evalpages.outputs.wording.phrases import listed
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 
 _TOOLS = 10  # the JSON and the page have them all
@@ -43,10 +45,10 @@ def report_text(report: Report, site_url: str | None) -> str:
     return _joined(lines)
 
 
-def decision_text(report: Report) -> str:
-    """A run's decision and the reasons for it."""
+def decision_text(report: Report, flags: Sequence[str] = ()) -> str:
+    """A run's decision and the reasons for it. `flags` lead a command to the same runs."""
     title = f"{_outcome(report)}: {_dated_name(report.run)}"
-    return _joined([title, *_indented(_decision(report) + _notices(report.run))])
+    return _joined([title, *_indented(_decision(report, flags) + _notices(report.run))])
 
 
 def _dated_name(run: RunDigest) -> str:
@@ -243,7 +245,7 @@ def _outcome(report: Report) -> str:
     return decision_words.OUTCOME_NAMES[report.outcome].upper()
 
 
-def _decision(report: Report) -> list[str]:
+def _decision(report: Report, flags: Sequence[str] = ()) -> list[str]:
     """Each sentence once, though several rules may give the same reason or task."""
     findings = decision_words.findings(report)
     lines = [
@@ -252,14 +254,20 @@ def _decision(report: Report) -> list[str]:
         findings,
         decision_words.ship_meaning(report),
     ]
-    for fired in report.fired:
+    for fired in report.findings:
         reason = decision_words.reason(report, fired)
         if reason not in findings:
             lines.append(reason)
     lines.append(decision_words.branch_note(report))
-    lines += _named("Rules that fired", [fired.rule for fired in report.fired])
+    reasons = [reason_words.REASON_NAMES[finding.reason].lower() for finding in report.findings]
+    lines += _named("Reasons", list(dict.fromkeys(reasons)))
+    lines += _named("Rules that fired", report.rules)
     lines += _named("Failing critical items", report.failing_critical)
     lines += map(_step, step_words.next_steps(report))
+    lines.append(accept_words.shortcoming(report))
+    command = accept_words.command(report, flags)
+    if command:
+        lines.append(f"{accept_words.invitation(report)} {command}")
     return list(dict.fromkeys(lines))
 
 

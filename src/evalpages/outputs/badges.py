@@ -3,7 +3,7 @@
 import json
 from html import escape
 
-from evalpages.analysis.releases import gravity
+from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.report import Report
 from evalpages.model.excerpts import shorten
 from evalpages.outputs.wording.coverage_words import rate_text, shortfall

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalpages.analysis.releases import Release
+from evalpages.analysis.gate.releases import Release
 from evalpages.model import addresses
 from evalpages.model.excerpts import printable
 from evalpages.outputs import run_grid
@@ -21,7 +21,7 @@ def release_data(release: Release) -> dict[str, Any]:
         "version": release.version,
         "outcome": release.outcome,
         "blockers": [run.entry.run.id for run in release.blockers],
-        "discounted": [run.entry.run.id for run in release.runs if run.is_discounted],
+        "discounted": [],  # a documented key: no run is ever discounted
         "missing": missing,
         "previous": release.previous,
         "url": addresses.release(release.version) if release.is_listed else None,
@@ -39,7 +39,7 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
         for run in finding.runs:
             names.append(f"{release_words.line_name(run.entry.line)} ({run.entry.run.id})")
         details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {finding.reason}")
-    details += [release_words.discount_note(release), release_words.absent_note(release)]
+    details += [release_words.rerun_note(release), release_words.absent_note(release)]
     lines = [f"{OUTCOME_NAMES[release.outcome].upper()}: release {release.version}"]
     lines += [f"  {detail}" for detail in details if detail]
     if with_runs:
@@ -77,7 +77,7 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
         title = writer.link(title, addresses.release(release.version))
     summary = [
         release_words.tally(release.runs, len(release.missing)),
-        release_words.discount_note(release),
+        release_words.rerun_note(release),
         release_words.absent_note(release, code),
         release_words.total_cost(release),
     ]
@@ -89,7 +89,7 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
         names = ", ".join(code(release_words.line_name(line)) for line in release.missing)
         why = release_words.why_missing(release, code)
         lines.append(f"- {ICONS['fix_first']} **Missing:** {names}. {why}")
-    for finding in release_words.findings(release.runs):
+    for finding in release_words.findings(release.runs, code):
         lines.append(_finding(finding, writer))
     lines.append("")
     for grid in run_grid.grids(run_grid.release_cells(release)):

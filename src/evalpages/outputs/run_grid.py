@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.line import Line
-from evalpages.analysis.releases import Release, ReleaseRun, gravity
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.gate.releases import Release, ReleaseRun
+from evalpages.analysis.history.line import Entry, Line
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import points
 from evalpages.model.review import Decision
+from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall
 
 _MOST_COLUMNS = 10  # as many as a page or a sheet of paper holds; the rest go in another table

@@ -4,8 +4,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from evalpages.analysis.pooling import poolable_runs
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.compare.pooling import poolable_runs
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.digest import RunDigest
 
 

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from evalpages.analysis.entry import Entry
+from evalpages.analysis.compare.set_up import set_up
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import Report
-from evalpages.analysis.set_up import set_up
 from evalpages.analysis.slices import slice_positions
-from evalpages.analysis.suite import Suite
 from evalpages.analysis.summary import Summary
-from evalpages.analysis.timeline import Timeline
 from evalpages.history import result_store
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
@@ -39,7 +39,7 @@ def catalog(timeline: Timeline) -> dict[str, Any]:
         runs.append(_catalog_run(entry, suite_numbers[entry.run.suite]))
         if entry.run.id in pooled_runs:
             runs[-1]["pooled"] = len(pooled_runs[entry.run.id])
-        if entry.baseline and (entry.footing.stand_ins or entry.footing.is_fresh):
+        if entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured):
             # The browser has only plain pairs, so it must say that the decision had more.
             runs[-1]["judgedBeyondPairs"] = addresses.run_slug(entry.baseline.run.id)
     return {"layers": LAYER_NAMES, "states": STATE_NAMES, "suites": suites, "runs": runs}

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct, structs
 
-from evalpages.analysis import unmatched_settings
+from evalpages.analysis.gate import unmatched_settings
 from evalpages.history.cache import FOLDER_VARIABLE, Cache, writable_cache
 from evalpages.history.history import History
 from evalpages.history.loading import load_history

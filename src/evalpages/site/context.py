@@ -1,7 +1,7 @@
 """What every job of a build may draw on."""
 
-from evalpages.analysis.releases import Releases
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.gate.releases import Releases
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.history.cache import Cache, key_for
 from evalpages.history.history import History
 from evalpages.history.project import Project

@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec import Struct
 
-from evalpages.analysis.run_verdict import RunVerdict
+from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.history.cache import key_for
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest

@@ -1,9 +1,10 @@
 """Which jobs a build has, each with the key under which its output is cached."""
 
+from functools import partial
 from itertools import zip_longest
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.run_verdict import RunVerdict
+from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.history.line import Entry
 from evalpages.history.cache import code_version, key_for
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
@@ -42,19 +43,24 @@ def release_jobs(
     listed = context.releases.listed
     jobs: list[Job] = []
     for version, following in zip_longest(listed, listed[1:]):
-        release = context.releases.release(version, lambda entry: verdicts[entry.run.id])
-        own_verdicts = {}
+        asked: dict[str, RunVerdict] = {}
+        release = context.releases.release(version, partial(_noted, verdicts, asked))
         run_keys = []
         for run in release.runs:
-            run_id = run.entry.run.id
-            own_verdicts[run_id] = run.verdict
             before_key = report_keys[run.before.run.id] if run.before else None
-            run_keys.append((report_keys[run_id], before_key))
+            run_keys.append((report_keys[run.entry.run.id], before_key))
         missing = list(map(line_name, release.missing))
         absent = list(map(line_name, release.absent))
         key = key_for(version, release.previous, following, run_keys, missing, absent)
-        jobs.append(ReleaseJob(version, following, own_verdicts, key=key))
+        jobs.append(ReleaseJob(version, following, asked, key=key))
     return jobs
+
+
+def _noted(
+    verdicts: dict[str, RunVerdict], asked: dict[str, RunVerdict], entry: Entry
+) -> RunVerdict:
+    """A run's verdict, noted so that the release's job carries only those that it needs."""
+    return asked.setdefault(entry.run.id, verdicts[entry.run.id])
 
 
 def run_jobs(context: BuildContext) -> list[Job]:
@@ -72,12 +78,11 @@ def run_jobs(context: BuildContext) -> list[Job]:
         jobs.append(ResultsJob(run.id, key=results_key))
 
         # A report depends on every run that leads up to it, and names the next one.
-        history_keys[entry] = key_for(history_keys[_run_before(entry)], _identity(run))
+        history_keys[entry] = key_for(history_keys[entry.earlier], _identity(run))
         is_future = context.timeline.all_suites[run.suite].is_future(entry)
         bases = [_identity(base.run) for base in stored_bases(entry)]
         # Its comparisons quote earlier runs, which lose their passes' text before it does.
         quoted = [base.run for base in stored_bases(entry)]
-        quoted += dict.fromkeys(entry.footing.stand_ins.values())
         quoted_text = list(map(context.retention.fingerprint, quoted))
         next_run = entry.next_run
         next_name = None
@@ -92,13 +97,6 @@ def run_jobs(context: BuildContext) -> list[Job]:
     return jobs
 
 
-def _run_before(entry: Entry) -> Entry | None:
-    """In its own line, in the main line for a branch, or in the line that it took over from."""
-    if entry.position:
-        return entry.line.entries[entry.position - 1]
-    return entry.line.predecessor
-
-
 def _identity(run: RunDigest) -> tuple[object, ...]:
     """What a run contributes to pages."""
     return (
@@ -110,6 +108,7 @@ def _identity(run: RunDigest) -> tuple[object, ...]:
         run.content_hash,
         run.is_ordered,
         run.review,
+        run.has_lapsed_review,
         run.judged,
         _explained(run),
     )

@@ -7,15 +7,16 @@ import json
 
 from msgspec import Struct
 
-from evalpages.analysis.pooling import pooled
+from evalpages.analysis.compare.pooling import pooled
+from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.report import Report
-from evalpages.analysis.run_verdict import RunVerdict, run_verdict
 from evalpages.analysis.summary import Summary
 from evalpages.history.attachments import stored_files
 from evalpages.history.withholding import public_problems
 from evalpages.model import addresses
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data
+from evalpages.outputs.run_verdict import run_verdict
 from evalpages.site import browser_data, search_index
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output

@@ -8,11 +8,10 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.leading_scores import worst_items
-from evalpages.analysis.line import Line
-from evalpages.analysis.releases import Releases
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.compare.leading_scores import worst_items
+from evalpages.analysis.gate.releases import Releases
+from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.history import result_store
 from evalpages.history.attachments import stored_files
 from evalpages.history.cache import Cache
@@ -135,7 +134,7 @@ def _release_runs(timeline: Timeline, releases: Releases) -> set[str]:
     version = None
     if releases.listed:
         version = releases.listed[-1]
-        ids.update(entry.run.id for entry in releases.latest_runs[version].values())
+        ids.update(entry.run.id for entry in releases.runs_of(version).values())
     marked: dict[Line, str] = {}
     for entry in timeline.entries.values():
         facts = entry.run.facts

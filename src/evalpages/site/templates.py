@@ -19,6 +19,7 @@ from evalpages.model.settings import TEMPLATE_FOLDER
 from evalpages.outputs import run_grid
 from evalpages.outputs.judge_prompt import judge_prompt
 from evalpages.outputs.wording import (
+    accept_words,
     cause_words,
     comparison_words,
     coverage_words,
@@ -26,6 +27,7 @@ from evalpages.outputs.wording import (
     judge_words,
     left_out_words,
     measure_words,
+    reason_words,
     release_words,
     run_header,
     score_words,
@@ -211,6 +213,8 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         release_words=release_words,
         run_grid=run_grid,
         score_words=score_words,
+        accept_words=accept_words,
+        reason_words=reason_words,
         step_words=step_words,
         run_header=run_header,
     )

@@ -4,8 +4,8 @@ from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
-from evalpages.analysis.issue_history import has_issues
-from evalpages.analysis.run_verdict import RunVerdict
+from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.history.issue_history import has_issues
 from evalpages.history.workers import Stage
 from evalpages.model import addresses
 from evalpages.site.context import BuildContext

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 from histories import last_report, results, run, timeline
 
+from evalpages.analysis.history.shift_history import lasting_changes
 from evalpages.analysis.report import Report
-from evalpages.analysis.shift_history import lasting_changes
 from evalpages.outputs.wording import decision_words
 
 
@@ -22,7 +22,7 @@ def line(*nights, **facts):
 
 def decision(*nights, **settings):
     report = last_report(*line(*nights), **settings)
-    return report.outcome, [fired.rule for fired in report.fired]
+    return report.outcome, [fired.rule for fired in report.findings]
 
 
 HISTORY = [at(95)] * 3
@@ -126,9 +126,9 @@ def test_ship(name):
 @pytest.mark.parametrize("name", [*FIX_FIRST, *INVESTIGATE])
 def test_every_rule_has_its_words(name):
     report = last_report(*line(*(FIX_FIRST | INVESTIGATE)[name][0]))
-    reasons = [decision_words.reason(report, fired) for fired in report.fired]
+    reasons = [decision_words.reason(report, fired) for fired in report.findings]
     assert all(reason.endswith(".") for reason in reasons)
-    assert reasons[0] in decision_words.headline(report) or report.fired[0].rule == "worse"
+    assert reasons[0] in decision_words.headline(report) or report.findings[0].rule == "worse"
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ STRAY_SCORE = [99, *GOOD_SCORES[1:]]
 @pytest.mark.parametrize("last", [[40, 30] * 25, [2, 3] * 25, STRAY_SCORE])
 def test_a_score_on_another_scale_is_no_gain(last):
     report = last_report(*scored(GOOD_SCORES, last, last))
-    assert [fired.rule for fired in report.fired] == ["score_rescaled"]
+    assert [fired.rule for fired in report.findings] == ["score_rescaled"]
     assert "was on a scale of 0 to 1, and is now" in decision_words.headline(report)
 
 
@@ -186,7 +186,7 @@ def test_a_run_with_too_few_grades_does_not_meet_its_target():
 
 def test_every_critical_item_unscored():
     runs = line(*HISTORY, "U" + at(95)[1:])
-    assert [f.rule for f in last_report(*runs, critical=["item_0"]).fired] == ["ungraded"]
+    assert [f.rule for f in last_report(*runs, critical=["item_0"]).findings] == ["ungraded"]
 
 
 def test_an_item_that_the_baseline_missed_is_compared_with_its_last_result():
@@ -205,7 +205,7 @@ def test_a_cost_rise_is_held_against_five_reruns_or_until_accepted():
 
 def test_a_cost_where_there_was_none():
     runs = [run(n, results("P" * 30, cost_usd=cost)) for n, cost in enumerate([0, 0.01])]
-    assert [fired.rule for fired in last_report(*runs).fired] == ["cost_up"]
+    assert [fired.rule for fired in last_report(*runs).findings] == ["cost_up"]
 
 
 def test_a_review_that_says_fix_first_stands_until_it_is_settled():
@@ -230,7 +230,7 @@ def test_a_graders_outage_is_not_the_systems_failure():
         runs = line(*HISTORY, at(95))
         for result in runs[-1]["results"][:30]:
             result |= {"passed": None, **error}
-        return [fired.rule for fired in last_report(*runs).fired]
+        return [fired.rule for fired in last_report(*runs).findings]
 
     assert rules(error="429", layer="verification") == ["errors"]
     assert rules(error="429") == ["not_measured", "errors"]
@@ -272,7 +272,7 @@ def alike_items(number, first=0, passes=None, groups=None, **scores):
 def test_a_fresh_sample_must_have_the_same_measures(last, rules):
     runs = [alike_items(n, 100 * n, passes=95, quality=0.9) for n in range(3)]
     runs += [alike_items(n, 100 * n, **last) for n in (3, 4)]
-    assert [fired.rule for fired in last_report(*runs).fired] == rules
+    assert [fired.rule for fired in last_report(*runs).findings] == rules
 
 
 @pytest.mark.parametrize("groups", [1, 2, 3])
@@ -282,7 +282,7 @@ def test_a_few_groups_do_not_hide_a_fall(groups, measure, good, bad):
     runs = [alike_items(n, groups=groups, **{measure: value}) for n, value in enumerate(values)]
     assert last_report(*runs[:2]).outcome == "ship"
     report = last_report(*runs)
-    assert (report.outcome, report.fired[0].rule) == ("fix_first", "few_groups")
+    assert (report.outcome, report.findings[0].rule) == ("fix_first", "few_groups")
     assert f"only {groups} group" in decision_words.headline(report)
 
 

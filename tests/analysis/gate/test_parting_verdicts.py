@@ -1,5 +1,5 @@
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.timeline import Timeline
 from evalpages.history.cache import writable_cache
 from evalpages.history.loading import load_history
 from evalpages.history.workers import Workers
@@ -14,7 +14,7 @@ def rules_after(before, folder):
     with writable_cache(None) as cache:
         runs = load_history(folder, Settings(), cache, Workers()).runs
     *_, last = Timeline(runs, Settings()).entries.values()
-    return [fired.rule for fired in Report(last).fired]
+    return [fired.rule for fired in Report(last).findings]
 
 
 def test_verdict_columns_that_part_are_still_compared(tmp_path):

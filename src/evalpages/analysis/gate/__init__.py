@@ -1,1 +1,1 @@
-"""What a run is judged against: its baseline, its yardstick and its line's trend."""
+"""Whether to ship: a module for each reason not to, the decision, and releases."""

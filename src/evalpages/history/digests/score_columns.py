@@ -7,7 +7,7 @@ from math import fsum
 from msgspec import structs
 
 from evalpages.model.digest import ScoreColumn, pack
-from evalpages.model.measures.score import LONE_SCORE
+from evalpages.model.measures.score import LONE_SCORE, range_without_stray
 from evalpages.model.run import Result, Run, ScoreSettings
 from evalpages.model.settings import SuiteSettings
 
@@ -28,6 +28,7 @@ def score_columns(
         known = [value for value in values if value is not None]
         stated = stated_settings(name, run, settings)
         columns[name] = ScoreColumn(pack(values), min(known), max(known), len(known), stated)
+        columns[name].usual = range_without_stray(known, stated)
     if LONE_SCORE in columns:
         _set_aside_if_only_a_verdict(columns[LONE_SCORE], run, settings)
     return columns, len(counts) - len(columns)

@@ -60,11 +60,21 @@ class Measure(Struct, frozen=True, eq=False, kw_only=True):
     """The labels of what its section shows."""
     json_keys: tuple[tuple[str, Statistic], ...] = (("mean", "mean"),)
     """The keys of its object in a report's JSON."""
+    is_gated: bool = False
+    """The gate judges it against each item's record."""
+    has_direction: bool = True
+    """False for a number that says nothing of quality, which only goes up or down."""
 
     @property
     def noun(self) -> str:
         """The label as in the middle of a sentence."""
         return self.label[0].lower() + self.label[1:]
+
+    @property
+    def width(self) -> float:
+        """The length of the scale of the pass rate or a score."""
+        assert self.scale.lowest is not None and self.scale.highest is not None
+        return self.scale.highest - self.scale.lowest
 
     @property
     def higher_is_better(self) -> bool:

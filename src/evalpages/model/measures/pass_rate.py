@@ -14,4 +14,5 @@ MEASURE = Measure(
     direction="higher",
     margin="margin",
     test="paired",
+    is_gated=True,
 )

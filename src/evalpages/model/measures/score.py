@@ -14,6 +14,9 @@ MARGIN_SHARE = 0.05  # of the scale, as five points are of a pass rate
 
 _USUAL_SCALES = ((0, 1), (1, 5), (0, 5), (1, 10), (0, 10), (0, 100))
 _ROUNDING = 1e-9
+_FEWEST_AROUND_A_STRAY = 8  # among fewer values, any one may be the first of its size
+_STRAY_RANGES = 10  # how far a stray lies from values that fit no usual scale
+_HIGHEST_RATING = 10
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _HARM = re.compile(
     r"toxic\w*|hallucinat\w+|bias(ed)?|loss|perplexity|ppl|errors?|wer|cer|ter|distance|mae|r?mse"
@@ -33,12 +36,8 @@ class ScoreMeasure(Measure, frozen=True, eq=False, kw_only=True):
     highest: float
     margin_size: float
     target: float | None
-    is_gated: bool
-    """The rules watch it."""
     always_blocks: bool
     """Any drop in it is fix first, by `gate: true`."""
-    has_direction: bool
-    """False for a number that says nothing of quality, which only goes up or down."""
     is_scale_guessed: bool
     is_direction_guessed: bool
     is_margin_relative: bool
@@ -48,11 +47,6 @@ class ScoreMeasure(Measure, frozen=True, eq=False, kw_only=True):
     def noun(self) -> str:
         """The name as its owner spelled it."""
         return self.label
-
-    @property
-    def width(self) -> float:
-        """The length of the scale."""
-        return self.highest - self.lowest
 
     @property
     def worst(self) -> float:
@@ -114,6 +108,23 @@ def guessed_direction(name: str) -> str:
     if any(map(_HARM.fullmatch, words)) and not any(map(_REVERSING.fullmatch, words)):
         return "lower"
     return "higher"
+
+
+def range_without_stray(values: list[float], stated: ScoreSettings) -> tuple[float, float] | None:
+    """The range of all values but one, if that one lies far outside their scale; else None."""
+    if len(values) < _FEWEST_AROUND_A_STRAY or None not in (stated.min, stated.max):
+        return None
+    ordered = sorted(values)
+    if all(value % 1 == 0 and 0 <= value <= _HIGHEST_RATING for value in ordered):
+        return None  # a lone 5 among ratings of 1
+    for rest, stray in ((ordered[:-1], ordered[-1]), (ordered[1:], ordered[0])):
+        seen = rest[0], rest[-1]
+        scale = _known_scale(stated, seen)
+        lowest, highest = scale or _scale_from_range(stated, seen)
+        reach = (highest - lowest) * (0.5 if scale else _STRAY_RANGES)
+        if not lowest - reach <= stray <= highest + reach:
+            return seen
+    return None
 
 
 def _known_scale(stated: ScoreSettings, seen: tuple[float, float]) -> tuple[float, float] | None:

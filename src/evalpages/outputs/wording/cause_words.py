@@ -1,13 +1,13 @@
 """Why a number moved, in words. site_template/js/causes.js says the same in the browser."""
 
-from evalpages.analysis.causes import Causes, is_grading_changed, splits
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.phrases import Quote
-from evalpages.analysis.set_up_changes import OF_THE_SYSTEM, changed_parts
+from evalpages.analysis.compare.causes import Causes, is_grading_changed, splits
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_parts
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, points
+from evalpages.outputs.wording.change_words import signed
+from evalpages.outputs.wording.phrases import Quote
 
 NAMES = {"system": "The system", "grading": "The grading", "dataset": "The dataset"}
 MEANINGS = {

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from evalpages.analysis.change_words import paired_change, ratio_change
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.slice_changes import SliceChange
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.slice_changes import SliceChange
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count, p_text, percent, points, trimmed
 from evalpages.outputs.wording.cause_words import qualified
+from evalpages.outputs.wording.change_words import paired_change, ratio_change
 
 VERDICT_NAMES = {
     "worse": "Worse",
@@ -140,11 +140,6 @@ def caveats(comparison: Comparison) -> list[str]:
         found.append(_reach(comparison))
     if comparison.is_unpaired:
         return found  # every graded item counts, and none has a partner
-    if comparison.stand_ins:
-        found.append(
-            "Compared with an earlier good run instead, since the baseline did not measure them: "
-            f"{count(len(comparison.stand_ins), 'item')}."
-        )
     left_out = []
     if comparison.added:
         left_out.append(f"{len(comparison.added):,} added")

@@ -1,12 +1,10 @@
 """What must be said beside a pass rate that rests on too little of the suite."""
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.evidence import Evidence
-from evalpages.analysis.leading_scores import leading_scores
-from evalpages.analysis.phrases import Quote
-from evalpages.analysis.rules.unfinished import Unfinished
+from evalpages.analysis.compare.leading_scores import leading_scores
+from evalpages.analysis.history.line import Entry
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.number_formats import percent
+from evalpages.outputs.wording.phrases import Quote
 
 
 def shortfall(entry: Entry) -> str:
@@ -21,24 +19,24 @@ def shortfall(entry: Entry) -> str:
         and ungraded > thresholds.unscored_share * present + EPSILON
     )
     lacks_items = expected - present > thresholds.dropped_share * expected + EPSILON
-    if lacks_grades or lacks_items or entry.footing.is_partial:
+    if lacks_grades or lacks_items or entry.coverage.is_partial:
         return f"{measured:,} of {expected:,} measured"
-    if entry.has_many_errors:
+    if entry.coverage.has_many_errors:
         success = entry.summary.success
         return f"{success.errored:,} of {success.attempts:,} attempts errored"
-    if Unfinished().check(Evidence(entry)):
+    if entry.run.unfinished_notice:
         return "unfinished"
     return ""
 
 
 def _expected_items(entry: Entry) -> int:
     """The suite's size, as far as the run itself and those before it show."""
-    footing = entry.footing
+    coverage = entry.coverage
     sizes = [len(entry.run.ids) + len(entry.run.facts.not_run)]
-    if footing.yardstick:
-        sizes.append(len(footing.yardstick.run.ids))
-    if footing.is_partial and footing.last_full:
-        sizes.append(len(footing.last_full.run.ids))
+    if coverage.yardstick:
+        sizes.append(len(coverage.yardstick.run.ids))
+    if coverage.is_partial and entry.last_full:
+        sizes.append(len(entry.last_full.run.ids))
     return max(sizes)
 
 

@@ -2,13 +2,22 @@
 
 from typing import NamedTuple
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.phrases import Quote, shift_sentence, target_text
+from evalpages.analysis.compare.change import Change
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate.findings import Finding
+from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
-from evalpages.analysis.rules.rule import Fired
-from evalpages.analysis.shift_history import LastingChange
-from evalpages.model.number_formats import count, percent
-from evalpages.outputs.wording import cause_words, comparison_words, score_words, tool_words
+from evalpages.model.measures import PASS_RATE
+from evalpages.model.number_formats import count
+from evalpages.outputs.wording import (
+    accept_words,
+    cause_words,
+    comparison_words,
+    reason_words,
+    score_words,
+    tool_words,
+)
+from evalpages.outputs.wording.phrases import Quote, listed, shift_sentence, target_text
 
 OUTCOME_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
 STATE_NAMES = {
@@ -38,18 +47,14 @@ class Banner(NamedTuple):
 def banner(report: Report) -> Banner:
     """The one finding that decides, apart from what stands behind it."""
     sentences = _sentences(report, str)
-    rule = report.fired[0].rule if report.fired else None
     is_whole = report.entry.measured.count == len(report.run.ids)
-    if len(sentences) > 1 and (is_whole or rule == "not_measured"):
+    if len(sentences) > 1 and (is_whole or report.rules[:1] == ["not_measured"]):
         sentences.remove(measured(report))  # the page says so already
     comparison = report.against_baseline
     finding = sentences[0]
-    if comparison and rule in (None, "worse") and _verdict(report, comparison) in sentences:
+    if comparison and not report.findings and _verdict(report, comparison) in sentences:
         finding = _verdict(report, comparison)
     sentences.remove(finding)
-    if comparison and rule == "worse" and not comparison.is_unpaired:
-        before, after = map(percent, comparison.rates)
-        finding = f"The pass rate fell from {before} to {after}: {finding.removeprefix('Worse: ')}"
     if is_override(report):
         finding = f"What the rules saw: {finding}"
     return Banner(finding, " ".join(sentences), " ".join(_causes(report, str)))
@@ -66,16 +71,10 @@ def _causes(report: Report, quote: Quote) -> list[str]:
 def _sentences(report: Report, quote: Quote) -> list[str]:
     if not report.run.ids:
         return ["This run has no results."]
-    fired = report.fired
-    sentences = []
-    # The comparison says all that `worse` would, so the next reason has its place.
-    is_led_by_comparison = bool(fired) and fired[0].rule == "worse"
-    if fired and not is_led_by_comparison:
-        sentences.append(reason(report, fired[0], quote))
+    fired = report.findings
+    sentences = [reason(report, fired[0], quote)] if fired else []
     sentences.append(measured(report))
     sentences += _against_baseline(report, quote)
-    if is_led_by_comparison and len(fired) > 1:
-        sentences.append(reason(report, fired[1], quote))
     if not fired and _has_rate_target(report):
         sentences.append(f"The rate meets the target of {target_text(report.settings.target)}.")
     if not fired:
@@ -128,39 +127,57 @@ def _against_baseline(report: Report, quote: Quote) -> list[str]:
     against = f"Against {baseline_name(report, quote)}: {counts[0].lower()}{counts[1:]}"
     sentences = [against, _verdict(report, comparison)]
     if any(change.is_real for change in comparison.scores.values()):
-        sentences.append(score_words.findings(comparison, quote, _scores_told(report, comparison)))
-    return sentences
+        sentences.append(score_words.findings(comparison, quote, _scores_told(report)))
+    return [*sentences, _usual_for_scores(report, comparison, quote)]
 
 
 def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quote) -> list[str]:
-    found = score_words.findings(comparison, quote, _scores_told(report, comparison))
-    if not found:
-        return []
-    sentences = [f"Against {baseline_name(report, quote)}: {found[0].lower()}{found[1:]}"]
-    if not report.fired:
+    found = score_words.findings(comparison, quote, _scores_told(report))
+    sentences = [_usual_for_scores(report, comparison, quote)]
+    if found:
+        sentences.append(f"Against {baseline_name(report, quote)}: {found[0].lower()}{found[1:]}")
+    if not report.findings and not report.entry.evidence.has_record:
         sentences.append(score_words.unseen_loss(comparison, quote))
     return sentences
 
 
-def _scores_told(report: Report, comparison: Comparison) -> list[str]:
-    """Those that the headline's leading reason has spoken of."""
-    reasons = [fired.rule for fired in report.fired if fired.rule != "worse"]
-    if reasons[:1] != ["score_worse"]:
-        return []
-    return [measure.label for measure in comparison.worse_measures]
+def _scores_told(report: Report) -> list[str]:
+    """Those that the gate's own sentences speak of, which the comparison must not contradict."""
+    told = [finding.measure.label for finding in report.findings[:1] if finding.reason == "broke"]
+    if report.against_baseline:
+        told += [change.measure.label for change in _overruled(report, report.against_baseline)]
+    return told
+
+
+def _overruled(report: Report, comparison: Comparison) -> list[Change]:
+    """Changes that look like drops in these two runs alone, and are none by the record."""
+    fallen = report.fallen_measures
+    worse = [change for change in comparison.gated if change.test.verdict == "worse"]
+    return [change for change in worse if change.measure.name not in fallen]
+
+
+def _usual_for_scores(report: Report, comparison: Comparison, quote: Quote) -> str:
+    overruled = [each.measure for each in _overruled(report, comparison)]
+    names = [measure.label for measure in overruled if measure is not PASS_RATE]
+    if not names:
+        return ""
+    return f"Worse than in one earlier run, but within its usual range: {listed(names, quote)}."
 
 
 def _verdict(report: Report, comparison: Comparison) -> str:
-    if comparison.test.verdict != "unclear":
-        return comparison_words.verdict(comparison)
-    if not report.fired:
-        return f"No regression found; {comparison_words.detectable(comparison)}."
-    for fired in report.fired[1:]:
-        if fired.rule == "possible_drop":
-            return "The pass rate may have fallen, but that could be noise."
-    if report.fired[0].rule == "possible_drop" or not (comparison.broke or comparison.fixed):
+    """The two runs' verdict, where the record does not say otherwise."""
+    verdict = comparison.test.verdict
+    if PASS_RATE.name in report.fallen_measures:
         return ""
-    return "That much could be noise."
+    if verdict == "worse":
+        return "No regression found: that is within these items' usual ups and downs."
+    if verdict != "unclear":
+        return comparison_words.verdict(comparison)
+    if report.findings:
+        return "That much could be noise." if comparison.broke or comparison.fixed else ""
+    if report.entry.evidence.has_record:
+        return "No regression found: the items did about as well as they usually do."
+    return f"No regression found; {comparison_words.detectable(comparison)}."
 
 
 def _without_baseline(report: Report, quote: Quote) -> str:
@@ -182,7 +199,7 @@ def _without_baseline(report: Report, quote: Quote) -> str:
 
 def ship_meaning(report: Report) -> str:
     """What ship does and does not say, where no target is set."""
-    if report.fired or _has_rate_target(report) or report.outcome != "ship":
+    if report.findings or _has_rate_target(report) or report.outcome != "ship":
         return ""
     if score_words.targets_met(report.summary):
         return ""
@@ -193,9 +210,9 @@ def ship_meaning(report: Report) -> str:
     return 'No target is set, so ship means "no worse than before", not "good enough".'
 
 
-def reason(report: Report, fired: Fired, quote: Quote = str) -> str:
-    """Why a rule fired, in a sentence."""
-    return fired.source.reason(report.evidence, fired.items, quote)
+def reason(report: Report, finding: Finding, quote: Quote = str) -> str:
+    """Why a rule fired, in a sentence or two."""
+    return reason_words.sentence(report.entry, finding, quote)
 
 
 def change_sentence(change: LastingChange, quote: Quote = str) -> str:
@@ -218,9 +235,11 @@ def is_override(report: Report) -> bool:
 def recorded(report: Report, quote: Quote = str) -> str:
     """Who decided, and whether that overrides the rules."""
     review = report.run.review
+    who = f"by {quote(review.by)}" if review.by else "in a review"
+    if review.causes is not None and review.accepted and review.decision != "fix_first":
+        return f"Accepted {who}: {accept_words.causes_text(frozenset(review.causes))}."
     if review.decision is None:
         return ""
-    who = f"by {quote(review.by)}" if review.by else "in a review"
     if not is_override(report):
         return f"Decided {who}; the rules agree."
     return f"Overridden {who}: the rules give {OUTCOME_NAMES[report.computed].lower()}."
@@ -229,7 +248,7 @@ def recorded(report: Report, quote: Quote = str) -> str:
 def review_reason(report: Report, quote: Quote = str) -> str:
     """The reviewer's own words. An override without any says so."""
     why = report.run.review.why
-    if why:
+    if why and not report.run.has_lapsed_review:
         return f"Reason: {quote(' '.join(why.split()))}"
     if is_override(report):
         return "The review gives no reason."
@@ -247,6 +266,11 @@ def branch_note(report: Report, quote: Quote = str) -> str:
     """What it means that a run is of a branch; empty for the main line."""
     if not report.entry.branch:
         return ""
+    if report.entry.is_patch:
+        return (
+            "This run is a release of an older series. It is judged against that series, and is "
+            "no part of the trends, the badges or the latest run."
+        )
     return (
         f"This run is of the branch {quote(report.entry.branch)}. It is judged against the "
         "main line as it stood, and is no part of the trends, the badges or the latest run."

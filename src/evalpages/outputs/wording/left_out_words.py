@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from evalpages.analysis.entry import Entry
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.suite import LeftOut, Suite
+from evalpages.analysis.history.timeline import STALE_AFTER, Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.suite import LeftOut, Suite
-from evalpages.analysis.timeline import STALE_AFTER, Timeline
 from evalpages.model.number_formats import count, day
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
 from evalpages.outputs.wording.run_header import dated_name
@@ -73,5 +73,6 @@ def _newer_branch_runs(suite: Suite) -> dict[str, list[Entry]]:
     """Those that someone might take for the latest run. Older ones are history."""
     by_branch: dict[str, list[Entry]] = {}
     for entry in suite.branch_entries[suite.branch_runs_before_latest :]:
-        by_branch.setdefault(entry.branch or "", []).append(entry)
+        if not entry.is_patch:
+            by_branch.setdefault(entry.branch or "", []).append(entry)
     return by_branch

@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from evalpages.analysis.change_words import brief_change
-from evalpages.analysis.comparison import Comparison
+from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.summary import Spread, Summary
 from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count, dollars, interval, percent
+from evalpages.outputs.wording.change_words import brief_change
 
 
 class Figure(Struct):

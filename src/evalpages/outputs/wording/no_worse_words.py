@@ -1,12 +1,12 @@
 """Whether the cheaper one is good enough. site_template/js/no-worse.js says the same."""
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.no_worse import NoWorse, no_worse
-from evalpages.analysis.phrases import Quote, listed
-from evalpages.analysis.pooling import Question
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.no_worse import NoWorse, no_worse
+from evalpages.analysis.compare.pooling import Question
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import dollars, trimmed
+from evalpages.outputs.wording.phrases import Quote, listed
 
 _DOUBTS = {
     "errors": "with its errors counted as failures, it may be worse by more than that",

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from evalpages.analysis.line import Line
-from evalpages.analysis.phrases import Quote, listed
-from evalpages.analysis.releases import Release, ReleaseRun
+from evalpages.analysis.gate.releases import Release, ReleaseRun
+from evalpages.analysis.history.drops import FALSE_STOP_SHARE
+from evalpages.analysis.history.line import Line
 from evalpages.model.number_formats import count, dollars
 from evalpages.model.review import Decision
+from evalpages.outputs.wording import reason_words
+from evalpages.outputs.wording.phrases import Quote, listed, subject
 
 _TALLY_WORDS: dict[Decision, str] = {
     "fix_first": "to fix first",
@@ -49,17 +51,30 @@ def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
     return sentence
 
 
-def findings(runs: Iterable[ReleaseRun]) -> list[Finding]:
+def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
     """In the order of the runs. A run that ships is named only if a review overrode the rules."""
     found: dict[tuple[Decision, str], Finding] = {}
     for run in runs:
         if run.outcome == "ship" and not run.verdict.is_override:
             continue
-        reason = run.verdict.reason
-        if run.is_discounted:
-            reason += " On its own that is fix first, but among so many tests it could be noise."
+        reason = _reason(run, quote)
         found.setdefault((run.outcome, reason), Finding(run.outcome, reason, [])).runs.append(run)
     return list(found.values())
+
+
+def _reason(run: ReleaseRun, quote: Quote) -> str:
+    if run.is_carried:
+        name = quote(run.entry.run.name)
+        return (
+            f"It has no run of this version, and its last, {name}, is stopped. {run.verdict.reason}"
+        )
+    if run.fall is None or run.before is None:
+        return run.verdict.reason
+    movement = (
+        reason_words.moved(run.fall, quote) or f"{subject(run.fall.measure, quote)} got worse"
+    )
+    since = quote(run.before.run.facts.version or "")
+    return f"{movement} since {since}, by more than noise, though no one run showed it."
 
 
 def why_missing(release: Release, quote: Quote = str) -> str:
@@ -71,14 +86,16 @@ def why_missing(release: Release, quote: Quote = str) -> str:
     )
 
 
-def discount_note(release: Release) -> str:
-    """Why a run's fix first counts as investigate; empty when none does."""
-    if not any(run.is_discounted for run in release.runs):
+def rerun_note(release: Release) -> str:
+    """How to settle stops that rest on one run; empty unless those are all that blocks."""
+    blockers = release.blockers
+    if not blockers or not all(run.verdict.rests_on_one_run for run in blockers):
         return ""
+    chance = 1 - (1 - FALSE_STOP_SHARE) ** len(release.runs)
+    lines = "that line" if len(blockers) == 1 else "those lines"
     return (
-        f"This release rests on {count(release.tests, 'test')}, and among that many some drop "
-        "often looks real by chance. So a drop blocks only if it still stands out once all are "
-        "counted (Holm's adjustment); otherwise it counts as investigate. A rerun can settle it."
+        f"This rests on one run, so a rerun of {lines} settles it: noise goes away, and a real "
+        f"drop stays. Noise alone stops about {chance:.0%} of sound releases of this size."
     )
 
 
@@ -95,7 +112,8 @@ def total_cost(release: Release) -> str:
     total = 0.0
     priced = 0
     is_estimated = is_incomplete = False
-    for run in release.runs:
+    runs = [run for run in release.runs if not run.is_carried]
+    for run in runs:
         spending = run.entry.run.spending
         if spending.total_usd is not None:
             total += spending.total_usd
@@ -105,8 +123,8 @@ def total_cost(release: Release) -> str:
     if not priced:
         return ""
     notes = []
-    if priced < len(release.runs):
-        notes.append(f"recorded for {priced:,} of {count(len(release.runs), 'run')}")
+    if priced < len(runs):
+        notes.append(f"recorded for {priced:,} of {count(len(runs), 'run')}")
     if is_incomplete:
         notes.append("some attempts have no cost")
     if is_estimated:

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.phrases import Quote
+from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.report import Report
 from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording.phrases import Quote
 
 _NOT_DECIDING = "The decision does not use this comparison."
 

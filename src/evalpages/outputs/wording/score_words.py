@@ -3,11 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from evalpages.analysis.change_words import score_change, signed
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.leading_scores import leading_changes
-from evalpages.analysis.phrases import Quote, listed, subject
-from evalpages.analysis.score_changes import ScoreChange
+from evalpages.analysis.compare.change import Change
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.leading_scores import leading_changes
 from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON, group_count
 from evalpages.analysis.summary import Summary
@@ -15,6 +13,8 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count, trimmed
 from evalpages.outputs.wording.cause_words import qualified
+from evalpages.outputs.wording.change_words import score_change, signed
+from evalpages.outputs.wording.phrases import Quote, listed, subject
 
 CHANGE_HEADINGS = ("Score", "Average", "Change (95% interval)", "Verdict", "Items")
 _TOLD = 3  # scores that get a sentence of their own; the table has the rest
@@ -131,7 +131,7 @@ def _groups_note(run: RunDigest) -> str:
     return start
 
 
-def brief_verdict(change: ScoreChange) -> str:
+def brief_verdict(change: Change) -> str:
     """A word or three. A score with no direction only goes up or down."""
     diff = change.test.diff or 0.0
     if abs(diff) < EPSILON * change.measure.width:
@@ -141,7 +141,7 @@ def brief_verdict(change: ScoreChange) -> str:
     return _BRIEF_VERDICTS[change.test.verdict]
 
 
-def verdict(change: ScoreChange) -> str:
+def verdict(change: Change) -> str:
     """Whether a score's change is more than noise, and whether it matters."""
     name = brief_verdict(change).capitalize()
     margin = change.measure.text(change.margin)
@@ -200,7 +200,7 @@ def leading_verdict(comparison: Comparison) -> str:
     return comparison.test.verdict
 
 
-def _movement(comparison: Comparison, change: ScoreChange, quote: Quote) -> str:
+def _movement(comparison: Comparison, change: Change, quote: Quote) -> str:
     measure = change.measure
     diff = change.test.diff or 0.0
     before, after = map(measure.text, comparison.means(measure))

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.report import Report
-from evalpages.analysis.rules.rule import Fired
+from evalpages.outputs.wording.reason_words import task
 
 UNASSIGNED = "unassigned"
 
@@ -25,9 +26,9 @@ def next_action(report: Report) -> str:
     for action in report.run.review.actions:
         if not action.done:
             return f"{action.what.rstrip('.')}."
-    if not report.fired or report.outcome == "ship":
+    if not report.findings or report.outcome == "ship":
         return ""
-    return f"{report.fired[0].task}."
+    return f"{task(report.findings[0])}."
 
 
 def next_steps(report: Report) -> list[Step]:
@@ -35,20 +36,22 @@ def next_steps(report: Report) -> list[Step]:
     steps = []
     for action in report.run.review.actions:
         steps.append(Step(action.what, action.owner, due=action.due, done=action.done))
-    for fired in report.fired:
-        for owner, items in _items_by_owner(report, fired).items():
+    for finding in report.findings:
+        if finding.is_accepted:
+            continue
+        for owner, items in _items_by_owner(report, finding).items():
             asked = [(step.what, step.owner, step.items) for step in steps]
-            if (fired.task, owner, items) not in asked:
-                steps.append(Step(fired.task, owner, fired.rule, items))
+            if (task(finding), owner, items) not in asked:
+                steps.append(Step(task(finding), owner, finding.rule, items))
     return steps
 
 
-def _items_by_owner(report: Report, fired: Fired) -> dict[str | None, list[str]]:
+def _items_by_owner(report: Report, finding: Finding) -> dict[str | None, list[str]]:
     owners = report.settings.owners
-    layer = fired.owner_layer
-    if layer or not fired.items:
-        return {owners.layers.get(layer or "", owners.default): fired.items}
+    layer = "verification" if finding.is_the_graders else None
+    if layer or not finding.items:
+        return {owners.layers.get(layer or "", owners.default): finding.items}
     by_owner: dict[str | None, list[str]] = {}
-    for item in fired.items:
+    for item in finding.items:
         by_owner.setdefault(report.owner_of(item), []).append(item)
     return by_owner

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from evalpages.analysis import tool_use
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.phrases import Quote
-from evalpages.analysis.tool_use import Amount, Use
+from evalpages.analysis.compare import tool_use
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.tool_use import Amount, Use
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count, dollars, percent, seconds, trimmed
+from evalpages.outputs.wording.phrases import Quote
 
 _NOUNS = {"latency": "time", "cost": "cost"}
 _TEXTS: dict[str, Callable[[float], str]] = {"latency": seconds, "cost": dollars}

@@ -4,15 +4,16 @@ from itertools import islice
 
 from msgspec import Struct
 
-from evalpages.analysis.causes import is_grading_changed
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.leading_scores import leading_scores
+from evalpages.analysis.compare.causes import is_grading_changed
+from evalpages.analysis.compare.leading_scores import leading_scores
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.outputs.wording import cause_words, coverage_words, measure_words, score_words
+from evalpages.outputs.wording.change_words import brief_change, signed
 from evalpages.site.components import indicators
 from evalpages.site.components.trend_charts import is_trend_point
 
@@ -76,7 +77,9 @@ def score_tile(report: Report, measure: ScoreMeasure) -> Tile:
         verdict = score_words.brief_verdict(change).capitalize()
         tile.verdict = cause_words.qualified(comparison, verdict).lower()
         if measure.has_direction:
-            tile.tone = indicators.tone(change.test.verdict)
+            tile.tone = indicators.tone(_as_judged(report, measure, change.test.verdict))
+        if tile.tone != indicators.tone(change.test.verdict) and measure.has_direction:
+            tile.verdict = "below its record" if tile.tone else "within its usual range"
     return tile
 
 
@@ -99,7 +102,24 @@ def _tile(report: Report, measure: Measure) -> Tile:
     # No change on the few items that are left says nothing about the suite.
     if report.against_baseline and not (tile.shortfall and report.against_baseline.test.diff == 0):
         tile.change, verdict = measure_words.change(report.against_baseline, measure)
-        tile.tone = indicators.tone(verdict)
+        tile.tone = indicators.tone(_as_judged(report, measure, verdict))
         if measure is PASS_RATE and tile.tone and is_grading_changed(report.against_baseline):
             tile.verdict = "with other grading"
+    for finding in report.findings:
+        if isinstance(finding, Dearer) and finding.measure is measure:
+            tile.change = brief_change(finding.ratio)
+            tile.tone = indicators.tone("worse")
+            if finding.cheaper is not report.baseline_run:
+                tile.verdict = f"since {finding.cheaper.name}"
     return tile
+
+
+def _as_judged(report: Report, measure: Measure, verdict: str) -> str:
+    """The two runs' verdict, unless the record says otherwise: a tile agrees with the banner."""
+    if not measure.is_gated:
+        return verdict
+    if measure.name not in report.fallen_measures:
+        return "unclear" if verdict == "worse" else verdict
+    change = report.against_baseline.change_of(measure) if report.against_baseline else None
+    is_sure = {"worse", "score_worse", "decayed"} & set(report.rules)
+    return "worse" if is_sure and change and change.is_loss else "unclear"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from evalpages.analysis.dataset_health import dataset_health
-from evalpages.analysis.suite import Suite
+from evalpages.analysis.history.dataset_health import dataset_health
+from evalpages.analysis.history.suite import Suite
 from evalpages.model.number_formats import count
 from evalpages.site.draft import Draft, Table
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.line import Line
-from evalpages.analysis.releases import Release, ReleaseRun, gravity
-from evalpages.analysis.run_verdict import RunVerdict
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.gate.releases import Release, ReleaseRun, RunVerdict
+from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day
 from evalpages.outputs import run_grid

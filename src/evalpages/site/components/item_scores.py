@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from evalpages.analysis.line import Line
+from evalpages.analysis.history.line import Line
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.site.draft import Draft, Table

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from evalpages.analysis.line import Line
+from evalpages.analysis.history.line import Line
 from evalpages.model.attempts import FAILED, PASSED, item_outcome, pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.name_lists import all_of
@@ -94,10 +94,9 @@ def standing_of(item: str, line: Line) -> Standing | None:
         fails += runs * attempts.count(FAILED)
 
     missing_since = _missing_since(item, line, present[-1])
-    history = line.history(item)
     state = None
     if not missing_since:
-        state = history.state(present[-1])
+        state = line.state(item)
     if state == "new":  # too little to go by
         state = None
     return Standing(
@@ -119,7 +118,7 @@ def _missing_since(item: str, line: Line, last_seen: int) -> RunDigest | None:
         return None
     for entry in line.entries[last_seen + 1 :]:
         run = entry.run
-        if run.is_ordered and not entry.footing.is_partial and item not in run.facts.not_run:
+        if run.is_ordered and not entry.coverage.is_partial and item not in run.facts.not_run:
             return run
     return None
 

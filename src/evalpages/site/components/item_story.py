@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from evalpages.analysis.line import Line
+from evalpages.analysis.history.line import Line
 from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Turn

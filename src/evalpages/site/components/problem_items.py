@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.line import Line
-from evalpages.analysis.suite import Suite
+from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.site.draft import Draft, Table
@@ -91,7 +90,7 @@ def _items_by_state(suite: Suite) -> dict[str, list[tuple[Line, str]]]:
         failures = _failure_counts(entry.line.entries[-_GRID_RUNS:])
         suspects = [item for item in entry.run.ids if item in failures]
         for item in sorted(suspects, key=failures.__getitem__, reverse=True):
-            state = entry.line.history(item).state(entry.position)
+            state = entry.line.state(item)
             found[state].append((entry.line, item))
     return found
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from markupsafe import Markup
 from msgspec import Struct
 
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.leading_scores import leading_scores, worst_items
+from evalpages.analysis.compare.change import Change
+from evalpages.analysis.compare.leading_scores import leading_scores, worst_items
 from evalpages.analysis.report import Report
 from evalpages.analysis.scales import sign_of
-from evalpages.analysis.score_changes import ScoreChange
 from evalpages.analysis.slices import slice_positions
 from evalpages.history import result_store
 from evalpages.history.cache import Cache
@@ -19,6 +18,7 @@ from evalpages.model.measures.score import ScoreMeasure, score_value
 from evalpages.model.number_formats import count
 from evalpages.model.run import Result
 from evalpages.outputs.wording import score_words
+from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.components.score_spread import ScoreSpread, score_spread
 from evalpages.site.draft import Draft, Table
@@ -34,7 +34,7 @@ class ScorePart(Struct):
 
     measure: ScoreMeasure
     tile: Tile
-    change: ScoreChange | None
+    change: Change | None
     spread: ScoreSpread
     full_marks: str
     falls: Table | None

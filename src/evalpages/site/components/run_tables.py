@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
-from evalpages.analysis.leading_scores import leading_scores
+from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalpages.analysis.set_up_changes import SetUpChange
+from evalpages.analysis.history.set_up_changes import SetUpChange
 from evalpages.model.digest import RunDigest
 
 _MOST_MARKS = 16  # more would hide the trend

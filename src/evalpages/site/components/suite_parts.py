@@ -7,17 +7,15 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.leading_scores import leading_scores
-from evalpages.analysis.line import Line
-from evalpages.analysis.ranking import Ranking
-from evalpages.analysis.releases import ReleaseRun
+from evalpages.analysis.compare.leading_scores import leading_scores
+from evalpages.analysis.compare.ranking import Ranking
+from evalpages.analysis.compare.set_up import Difference, differences
+from evalpages.analysis.gate.releases import ReleaseRun, RunVerdict
+from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.shift_history import LastingChange
+from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.report import Report
-from evalpages.analysis.run_verdict import RunVerdict
-from evalpages.analysis.set_up import Difference, differences
-from evalpages.analysis.shift_history import LastingChange
 from evalpages.analysis.stats.shifts import FEWEST_RUNS
-from evalpages.analysis.suite import Suite
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.model.measures import PASS_RATE
@@ -88,7 +86,7 @@ class SuiteParts:
         runs = []
         is_comparison = self.is_comparison
         for report in reports:
-            rules = {fired.rule for fired in report.fired}
+            rules = set(report.rules)
             if is_comparison and rules <= {"first_run"} and not report.run.review.decision:
                 continue
             runs.append(ReleaseRun(report.entry, report.outcome, self.verdicts[report.run.id]))
@@ -180,12 +178,12 @@ class SuiteParts:
         name = self.page.run_link(run)
         if run.facts.release:
             name += marks.flag("release")
-        if entry.footing.is_partial:
+        if entry.coverage.is_partial:
             name += marks.flag("partial")
         if not run.is_ordered:
             name += marks.flag("order unknown")
         decision = marks.decision(self.verdicts[run.id].outcome)
-        if run.review.decision:
+        if run.review.decision and run.review.causes is None:
             is_override = self.verdicts[run.id].is_override
             decision += marks.small("override" if is_override else "reviewed")
         if run.review.accepted:

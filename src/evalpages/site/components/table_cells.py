@@ -1,6 +1,6 @@
 """A measure's value as a table's cell."""
 
-from evalpages.analysis.entry import Entry
+from evalpages.analysis.history.line import Entry
 from evalpages.model import number_formats
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import PASS_RATE, cost

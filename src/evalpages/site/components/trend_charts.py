@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.set_up_changes import set_up_changes
-from evalpages.analysis.shift_history import LastingChange
-from evalpages.analysis.suite import Suite
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.set_up_changes import set_up_changes
+from evalpages.analysis.history.shift_history import LastingChange
+from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.summary import Estimate
 from evalpages.model import addresses
 from evalpages.model.layers import layer_name, layer_position
@@ -16,6 +15,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import day, interval, points
 from evalpages.outputs.wording import score_words
+from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall
 from evalpages.site.components.charts import (
     Chart,
@@ -43,7 +43,7 @@ _MOST_LABELLED_CHANGES = 6  # more labels would run into each other on a phone
 
 def is_trend_point(entry: Entry) -> bool:
     """Whether a line may pass through the run: it is full, measured and has a known place."""
-    return entry.run.is_ordered and bool(entry.footing.trend_lengths)
+    return entry.run.is_ordered and bool(entry.evidence.trend_lengths)
 
 
 class TrendCharts:

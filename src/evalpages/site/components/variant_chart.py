@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from msgspec import Struct
 
-from evalpages.analysis.ranking import Place, Ranking
+from evalpages.analysis.compare.ranking import Place, Ranking
 from evalpages.model.excerpts import shorten
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.number_formats import dollars, trimmed

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from evalpages.analysis.dataset_health import unsolved_items
-from evalpages.analysis.ranking import Place, Ranking
-from evalpages.analysis.suite import Suite
+from evalpages.analysis.compare.ranking import Place, Ranking
+from evalpages.analysis.history.dataset_health import unsolved_items
+from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.measures import PASS_RATE, cost
 from evalpages.model.number_formats import interval

@@ -2,14 +2,15 @@
 
 from markupsafe import Markup
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.releases import Release, ReleaseRun, Releases, gravity
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.gate.releases import Release, ReleaseRun, Releases
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.run_verdict import run_verdict
-from evalpages.analysis.timeline import Timeline
 from evalpages.history.cache import Cache
 from evalpages.history.project import Project
 from evalpages.model.number_formats import count
+from evalpages.outputs.run_verdict import run_verdict
 from evalpages.outputs.wording import run_header
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 from evalpages.site.components.result_views import ResultRenderer

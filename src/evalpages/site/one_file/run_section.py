@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.leading_scores import leading_changes
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.leading_scores import leading_changes
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
@@ -67,7 +67,7 @@ class RunSection:
             anchor = self.page.hold(addresses.item(run.suite, item, run.id))
             answer = Answer(anchor, after, None, note, None)
             if self.comparison and kind != "failed":
-                answer.before = _side(results, self.comparison.base_of(item), item)
+                answer.before = _side(results, self.comparison.base, item)
                 if answer.before.calls and answer.after.calls:
                     answer.parting = parting_call(answer.before.calls, answer.after.calls)
             self.answers[kind].append(answer)

@@ -1,14 +1,14 @@
 """A stored comparison's page. site_template/js/compare.js draws the same for any two runs."""
 
-from evalpages.analysis.causes import regraded_items
-from evalpages.analysis.change_words import signed
-from evalpages.analysis.comparison import Comparison
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.leading_scores import leading_changes
+from evalpages.analysis.compare.causes import regraded_items
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.compare.leading_scores import leading_changes
+from evalpages.analysis.history.line import Entry
 from evalpages.model.measures import AMOUNTS
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.outputs.wording import comparison_words, score_words
+from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Draft, Table
 
@@ -116,7 +116,7 @@ def _pairs(comparison: Comparison, results: ResultRenderer) -> dict[str, list[tu
     for name, most in _PAIRS_WRITTEN_OUT.items():
         pairs[name] = []
         for item in comparison_words.item_list(comparison, name)[:most]:
-            before = results.side(comparison.base_of(item), item)
+            before = results.side(comparison.base, item)
             after = results.side(comparison.head, item)
             pairs[name].append((before, after))
     return pairs
@@ -135,7 +135,7 @@ def item_table(page: Draft, comparison: Comparison, name: str) -> Table:
 
     rows = []
     for item in comparison_words.item_list(comparison, name):
-        base = comparison.base_of(item)
+        base = comparison.base
         run = head
         if item not in head.positions:
             run = base

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evalpages.analysis.suite import Suite
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.masking.masker import Masker
 from evalpages.model import addresses
 from evalpages.site.pages.overview import Overview, SitePage

@@ -1,6 +1,6 @@
 """The home page: the newest release's decision, and every suite's latest runs."""
 
-from evalpages.analysis.releases import GRAVEST_FIRST, gravity
+from evalpages.analysis.gate.decision import GRAVEST_FIRST, gravity
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.number_formats import count

@@ -1,7 +1,7 @@
 """The page of known issues and open actions. A history with neither has no such page."""
 
-from evalpages.analysis.issue_history import has_issues, issue_histories, open_actions
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.issue_history import has_issues, issue_histories, open_actions
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.site.pages.overview import Overview, SitePage

@@ -7,7 +7,7 @@ from pathlib import Path
 from markupsafe import Markup
 from msgspec import Struct
 
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.history import result_store
 from evalpages.history.input_files import input_files
 from evalpages.history.project import Project

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from evalpages.analysis.releases import gravity
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.suite import Suite
-from evalpages.analysis.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.outputs.as_json import report_data
 from evalpages.outputs.badges import Badge

@@ -5,15 +5,14 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.line import Line
-from evalpages.analysis.ranking import Ranking, rank_variants
-from evalpages.analysis.releases import Release, Releases, gravity
+from evalpages.analysis.compare.ranking import Ranking, rank_variants
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.gate.releases import Release, Releases, RunVerdict
+from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.shift_history import LastingChange, lasting_changes
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.analysis.run_verdict import RunVerdict
-from evalpages.analysis.shift_history import LastingChange, lasting_changes
-from evalpages.analysis.suite import Suite
-from evalpages.analysis.timeline import Timeline
 from evalpages.model.errors import Problem
 from evalpages.model.settings import SiteSettings
 from evalpages.site.components.suite_parts import SuiteParts

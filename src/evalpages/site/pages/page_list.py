@@ -1,6 +1,6 @@
 """The pages about the whole history. A new one is a module with a `PAGE`, and a line here."""
 
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.site.pages import (
     any_two_runs_page,

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from evalpages.analysis.entry import Entry
-from evalpages.analysis.releases import Release, Releases
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.gate.releases import Release, Releases
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.number_formats import count

@@ -2,8 +2,8 @@
 
 import json
 
-from evalpages.analysis.ranking import Ranking
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.compare.ranking import Ranking
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.outputs.as_json import suite_data
 from evalpages.site.pages.overview import Overview, SitePage

@@ -1,7 +1,7 @@
 """A page for each suite: its variants, trends, runs, problem items, dataset, rubric and judge."""
 
-from evalpages.analysis.suite import Suite
-from evalpages.analysis.timeline import Timeline
+from evalpages.analysis.history.suite import Suite
+from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.site.components.headline_numbers import tiles

@@ -1,0 +1,91 @@
+"""How the pass rate or a score changed between two runs, and the test that says so."""
+
+from collections.abc import Hashable, Sequence
+
+from msgspec import Struct
+
+from evalpages.analysis.stats.bounded import bounded_test
+from evalpages.analysis.stats.paired import Paired, discounted, holm, paired_test
+from evalpages.analysis.stats.rates import EPSILON
+from evalpages.model.measures.measure import Measure
+from evalpages.model.measures.score import ScoreMeasure
+
+
+def paired_test_of(
+    measure: Measure,
+    margin: float,
+    changes: Sequence[float],
+    higher_is_better: bool,
+    groups: Sequence[Hashable] = (),
+) -> Paired:
+    """The paired test of the items' changes in any measure, in its own units."""
+    if isinstance(measure, ScoreMeasure):
+        return bounded_test(changes, measure.width, margin, higher_is_better, groups)
+    return paired_test(changes, margin, higher_is_better=higher_is_better, groups=groups)
+
+
+class Change(Struct):
+    """One measure's test, in its own units and sign. The verdict says which way is good."""
+
+    measure: Measure
+    test: Paired
+    margin: float
+    p_adjusted: float | None = None
+    """Set for a gated score, which is judged with the number of scores in mind."""
+    is_discounted: bool = False
+    """It would be more than noise, had it been the only score checked."""
+
+    @property
+    def loss(self) -> float:
+        """How much worse the mean got; negative when it got better."""
+        diff = self.test.diff or 0.0
+        return -diff if self.measure.higher_is_better else diff
+
+    @property
+    def least_loss(self) -> float:
+        """The smallest loss that the interval allows."""
+        if self.measure.higher_is_better:
+            return -(self.test.hi or 0.0)
+        return self.test.lo or 0.0
+
+    @property
+    def least_gain(self) -> float:
+        """The smallest gain that the interval allows."""
+        if self.measure.higher_is_better:
+            return self.test.lo or 0.0
+        return -(self.test.hi or 0.0)
+
+    @property
+    def is_real(self) -> bool:
+        """Whether it is more than noise, either way."""
+        return self.test.verdict.endswith(("worse", "better"))
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether the mean got worse at all, be that noise or not."""
+        return self.measure.has_direction and self.loss > EPSILON
+
+    @property
+    def is_possible_loss(self) -> bool:
+        """Whether it could be noise, and yet is a loss of the margin or more."""
+        is_large = self.loss >= self.margin - EPSILON
+        return self.measure.has_direction and self.test.verdict == "unclear" and is_large
+
+    @property
+    def is_beyond_margin(self) -> bool:
+        """Whether the whole interval is a loss beyond the margin."""
+        return self.least_loss > self.margin + EPSILON
+
+
+def adjust_together(changes: list[Change]) -> None:
+    """Holm's adjustment over the gated scores, taking back the verdicts that do not survive it."""
+    p_values = {}
+    for index, change in enumerate(changes):
+        if change.measure.is_gated and change.test.p is not None:
+            p_values[index] = change.test.p
+    for index, adjusted in holm(p_values).items():
+        change = changes[index]
+        change.p_adjusted = adjusted
+        verdict = discounted(change.test.verdict, adjusted)
+        change.is_discounted = verdict != change.test.verdict
+        change.test.verdict = verdict

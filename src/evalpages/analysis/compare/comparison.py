@@ -1,0 +1,328 @@
+"""Two runs, item by item. site_template/js/comparison.js is its twin in the browser."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from statistics import fmean
+
+from evalpages.analysis.compare.change import Change, adjust_together, paired_test_of
+from evalpages.analysis.compare.like_with_like import make_alike
+from evalpages.analysis.compare.set_up import Difference, differences
+from evalpages.analysis.compare.slice_changes import SliceChange, slice_changes
+from evalpages.analysis.scales import Ranges, sign_of, widened
+from evalpages.analysis.stats.paired import (
+    Paired,
+    Sensitivity,
+    sensitivity,
+)
+from evalpages.analysis.stats.rates import pass_rate
+from evalpages.analysis.stats.ratio import Ratio, ratio_test
+from evalpages.analysis.stats.unpaired import unpaired_test
+from evalpages.analysis.summary import Summary
+from evalpages.analysis.tallies import shares_with_errors_as_fails
+from evalpages.model import measures
+from evalpages.model.attempts import item_outcome, pass_share
+from evalpages.model.digest import RunDigest
+from evalpages.model.measures.measure import Measure
+from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.settings import SuiteSettings
+
+LEAST_SHARED = 0.2  # of a sample's items; a paired test on fewer would miss most drops
+_RATE_DIGITS = 12  # drops the error of a subtraction, so that a perfect rate stays 1
+
+
+class Comparison:
+    """A head run against an earlier base. Each part is computed when first asked for."""
+
+    def __init__(
+        self,
+        base: RunDigest,
+        head: RunDigest,
+        settings: SuiteSettings,
+        *,
+        is_unpaired: bool = False,
+        ranges: Ranges | None = None,
+    ) -> None:
+        self.base = base
+        self.head = head
+        self.settings = settings
+        self.is_unpaired = is_unpaired
+        """The runs are different samples, so their rates are tested and not their items."""
+        self._ranges = ranges or {}
+        self._same_answers: dict[str, bool] = {}
+        self._item_changes: dict[str, list[float | None]] = {}
+        self.amounts = measures.amounts_of(head.facts)
+        self.margin = measures.PASS_RATE.margin_in(settings)
+
+    def has_same_answer(self, item: str) -> bool:
+        """Whether both runs record the same answer and trace. Kept, as each score asks again."""
+        if item not in self._same_answers:
+            answer = self.head.answer(item, with_trace=True)
+            is_same = bool(answer) and answer == self.base.answer(item, with_trace=True)
+            self._same_answers[item] = is_same
+        return self._same_answers[item]
+
+    def test_of(self, measure: Measure) -> Paired | Ratio:
+        """Whether any measure changed, by the test that it names."""
+        if measure is measures.PASS_RATE or isinstance(measure, ScoreMeasure):
+            change = self.change_of(measure)
+            return change.test if change else Paired(0)
+        if measure.test == "paired":
+            margin = measure.margin_in(self.settings)
+            return self.test_changes(measure, margin, self.item_changes(measure))
+        return self.ratios[measure.name]
+
+    def change_of(self, measure: Measure) -> Change | None:
+        """The change in the pass rate or a score; None if the runs share no value of it."""
+        if measure is not measures.PASS_RATE:
+            return self.scores.get(measure.label)
+        return Change(measure, self.test, self.margin) if self.test.n else None
+
+    def ungrouped_test(self, measure: Measure) -> Paired:
+        """The test of the pass rate or a score, had the items no groups."""
+        change = self.change_of(measure)
+        if change is None or self.is_unpaired or not self.head.groups:
+            return change.test if change else Paired(0)
+        changes = self.item_changes(measure)
+        return self.test_changes(change.measure, change.margin, changes, with_groups=False)
+
+    @cached_property
+    def scores(self) -> dict[str, Change]:
+        """Each of the head's scores that the base has too, by its name."""
+        if not self.head.score_columns:
+            return {}
+        # The base comes last, since the head may be what makes its lone 0s and 1s a score.
+        ranges = widened(widened(widened(self._ranges, self.base), self.head), self.base)
+        before = Summary(self.base, ranges)
+        after = Summary(self.head, ranges)
+        changes = {}
+        for measure in after.scores:
+            margin = before.margin_of(measure, self.settings)
+            if self.is_unpaired:
+                means = before.score_mean(measure), after.score_mean(measure)
+                test = unpaired_test(*means, margin, measure.higher_is_better)
+            else:
+                test = self.test_changes(measure, margin, self.item_changes(measure))
+            if test.n:
+                changes[measure.label] = Change(measure, test, margin)
+        adjust_together(list(changes.values()))
+        return changes
+
+    @property
+    def gated_scores(self) -> list[Change]:
+        """The changes that the rules watch, the surest loss first."""
+        gated = [change for change in self.scores.values() if change.measure.is_gated]
+        return sorted(gated, key=lambda change: -change.least_loss / change.measure.width)
+
+    @property
+    def gated(self) -> list[Change]:
+        """The pass rate's change, if both runs have one, and then `gated_scores`."""
+        rate = self.change_of(measures.PASS_RATE)
+        return [rate, *self.gated_scores] if rate else self.gated_scores
+
+    @cached_property
+    def rates(self) -> tuple[float, float]:
+        """The pass rate before and now, over the items that the paired test used."""
+        before, after = [], []
+        for attempts, change in zip(self.head.attempts, self._changes, strict=True):
+            if change is not None:
+                share = pass_share(attempts) or 0
+                before.append(round(share - change, _RATE_DIGITS))
+                after.append(share)
+        return fmean(before), fmean(after)
+
+    def means(self, measure: Measure) -> tuple[float, float]:
+        """A compared measure's mean before and now, over the items that the test used."""
+        before, after = self._base_values(measure), self.head.values(measure.name)
+        if self.is_unpaired:
+            return fmean(self.base.known_values(measure.name)), fmean(_known(after))
+        shared_before, shared_after = [], []
+        for old, new in zip(before, after, strict=True):
+            if old is not None and new is not None:
+                shared_before.append(old)
+                shared_after.append(new)
+        return fmean(shared_before), fmean(shared_after)
+
+    def values_at(self, measure: Measure, item: str) -> tuple[float, float]:
+        """The value before and now of an item that has both."""
+        before = self.base.value_at(measure.name, item)
+        after = self.head.value_at(measure.name, item)
+        assert before is not None and after is not None
+        return before, after
+
+    def falls(self, measure: Measure) -> list[str]:
+        """The items whose value got worse, the largest fall first."""
+        sign = sign_of(measure)
+        changes = zip(self.head.ids, self.item_changes(measure), strict=True)
+        losses = {item: abs(change) for item, change in changes if change and change * sign < 0}
+        return sorted(losses, key=losses.__getitem__, reverse=True)
+
+    def test_changes(
+        self, measure: Measure, margin: float, changes: list[float | None], with_groups: bool = True
+    ) -> Paired:
+        """The paired test of a change for each of the head's items, where None is left out."""
+        groups = self.head.groups_with(changes) if with_groups else []
+        return paired_test_of(measure, margin, _known(changes), measure.higher_is_better, groups)
+
+    @cached_property
+    def test(self) -> Paired:
+        """Whether the pass rate changed."""
+        if self.is_unpaired:
+            before = Summary(self.base).success.as_rate()
+            after = Summary(self.head).success.as_rate()
+            return unpaired_test(before, after, self.margin)
+        return self.test_changes(measures.PASS_RATE, self.margin, self._changes)
+
+    @cached_property
+    def ratios(self) -> dict[str, Ratio]:
+        """Whether each amount changed, by its name."""
+        ratios = {}
+        for measure in self.amounts:
+            ratios[measure.name] = self._ratio_test(measure)
+        return ratios
+
+    def test_with_errors_as_fails(self, with_groups: bool = True) -> Paired:
+        """The pass rate's test, had every error but the grader's been a failure."""
+        before = shares_with_errors_as_fails(self.base)
+        after = shares_with_errors_as_fails(self.head)
+        if self.is_unpaired:
+            return unpaired_test(pass_rate(before.values()), pass_rate(after.values()), self.margin)
+        changes = _subtract(map(before.get, self.head.ids), map(after.get, self.head.ids))
+        return self.test_changes(measures.PASS_RATE, self.margin, changes, with_groups)
+
+    @cached_property
+    def sensitivity(self) -> Sensitivity:
+        """How small a drop in the pass rate these items could show."""
+        return sensitivity(self.test.n, self.test.noise or 0.0, self.margin)
+
+    @cached_property
+    def broke(self) -> list[str]:
+        """Items that pass less often than before."""
+        return [item for item, change in self._moved.items() if change < 0]
+
+    @cached_property
+    def fixed(self) -> list[str]:
+        """Items that pass more often than before."""
+        return [item for item, change in self._moved.items() if change > 0]
+
+    @cached_property
+    def still_failing(self) -> list[str]:
+        """Items that fail as often as before."""
+        positions = self.head.positions
+        return [item for item in self.head.failures if self._changes[positions[item]] == 0]
+
+    @cached_property
+    def added(self) -> list[str]:
+        """Items that only the head has."""
+        return [item for item in self.head.ids if item not in self.base.positions]
+
+    @cached_property
+    def dropped(self) -> list[str]:
+        """Items that only the base has."""
+        return [item for item in self.base.ids if item not in self.head.positions]
+
+    @cached_property
+    def ungraded(self) -> list[str]:
+        """In both runs, but errored or unscored in one, and so left out of the test."""
+        items = []
+        for item, change in zip(self.head.ids, self._changes, strict=True):
+            if change is None and item in self.base.positions:
+                outcomes = {item_outcome(run.attempts_at(item)) for run in (self.base, self.head)}
+                if outcomes != {"scored"}:
+                    items.append(item)
+        return items
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """Shared items whose input, golden answer or pass condition changed."""
+        base, head = self.base, self.head
+        if base.ids == head.ids and base.definitions == head.definitions:
+            return []
+        items = []
+        for position, item in enumerate(head.ids):
+            if item not in base.positions:
+                continue
+            if _differ(base.definition(base.positions[item]), head.definition(position)):
+                items.append(item)
+        return items
+
+    @property
+    def changed_and_edited(self) -> int:
+        """How many of the fixes and breaks are of edited items."""
+        return len(self._moved.keys() & self.edited)
+
+    @cached_property
+    def slices(self) -> list[SliceChange]:
+        """Each slice that holds some of the compared items, but not all."""
+        if self.is_unpaired:
+            return []
+        fewest = self.settings.thresholds.slice_items
+        return slice_changes(self.head, self._changes, self.margin, fewest)
+
+    @property
+    def differences(self) -> list[Difference]:
+        """What changed in the set-up."""
+        return differences(self.base.facts, self.head.facts)
+
+    @cached_property
+    def _changes(self) -> list[float | None]:
+        return self.item_changes(measures.PASS_RATE)
+
+    @cached_property
+    def _moved(self) -> dict[str, float]:
+        """The items whose pass rate changed, and by how much."""
+        moved = {}
+        for item, change in zip(self.head.ids, self._changes, strict=True):
+            if change:
+                moved[item] = change
+        return moved
+
+    def _base_values(self, measure: Measure) -> list[float | None]:
+        """The base's values, lined up with the head's items."""
+        values = self.base.values(measure.name)
+        if self.base.ids != self.head.ids:
+            by_item = dict(zip(self.base.ids, values, strict=True))
+            values = list(map(by_item.get, self.head.ids))
+        return values
+
+    def item_changes(self, measure: Measure) -> list[float | None]:
+        """For each of the head's items, its value now minus before; None if a side lacks one."""
+        name = measure.name
+        if name not in self._item_changes:
+            self._item_changes[name] = _subtract(self._base_values(measure), self.head.values(name))
+        return self._item_changes[name].copy()
+
+    def _ratio_test(self, measure: Measure) -> Ratio:
+        before, after = self._base_values(measure), self.head.values(measure.name)
+        make_alike(measure.name, before, after, self.base, self.head)
+        margin = measure.margin_in(self.settings)
+        ratio = ratio_test(before, after, margin, higher_is_better=measure.higher_is_better)
+        ratio.missing -= len(self.added)  # they have no earlier value, but are not shared either
+        return ratio
+
+
+def fair_comparison(base: Summary, head: Summary, settings: SuiteSettings) -> Comparison:
+    """Item by item, or by the runs' means where the head is another sample."""
+    paired = Comparison(base.run, head.run, settings, ranges=head.ranges)
+    if not head.measured.is_fresh_after(base.measured):
+        return paired
+    unpaired = Comparison(base.run, head.run, settings, is_unpaired=True, ranges=head.ranges)
+    if base.measured.shared_with(head.measured) < LEAST_SHARED * base.measured.count:
+        return unpaired
+    # Giving the failing items new ids would hide any drop from the paired test.
+    is_far_worse = any(change.is_beyond_margin for change in unpaired.gated)
+    is_seen = any(change.test.verdict == "worse" for change in paired.gated)
+    return unpaired if is_far_worse and not is_seen else paired
+
+
+def _known(values: Iterable[float | None]) -> list[float]:
+    return [value for value in values if value is not None]
+
+
+def _subtract(before: Iterable[float | None], after: Iterable[float | None]) -> list[float | None]:
+    pairs = zip(before, after, strict=True)
+    return [None if old is None or new is None else new - old for old, new in pairs]
+
+
+def _differ(before: list[int], after: list[int]) -> bool:
+    """Whether a text that both runs recorded has another checksum now."""
+    return any(old and new and old != new for old, new in zip(before, after, strict=True))

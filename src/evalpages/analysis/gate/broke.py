@@ -1,0 +1,97 @@
+"""Reason 1: something broke, in all, in a slice or among the critical items."""
+
+from collections.abc import Iterator
+
+from evalpages.analysis.compare.causes import Causes
+from evalpages.analysis.compare.comparison import Comparison, fair_comparison
+from evalpages.analysis.gate.findings import Finding, rule_for
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.track import Fall
+from evalpages.analysis.history.trend import Drop
+from evalpages.model.measures.score import ScoreMeasure
+
+
+class Fell(Finding, kw_only=True):
+    """The run is below its items' records."""
+
+    fall: Fall
+    is_first: bool
+    """The stop, if there is one, began with this run."""
+
+
+class Slid(Finding, kw_only=True):
+    """The line has come down too slowly for the record to show it."""
+
+    drop: Drop
+
+
+def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
+    """The falls that the record shows, and the slides that only the trend does."""
+    told: set[str] = set()
+    for fall in sorted(entry.evidence.falls, key=lambda fall: fall.is_critical):
+        if fall.is_critical and not fall.stop and told.issuperset(fall.items):
+            continue
+        if fall.stop or fall.is_critical:
+            told.update(fall.items)
+        yield _fell(entry, fall, comparison)
+    stopped = {fall.measure.name for fall in entry.evidence.falls if _is_overall_stop(fall)}
+    for name, length in entry.evidence.trend_lengths.items():
+        if name not in stopped:
+            drops = entry.record.trends[name].open_drops(length)
+            if drops:
+                yield _slid(entry, drops)
+
+
+def _is_overall_stop(fall: Fall) -> bool:
+    return fall.stop is not None and fall.stop.is_blocking and not fall.is_critical
+
+
+def _fell(entry: Entry, fall: Fall, comparison: Comparison | None) -> Fell:
+    if fall.is_critical:
+        rule = "critical_break" if fall.stop else "critical_item"
+    elif fall.slices:
+        rule = "slice_worse"
+    else:
+        rule = rule_for(fall.measure, "worse" if fall.stop else "possible_drop")
+    found = Fell(
+        rule=rule,
+        reason="broke",
+        gives="fix_first" if fall.stop and fall.stop.is_blocking else "investigate",
+        cause="drop",
+        items=fall.items,
+        measure=fall.measure,
+        fall=fall,
+        is_first=fall.stop is None or fall.stop.first is entry.run,
+    )
+    if comparison and fall.items and fall.stop:
+        # The same answer with a worse grade is not the system's to fix.
+        causes = Causes(comparison, fall.measure)
+        systems_own = [item for item in fall.items if causes.cause_of(item) != "grading"]
+        found.items = systems_own or fall.items
+        found.is_the_graders = not systems_own
+    return found
+
+
+def _slid(entry: Entry, drops: list[Drop]) -> Slid:
+    """Fix first if the run is worse than the last one before any of the drops."""
+    measure = drops[0].measure
+    found = Slid(
+        rule="lasting_drop",
+        reason="broke",
+        gives="investigate",
+        cause="drop",
+        measure=measure,
+        drop=drops[0],
+    )
+    for drop in drops:
+        comparison = fair_comparison(drop.before, entry.summary, entry.line.settings)
+        change = comparison.change_of(measure)
+        if change is None or comparison.ungrouped_test(measure).verdict != "worse":
+            continue
+        found.rule, found.drop, found.items = "decayed", drop, comparison.falls(measure)
+        is_beside_a_rate = isinstance(measure, ScoreMeasure) and not measure.always_blocks
+        is_beside_a_rate = is_beside_a_rate and entry.summary.success.rate is not None
+        if not is_beside_a_rate or change.loss >= change.margin:
+            found.gives = "fix_first"
+        break
+    return found

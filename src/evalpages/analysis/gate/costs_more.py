@@ -1,0 +1,57 @@
+"""Reason 6: the run costs more than one of the last few did."""
+
+from collections.abc import Iterator
+
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate.findings import Finding
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.stats.rates import EPSILON
+from evalpages.analysis.stats.ratio import Ratio
+from evalpages.model.digest import RunDigest
+from evalpages.model.measures import cost
+
+_REMINDERS = 5  # later runs that are still held to the old cost; then it is the new normal
+
+
+class Dearer(Finding, kw_only=True):
+    """The whole interval of the rise lies beyond the cost's margin, or it was free before."""
+
+    cheaper: RunDigest
+    ratio: Ratio
+
+
+def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
+    """A rise from the latest full run that was clearly cheaper, unless it was accepted since."""
+    margin = entry.line.settings.thresholds.cost_margin
+    earlier = entry.last_full
+    for _ in range(_REMINDERS + 1):
+        if earlier is None:
+            return
+        is_accepted = "cost" in earlier.evidence.accepts
+        before_that = None if is_accepted else earlier.last_full
+        # One cheap run, as from a warm cache, is no level to hold later runs to.
+        is_level = before_that is None or _may_be_dearer(entry, before_that, margin / 2)
+        if is_level and _may_be_dearer(entry, earlier, margin):
+            ratio = entry.compared_with(earlier).ratios[cost.MEASURE.name]
+            if ratio.verdict == "was_zero" or (ratio.lo or 0) > 1 + margin + EPSILON:
+                yield Dearer(
+                    rule="cost_up",
+                    reason="costs_more",
+                    gives="investigate",
+                    cause="cost",
+                    measure=cost.MEASURE,
+                    cheaper=earlier.run,
+                    ratio=ratio,
+                )
+                return
+        earlier = before_that
+
+
+def _may_be_dearer(head: Entry, base: Entry, margin: float) -> bool:
+    """On the same items the averages settle most pairs, and spare the test."""
+    before, after = base.summary.mean(cost.MEASURE.name), head.summary.mean(cost.MEASURE.name)
+    if before is None or after is None:
+        return after is not None
+    are_alike = base.run.ids == head.run.ids
+    are_alike = are_alike and base.run.estimated_items == head.run.estimated_items
+    return not are_alike or after > before * (1 + margin)

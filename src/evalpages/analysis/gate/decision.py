@@ -1,0 +1,58 @@
+"""Every reason not to ship, and the decision that they give together."""
+
+from collections.abc import Iterable
+
+from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate import (
+    below_target,
+    broke,
+    changed,
+    costs_more,
+    must_pass,
+    not_measured,
+)
+from evalpages.analysis.gate.findings import Finding
+from evalpages.analysis.history.line import Entry
+from evalpages.model.review import Decision
+
+GRAVEST_FIRST: tuple[Decision, ...] = ("fix_first", "investigate", "ship")
+
+# Among findings that are as grave, the first gives the headline.
+_REASONS = (not_measured, broke, must_pass, below_target, changed, costs_more)
+
+
+def gravity(outcome: Decision) -> int:
+    """Sorts fix first before investigate, and that before ship."""
+    return GRAVEST_FIRST.index(outcome)
+
+
+def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
+    """All that the rules find, the gravest first. `comparison` is with the baseline."""
+    found: list[Finding] = []
+    for reason in _REASONS:
+        found += reason.findings(entry, comparison)
+    if outcome_of(found) != "fix_first" and _follows_a_stopped_run(entry):
+        found.append(Finding(rule="still_blocked", reason="not_measured", gives="fix_first"))
+    if entry.run.review.causes is not None:
+        for finding in found:
+            finding.is_accepted = finding.cause in entry.evidence.accepts
+    return sorted(found, key=lambda finding: (finding.is_accepted, gravity(finding.gives)))
+
+
+def outcome_of(findings: Iterable[Finding]) -> Decision:
+    """The gravest decision that any of them gives; ship when there is none."""
+    return min((finding.gives for finding in findings), key=gravity, default="ship")
+
+
+def decide(entry: Entry, findings: Iterable[Finding]) -> Decision:
+    """The decision that people recorded, else that of the findings which nobody accepted."""
+    return entry.run.review.decision or outcome_of(f for f in findings if not f.is_accepted)
+
+
+def _follows_a_stopped_run(entry: Entry) -> bool:
+    """A smoke run cannot show that what stopped the last full run is mended."""
+    last_full = entry.last_full
+    is_subset = entry.coverage.is_partial or entry.coverage.is_usual_subset
+    if not is_subset or last_full is None or last_full.run.review.accepts_all:
+        return False
+    return decide(last_full, findings_of(last_full, last_full.against_baseline())) == "fix_first"

@@ -1,0 +1,67 @@
+"""A release's run against its line's record as it stood at the release before.
+
+Each nightly may be only a little worse than the last, so that no run is stopped on the way down.
+"""
+
+from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.record import LONGEST, Record
+from evalpages.analysis.history.track import Fall, Track, Trial
+from evalpages.analysis.scales import has_other_scale
+from evalpages.model.measures.measure import Measure
+
+
+def fall_since(before: Entry, entry: Entry) -> Fall | None:
+    """The first drop that would stop the run, had it come straight after `before`."""
+    if before is entry.earlier or _has_accepted_a_drop(before, entry):
+        return None
+    earlier = _recorded_up_to(before)
+    comparison = entry.compared_with(before)
+    trial = Trial(
+        run=entry.run,
+        settings=entry.line.settings,
+        baseline=earlier[-1].run if earlier else None,
+        earlier=[each.run for each in earlier],
+        edited=comparison.edited,
+        scores=len(entry.summary.gated_scores),
+        has_rate=entry.summary.success.rate is not None,
+        is_fresh=entry.measured.is_fresh_after(before.measured),
+    )
+    for measure in entry.summary.gated:
+        change = comparison.change_of(measure)
+        is_lower = trial.is_fresh or (change and change.loss >= change.margin / 2)
+        if not is_lower or _was_rescaled(measure, before):
+            continue
+        track = Track(measure, Record())
+        for each in earlier:
+            track.record = track.record.with_run(track.values_of(each.run)[0])
+        for fall in track.judge(trial):
+            if fall.stop and fall.stop.is_blocking:
+                return fall
+    return None
+
+
+def _has_accepted_a_drop(before: Entry, entry: Entry) -> bool:
+    between: Entry | None = entry
+    while between and between is not before:
+        if "drop" in between.evidence.accepts:
+            return True
+        between = between.earlier
+    return False
+
+
+def _recorded_up_to(last: Entry) -> list[Entry]:
+    """The latest runs that joined the record since a drop was accepted, oldest first."""
+    entries: list[Entry] = []
+    entry: Entry | None = last
+    while entry and len(entries) < LONGEST:
+        if entry.evidence.is_recorded and entry.run.is_ordered:
+            entries.append(entry)
+        entry = None if "drop" in entry.evidence.accepts else entry.earlier
+    return entries[::-1]
+
+
+def _was_rescaled(measure: Measure, before: Entry) -> bool:
+    for earlier in before.summary.gated_scores:
+        if earlier.name == measure.name:
+            return has_other_scale(earlier, measure) or has_other_scale(measure, earlier)
+    return False

@@ -1,0 +1,1 @@
+"""Runs over time: suites, lines, records, stops and trends. Nothing here imports a rule."""

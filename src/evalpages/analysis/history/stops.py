@@ -1,0 +1,102 @@
+"""A stop: a drop that holds its line back until what broke recovers, or somebody accepts it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from evalpages.analysis.history.drops import DOUBT_P, Tester
+from evalpages.analysis.history.record import ItemValues, Record
+from evalpages.analysis.stats.rates import EPSILON
+from evalpages.model.digest import RunDigest
+from evalpages.model.measures.measure import Measure
+
+_STILL_BROKEN = 2 / 3  # of the items that broke, where their records are too short to say more
+
+
+class Stop(Struct, frozen=True, eq=False):
+    """A stop is known by its measure, its cause and its first run."""
+
+    measure: Measure
+    cause: Literal["drop", "critical"]
+    """The measure fell, or a critical item broke."""
+    first: RunDigest
+    since: RunDigest
+    """Where the drop began: before `first`, if it took several runs to show."""
+    items: list[str]
+    """Those that broke, the deepest fall first. A slip of all items may have none."""
+    is_blocking: bool = True
+    """False for a score that slipped a little beside a pass rate."""
+    end: Literal["recovered", "accepted"] | None = None
+    ended_at: RunDigest | None = None
+
+
+class OpenStop(Struct, frozen=True):
+    """What it takes to tell whether a stop is over. The record stands still until it is."""
+
+    stop: Stop
+    depths: dict[str, float]
+    """How far each item that is still broken had fallen below its record."""
+    stopped_values: ItemValues
+    """Those of its first run."""
+    is_young: bool = False
+    """Most of its items had too short a record to be known as steady."""
+    is_sampled: bool = False
+    """Its line draws other items for each run, so an absent one says nothing."""
+
+    def still_broken(self, record: Record, now: ItemValues) -> dict[str, float]:
+        """Its items that are not halfway back. One that was not measured has not recovered."""
+        still = {}
+        for item, depth in self.depths.items():
+            if item not in now:
+                is_broken = not self.is_sampled
+            else:
+                is_broken = record.pasts[item].mean - now[item] >= depth / 2 - EPSILON
+            if is_broken:
+                still[item] = depth
+        return still
+
+    def holds(self, record: Record, now: ItemValues, tester: Tester) -> bool:
+        """Whether a drop's stop stays open after a run with these values."""
+        stopped = self.stopped_values
+        if 2 * len(now) < len(stopped):  # a smoke run, or a rerun of the failures
+            return True
+        shared = [item for item in now if item in stopped]
+        is_any_better = any(now[item] > stopped[item] + EPSILON for item in shared)
+        if not is_any_better and (len(shared) == len(now) or not self.is_sampled):
+            return True
+        still = self.still_broken(record, now)
+        if self.is_young:
+            are_enough = len(still) >= max(1, _STILL_BROKEN * len(self.depths))
+        else:
+            are_enough = tester.matters(record, _with_only(still, record, now, tester.width))
+        if are_enough:
+            return True
+        if not record.is_long_for(now) or not tester.matters(record, now):
+            return False
+        return tester.record_p(record, [now]) < DOUBT_P
+
+
+def broken_items(record: Record, values: ItemValues, width: float) -> tuple[dict[str, float], bool]:
+    """The items that fell furthest and were not flaky, and whether their records are short."""
+    losses = record.losses(values)
+    least = max(max(losses.values(), default=0) / 2, EPSILON)
+    even, steady = {}, {}
+    for item in sorted(losses, key=losses.__getitem__, reverse=True):
+        if losses[item] < least:
+            break
+        if record.pasts[item].is_even(width):
+            even[item] = losses[item]
+        if record.pasts[item].is_steady(width):
+            steady[item] = losses[item]
+    is_young = 2 * len(steady) < len(even)
+    return (even if is_young else steady), is_young
+
+
+def _with_only(still: ItemValues, record: Record, now: ItemValues, width: float) -> ItemValues:
+    """The values had nothing moved but the broken items, and the steady ones that rose."""
+    values = {item: record.pasts[item].mean - depth for item, depth in still.items()}
+    for item, value in now.items():
+        past = record.pasts.get(item)
+        if past and item not in still:
+            values[item] = value if value > past.mean and past.is_steady(width) else past.mean
+    return values

@@ -1,0 +1,367 @@
+"""One measure along a line: its record, its open stops, and how each run stands against them."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from msgspec import Struct, structs
+
+from evalpages.analysis.compare.comparison import LEAST_SHARED
+from evalpages.analysis.history.drops import STOP_P, Night, Signal, Tester
+from evalpages.analysis.history.item_states import break_in
+from evalpages.analysis.history.record import (
+    SHORTEST,
+    ItemValues,
+    Record,
+    mean_values,
+    values_by_item,
+)
+from evalpages.analysis.history.stops import OpenStop, Stop, broken_items
+from evalpages.analysis.scales import sign_of, turned_values, worst_of
+from evalpages.analysis.slices import Slice, slice_positions
+from evalpages.analysis.stats.rates import EPSILON
+from evalpages.analysis.stats.shuffles import group_inflation
+from evalpages.model.digest import RunDigest
+from evalpages.model.measures.measure import Measure
+from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
+from evalpages.model.settings import SuiteSettings
+
+_NIGHTS_KEPT = max(STOP_P) - 1
+_SLICE_P = 0.02  # after adjustment; it gives only investigate
+_FEW_STRAYS = 0.2  # of the values; when more are off the scale, the scale has changed
+_EXPLAINED = 2 / 3  # of an accepted loss; if the broken items hold less, all items slipped
+
+
+class Trial(Struct, kw_only=True):
+    """A run, and what its line knows of it before any measure is tested."""
+
+    run: RunDigest
+    settings: SuiteSettings
+    baseline: RunDigest | None
+    earlier: Sequence[RunDigest]
+    """The latest runs that were not stopped."""
+    crashed: set[str] = set()
+    """Items that the system has errored on twice running."""
+    edited: list[str] = []
+    critical: list[str] = []
+    scores: int
+    """How many gated scores the run has."""
+    has_rate: bool
+    is_partial: bool = False
+    is_fresh: bool
+    is_sampled: bool = False
+
+
+class Fall(Struct, kw_only=True):
+    """A drop in one measure, as one run shows it. Its means are in the measure's own units."""
+
+    measure: Measure
+    items: list[str]
+    """Those that fell furthest and were not flaky."""
+    stop: Stop | None = None
+    """None for a drop that may be noise, or lies in a slice."""
+    unmeasured: list[str] = []
+    """Those of the items that this run has no value for."""
+    usual: float | None = None
+    now: float | None = None
+    p: float | None = None
+    """None when the run is stopped for an earlier run's drop."""
+    slices: list[Slice] = []
+    is_critical: bool = False
+    is_relapse: bool = False
+    """Its critical items held an earlier stop, and had recovered."""
+
+
+class Track(Struct):
+    """A shallow copy of it goes its own way, since its parts are replaced and never changed."""
+
+    measure: Measure
+    """On the scale that the line has had so far."""
+    record: Record
+    nights: Sequence[Night] = ()
+    drop: OpenStop | None = None
+    critical: Sequence[OpenStop] = ()
+    ended: Sequence[Stop] = ()
+
+    @property
+    def open_stops(self) -> list[OpenStop]:
+        """The drop's, and then those of critical items."""
+        return [self.drop, *self.critical] if self.drop else list(self.critical)
+
+    def values_of(self, run: RunDigest) -> tuple[dict[str, float], list[str]]:
+        """The run's values that lie on the scale, and the few items whose values stray from it."""
+        values = turned_values(run, self.measure)
+        worst, width = worst_of(self.measure), self.measure.width
+        lowest, highest = worst - width / 2, worst + 1.5 * width
+        if not values or lowest <= min(values.values()) <= max(values.values()) <= highest:
+            return values, []
+        sound = {item: value for item, value in values.items() if lowest <= value <= highest}
+        strays = [item for item in values if item not in sound]
+        return sound, strays if len(strays) <= max(1, _FEW_STRAYS * len(values)) else []
+
+    def judged_values(self, trial: Trial) -> dict[str, float]:
+        """With the worst value for a stray one, and for a steady item that keeps erroring."""
+        values, strays = self.values_of(trial.run)
+        worst = worst_of(self.measure)
+        values.update(dict.fromkeys(strays, worst))
+        for item in sorted(trial.crashed):
+            past = self.record.pasts.get(item)
+            if past and past.is_steady(self.measure.width):
+                values.setdefault(item, worst)
+        return values
+
+    def tester(self, trial: Trial) -> Tester:
+        """The tests, with this measure's margin and the number of scores."""
+        tester = Tester(self.measure, self.measure.margin_in(trial.settings))
+        if isinstance(self.measure, ScoreMeasure):
+            tester.rivals = max(1, trial.scores)
+            if self.measure.is_margin_relative and self.record.pasts:
+                usual = fmean([past.mean for past in self.record.pasts.values()])
+                tester.margin = MARGIN_SHARE * abs(usual) or tester.margin
+        return tester
+
+    def judge(self, trial: Trial) -> list[Fall]:
+        """Open, hold or end the measure's stops, and say what the run shows."""
+        now = self.judged_values(trial)
+        tester = self.tester(trial)
+        signal = self._test(trial, now, tester)
+        if self.drop:
+            self._follow_drop(trial, now, tester, is_stopped=_stops(signal))
+        elif signal and _stops(signal):
+            self._open_drop(trial, now, signal, tester)
+        falls = self._critical_falls(trial, now, tester)
+        if self.drop or signal:
+            return [self._fall(trial, now, signal), *falls]
+        return self._slice_falls(trial, now, tester) + falls
+
+    def learn(self, trial: Trial) -> bool:
+        """Let a run that was not stopped join the record. Returns whether it is a real gain."""
+        now, _ = self.values_of(trial.run)
+        if not now:
+            return False
+        before, tester = self.record, self.tester(trial)
+        tested = tester.gain(before, now, self.nights)
+        self.record = before.with_run(now)
+        if tested is None:
+            self.nights = (*self.nights, Night(trial.run, now, before))[-_NIGHTS_KEPT:]
+            return False
+        # The items that rose forget their earlier values, so that a relapse is a break.
+        before = tested[0].before if tested else before
+        runs = [*(night.values for night in tested), now]
+        losses = before.losses(mean_values(runs))
+        least = min(losses.values()) / 2
+        risen = {}
+        for item, values in values_by_item(runs).items():
+            if losses.get(item, 0) <= least and before.pasts[item].is_even(tester.width):
+                risen[item] = values
+        self.record = self.record.replacing(risen)
+        self.nights = ()
+        return True
+
+    def accept(self, trial: Trial, is_slide: bool) -> None:
+        """End the open stops, and start the records of what fell again from this run."""
+        now, _ = self.values_of(trial.run)
+        record, tester = self.record, self.tester(trial)
+        covered = broken_items(record, now, tester.width)[0]
+        for each in self.open_stops:
+            covered |= each.still_broken(record, now)
+            self._end(each, "accepted", trial.run)
+        losses = record.losses(now)
+        explained = sum(losses.get(item, 0) for item in covered)
+        restarted = {}
+        if is_slide or (self.drop and explained < _EXPLAINED * sum(losses.values())):
+            restarted = values_by_item([now])
+        for item, depth in covered.items():
+            if item in now:
+                restarted[item] = (now[item],)
+            elif not trial.is_partial:  # a smoke run says nothing of the items that it left out
+                restarted[item] = (record.pasts[item].mean - depth,)
+        self.record = record.with_run(now).replacing(restarted)
+        self.drop, self.critical, self.nights = None, (), ()
+
+    def _test(self, trial: Trial, now: ItemValues, tester: Tester) -> Signal | None:
+        """The gravest signal. An edit that lifted an item must not make up for one that fell."""
+        lifted = self.record.losses({item: now[item] for item in trial.edited if item in now})
+        if lifted:
+            now = {item: value for item, value in now.items() if lifted.get(item, 0) >= 0}
+        doubt_p = trial.settings.thresholds.possible_drop_p
+        before = self.values_of(trial.baseline)[0] if trial.baseline else {}
+        is_long = self.record.is_long_for(now)
+        signals = []
+        if is_long:
+            nights = () if trial.is_partial or self.drop else self.nights
+            signal = tester.against_record(self.record, now, nights)
+            if signal and trial.run.groups:
+                tester.inflation = self._inflation(trial)
+                signal = tester.against_record(self.record, now, nights)
+            signals += [signal, tester.collapse(before, now)]
+        else:
+            signals.append(tester.against_short_record(self.record, now, doubt_p))
+        if trial.is_fresh and before and now:
+            signal = tester.against_sample(before, now, doubt_p)
+            is_mostly_new = len(self.record.losses(now)) < LEAST_SHARED * len(now)
+            # Giving the failing items new ids would hide any drop from the tests above.
+            if is_mostly_new or (signal and signal.is_collapse):
+                signals.append(signal)
+        found = sorted(filter(None, signals), key=lambda signal: not _stops(signal))
+        if found:
+            found[0].is_collapse = any(signal.is_collapse for signal in found)
+        return found[0] if found else None
+
+    def _inflation(self, trial: Trial) -> float:
+        """Groups count only as far as earlier runs show that their items move together."""
+        deviations = []
+        for run in trial.earlier:
+            losses = self.record.losses(self.values_of(run)[0])
+            deviations.append([losses.get(item, 0) for item in trial.run.ids])
+        return group_inflation(deviations, trial.run.groups)
+
+    def _open_drop(self, trial: Trial, now: ItemValues, signal: Signal, tester: Tester) -> None:
+        since = trial.run
+        if signal.nights:  # they were part of the drop, so they leave the record
+            since, _, self.record = signal.nights[0]
+            self.nights = ()
+        recent = mean_values([*(night.values for night in signal.nights), now])
+        depths, is_young = broken_items(self.record, recent, tester.width)
+        is_blocking = signal.is_collapse or self._blocks(trial, now, tester)
+        stop = Stop(self.measure, "drop", trial.run, since, list(depths), is_blocking)
+        self.drop = OpenStop(stop, depths, now, is_young, trial.is_sampled)
+
+    def _follow_drop(self, trial: Trial, now: ItemValues, tester: Tester, is_stopped: bool) -> None:
+        drop = self.drop
+        assert drop
+        if not is_stopped and not drop.holds(self.record, now, tester):
+            self._end(drop, "recovered", trial.run)
+            self.drop = None
+            return
+        stop = drop.stop
+        if not stop.is_blocking and self._blocks(trial, now, tester):
+            stop = structs.replace(stop, is_blocking=True)
+        depths = drop.depths
+        if not (drop.is_young or drop.is_sampled or trial.is_partial):
+            depths = drop.still_broken(self.record, now)
+        self.drop = structs.replace(drop, stop=stop, depths=depths)
+
+    def _blocks(self, trial: Trial, now: ItemValues, tester: Tester) -> bool:
+        """Beside a pass rate, a score blocks only once it has surely lost its margin."""
+        measure = self.measure
+        if not isinstance(measure, ScoreMeasure) or measure.always_blocks or not trial.has_rate:
+            return True
+        losses = list(self.record.losses(now).values())
+        if self.record.is_long_for(now):
+            return fmean(losses) >= tester.margin - EPSILON
+        return (tester.paired([-loss for loss in losses]).hi or 0) < -tester.margin
+
+    def _end(self, ended: OpenStop, how: str, run: RunDigest) -> None:
+        self.ended = (*self.ended, structs.replace(ended.stop, end=how, ended_at=run))
+
+    def _fall(self, trial: Trial, now: ItemValues, signal: Signal | None) -> Fall:
+        graded, _ = self.values_of(trial.run)
+        depths = broken_items(self.record, now, self.measure.width)[0]
+        fall = Fall(measure=self.measure, items=list(depths))
+        if self.drop:
+            fall.stop = self.drop.stop
+            fall.items = list(self.drop.still_broken(self.record, now) | depths)
+        fall.unmeasured = [item for item in fall.items if item not in graded]
+        before = {
+            item: self.record.pasts[item].mean for item in graded if item in self.record.pasts
+        }
+        after = {item: graded[item] for item in before}
+        if signal and (not self.drop or _stops(signal)):
+            fall.p = signal.p
+        if signal and signal.is_unpaired and trial.baseline:
+            before, after = self.values_of(trial.baseline)[0], graded
+        if before and after:
+            sign = sign_of(self.measure)
+            fall.usual, fall.now = sign * fmean(before.values()), sign * fmean(after.values())
+        return fall
+
+    def _slice_falls(self, trial: Trial, now: ItemValues, tester: Tester) -> list[Fall]:
+        parts = {}
+        ids = trial.run.ids
+        for each, positions in slice_positions(trial.run).items():
+            part = {ids[at]: now[ids[at]] for at in positions if ids[at] in now}
+            if trial.settings.thresholds.slice_items <= len(part) < len(now):
+                parts[each] = part
+        tester = structs.replace(tester, rivals=tester.rivals * len(parts))
+        fall = Fall(measure=self.measure, items=[])
+        for each, part in parts.items():
+            if not tester.matters(self.record, part):
+                continue
+            if self.record.is_long_for(part):
+                is_worse = tester.record_p(self.record, [part]) < _SLICE_P
+            else:
+                is_worse = _stops(tester.against_short_record(self.record, part, doubt_p=0))
+            if is_worse:
+                fall.slices.append(each)
+                fall.items += broken_items(self.record, part, tester.width)[0]
+        fall.items = list(dict.fromkeys(fall.items))
+        return [fall] if fall.slices else []
+
+    def _critical_falls(self, trial: Trial, now: ItemValues, tester: Tester) -> list[Fall]:
+        """Those that hold a stop, and those that failed too lately for one."""
+        still_open = []
+        for each in self.critical:
+            depths = each.still_broken(self.record, now)
+            if depths:
+                still_open.append(structs.replace(each, depths=depths))
+            else:
+                self._end(each, "recovered", trial.run)
+        self.critical = still_open
+        unconfirmed = self._find_critical_breaks(trial, now, tester)
+        broke_before: set[str] = set()
+        for stop in self.ended if self.critical else ():
+            broke_before.update(stop.items)
+        falls = []
+        for each in self.critical:
+            fall = Fall(measure=self.measure, items=list(each.depths), stop=each.stop)
+            fall.unmeasured = [item for item in each.depths if item not in now]
+            fall.is_relapse = set(fall.items) <= broke_before
+            falls.append(fall)
+        if unconfirmed:
+            falls.append(Fall(measure=self.measure, items=unconfirmed))
+        for fall in falls:
+            fall.is_critical = True
+        return falls
+
+    def _find_critical_breaks(self, trial: Trial, now: ItemValues, tester: Tester) -> list[str]:
+        """Open a stop for the breaks that luck cannot explain, and return others that are news."""
+        thresholds = trial.settings.thresholds
+        watched = len(trial.critical) * tester.rivals
+        least_fall = 1 - thresholds.critical_score
+        known = set[str]().union(*(each.depths for each in self.critical))
+        sound_records = {}
+        unconfirmed = []
+        for item in trial.critical:
+            past = self.record.pasts.get(item)
+            if past is None or item in known or now.get(item, past.mean + 1) > past.mean:
+                continue
+            if now[item] == past.mean and not past.variance:
+                continue
+            attempts = len(trial.run.attempts_at(item))
+            found = break_in((*past.values, now[item]), attempts, tester.width, least_fall)
+            # The more items are watched, the longer a streak luck gives one of them.
+            if found and found.odds >= max(thresholds.confirm_odds, watched):
+                sound_records[item] = past.values[: len(past.values) + 1 - found.runs]
+            elif found:
+                unconfirmed.append(item)
+        if sound_records:
+            self.record = self.record.replacing(sound_records)
+            depths = self.record.losses({item: now[item] for item in sound_records})
+            stop = Stop(self.measure, "critical", trial.run, trial.run, list(depths))
+            self.critical = (*self.critical, OpenStop(stop, depths, {}))
+        are_few = watched <= thresholds.critical_few
+        are_several = len(unconfirmed) >= thresholds.critical_several
+        if unconfirmed and (are_few or are_several or self._are_all_steady(trial)):
+            return unconfirmed
+        return []
+
+    def _are_all_steady(self, trial: Trial) -> bool:
+        fewest = max(SHORTEST, trial.settings.thresholds.critical_history)
+        for past in map(self.record.pasts.get, trial.critical):
+            if past and (len(past.values) < fewest or not past.is_even(self.measure.width)):
+                return False
+        return True
+
+
+def _stops(signal: Signal | None) -> bool:
+    return signal is not None and signal.strength == "stop"

@@ -1,0 +1,94 @@
+"""The command that says a change was meant, so that the run passes and later ones start from it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evalpages.cli import options
+from evalpages.cli.console import Console
+from evalpages.model.errors import EvalpagesError
+from evalpages.model.review import CAUSES, Cause
+
+if TYPE_CHECKING:
+    from evalpages.analysis.history.line import Entry
+    from evalpages.analysis.history.timeline import Timeline
+    from evalpages.analysis.report import Report
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.option("--why", required=True, metavar="TEXT", help="The reason, shown on the run's page.")
+@click.option("--by", metavar="NAME", help="Who accepts it.")
+@click.option("--only", type=click.Choice(CAUSES), help="Accept this alone.")
+@click.option("--suite", help="Look for the run in this suite.")
+@click.option("--variant", help="Look for the run in this variant.")
+@options.runs_option
+@options.settings_options
+def accept(
+    console: Console,
+    name: str,
+    why: str,
+    by: str | None,
+    only: Cause | None,
+    suite: str | None,
+    variant: str | None,
+    runs: Path | None,
+    config: Path | None,
+    column: tuple[str, ...],
+) -> None:
+    """Accept what was found in RUN, which is an id or `latest`."""
+    from evalpages.analysis.history.timeline import Timeline
+    from evalpages.analysis.report import Report
+    from evalpages.history.acceptances import write_acceptance
+    from evalpages.model import addresses
+    from evalpages.outputs.wording import accept_words, decision_words
+
+    if not why.strip(". …"):
+        raise EvalpagesError("--why needs your reason, in place of the dots")
+    project = options.open_project(console, runs, config, column)
+    project.require_variables()
+    history = project.read()
+    history.raise_problems()
+    entry = _chosen(Timeline(history.runs, project.settings), name, suite, variant)
+    report, run = Report(entry), entry.run
+    causes = _causes(report, only)
+    folder = project.runs.parent if project.runs.is_file() else project.runs
+    path = history.review_files.get(run.id) or folder / f"{addresses.run_slug(run.id)}.review.yml"
+    why, by = project.masker.text(why.strip()), by and project.masker.text(by.strip())
+    kept = entry.evidence.accepts
+    write_acceptance(
+        path, run, causes | kept, not only, why, by or None, project.settings.site.encoding
+    )
+    console.result(f"Accepted {accept_words.causes_text(causes)} in {run.id}. Commit {path}.")
+    for finding in report.findings:
+        if only and not finding.is_accepted and finding.cause != only:
+            console.result(f"Still open: {decision_words.reason(report, finding)}")
+
+
+def _chosen(timeline: "Timeline", name: str, suite: str | None, variant: str | None) -> "Entry":
+    from evalpages.cli.run_selection import only_run, stored_entries
+    from evalpages.outputs.wording.accept_words import LATEST
+
+    if name != LATEST or name in timeline.entries:
+        return stored_entries(timeline, name, False, suite, variant)[0]
+    latest = [entry.run for entry in stored_entries(timeline, None, False, suite, variant)]
+    if not latest:
+        raise EvalpagesError("no line is still judged; name the run by its id")
+    return timeline.entries[only_run(latest, f"{LATEST!r} matches").id]
+
+
+def _causes(report: "Report", only: Cause | None) -> frozenset[Cause]:
+    """Never one that was not found: it would cover something that nobody has seen."""
+    run = report.run
+    if run.review.decision == "fix_first":
+        raise EvalpagesError(f"the review of {run.id} says fix first; take that out to accept it")
+    if not run.is_ordered:
+        raise EvalpagesError(f"nothing says where {run.id} belongs among the runs; give it a date")
+    found = frozenset(finding.cause for finding in report.findings if finding.cause)
+    if only is None:
+        return found
+    if only not in found:
+        others = f"; it has {', '.join(sorted(found))}" if found else ""
+        raise EvalpagesError(f"{run.id} has nothing to accept under --only {only}{others}")
+    return frozenset([only])

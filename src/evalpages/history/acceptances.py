@@ -1,0 +1,109 @@
+"""Acceptances in review files: writing one, and seeing that it is still of the same results."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from evalpages.model.digest import RunDigest
+from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.measures import cost
+from evalpages.model.review import CAUSES, Cause
+from evalpages.parsing.documents import read_text
+
+_FINGERPRINT_CHARS = 16
+_DIGITS = 6
+_HIDDEN_ID = re.compile(r"item-[0-9a-f]{12}")
+
+
+def results_fingerprint(run: RunDigest) -> str:
+    """A hash of each item's outcomes, scores and recorded cost.
+
+    Reviews store it, so what goes into it must never change. It leaves out what can differ for
+    the same file: the order of rows, withheld text, and costs estimated from a price list.
+    """
+    columns = [run.values(f"score:{name}") for name in sorted(run.score_columns)]
+    costs = run.values(cost.MEASURE.name)
+    for position in run.doubtful(cost.MEASURE.name):
+        costs[position] = None
+    rows = []
+    for item, attempts, *values in zip(run.ids, run.attempts, costs, *columns, strict=True):
+        name = item if _HIDDEN_ID.fullmatch(item) else hidden_id(item)
+        numbers = ["" if value is None else f"{value:.{_DIGITS}g}" for value in values]
+        rows.append(" ".join([name, "".join(sorted(attempts)), *numbers]))
+    digest = hashlib.sha256("\n".join(sorted(rows)).encode()).hexdigest()
+    return f"r{digest[:_FINGERPRINT_CHARS]}"  # the letter keeps YAML from reading a number
+
+
+def lapse_if_overwritten(run: RunDigest) -> None:
+    """Take back an acceptance that was given for other results."""
+    review = run.review
+    if review.fingerprint is None or review.fingerprint == results_fingerprint(run):
+        return
+    run.has_lapsed_review = True
+    review.accepted, review.causes = False, None
+    if review.decision == "ship":
+        review.decision = None
+
+
+def write_acceptance(
+    path: Path,
+    run: RunDigest,
+    causes: Collection[Cause],
+    is_whole: bool,
+    why: str,
+    by: str | None,
+    encoding: str | None,
+) -> None:
+    """Write or extend the run's review. With `is_whole` the run ships, whatever else was found."""
+    from ruamel.yaml import YAML  # only this command needs it
+
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.indent(sequence=4, offset=2)
+    text = read_text(path, encoding) if path.exists() else ""
+    data: Any = yaml.load(text)
+    comments = text if data is None else ""  # the library drops those of an empty document
+    data = {} if data is None else data
+    if run.has_lapsed_review and _value(data, "decision") == "ship":
+        del data[_key(data, "decision")]
+    changes: dict[str, object] = {"accepted": True}
+    changes["causes"] = [cause for cause in CAUSES if cause in causes]
+    if is_whole:
+        changes["decision"] = "ship"
+    changes["by"] = _joined(_value(data, "by"), by, ", ")
+    changes["why"] = _joined(_value(data, "why"), why, "\n\n")
+    changes["fingerprint"] = results_fingerprint(run)
+    for name, value in changes.items():
+        if value is not None:
+            data[_key(data, name)] = value
+    written = io.StringIO()
+    if path.suffix.lower() == ".json":
+        json.dump(data, written, indent=2, ensure_ascii=False)
+    else:
+        yaml.dump(data, written)
+    whole = "\n".join(filter(None, (comments.strip(), written.getvalue())))
+    draft = path.with_name(f".{path.name}.tmp")  # a full disk must not cost the review
+    draft.write_bytes(whole.encode())
+    draft.replace(path)
+
+
+def _key(data: dict[Any, Any], name: str) -> Any:
+    """The key as the file spells it."""
+    for key in data:
+        if str(key).casefold() == name:
+            return key
+    return name
+
+
+def _value(data: dict[Any, Any], name: str) -> Any:
+    return data.get(_key(data, name))
+
+
+def _joined(earlier: object, later: str | None, separator: str) -> str | None:
+    if later is None or (earlier and later in str(earlier)):
+        return None
+    return f"{str(earlier).rstrip()}{separator}{later}" if earlier else later
