@@ -53,13 +53,44 @@ def _site_settings(text: str) -> SiteSettings:
         return SiteSettings()
     data = parse_data(text, ".yml") or {}
     site = convert(data, SiteSettings)
+    written = _written_suites(data)
+    former_names = {suite: _former_names(suite, site) for suite in written}
+    renamed = set[str]().union(*former_names.values())
     suites = {}
-    for suite, written in _written_suites(data).items():
-        own = site.suites.get(suite, SuiteSettings())
-        suites[suite] = _with_defaults(own, written, site)
-        suites[suite].scores = _merged_scores(own.scores, site.scores, f"suites.{suite}.scores")
+    for suite in written:
+        if suite not in renamed:
+            suites[suite] = _suite_settings(suite, former_names[suite], written, site)
     site.suites = suites
     return site
+
+
+def _former_names(suite: str, site: SiteSettings, newer: tuple[str, ...] = ()) -> list[str]:
+    """A suite's earlier names, oldest first, with those that they list in their turn."""
+    names = []
+    for former in site.suites.get(suite, SuiteSettings()).formerly:
+        if former in newer:
+            cause = f"{former!r} and {suite!r} are each a former name of the other; remove one"
+            raise EvalpagesError(Problem(cause, where=f"suites.{suite}.formerly"))
+        if former != suite:
+            names += [*_former_names(former, site, (*newer, suite)), former]
+    return list(dict.fromkeys(names))
+
+
+def _suite_settings(
+    suite: str, former_names: list[str], written: dict[str, dict[Any, Any]], site: SiteSettings
+) -> SuiteSettings:
+    """The top level's settings, then each former name's, then the suite's own, key by key."""
+    settings: SuiteSettings = site
+    for each in (*former_names, suite):
+        own = site.suites.get(each, SuiteSettings())
+        defaults = settings
+        settings = _with_defaults(own, written.get(each, {}), defaults)
+        settings.scores = _merged_scores(own.scores, defaults.scores, f"suites.{each}.scores")
+        if each != suite and own.retired is True:
+            # It says that the name has stopped, and must not switch off the new one's check.
+            settings.retired = defaults.retired
+    settings.formerly = former_names or settings.formerly
+    return settings
 
 
 def _written_suites(data: dict[Any, Any]) -> dict[str, dict[Any, Any]]:
