@@ -14,7 +14,7 @@ from evalpages.history.cache import Cache, code_version, file_hash, key_for
 from evalpages.history.diagnosis.matching import note_patterns
 from evalpages.history.digests.digesting import digest_run
 from evalpages.history.grades import grading
-from evalpages.history.grades.completing import complete
+from evalpages.history.grades.completing import complete, stated_suite
 from evalpages.history.hidden_names import note_hidden_ids
 from evalpages.history.ids_and_order.lasting_ids import TableHistory
 from evalpages.history.ids_and_order.name_dates import date_from_name
@@ -177,7 +177,9 @@ class FileReader:
         for number, run in enumerate(runs):
             if is_native:
                 type_old_notices(run)
-            suite = self._complete(run, source)
+            self._apply_stated_facts(run, source)
+            former_suite = self._former_suite(run)
+            suite = complete(run, source.settings)
             suite_hints.apply(run, hints, self.settings)
             collector.collect(run)
             is_id_derived = run.id is None or (len(runs) > 1 and not is_native)
@@ -202,6 +204,7 @@ class FileReader:
             if run.variant == variant:  # else they would tell the prompt that was withheld
                 digest.other_ids = sorted(other_ids)
             note_hidden_ids(digest, {*unmasked_ids, masked_id, *other_ids}, unmasked_suite)
+            digest.former_suite = former_suite
             digest.is_past = table is not None and table.is_followed(number)
             digest.file = masker.text(path_text(source.relative), "file name")
             # `add` knows a file again by `source_hash`, so what goes into it must not change.
@@ -216,7 +219,7 @@ class FileReader:
         _keep_remarks(reading, source, collector, masker)
         return reading
 
-    def _complete(self, run: Run, source: Source) -> SuiteSettings:
+    def _apply_stated_facts(self, run: Run, source: Source) -> None:
         run.suite = source.rule.suite or run.suite
         run.variant = source.rule.variant or run.variant
         if source.rule.variant or "variant" in self.stated:
@@ -224,7 +227,15 @@ class FileReader:
         for name, value in self.stated.items():
             setattr(run, name, value)
         run.date = run.date or date_from_name(str(source.relative), run)
-        return complete(run, source.settings)
+
+    def _former_suite(self, run: Run) -> str | None:
+        """The masked name that a run gives its suite, if the suite has since been renamed."""
+        name = stated_suite(run)
+        current = self.settings.current_name(name)
+        if name == current:
+            return None
+        masked = Masker(self.settings.site.redact).identity(name, "suite")
+        return None if masked == current else masked  # masking alone is no rename
 
     def _grade_and_digest(
         self, run: Run, suite: SuiteSettings, cache_key: str, files: dict[str, bytes]

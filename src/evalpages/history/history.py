@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from evalpages.history.file_reading import FileReading
+from evalpages.history.ids_and_order.model_variants import LineName
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.known_issue import KnownIssue
@@ -21,6 +22,8 @@ class History(Struct):
     problems: list[Problem] = []
     order_problems: list[Problem] = []
     """The files whose runs have no known place. They stop `check`, and not a build."""
+    split_lines: set[LineName] = set()
+    """The lines in which each model has become a variant."""
     warnings: list[str] = []
     readings: dict[Path, FileReading] = {}
     passed_over: list[Path] = []

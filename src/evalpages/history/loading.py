@@ -16,6 +16,8 @@ from evalpages.history.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, d
 from evalpages.history.file_reading import FileReader, FileReading
 from evalpages.history.history import FILES_NAMED, History
 from evalpages.history.ids_and_order import lasting_ids, ordering, run_ids
+from evalpages.history.ids_and_order.live_names import mark_live_names
+from evalpages.history.ids_and_order.model_variants import split_by_model
 from evalpages.history.known_issues import KnownIssues, label_failures
 from evalpages.history.lone_forms import LoneForms, read_lone_forms
 from evalpages.history.workers import Workers
@@ -58,6 +60,9 @@ def load_history(
     history.cache_keys = first_keys | _cache_keys(readings)
     distinct, clashes = run_ids.settle_ids(history.runs, found.root)
     history.runs = ordering.in_order(distinct, settings.site)
+    if stated is None:  # else the runs are on their way into a history, which decides their lines
+        history.runs, history.split_lines = split_by_model(history.runs, settings.site)
+        mark_live_names(history.runs, settings.site)
     run_ids.part_suites(history.runs)
     lasting_ids.leave_stems_to_the_earliest(history.runs)
     history.order_problems = ordering.order_problems(history.runs, found.root)

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from evalpages.history.cache import Cache, cache_folder, writable_cache
 from evalpages.history.history import History
+from evalpages.history.ids_and_order.model_variants import LineName, join_split_lines
 from evalpages.history.known_issues import KnownIssues, read_known_issues
 from evalpages.history.loading import load_history
 from evalpages.history.workers import Progress, Workers, no_progress
@@ -43,6 +44,7 @@ class Project:
         self._mask_settings()
         self._follow_masked_suites()
         self._held_cache: Cache | None = None
+        self._split_lines: set[LineName] = set()
         self.site_url = self.settings.site.site_url
         if site_url:
             try:
@@ -83,14 +85,22 @@ class Project:
         progress: Progress = no_progress,
         stated: RunFacts | None = None,
     ) -> History:
-        """The numbers alone, helped by the cache of an earlier build but never writing to it."""
+        """The numbers alone, helped by the cache of an earlier build but never writing to it.
+
+        Runs from another `path` take their lines from the runs folder, as it was last read.
+        """
         cache = self._held_cache or Cache(self.cache_folder, is_writable=False)
         known = self.known_issues()
         if path and path != self.runs:
             known.problems = []  # they are told when the runs folder itself is read
         with Workers(progress) as workers:
             folder = path or self.runs
-            return load_history(folder, self.settings, cache, workers, stated, known=known)
+            history = load_history(folder, self.settings, cache, workers, stated, known=known)
+        if path is None:
+            self._split_lines = history.split_lines
+        else:
+            join_split_lines(history.runs, self._split_lines)
+        return history
 
     def known_issues(self) -> KnownIssues:
         """Those of the runs folder. They hold for a run from elsewhere too."""

@@ -30,7 +30,7 @@ _PUBLIC_OF_DIGEST = (
     *("file", "id_source", "content_hash", "source_hash", "cached_results"),
     *("review", "is_stored"),
     *("settled_name", "has_namesake"),
-    *("other_ids", "is_past"),
+    *("other_ids", "is_past", "former_suite", "is_judged_too"),
     *("ids", "attempts", "labels", "definitions", "columns"),
     *("extremes", "estimated_items"),
     *("spending", "at_limit", "criteria", "judged", "swaps", "grader_errors", "is_ordered"),

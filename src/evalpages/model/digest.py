@@ -118,6 +118,10 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     """Ids that it may have had while its table or folder held other runs. They lead to it."""
     shown_names: dict[str, str] = {}
     """By the hash of a name that masking or `publish` hides, the name that it has instead."""
+    former_suite: str | None = None
+    """The suite's name in the run's file, where `formerly` has replaced it."""
+    is_judged_too: bool = False
+    """The latest run of a name that still runs, though another name of its suite ran after it."""
     is_past: bool = False
     """Its table has gained later runs."""
     content_hash: str

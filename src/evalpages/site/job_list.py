@@ -108,6 +108,7 @@ def _identity(run: RunDigest) -> tuple[object, ...]:
         run.has_namesake,
         run.file,
         run.content_hash,
+        run.facts.variant,  # a later run can give it one
         run.is_ordered,
         run.review,
         run.judged,

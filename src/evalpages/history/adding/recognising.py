@@ -11,6 +11,7 @@ import msgspec
 
 from evalpages.history.adding.incoming import Incoming
 from evalpages.history.cache import key_for
+from evalpages.history.ids_and_order.model_variants import model_variant
 from evalpages.history.loading import load_runs
 from evalpages.history.project import Project
 from evalpages.model.digest import RunDigest
@@ -125,7 +126,9 @@ def _is_equal(each: Incoming, other: RunDigest, project: Project) -> bool:
 def _has_same_outline(run: RunDigest, other: RunDigest) -> bool:
     if (run.ids, run.attempts, run.suite) != (other.ids, other.attempts, other.suite):
         return False
-    if (run.facts.variant, run.facts.branch) != (other.facts.variant, other.facts.branch):
+    # A stored run may have gained its model's variant on reading.
+    variants = (run.facts.variant, model_variant(run))
+    if other.facts.variant not in variants or run.facts.branch != other.facts.branch:
         return False
     for name in _TELLING_FACTS:
         stated = getattr(run.facts, name)

@@ -108,6 +108,7 @@ def _joined(shards: list[Incoming], settings: Settings) -> Incoming:
     digest = digest_run(graded, suite)
     digest.facts.id = shards[0].digest.id
     digest.file = shards[0].digest.file
+    digest.former_suite = shards[0].digest.former_suite
     digest.id_source = "path"
     digest.review = _joined_review(shards)
     return Incoming(shards[0].file, digest, run, shards)

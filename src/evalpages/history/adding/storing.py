@@ -17,7 +17,8 @@ from evalpages.history.attachments import stored_files
 from evalpages.history.cache import key_for
 from evalpages.history.discovery import discover
 from evalpages.history.history import History
-from evalpages.history.ids_and_order.ordering import require_order
+from evalpages.history.ids_and_order.model_variants import split_by_model
+from evalpages.history.ids_and_order.ordering import in_order, require_order
 from evalpages.history.ids_and_order.run_ids import name_in_id, with_suite
 from evalpages.history.project import Project
 from evalpages.history.run_file import run_bytes
@@ -108,8 +109,11 @@ def _oldest_first(incoming: list[Incoming], project: Project) -> list[Incoming]:
         as_named = structs.replace(each.digest, file=each.file.as_posix())
         as_named.facts = structs.replace(each.digest.facts)
         by_digest[as_named] = each
+    site = project.settings.site
+    digests, _ = split_by_model(in_order(list(by_digest), site), site)
+    require_order(digests)
     ordered = []
-    for digest in require_order(list(by_digest), project.settings.site):
+    for digest in digests:
         each = by_digest[digest]
         each.run.date = each.run.date or digest.facts.date
         ordered.append(each)
@@ -146,7 +150,9 @@ def _plan(
             outcome.shards = [shard.file for shard in each.shards]
             outcome.overlaps = shards.overlaps(each.shards)
             contents |= stored_files.move_out(each.run.results, project.runs)
-            run_files.setdefault(outcome.path, run_bytes(each.run))
+            # Under the name that it ran by, which shows whether a former name still runs.
+            as_run = structs.replace(each.run, suite=each.digest.former_suite or each.run.suite)
+            run_files.setdefault(outcome.path, run_bytes(as_run))
         if outcome not in added:
             added.append(outcome)
         if _has_new_review(each, same):

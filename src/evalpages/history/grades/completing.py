@@ -19,12 +19,17 @@ _DATASET_FIELDS = [name for name in Item.__struct_fields__ if name not in ("id",
 _BLANK_ITEM = Item(id="")  # an empty `expected_calls` is stated, and empty `tags` are not
 
 
+def stated_suite(run: Run) -> str:
+    """The suite that a run names, which may be a former name."""
+    return run.suite or run.dataset or DEFAULT_SUITE
+
+
 def complete(run: Run, settings: Settings) -> SuiteSettings:
     """Fill in what the run leaves to the settings, and return those of its suite.
 
     The run's own fields win.
     """
-    run.suite = settings.current_name(run.suite or run.dataset or DEFAULT_SUITE)
+    run.suite = settings.current_name(stated_suite(run))
     definitions = settings.definitions(run.suite)
     suite = settings.suite(run.suite)
     if run.rubric:

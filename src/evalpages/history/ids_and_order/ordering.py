@@ -67,16 +67,14 @@ def order_problems(runs: Iterable[RunDigest], root: Path) -> list[Problem]:
     return list(dict.fromkeys(problems))
 
 
-def require_order(runs: Sequence[RunDigest], site: SiteSettings) -> list[RunDigest]:
-    """Runs that are about to be stored, oldest first. A guess would be stored for good."""
-    ordered = in_order(runs, site)
+def require_order(ordered: Sequence[RunDigest]) -> None:
+    """Stop unless each run that is about to be stored has a place. A guess would be kept."""
     for run in ordered:
         if run.facts.date is None and _doubt_in_name(run):
             run.is_ordered = False
     problems = order_problems(ordered, Path())
     if problems:
         raise EvalpagesError(*problems, "or add one file at a time, oldest first or with --date")
-    return ordered
 
 
 def _date_by_sibling_names(runs: Sequence[RunDigest]) -> None:
