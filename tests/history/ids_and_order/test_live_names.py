@@ -70,3 +70,16 @@ def test_add_keeps_the_name_that_a_run_had():
         Path("results.json").write_text(json.dumps(run))
         cli("add", "results.json")
     assert judged_too() == ["old 04T09:00"]
+
+
+@pytest.mark.parametrize(("old", "new"), [(BAD, GOOD), (GOOD, BAD)])
+def test_either_live_name_stops_the_check(old, new):
+    store(made("04T09:00", "old", old, version="4"), made("04T09:05", "new", new, version="4"))
+    cli("check", status=1)
+    cli("check", "--version", "4", status=1)
+    cli("build")
+
+
+def test_a_former_names_last_bad_run_stops_blocking():
+    store(made("04T09:00", "old", BAD), made("04T09:05", "new"), made("05T09:05", "new"))
+    cli("check")

@@ -147,7 +147,12 @@ class Releases:
         place = ordered.index(version)
         previous = ordered[place - 1] if place else None
         runs = []
-        for line, entry in self._judged(version).items():
+        judged = list(self._judged(version).items())
+        for line, latest in judged.copy():
+            for entry in self._runs[version][line]:
+                if entry.run.is_judged_too and entry is not latest:
+                    judged.append((line, entry))
+        for line, entry in judged:
             verdict = verdict_of(entry)
             run = ReleaseRun(entry, verdict.outcome, verdict)
             run.before = self._run_for(previous, line) if previous else None

@@ -20,6 +20,7 @@ SHORTEST = 3  # with fewer values, a steady item cannot be told from a flaky one
 FLIP = 0.5  # of the scale: an item that moves this far has broken, or been fixed
 _STEADY_VARIANCE = 0.06  # that of 15 passes in 16
 MORE_THAN_ONE_ITEM = 1.5
+_BEYOND_A_RESHUFFLE = 3
 _MOST_RUNS_OF_ITEMS = 30  # a line that draws new items for each run must not keep them all
 
 
@@ -79,8 +80,10 @@ class Moves:
         if net < max(margin / 2 * self.items - EPSILON, EPSILON):
             return False
         largest = max(self._all) if sign > 0 else -min(self._all)
-        fixed = [loss**2 for loss in self._steady if sign * loss < -FLIP * self.width]
-        return net >= max(MORE_THAN_ONE_ITEM * largest, 2 * sqrt(2 * sum(fixed))) - EPSILON
+        fixed = sum([loss**2 for loss in self._steady if sign * loss < -FLIP * self.width])
+        # A new prompt that is no worse breaks about as many steady items as it fixes.
+        reshuffle = _BEYOND_A_RESHUFFLE * min(fixed / self.width, sqrt(2 * fixed))
+        return net >= max(MORE_THAN_ONE_ITEM * largest, reshuffle) - EPSILON
 
 
 class Record:

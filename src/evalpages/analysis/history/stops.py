@@ -4,12 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evalpages.analysis.history.drops import DOUBT_P, Tester
+from evalpages.analysis.history.drops import Tester
 from evalpages.analysis.history.record import ItemValues, Record
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 
+_STILL_LOW_P = 0.025
 _STILL_BROKEN = 2 / 3  # of the items that broke, where their records are too short to say more
 
 
@@ -68,12 +69,24 @@ class OpenStop(Struct, frozen=True):
         if self.is_young:
             are_enough = len(still) >= max(1, _STILL_BROKEN * len(self.depths))
         else:
-            are_enough = tester.matters(record, _with_only(still, record, now, tester.width))
+            are_enough = tester.matters(record, self._lasting(still, record, now, tester.width))
         if are_enough:
             return True
         if not record.is_long_for(now) or not tester.matters(record, now):
             return False
-        return tester.record_p(record, [now]) < DOUBT_P
+        return tester.record_p(record, [now]) < _STILL_LOW_P
+
+    def _lasting(
+        self, still: ItemValues, record: Record, now: ItemValues, width: float
+    ) -> ItemValues:
+        """The values had nothing moved but the broken items, and steady ones that stay up."""
+        values = {item: record.pasts[item].mean - depth for item, depth in still.items()}
+        for item, value in now.items():
+            past = record.pasts.get(item)
+            if past and item not in still:
+                lasting = min(value, self.stopped_values.get(item, value))
+                values[item] = max(past.mean, lasting) if past.is_steady(width) else past.mean
+        return values
 
 
 def broken_items(record: Record, values: ItemValues, width: float) -> tuple[dict[str, float], bool]:
@@ -90,13 +103,3 @@ def broken_items(record: Record, values: ItemValues, width: float) -> tuple[dict
             steady[item] = losses[item]
     is_young = 2 * len(steady) < len(even)
     return (even if is_young else steady), is_young
-
-
-def _with_only(still: ItemValues, record: Record, now: ItemValues, width: float) -> ItemValues:
-    """The values had nothing moved but the broken items, and the steady ones that rose."""
-    values = {item: record.pasts[item].mean - depth for item, depth in still.items()}
-    for item, value in now.items():
-        past = record.pasts.get(item)
-        if past and item not in still:
-            values[item] = value if value > past.mean and past.is_steady(width) else past.mean
-    return values

@@ -163,20 +163,22 @@ class Suite:
         return self.entries[-1]
 
     def latest_of(self, line: Line) -> list[Entry]:
-        """The line's latest run, after any that its date in the future has put before it."""
+        """The line's latest run, after any that it must not hide.
+
+        Those are the latest of a former name that still runs, and one that came before it only
+        because its own date lay in the future.
+        """
         latest = line.entries[-1]
+        hidden = [entry for entry in line.entries if entry.run.is_judged_too]
         if self.is_future(latest):
+            hidden += [entry for entry in line.entries if not self.is_future(entry)][-1:]
+        date, added = latest.run.facts.date, latest.run.facts.added
+        if date and added and added < date:
             for entry in reversed(line.entries):
-                if not self.is_future(entry):
-                    return [entry, latest]
-        stored = [entry for entry in line.entries if entry.run.facts.added]
-        last_added = max(
-            stored, key=lambda entry: entry.run.facts.added or self._now, default=latest
-        )
-        added, date = last_added.run.facts.added, latest.run.facts.date
-        if added and date and added < date and added != latest.run.facts.added:
-            return [last_added, latest]
-        return [latest]
+                if added < (entry.run.facts.added or added) < date:
+                    hidden.append(entry)
+                    break
+        return list(dict.fromkeys([*hidden, latest]))
 
     @cached_property
     def left_out(self) -> list[LeftOut]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Literal
 
 from msgspec import Struct, structs
 
@@ -178,6 +179,13 @@ class Track(Struct):
         self.record = record.with_run(now).replacing(restarted)
         self.drop, self.critical, self.nights = None, (), ()
 
+    def start_again(self, measure: Measure, run: RunDigest) -> None:
+        """Forget all values, as the run has brought another scale and somebody has accepted it."""
+        for each in self.open_stops:
+            self._end(each, "accepted", run)
+        self.measure, self.record = measure, Record()
+        self.drop, self.critical, self.nights = None, (), ()
+
     def _test(self, trial: Trial, now: ItemValues, tester: Tester) -> Signal | None:
         """The gravest signal. An edit that lifted an item must not make up for one that fell."""
         lifted = self.record.losses({item: now[item] for item in trial.edited if item in now})
@@ -251,7 +259,7 @@ class Track(Struct):
             return fmean(losses) >= tester.margin - EPSILON
         return (tester.paired([-loss for loss in losses]).hi or 0) < -tester.margin
 
-    def _end(self, ended: OpenStop, how: str, run: RunDigest) -> None:
+    def _end(self, ended: OpenStop, how: Literal["recovered", "accepted"], run: RunDigest) -> None:
         self.ended = (*self.ended, structs.replace(ended.stop, end=how, ended_at=run))
 
     def _fall(self, trial: Trial, now: ItemValues, signal: Signal | None) -> Fall:
@@ -261,7 +269,7 @@ class Track(Struct):
         if self.drop:
             fall.stop = self.drop.stop
             fall.items = list(self.drop.still_broken(self.record, now) | depths)
-        fall.unmeasured = [item for item in fall.items if item not in graded]
+        fall.unmeasured = self._unmeasured(trial, fall.items)
         before = {
             item: self.record.pasts[item].mean for item in graded if item in self.record.pasts
         }
@@ -274,6 +282,9 @@ class Track(Struct):
             sign = sign_of(self.measure)
             fall.usual, fall.now = sign * fmean(before.values()), sign * fmean(after.values())
         return fall
+
+    def _unmeasured(self, trial: Trial, items: list[str]) -> list[str]:
+        return [item for item in items if trial.run.value_at(self.measure.name, item) is None]
 
     def _slice_falls(self, trial: Trial, now: ItemValues, tester: Tester) -> list[Fall]:
         parts = {}
@@ -314,7 +325,7 @@ class Track(Struct):
         falls = []
         for each in self.critical:
             fall = Fall(measure=self.measure, items=list(each.depths), stop=each.stop)
-            fall.unmeasured = [item for item in each.depths if item not in now]
+            fall.unmeasured = self._unmeasured(trial, fall.items)
             fall.is_relapse = set(fall.items) <= broke_before
             falls.append(fall)
         if unconfirmed:

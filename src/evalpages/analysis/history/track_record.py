@@ -239,7 +239,10 @@ class TrackRecord:
                 trend.accept(summary)
             is_turning_point = not coverage.is_partial
         elif self._may_join(summary, evidence):
-            rescaled = {before.name for before, _ in evidence.rescaled}
+            rescaled = set()
+            for before, _ in evidence.rescaled:
+                if self.tracks[before.name].measure is before:  # its new scale is not accepted
+                    rescaled.add(before.name)
             gains = [self.tracks[name].learn(trial) for name in self.tracks.keys() - rescaled]
             is_turning_point = any(gains) and not coverage.is_partial
         else:
@@ -269,22 +272,24 @@ class TrackRecord:
         return True
 
     def _settle_scales(self, summary: Summary, evidence: Evidence) -> None:
-        """Carry the scales forward. An accepted run's own replace them, and restart the records."""
+        """Carry the scales forward. Another scale replaces the line's only once it is accepted."""
         accepts = evidence.accepts
-        if "grading" not in accepts and ("drop" not in accepts or evidence.rescaled):
-            kept = {before.label: self.ranges[before.label] for before, _ in evidence.rescaled}
-            self.ranges = {**summary.usual_ranges, **kept}
-            return
-        own = Summary(summary.run)
+        ranges = dict(summary.usual_ranges)
+        for before, _ in evidence.rescaled:
+            ranges[before.label] = self.ranges[before.label]
+        own = Summary(summary.run) if accepts else summary
         for measure in own.gated_scores:
             track = self.tracks[measure.name]
+            has_grown = "grading" in accepts and has_other_scale(track.measure, measure)
+            # Values of 0.9 after 90 fit the old scale, and so are accepted as a drop.
             has_shrunk = "drop" in accepts and has_other_scale(measure, track.measure)
-            if has_shrunk or has_other_scale(track.measure, measure):
-                track.measure = measure
-                track.record, track.nights = Record(), ()
+            has_shrunk = has_shrunk and not has_other_scale(track.measure, measure)
+            if has_shrunk or (has_grown and ("drop" in accepts or not track.open_stops)):
+                track.start_again(measure, summary.run)
+                ranges[measure.label] = own.usual_ranges[measure.label]
                 if measure.name in self.trends:
                     self.trends[measure.name].restart()
-        self.ranges = {**summary.usual_ranges, **own.usual_ranges}
+        self.ranges = ranges
 
     def _add_levels(self, summary: Summary, evidence: Evidence) -> None:
         if evidence.coverage.is_outage:

@@ -9,7 +9,7 @@ from evalpages.analysis.stats.rates import sums_by_group
 
 Values = tuple[float, ...]
 
-_WEIGHT_FLOOR = 0.1  # so a steady item weighs about three times as much as a coin toss
+_WEIGHT_FLOOR = 0.12  # so a steady item weighs about three times as much as a coin toss
 _NO_VARIANCE = 1e-12
 _TOGETHER_Z = 4  # independent items all but never seem to move together so clearly
 

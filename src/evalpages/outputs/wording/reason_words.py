@@ -137,7 +137,7 @@ def _fell(finding: Fell, quote: Quote) -> str:
             f"{subject(fall.measure, quote)} dropped at {since} and has not recovered."
         )
         if items:
-            sentences.append(f"{count(len(items), 'item')} {_is(items)} still broken: {names}.")
+            sentences.append(f"{count(len(items), 'item')} {_is(items)} broken: {names}.")
     else:
         judgment = "by more than noise" if fall.stop else "which may be more than noise"
         if movement:
