@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import click
 import pytest
 import yaml
-from evalpages.analysis.rules.rule_list import RULES
 from histories import ROOT
 from sites import cli, reports
 
@@ -16,6 +16,7 @@ from evalpages.cli.main import main
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run
 from evalpages.model.settings import SiteSettings, Thresholds
+from evalpages.outputs.wording.reason_words import _TASKS, REASON_NAMES
 
 LINK = r"\]\((?!http)([^)#]*)#?([^)]*)\)"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -29,10 +30,15 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
+def run_script(script):
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    subprocess.run(["sh", "-ec", script], env=os.environ | {"PATH": path}, check=True)
+
+
 def assert_prints(session, status):
     """Runs the command after the `$`. The page may show only a part of each line."""
     command, *shown = session.splitlines()
-    printed = cli(*command.split()[2:], status=status).stdout
+    printed = cli(*shlex.split(command)[2:], status=status).stdout
     assert shown
     assert [line for line in shown if line not in printed] == []
 
@@ -95,9 +101,11 @@ def test_the_readme_leads_to_every_page_and_example():
     assert wanted - reached == set()
 
 
-def test_every_rule_has_a_row():
-    rows = re.findall(r"(?m)^\| `(\w+)` \|", page("decisions.md").split("## Thresholds")[0])
-    assert sorted(rows) == sorted(rule.name for rule in RULES)
+def test_every_reason_has_a_section_and_every_rule_a_row():
+    reasons = page("decisions.md").split("\n## The six reasons")[1].split("\n## ")[0]
+    assert re.findall(r"(?m)^### (.*)", reasons) == list(REASON_NAMES.values())
+    first_cells = re.findall(r"(?m)^\| (.*?) \|", reasons)
+    assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(_TASKS)
 
 
 def test_the_map_has_every_folder_of_the_source_and_no_other():
@@ -119,18 +127,22 @@ def test_the_first_page_on_scores_prints_what_it_shows(here):
     assert "score_below_target" in reports()[-1]["decision"]["rules"]
 
 
-@pytest.mark.parametrize(
-    ("name", "status"), [("decisions.md", 1), ("causes.md", 0), ("variants.md", 0)]
-)
-def test_a_page_quotes_the_example_history(monkeypatch, name, status):
+@pytest.mark.parametrize("name", ["causes.md", "variants.md"])
+def test_a_page_quotes_the_example_history(monkeypatch, name):
     monkeypatch.chdir(ROOT)
-    assert_prints(blocks(name, "console")[0], status)
+    assert_prints(blocks(name, "console")[0], status=0)
+
+
+def test_the_page_on_decisions_stops_a_run_and_accepts_it(here):
+    run_script(blocks("decisions.md", "sh")[0])
+    stopped, accepted = blocks("decisions.md", "console")
+    assert_prints(stopped, status=1)
+    assert_prints(accepted, status=0)
+    cli("check", status=0)
 
 
 def test_the_first_page_on_releases_prints_what_it_shows(here):
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    script = blocks("releases.md", "sh")[0]
-    subprocess.run(["sh", "-ec", script], env=os.environ | {"PATH": path}, check=True)
+    run_script(blocks("releases.md", "sh")[0])
     assert_prints(blocks("releases.md", "console")[0], status=1)
 
 

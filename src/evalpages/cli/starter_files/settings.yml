@@ -19,7 +19,7 @@ title: Eval reports
 #   text: failures     # all, failures or numbers
 #   traces: 20         # keep the traces of this many recent runs
 
-# What decides between ship, investigate and fix first.
+# What decides between ship, investigate and fix first, beside each item's own record.
 # target: 0.9          # the pass rate to reach
 # margin: 0.05         # the smallest drop in pass rate that matters
 # critical: [adversarial]
