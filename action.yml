@@ -117,6 +117,7 @@ runs:
       env:
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_VARIANT: ${{ inputs.variant }}
+        INPUT_DATA_BRANCH: ${{ inputs.data-branch }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_CONFIG: ${{ inputs.config }}
         SITE_URL: ${{ steps.prepare.outputs.site-url }}

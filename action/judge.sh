@@ -33,6 +33,11 @@ if [[ $UNMASKED ]]; then
   echo "The evals' decision is $decision. The report needs the variables of redact.env." >"$report"
 else
   evalpages report "${chosen[@]}" --format=markdown ${SITE_URL:+"--site-url=$SITE_URL"} >"$report"
+  if grep -qF 'evalpages accept ' "$report"; then
+    # shellcheck disable=SC2016 # the backticks are Markdown
+    printf '\nTo accept, check `%s` out into a folder, add `--runs FOLDER`, and push the review.\n' \
+      "$INPUT_DATA_BRANCH" >>"$report"
+  fi
   # Its name becomes the artifact's, which no other job or attempt of the workflow run may have.
   page=$(mktemp "$work/evals-XXXXXX.html")
   evalpages report "${chosen[@]}" --format=html ${SITE_URL:+"--site-url=$SITE_URL"} >"$page"

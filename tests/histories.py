@@ -4,12 +4,14 @@ import json
 from datetime import date, timedelta
 from pathlib import Path
 
+from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
 from evalpages.history.digests.digesting import digest_run
 from evalpages.model.review import Review
 from evalpages.model.run import Run
 from evalpages.model.settings import Settings, SiteSettings
+from evalpages.outputs.run_verdict import run_verdict
 from evalpages.parsing.records import convert
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +60,11 @@ def timeline(*runs, reviews=None, **settings):
 
 def last_report(*runs, **settings):
     return Report(list(timeline(*runs, **settings).entries.values())[-1])
+
+
+def release_of(version, *runs, **settings):
+    releases = Releases(timeline(*runs, **settings))
+    return releases.release(releases.find(version), lambda entry: run_verdict(Report(entry)))
 
 
 def expand(rows):

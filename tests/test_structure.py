@@ -1,8 +1,10 @@
 """Imports run one way through the package's folders, and every module has one home."""
 
 import ast
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
+import pytest
 from histories import ROOT
 
 PACKAGE = ROOT / "src/evalpages"
@@ -24,7 +26,7 @@ MKDOCS_USERS = ("site/frames/", "mkdocs_plugin.py")
 
 # Modules that moved out of a folder which remains. The root is held by WAYS_IN and MAY_IMPORT.
 VACATED = {
-    "analysis": "attribution judge paired rates ratio states trend",
+    "analysis": "attribution comparison entry evidence judge paired rates ratio states trend",
     "cli": "building judging keeping",
     "outputs": "comparison_words decision_words judge_words numbers run_file sections",
     "readers": (
@@ -108,3 +110,41 @@ def test_the_check_sees_lazy_relative_and_roundabout_imports():
         "mkdocs.config",
         "evalpages.history.cache",
     ]
+
+
+def import_graph(sources):
+    """For each module, those of the package that it imports."""
+    by_name = {
+        "evalpages." + module.removesuffix(".py").replace("/", "."): module for module in sources
+    }
+    graph = {}
+    for module, source in sources.items():
+        graph[module] = set()
+        for name in imported_names(module, source):
+            for candidate in (name, name.rpartition(".")[0]):
+                if candidate in by_name:
+                    graph[module].add(by_name[candidate])
+    return graph
+
+
+def package_graph():
+    return import_graph({name: (PACKAGE / name).read_text(encoding="utf-8") for name in modules()})
+
+
+def test_no_module_imports_itself_however_indirectly():
+    assert len(list(TopologicalSorter(package_graph()).static_order())) == len(modules())
+
+
+def test_the_check_sees_a_cycle_through_a_type_checkers_import():
+    sources = {
+        "model/a.py": "from evalpages.model import b",
+        "model/b.py": "if TYPE_CHECKING:\n    from evalpages.model.a import A",
+    }
+    with pytest.raises(CycleError):
+        TopologicalSorter(import_graph(sources)).prepare()
+
+
+def test_the_history_imports_no_rule():
+    for module, imported in package_graph().items():
+        if module.startswith(("analysis/history/", "analysis/compare/", "analysis/stats/")):
+            assert [name for name in imported if name.startswith("analysis/gate/")] == []

@@ -36,7 +36,7 @@ def test_corrected_golden_answers_do_not_hide_a_drop():
     after = answered(1, "FFFFPP" + "P" * 54, other_answers=range(4), edited=(4, 5))
     report = last_report(before, after)
     assert (report.outcome, report.against_baseline.test.verdict) == ("fix_first", "unclear")
-    assert "not edited" in decision_words.reason(report, report.findings[0])
+    assert "4 items broke" in decision_words.reason(report, report.findings[0])
 
 
 def test_the_three_shares_add_up_to_the_change():

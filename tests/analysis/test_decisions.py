@@ -18,12 +18,12 @@ def adversarial(number, attempts):
 
 def test_errors_that_hide_a_drop_are_investigated():
     report = last_report(run(0, "P" * 100), run(1, "E" * 5 + "P" * 95))
-    assert rules(report) == ["errors_hide_drop"]
+    assert rules(report) == ["errors"]
 
 
 def test_two_fresh_failures_among_many_critical_items():
     assert rules(last_report(adversarial(0, "P" * 60), adversarial(1, "FF" + "P" * 58))) == [
-        "critical_several"
+        "critical_item"
     ]
     assert rules(last_report(adversarial(0, "P" * 60), adversarial(1, "F" + "P" * 59))) == []
 
@@ -77,7 +77,7 @@ def test_a_run_with_no_results_is_not_shipped():
 
 def test_accepting_a_run_makes_it_the_baseline_and_restarts_the_trend():
     runs = [run(n, "P" * 20 if n < 8 else "F" * 6 + "P" * 14) for n in range(13)]
-    assert rules(last_report(*runs)) == ["worse", "decayed", "lasting_drop"]
+    assert rules(last_report(*runs)) == ["worse"]
     report = last_report(*runs, reviews={"r8": {"accepted": True}})
     assert (report.outcome, report.entry.baseline.run.id) == ("ship", "r11")
 

@@ -1,10 +1,19 @@
 """Item states, "since" and the last pass."""
 
 import pytest
-from histories import last_report, run, timeline
+from histories import last_report, results, run, timeline
 
 from evalpages.analysis.history.item_history import ItemHistory
 from evalpages.analysis.report import Report
+
+
+def state_after(runs):
+    nights = []
+    for number, attempts in enumerate(runs):
+        scored = [{"id": "item_0", "scores": {"quality": 0.5}}]
+        rows = scored if attempts == "S" else results([attempts])
+        nights.append(run(number, [*rows, *results(["", *"P" * 9])]))
+    return timeline(*nights).suites["s"].lines[0].state("item_0")
 
 
 def of_five(*passes):
@@ -21,7 +30,6 @@ def of_five(*passes):
         (["P", "E", "P"], "stable", None, 2),
         (of_five(4, 3, 4, 4, 3, 4, 0, 0, 0, 0), "newly_broken", 6, 5),
         (of_five(4, 3, 4, 4, 3, 4, 3, 4, 4, 3), "flaky", None, 9),
-        # C(13, 5) / C(35, 5) is 0.004, and C(20, 5) / C(35, 5) is 0.048.
         (of_five(4, 3, 4, 4, 3, 4, 0), "newly_broken", 6, 5),
         (of_five(2, 3, 2, 3, 2, 3, 0), "flaky", 6, 5),
         (["PPPF"], "flaky", None, 0),
@@ -32,13 +40,18 @@ def of_five(*passes):
 )
 def test_state_since_and_last_pass(runs, state, since, last_pass):
     history, last = ItemHistory(runs), len(runs) - 1
-    assert history.state(last) == state
+    assert state_after(runs) == state
     assert (history.failing_since(last), history.last_pass(last)) == (since, last_pass)
 
 
 def test_later_runs_do_not_change_what_was_true_then():
     history = ItemHistory([*"PPFEP"])
-    assert [history.state(at) for at in range(4)] == ["new", "stable", "newly_broken", "erroring"]
+    assert [state_after("PPFEP"[:end]) for end in range(1, 5)] == [
+        "new",
+        "stable",
+        "newly_broken",
+        "erroring",
+    ]
     assert [history.failing_since(at) for at in range(5)] == [None, None, 2, 2, None]
 
 

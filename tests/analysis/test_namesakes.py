@@ -70,6 +70,7 @@ def test_no_page_or_note_shows_the_id_that_add_made(here):
     cli("build")
     texts = [cli("report", "--format", "markdown").stdout]
     assert "Against `big 2.2`, the previous run" in texts[0]
+    texts[0] = re.sub(r"`evalpages accept .*`", "", texts[0])
     for path in Path("site").rglob("*.html"):
         # A run's own page gives its id once, as code, for use in commands.
         texts.append(re.sub(r"(?s)<(script|code)\b.*?</\1>|<[^>]*>", "", path.read_text()))

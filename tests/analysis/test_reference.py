@@ -20,8 +20,9 @@ def rate(items):
 
 
 def item_state(history):
-    past, last = item_history.ItemHistory(history), len(history) - 1
-    return {"state": past.state(last), "confirmed": past.is_confirmed_break(last, 20)}
+    shares = tuple(share for share in map(pass_share, history) if share is not None)
+    found = break_in(shares, attempts=1, width=1, least_fall=0.5)
+    return {"state": state_of(shares), "confirmed": bool(found and found.odds >= 20)}
 
 
 def levels(items):

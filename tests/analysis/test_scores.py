@@ -184,7 +184,7 @@ def test_crashes_in_place_of_scores():
     runs = line(0.9, 0.9)
     for result in runs[1]["results"][:20]:
         result |= {"scores": {}, "error": "crashed"}
-    assert decision(*runs) == ("fix_first", ["not_measured", "errors"])
+    assert decision(*runs) == ("fix_first", ["not_measured"])
 
 
 def test_deleting_the_items_that_fell_clears_nothing():
@@ -195,7 +195,7 @@ def test_deleting_the_items_that_fell_clears_nothing():
         scored(2, quality=good),
     ]
     del runs[2]["results"][:8]
-    assert decision(*runs) == ("fix_first", ["still_blocked"])
+    assert decision(*runs) == ("fix_first", ["score_worse", "items_dropped"])
 
 
 def test_new_items_that_score_badly():
@@ -206,7 +206,7 @@ def test_new_items_that_score_badly():
 @pytest.mark.parametrize(("name", "step"), [("quality", -0.01), ("toxicity", 0.01)])
 def test_a_slow_slide_is_found(name, step):
     means = [0.5] * 6 + [0.5 + step * night for night in range(1, 13)]
-    assert decision(*line(*means, name=name)) == ("fix_first", ["decayed", "lasting_drop"])
+    assert decision(*line(*means, name=name)) == ("fix_first", ["score_worse"])
 
 
 def test_a_scores_shift_is_dated_and_sized_in_its_own_units():

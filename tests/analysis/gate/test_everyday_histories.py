@@ -38,23 +38,23 @@ FIX_FIRST = {
     "every call refused": ([*HISTORY, "E" * 100], "not_measured"),
     "45 crashes": ([*HISTORY, "P" * 55 + "E" * 45], "not_measured"),
     "a second run at nothing": ([at(0), at(0)], "nothing_passes"),
-    "a fall, then smoke runs": ([*HISTORY, at(40), *["PPP"] * 8], "still_blocked"),
-    "a fall, then its failures deleted": ([*HISTORY, at(40), "P" * 40], "still_blocked"),
+    "a fall, then smoke runs": ([*HISTORY, at(40), *["PPP"] * 8], "worse"),
+    "a fall, then its failures deleted": ([*HISTORY, at(40), "P" * 40], "worse"),
     "a small fall, then just those deleted": (
         [*HISTORY, at(88), *[[*"P" * 88, *[""] * 7, *"F" * 5]] * 2],
-        "still_blocked",
+        "worse",
     ),
     "a fall, then those items time out": (
         [*HISTORY, at(91), "P" * 91 + "EEEEFFFFF"],
-        "still_blocked",
+        "worse",
     ),
     "a fall, then its failures renamed": (
         [*HISTORY, at(40), *[[*"P" * 40, *[""] * 60, *"F" * 60]] * 2],
         "worse",
     ),
     "timeouts every night, then a fall": (["E" * 6 + "P" * 94] * 3 + ["E" * 6 + "F" * 94], "worse"),
-    "one more item a run": ([at(rate) for rate in range(100, 59, -1)], "decayed"),
-    "three points a run, in a young line": ([at(100), at(97), at(94)], "decayed"),
+    "one more item a run": ([at(rate) for rate in range(100, 59, -1)], "worse"),
+    "three points a run, in a young line": ([at(100), at(97), at(94)], "worse"),
     "all ids change and all fail": ([*HISTORY, ALL_NEW_IDS], "worse"),
     "a gain with timeouts, then its loss": (
         [at(60), at(60), *["E" + at(95)[1:]] * 2, at(60)],
@@ -62,36 +62,43 @@ FIX_FIRST = {
     ),
     "a long wait after a slow fall": (
         [at(100)] * 5 + [at(rate) for rate in range(99, 79, -1)] + [at(80)] * 200,
-        "decayed",
+        "worse",
     ),
     "errors take over a few items at a time": (
         [*HISTORY, *["E" * lost + at(95)[lost:] for lost in (8, 16, 24)]],
-        "not_measured",
+        "worse",
     ),
     "a gain while some items were missing, then its loss": (
         [at(60), at(60), at(95)[:97], *[at(60)[:97]] * 2],
+        "worse",
+    ),
+    "a slide that is slower than the record": (
+        [at(100 - night // 8) for night in range(100)],
         "decayed",
     ),
+    "items that error twice running": ([*HISTORY, *["EEEE" + at(95)[4:]] * 2], "worse"),
+    "a gain that is lost at once": ([at(80), at(80), at(86), at(80)], "worse"),
     "a first run that crashed, then a smoke run": (["E" * 100, "PPP"], "still_blocked"),
 }
 
 INVESTIGATE = {
     "half of the items gone, on the rerun": ([*HISTORY, *[at(95, 60)[:50]] * 2], "items_dropped"),
     "100 new items that all fail": ([*HISTORY, at(95) + "F" * 100], "new_failures"),
-    "the same, on the rerun": ([*HISTORY, *[at(95) + "F" * 100] * 3], "new_failures"),
-    "a failing item retired lately": ([*[at(80, 50)] * 3, *[at(80, 50)[:49]] * 5], "items_dropped"),
+    "a failing item retired": ([*[at(80, 50)] * 3, at(80, 50)[:49]], "items_dropped"),
     "many failing items retired long ago": ([at(80), *[at(80)[:90]] * 9], "items_dropped"),
     "a smoke run": ([*HISTORY, "PPP"], "items_dropped"),
     "a tenth unscored, on the rerun": ([*HISTORY, *["U" * 10 + at(95)[10:]] * 2], "ungraded"),
     "always nearly all unscored": (["P" + "U" * 99] * 3, "ungraded"),
     "12 of 15 after 15, on the rerun": (["P" * 15, *["FFF" + "P" * 12] * 2], "possible_drop"),
-    "a line that began with a smoke run": (["PPP", at(40), at(40)], "new_failures"),
-    "a gain that may have been luck is lost": ([at(80), at(80), at(86), at(80)], "possible_drop"),
+    "a line that began with a smoke run": (["PPP", at(40)], "new_failures"),
 }
 
 SHIP = {
     "nothing changes": HISTORY,
-    "a failing item retired a while ago": [*[at(80, 50)] * 3, *[at(80, 50)[:49]] * 6],
+    "a failing item retired a run ago": [*[at(80, 50)] * 3, *[at(80, 50)[:49]] * 2],
+    "new items that failed a run ago too": [*HISTORY, *[at(95) + "F" * 100] * 2],
+    "a subset that is back after a full run": [*HISTORY, "P" * 20, at(95), "P" * 20],
+    "the usual few timeouts": [("P" * 3 * n + "EEE").ljust(40, "P") for n in range(6)],
     "another draw from a small pool": [at(90), [""] * 5 + [*at(90)[5:], *"FFFFF"], at(90)],
     "a smoke run in between": [*HISTORY, "PPP", at(95)],
     "a fall that is mended": [*HISTORY, *[at(40)] * 6, at(95)],
@@ -128,7 +135,7 @@ def test_every_rule_has_its_words(name):
     report = last_report(*line(*(FIX_FIRST | INVESTIGATE)[name][0]))
     reasons = [decision_words.reason(report, fired) for fired in report.findings]
     assert all(reason.endswith(".") for reason in reasons)
-    assert reasons[0] in decision_words.headline(report) or report.findings[0].rule == "worse"
+    assert reasons[0] in decision_words.headline(report)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +170,7 @@ STRAY_SCORE = [99, *GOOD_SCORES[1:]]
 def test_a_score_on_another_scale_is_no_gain(last):
     report = last_report(*scored(GOOD_SCORES, last, last))
     assert [fired.rule for fired in report.findings] == ["score_rescaled"]
-    assert "was on a scale of 0 to 1, and is now" in decision_words.headline(report)
+    assert "scale of 0 to 1, and is" in decision_words.headline(report)
 
 
 def test_a_stray_value_does_not_widen_the_margin_for_good():
@@ -191,8 +198,8 @@ def test_every_critical_item_unscored():
 
 def test_an_item_that_the_baseline_missed_is_compared_with_its_last_result():
     report = last_report(*line("P" * 96 + "EEEE", "EEEE" + "P" * 96, "FFFF" + "P" * 96))
-    assert report.entry.baseline.run.id == "r1"
-    assert (report.outcome, report.against_baseline.test.n) == ("fix_first", 100)
+    assert (report.outcome, report.entry.baseline.run.id) == ("fix_first", "r1")
+    assert report.findings[0].items == [f"item_{number}" for number in range(4)]
 
 
 def test_a_cost_rise_is_held_against_five_reruns_or_until_accepted():
@@ -233,7 +240,7 @@ def test_a_graders_outage_is_not_the_systems_failure():
         return [fired.rule for fired in last_report(*runs).findings]
 
     assert rules(error="429", layer="verification") == ["errors"]
-    assert rules(error="429") == ["not_measured", "errors"]
+    assert rules(error="429") == ["not_measured"]
 
 
 def sample(number, rate):
@@ -282,8 +289,7 @@ def test_a_few_groups_do_not_hide_a_fall(groups, measure, good, bad):
     runs = [alike_items(n, groups=groups, **{measure: value}) for n, value in enumerate(values)]
     assert last_report(*runs[:2]).outcome == "ship"
     report = last_report(*runs)
-    assert (report.outcome, report.findings[0].rule) == ("fix_first", "few_groups")
-    assert f"only {groups} group" in decision_words.headline(report)
+    assert (report.outcome, report.findings[0].reason) == ("fix_first", "broke")
 
 
 def derived(number, letters, variant, **facts):
@@ -436,7 +442,8 @@ def test_a_run_with_no_known_place_is_absent_from_an_items_history():
 
 def test_a_drop_long_after_an_earlier_one_is_dated_by_its_own_run():
     rates = [90] * 30 + [70] * 100 + [50] * 150
-    drops = last_report(*line(*(at(rate, 20) for rate in rates))).evidence.open_drops
+    record = last_report(*line(*(at(rate, 20) for rate in rates))).entry.record
+    drops = record.trends["success"].open_drops(len(rates))
     assert [(drop.before.run.id, drop.start.run.id) for drop in drops] == [
         ("r29", "r30"),
         ("r129", "r130"),

@@ -1,10 +1,10 @@
-"""Nothing that leaves a broken system broken may turn fix first into ship."""
+"""Nothing that leaves a broken system broken may turn fix first into exit 0."""
 
 import random
 from functools import cache
 
 import pytest
-from histories import last_report, run, timeline
+from histories import last_report, release_of, run, timeline
 from nights import System, unchanged_nights
 
 from evalpages.analysis.report import Report
@@ -87,6 +87,35 @@ def failures_deleted(nights, rng):
     return outcome(nights + [kept] * rng.choice([1, 2]))
 
 
+def regrouped(nights, rng):
+    groups = rng.choice([1, 2, 5, 12])
+    broken = {number for number, letter in enumerate(nights[-1]) if letter == "F"}
+    is_by_outcome = rng.random() < 0.5
+    runs = [run(number, letters) for number, letters in enumerate(nights)]
+    for each in runs[rng.choice([0, -1]) :]:
+        for number, row in enumerate(each["results"]):
+            row["group"] = "broken" if is_by_outcome and number in broken else f"g{number % groups}"
+    return last_report(*runs).outcome
+
+
+def among_other_suites(nights, rng):
+    runs = [run(number, letters) for number, letters in enumerate(nights)]
+    release = {"version": "1", "release": True}
+    if rng.random() < 0.7:
+        runs[-1] |= release
+    for number in range(rng.choice([1, 20])):
+        runs.append(run(len(nights), "P" * 5, id=f"other{number}", suite=f"o{number}", **release))
+        runs[-1]["results"] = [row | {"id": f"{number}-{row['id']}"} for row in runs[-1]["results"]]
+    return release_of("1", *runs).outcome
+
+
+def another_cause_accepted(nights, rng):
+    causes = [rng.choice(["cost", "suite", "grading"])]
+    review = {f"r{len(nights) - 1}": {"accepted": True, "causes": causes}}
+    runs = [run(n, letters) for n, letters in enumerate(nights + nights[-1:] * rng.choice([0, 1]))]
+    return last_report(*runs, reviews=review).outcome
+
+
 @pytest.mark.parametrize(
     "trick",
     [
@@ -95,10 +124,42 @@ def failures_deleted(nights, rng):
         smoke_after,
         branch_before,
         repeated,
-        crash_before,
-        failures_deleted,
+        regrouped,
+        among_other_suites,
+        another_cause_accepted,
     ],
 )
+def test_fix_first_stays_fix_first(trick):
+    rng = random.Random(0)
+    cleared = [nights for nights in stopped_histories() if trick(nights, rng) != "fix_first"]
+    assert cleared == []
+
+
+def test_one_wild_score_clears_no_stop():
+    rng = random.Random(0)
+    stopped = 0
+    for _ in range(150):
+        size, length = rng.choice([15, 40]), rng.randint(2, 8)
+        usual = [rng.uniform(0.6, 0.95) for _ in range(size)]
+        nights = [[min(1, value + rng.gauss(0, 0.03)) for value in usual] for _ in range(length)]
+        for number in rng.sample(range(size), rng.choice([4, 8, size])):
+            nights[-1][number] = rng.uniform(0, 0.2)
+        if scored_outcome(nights) == "fix_first":
+            stopped += 1
+            rng.choice(nights)[rng.randrange(size)] = rng.choice([99, 7.5, -50, 1e9])
+            assert scored_outcome(nights) == "fix_first", nights
+    assert stopped > 80
+
+
+def scored_outcome(nights):
+    runs = []
+    for number, values in enumerate(nights):
+        rows = [{"id": f"q{n}", "scores": {"quality": value}} for n, value in enumerate(values)]
+        runs.append(run(number, rows))
+    return last_report(*runs).outcome
+
+
+@pytest.mark.parametrize("trick", [crash_before, failures_deleted])
 def test_fix_first_never_becomes_ship(trick):
     rng = random.Random(0)
     shipped = [nights for nights in stopped_histories() if trick(nights, rng) == "ship"]
@@ -120,4 +181,5 @@ def test_an_unchanged_system_is_seldom_stopped(size):
             if entry.run.facts.title != "smoke":
                 outcomes.append(Report(entry).outcome)
     assert len(outcomes) == 600
-    assert outcomes.count("fix_first") <= 30
+    assert outcomes.count("fix_first") <= 18
+    assert outcomes.count("ship") >= 540

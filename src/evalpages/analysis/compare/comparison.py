@@ -180,14 +180,15 @@ class Comparison:
             ratios[measure.name] = self._ratio_test(measure)
         return ratios
 
-    def test_with_errors_as_fails(self, with_groups: bool = True) -> Paired:
+    @cached_property
+    def test_with_errors_as_fails(self) -> Paired:
         """The pass rate's test, had every error but the grader's been a failure."""
         before = shares_with_errors_as_fails(self.base)
         after = shares_with_errors_as_fails(self.head)
         if self.is_unpaired:
             return unpaired_test(pass_rate(before.values()), pass_rate(after.values()), self.margin)
         changes = _subtract(map(before.get, self.head.ids), map(after.get, self.head.ids))
-        return self.test_changes(measures.PASS_RATE, self.margin, changes, with_groups)
+        return self.test_changes(measures.PASS_RATE, self.margin, changes)
 
     @cached_property
     def sensitivity(self) -> Sensitivity:

@@ -59,7 +59,7 @@ def _for_measure(comparison: Comparison, measure: Measure, test: Paired, margin:
             found.items_needed = max(needed, test.n + 1)
     elif test.n < _LEAST_COVERAGE * len(comparison.base.known_values(measure.name)):
         found.doubt = "coverage"
-    elif measure is PASS_RATE and (comparison.test_with_errors_as_fails().lo or 0) <= -margin:
+    elif measure is PASS_RATE and (comparison.test_with_errors_as_fails.lo or 0) <= -margin:
         found.doubt = "errors"
     elif changed_grading(comparison.base, comparison.head):
         found.doubt = "grading"

@@ -10,6 +10,8 @@ from evalpages.analysis.history.track import Fall
 from evalpages.analysis.history.trend import Drop
 from evalpages.model.measures.score import ScoreMeasure
 
+_LASTING_RUNS = 5  # a shorter fall is for the record to judge
+
 
 class Fell(Finding, kw_only=True):
     """The run is below its items' records."""
@@ -27,17 +29,23 @@ class Slid(Finding, kw_only=True):
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     """The falls that the record shows, and the slides that only the trend does."""
-    told: set[str] = set()
-    for fall in sorted(entry.evidence.falls, key=lambda fall: fall.is_critical):
-        if fall.is_critical and not fall.stop and told.issuperset(fall.items):
+    stopped_items: set[str] = set()
+    critical_items: set[str] = set()
+    for fall in sorted(entry.evidence.falls, key=lambda fall: (fall.is_critical, not fall.stop)):
+        # One item that breaks in several measures is one cause.
+        told = critical_items if fall.stop else critical_items | stopped_items
+        if fall.is_for_errors or (fall.is_critical and told.issuperset(fall.items)):
             continue
-        if fall.stop or fall.is_critical:
-            told.update(fall.items)
+        if fall.is_critical:
+            critical_items.update(fall.items)
+        elif fall.stop:
+            stopped_items.update(fall.items)
         yield _fell(entry, fall, comparison)
     stopped = {fall.measure.name for fall in entry.evidence.falls if _is_overall_stop(fall)}
     for name, length in entry.evidence.trend_lengths.items():
         if name not in stopped:
             drops = entry.record.trends[name].open_drops(length)
+            drops = [drop for drop in drops if drop.runs >= _LASTING_RUNS]
             if drops:
                 yield _slid(entry, drops)
 

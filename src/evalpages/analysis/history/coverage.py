@@ -46,8 +46,10 @@ class Coverage(Struct, kw_only=True):
     """By score, the measured items that lost it, if they are many."""
     has_many_errors: bool = False
     usual_error_share: float | None = None
-    crashed: set[str] = set()
-    """Items that the system errored on here, and in the last run that had them."""
+    crashed: list[str] = []
+    """Items that the system errored on, if errors are unusually many."""
+    crashed_twice: list[str] = []
+    """Those that it errored on here, and in the last run that had them."""
 
 
 class UsualItems(Struct):
@@ -86,7 +88,8 @@ class UsualItems(Struct):
         found.is_partial |= measured.count < PARTIAL_SHARE * expected
         found.is_outage |= len(errored) + len(unscored) > PARTIAL_SHARE * expected
         if not found.is_outage:
-            found.crashed = self._crashed_again(summary, found.usual_error_share or 0)
+            found.crashed = sorted(_crashed(summary)) if found.has_many_errors else []
+            found.crashed_twice = sorted(self._crashed_again(summary, found.usual_error_share or 0))
         found.is_fresh = measured.is_fresh_after(yardstick.measured)
         found.is_sampled = (found.is_fresh and self.was_fresh) or _is_redrawn(
             yardstick, summary, known
@@ -116,7 +119,8 @@ class UsualItems(Struct):
             self.size = max(self.size, len(run.ids))
             return
         success = summary.success
-        self.errors = (*self.errors, (success.errored, success.attempts))[-LONGEST:]
+        if found.is_usual_subset or not found.is_partial:
+            self.errors = (*self.errors, (success.errored, success.attempts))[-LONGEST:]
         is_subset = found.is_usual_subset or found.is_partial
         is_subset = is_subset or (found.is_grave_loss and not found.is_fresh)
         if is_subset and not is_accepted:
@@ -148,7 +152,8 @@ class UsualItems(Struct):
         if errored / attempts < thresholds.error_share - EPSILON:
             return
         # No line is allowed to get used to losing so much.
-        is_too_many = errored / attempts > thresholds.dropped_share + EPSILON
+        lower_share = min(errored / attempts, found.usual_error_share or 0)
+        is_too_many = lower_share > thresholds.dropped_share + EPSILON
         limit = _UNUSUAL_P if len(self.errors) >= SHORTEST else _UNUSUAL_P_AT_FIRST
         is_unusual = excess_test(errored, attempts, earlier_errors, earlier_attempts) < limit
         found.has_many_errors = is_too_many or is_unusual or not earlier_attempts

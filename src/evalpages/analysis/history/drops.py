@@ -24,7 +24,7 @@ from evalpages.model.measures.measure import Measure
 
 # The p that stops a run, by how many of the latest runs are tested together.
 STOP_P = {1: 0.005, 2: 0.002, 4: 0.001, 8: 0.001}
-DOUBT_P = 0.018
+DOUBT_P = 0.0125
 FALSE_STOP_SHARE = 0.015  # of unchanged runs, as bench/gate_scorecard.py finds
 _STILL_LOW_P = 0.2  # earlier runs stop this one only if it is fairly low too
 
@@ -113,13 +113,12 @@ class Tester(Struct):
             signal.is_unpaired = True
         return signal
 
-    def collapse(self, before: ItemValues, now: ItemValues) -> Signal | None:
-        """A drop from one run whose whole interval lies beyond the margin."""
+    def against_run(self, before: ItemValues, now: ItemValues) -> Signal | None:
+        """The paired test against one earlier run, if the mean has lost the margin."""
         changes = [value - before[item] for item, value in now.items() if item in before]
         if not changes or fmean(changes) >= -self.margin:
             return None
-        signal = self._signal(self.paired(changes), doubt_p=0)
-        return signal if signal and signal.is_collapse else None
+        return self._signal(self.paired(changes), doubt_p=0)
 
     def matters(self, record: Record, values: ItemValues, sign: int = 1) -> bool:
         """Whether the values lie far enough below the record to be worth a test."""

@@ -18,8 +18,8 @@ class Stop(Struct, frozen=True, eq=False):
     """A stop is known by its measure, its cause and its first run."""
 
     measure: Measure
-    cause: Literal["drop", "critical"]
-    """The measure fell, or a critical item broke."""
+    cause: Literal["drop", "errors", "critical"]
+    """The measure fell, errors took the place of many passes, or a critical item broke."""
     first: RunDigest
     since: RunDigest
     """Where the drop began: before `first`, if it took several runs to show."""

@@ -27,6 +27,7 @@ from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
 from evalpages.model.settings import SuiteSettings
 
 _NIGHTS_KEPT = max(STOP_P) - 1
+_YOUNG_RUNS = 5
 _SLICE_P = 0.02  # after adjustment; it gives only investigate
 _FEW_STRAYS = 0.2  # of the values; when more are off the scale, the scale has changed
 _EXPLAINED = 2 / 3  # of an accepted loss; if the broken items hold less, all items slipped
@@ -40,8 +41,8 @@ class Trial(Struct, kw_only=True):
     baseline: RunDigest | None
     earlier: Sequence[RunDigest]
     """The latest runs that were not stopped."""
-    crashed: set[str] = set()
-    """Items that the system has errored on twice running."""
+    crashed: list[str] = []
+    crashed_twice: list[str] = []
     edited: list[str] = []
     critical: list[str] = []
     scores: int
@@ -70,6 +71,11 @@ class Fall(Struct, kw_only=True):
     is_critical: bool = False
     is_relapse: bool = False
     """Its critical items held an earlier stop, and had recovered."""
+
+    @property
+    def is_for_errors(self) -> bool:
+        """Whether it is stopped only because errors took the place of many passes."""
+        return self.stop is not None and self.stop.cause == "errors" and self.p is None
 
 
 class Track(Struct):
@@ -104,9 +110,9 @@ class Track(Struct):
         values, strays = self.values_of(trial.run)
         worst = worst_of(self.measure)
         values.update(dict.fromkeys(strays, worst))
-        for item in sorted(trial.crashed):
+        for item in trial.crashed_twice:
             past = self.record.pasts.get(item)
-            if past and past.is_steady(self.measure.width):
+            if past and past.is_even(self.measure.width):
                 values.setdefault(item, worst)
         return values
 
@@ -129,6 +135,11 @@ class Track(Struct):
             self._follow_drop(trial, now, tester, is_stopped=_stops(signal))
         elif signal and _stops(signal):
             self._open_drop(trial, now, signal, tester)
+        if not self.drop and trial.crashed and trial.baseline:
+            as_failed = dict.fromkeys(trial.crashed, worst_of(self.measure)) | now
+            plain = tester.against_run(self.values_of(trial.baseline)[0], as_failed)
+            if plain and plain.is_collapse:
+                self._open_drop(trial, as_failed, plain, tester, cause="errors")
         falls = self._critical_falls(trial, now, tester)
         if self.drop or signal:
             return [self._fall(trial, now, signal), *falls]
@@ -201,7 +212,11 @@ class Track(Struct):
             if signal and trial.run.groups:
                 tester.inflation = self._inflation(trial)
                 signal = tester.against_record(self.record, now, nights)
-            signals += [signal, tester.collapse(before, now)]
+            signals.append(signal)
+            plain = tester.against_run(before, now)
+            # A few runs leave the record test weak, so the plain test may settle its doubt.
+            if plain and (plain.is_collapse or (signal and self.record.runs < _YOUNG_RUNS)):
+                signals.append(plain)
         else:
             signals.append(tester.against_short_record(self.record, now, doubt_p))
         if trial.is_fresh and before and now:
@@ -223,7 +238,14 @@ class Track(Struct):
             deviations.append([losses.get(item, 0) for item in trial.run.ids])
         return group_inflation(deviations, trial.run.groups)
 
-    def _open_drop(self, trial: Trial, now: ItemValues, signal: Signal, tester: Tester) -> None:
+    def _open_drop(
+        self,
+        trial: Trial,
+        now: ItemValues,
+        signal: Signal,
+        tester: Tester,
+        cause: Literal["drop", "errors"] = "drop",
+    ) -> None:
         since = trial.run
         if signal.nights:  # they were part of the drop, so they leave the record
             since, _, self.record = signal.nights[0]
@@ -231,7 +253,7 @@ class Track(Struct):
         recent = mean_values([*(night.values for night in signal.nights), now])
         depths, is_young = broken_items(self.record, recent, tester.width)
         is_blocking = signal.is_collapse or self._blocks(trial, now, tester)
-        stop = Stop(self.measure, "drop", trial.run, since, list(depths), is_blocking)
+        stop = Stop(self.measure, cause, trial.run, since, list(depths), is_blocking)
         self.drop = OpenStop(stop, depths, now, is_young, trial.is_sampled)
 
     def _follow_drop(self, trial: Trial, now: ItemValues, tester: Tester, is_stopped: bool) -> None:

@@ -173,6 +173,7 @@ class TrackRecord:
             baseline=baseline.run if baseline else None,
             earlier=[each.run for each in self._recorded],
             crashed=coverage.crashed,
+            crashed_twice=coverage.crashed_twice,
             edited=Comparison(baseline.run, run, self.settings).edited if baseline else [],
             critical=[item for item in critical if item not in excused],
             scores=len(summary.gated_scores),
@@ -264,12 +265,12 @@ class TrackRecord:
             return False
         if summary.run.unfinished_notice and self._recorded:
             return False
-        for fall in evidence.falls:
-            # A short record cannot take a doubtful run and still see the same drop again.
-            is_too_soon = fall.p is not None and not evidence.has_record
-            if fall.stop or is_too_soon:
-                return False
-        return True
+        if any(fall.stop for fall in evidence.falls):
+            return False
+        # A short record that took a doubtful run would miss the same drop in its rerun.
+        is_doubtful = any(fall.p is not None for fall in evidence.falls)
+        is_first_doubt = bool(self._recorded) and self._recorded[-1] is evidence.last_full
+        return evidence.has_record or not (is_doubtful and is_first_doubt)
 
     def _settle_scales(self, summary: Summary, evidence: Evidence) -> None:
         """Carry the scales forward. Another scale replaces the line's only once it is accepted."""
@@ -301,7 +302,8 @@ class TrackRecord:
         for measure in summary.gated:
             track = self.tracks[measure.name]
             trend = self.trends.setdefault(measure.name, Trend(self.settings))
-            if trend.add(summary, track.measure, track.values_of(summary.run)[0], is_unpaired):
+            values = track.values_of(summary.run)[0]
+            if trend.add(summary, track.measure, values, is_unpaired, track.drop is not None):
                 evidence.trend_lengths[measure.name] = len(trend.runs)
 
     def _must_pass_items(self, run: RunDigest) -> list[str]:

@@ -34,6 +34,8 @@ class Drop(Struct):
     """In the measure's own units and sign."""
     before: Summary
     start: Summary
+    runs: int
+    """How many runs since then were not stopped."""
 
 
 class Trend:
@@ -51,6 +53,7 @@ class Trend:
         self.accepted: list[int] = []
         self._leveller = Leveller()
         self._counts: list[int] = []
+        self._are_stopped: list[bool] = []
         self._most_measured = 0
         self._last_mean = 0.0
         self._last_was_unpaired = False
@@ -69,6 +72,7 @@ class Trend:
         twin.runs = self.runs.copy()
         twin.measures = self.measures.copy()
         twin._counts = self._counts.copy()
+        twin._are_stopped = self._are_stopped.copy()
         twin.restarts = self.restarts.copy()
         twin.anchors = self.anchors.copy()
         twin.accepted = self.accepted.copy()
@@ -77,7 +81,12 @@ class Trend:
         return twin
 
     def add(
-        self, summary: Summary, measure: Measure, values: Mapping[str, float], is_unpaired: bool
+        self,
+        summary: Summary,
+        measure: Measure,
+        values: Mapping[str, float],
+        is_unpaired: bool,
+        is_stopped: bool,
     ) -> bool:
         """Give the run a level from its turned values, unless too few of its items have one."""
         usual_count = self._counts[-1] if self._counts else 0
@@ -102,6 +111,7 @@ class Trend:
         self.runs.append(summary)
         self.measures.append(measure)
         self._counts.append(len(values))
+        self._are_stopped.append(is_stopped)
         self._most_measured = max(self._most_measured, len(values))
         self._last_mean = mean
         self._last_was_unpaired = is_unpaired
@@ -168,7 +178,10 @@ class Trend:
                 first_bad = self._step_between(last_good, first_bad, segment.level, following.level)
                 last_good = first_bad - 1
             size = sign_of(measure) * (current_level - segment.level)
-            drops.append(Drop(measure, kind, size, self.runs[last_good], self.runs[first_bad]))
+            unstopped = self._are_stopped[first_bad:length].count(False)
+            drops.append(
+                Drop(measure, kind, size, self.runs[last_good], self.runs[first_bad], unstopped)
+            )
         return drops
 
     def _step_between(self, last_good: int, first_bad: int, higher: float, lower: float) -> int:

@@ -3,7 +3,6 @@
 import html
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
@@ -11,9 +10,7 @@ from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome
 from evalpages.model.digest import Labels
 from evalpages.model.failure import Failure
 from evalpages.outputs.wording.decision_words import STATE_NAMES
-
-if TYPE_CHECKING:
-    from evalpages.site.templates import Templates
+from evalpages.site.components.macros import Macros
 
 # Each outcome has a sign of its own, so that colour is never the only clue.
 _SIGNS = {
@@ -58,7 +55,7 @@ class Indicators:
 
     tone = staticmethod(tone)
 
-    def __init__(self, templates: "Templates") -> None:
+    def __init__(self, templates: Macros) -> None:
         self._templates = templates
         self._small = templates.wrapper("small", 1)
         self._narrow_cell = templates.wrapper("cell", 1)

@@ -11,11 +11,11 @@ from markupsafe import Markup
 from evalpages.model import limits
 from evalpages.model.excerpts import shorten, without_colours
 from evalpages.parsing.values import text as as_text
+from evalpages.site.components.macros import Macros
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-    from evalpages.site.templates import Templates
 
 # More than about half a screen of text goes in a box that scrolls.
 _SCROLLS_FROM_CHARS = 1500
@@ -72,7 +72,7 @@ def _without_middle(text: str, longest: int) -> str:
 class SafeText:
     """The templates' `verbatim` and `markdown` filters."""
 
-    def __init__(self, templates: "Templates") -> None:
+    def __init__(self, templates: Macros) -> None:
         self._verbatim = templates.wrapper("verbatim", 1)
         self._long_verbatim = templates.wrapper("long_verbatim", 1)
         self._cut_note = templates.wrapper("cut_note", 2)

@@ -1,38 +1,16 @@
-"""How often the gate stops an unchanged system, and how well shifts are dated. All simulated."""
+"""How well the trend dates a shift, and how seldom it finds one that is not there. Simulated."""
 
 import sys
-from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from histories import timeline
-from nights import System, unchanged_nights
+from nights import System
 
-from evalpages.analysis.report import Report
 from evalpages.analysis.stats.shifts import fit_levels
 
 SIZES = (15, 50, 200)
-LINES = 100
 TRIALS = 400
-
-
-def decisions(size: int, most_timeouts: int) -> str:
-    """The shares of full runs that are fix first and investigate, and the commonest rules."""
-    outcomes: Counter[str] = Counter()
-    rules: Counter[str] = Counter()
-    for seed in range(LINES):
-        for entry in timeline(*unchanged_nights(seed, size, most_timeouts)).entries.values():
-            if entry.run.facts.title != "smoke":
-                report = Report(entry)
-                outcomes[report.outcome] += 1
-                rules.update(fired.rule for fired in report.findings)
-    total = outcomes.total()
-    causes = ", ".join(f"{rule} {100 * times / total:.1f}" for rule, times in rules.most_common(5))
-    shares = (
-        f"{100 * outcomes['fix_first'] / total:.1f} / {100 * outcomes['investigate'] / total:.1f}"
-    )
-    return f"{shares} ({causes})"
 
 
 def found_shifts(seed: int, size: int, stages: list[tuple[int, float]]) -> list[tuple[int, bool]]:
@@ -78,11 +56,9 @@ def exactly_dated(size: int, stages: list[tuple[int, float]]) -> float:
 
 
 def main() -> None:
-    """Print the tables of docs/decisions.md and docs/statistics.md."""
+    """Print the table of docs/statistics.md."""
     for size in SIZES:
         print(f"{size} items")
-        print("  a timeout one night in four:", decisions(size, 1))
-        print("  0 to 4 timeouts a night:    ", decisions(size, 4))
         print("  a false drop:", false_drops(size))
         late = exactly_dated(size, [(10, 0), (2, 0.3)])
         early = exactly_dated(size, [(2, 0), (12, 0.3)])
