@@ -140,6 +140,20 @@ def test_one_wild_value_neither_widens_the_scale_nor_hides_a_fall(stray_in):
     assert (report.outcome, report.summary.scores[0].highest) == ("fix_first", 1)
 
 
+def test_a_harm_that_leaves_its_guessed_scale_is_a_drop():
+    runs = scored([1] * 20, [1] * 20, [4] * 20)
+    report = last_report(*runs, scores={"quality": {"better": "lower"}})
+    assert (report.outcome, report.rules) == ("fix_first", ["score_worse", "score_rescaled"])
+
+
+def test_a_small_slip_in_a_score_does_not_freeze_the_other_records():
+    runs = line(*[night(*range(12))] * 5, *[night()] * 4, night(*range(12)))
+    for number, each in enumerate(runs):
+        for row in each["results"]:
+            row["scores"] = {"quality": 0.9 if number < 4 else 0.86}
+    assert outcomes(*runs)[4:] == ["investigate"] * 5 + ["fix_first"]
+
+
 def test_a_wild_value_still_counts_in_the_mean():
     summary = last_report(*scored([99] + [0.9] * 49)).summary
     assert summary.score_mean(summary.scores[0]).rate == pytest.approx(2.862)

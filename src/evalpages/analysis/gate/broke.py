@@ -6,8 +6,8 @@ from evalpages.analysis.compare.causes import Causes
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
 from evalpages.analysis.gate.findings import Finding, rule_for
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.track import Fall
 from evalpages.analysis.history.trend import Drop
+from evalpages.analysis.history.trials import Fall
 from evalpages.model.measures.score import ScoreMeasure
 
 _LASTING_RUNS = 5  # a shorter fall is for the record to judge

@@ -12,7 +12,7 @@ from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.since_release import fall_since
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.analysis.history.track import Fall
+from evalpages.analysis.history.trials import Fall
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.review import Decision

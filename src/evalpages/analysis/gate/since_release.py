@@ -5,7 +5,8 @@ Each nightly may be only a little worse than the last, so that no run is stopped
 
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.record import LONGEST, Record
-from evalpages.analysis.history.track import Fall, Track, Trial
+from evalpages.analysis.history.track import Track
+from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.scales import has_other_scale
 from evalpages.model.measures.measure import Measure
 

@@ -7,75 +7,29 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from evalpages.analysis.compare.comparison import LEAST_SHARED
+from evalpages.analysis.history.critical_breaks import critical_breaks
 from evalpages.analysis.history.drops import STOP_P, Night, Signal, Tester
-from evalpages.analysis.history.item_states import break_in
 from evalpages.analysis.history.record import (
-    SHORTEST,
     ItemValues,
     Record,
     mean_values,
     values_by_item,
 )
 from evalpages.analysis.history.stops import OpenStop, Stop, broken_items
+from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.scales import sign_of, turned_values, worst_of
-from evalpages.analysis.slices import Slice, slice_positions
+from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import group_inflation
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
-from evalpages.model.settings import SuiteSettings
 
 _NIGHTS_KEPT = max(STOP_P) - 1
-_YOUNG_RUNS = 5
+_YOUNG_RUNS = 5  # with fewer runs, the record test is still weak
 _SLICE_P = 0.02  # after adjustment; it gives only investigate
 _FEW_STRAYS = 0.2  # of the values; when more are off the scale, the scale has changed
 _EXPLAINED = 2 / 3  # of an accepted loss; if the broken items hold less, all items slipped
-
-
-class Trial(Struct, kw_only=True):
-    """A run, and what its line knows of it before any measure is tested."""
-
-    run: RunDigest
-    settings: SuiteSettings
-    baseline: RunDigest | None
-    earlier: Sequence[RunDigest]
-    """The latest runs that were not stopped."""
-    crashed: list[str] = []
-    crashed_twice: list[str] = []
-    edited: list[str] = []
-    critical: list[str] = []
-    scores: int
-    """How many gated scores the run has."""
-    has_rate: bool
-    is_partial: bool = False
-    is_fresh: bool
-    is_sampled: bool = False
-
-
-class Fall(Struct, kw_only=True):
-    """A drop in one measure, as one run shows it. Its means are in the measure's own units."""
-
-    measure: Measure
-    items: list[str]
-    """Those that fell furthest and were not flaky."""
-    stop: Stop | None = None
-    """None for a drop that may be noise, or lies in a slice."""
-    unmeasured: list[str] = []
-    """Those of the items that this run has no value for."""
-    usual: float | None = None
-    now: float | None = None
-    p: float | None = None
-    """None when the run is stopped for an earlier run's drop."""
-    slices: list[Slice] = []
-    is_critical: bool = False
-    is_relapse: bool = False
-    """Its critical items held an earlier stop, and had recovered."""
-
-    @property
-    def is_for_errors(self) -> bool:
-        """Whether it is stopped only because errors took the place of many passes."""
-        return self.stop is not None and self.stop.cause == "errors" and self.p is None
 
 
 class Track(Struct):
@@ -95,7 +49,10 @@ class Track(Struct):
         return [self.drop, *self.critical] if self.drop else list(self.critical)
 
     def values_of(self, run: RunDigest) -> tuple[dict[str, float], list[str]]:
-        """The run's values that lie on the scale, and the few items whose values stray from it."""
+        """The run's values that lie on the scale, and the items whose values stray from it.
+
+        When many lie beyond its good end, they are neither: the scale has changed.
+        """
         values = turned_values(run, self.measure)
         worst, width = worst_of(self.measure), self.measure.width
         lowest, highest = worst - width / 2, worst + 1.5 * width
@@ -103,7 +60,9 @@ class Track(Struct):
             return values, []
         sound = {item: value for item, value in values.items() if lowest <= value <= highest}
         strays = [item for item in values if item not in sound]
-        return sound, strays if len(strays) <= max(1, _FEW_STRAYS * len(values)) else []
+        if len(strays) > max(1, _FEW_STRAYS * len(values)):
+            strays = [item for item in strays if values[item] < lowest]
+        return sound, strays
 
     def judged_values(self, trial: Trial) -> dict[str, float]:
         """With the worst value for a stray one, and for a steady item that keeps erroring."""
@@ -148,7 +107,7 @@ class Track(Struct):
     def learn(self, trial: Trial) -> bool:
         """Let a run that was not stopped join the record. Returns whether it is a real gain."""
         now, _ = self.values_of(trial.run)
-        if not now:
+        if not now or self.drop:
             return False
         before, tester = self.record, self.tester(trial)
         tested = tester.gain(before, now, self.nights)
@@ -214,7 +173,6 @@ class Track(Struct):
                 signal = tester.against_record(self.record, now, nights)
             signals.append(signal)
             plain = tester.against_run(before, now)
-            # A few runs leave the record test weak, so the plain test may settle its doubt.
             if plain and (plain.is_collapse or (signal and self.record.runs < _YOUNG_RUNS)):
                 signals.append(plain)
         else:
@@ -291,7 +249,7 @@ class Track(Struct):
         if self.drop:
             fall.stop = self.drop.stop
             fall.items = list(self.drop.still_broken(self.record, now) | depths)
-        fall.unmeasured = self._unmeasured(trial, fall.items)
+        fall.unmeasured = trial.unmeasured(self.measure, fall.items)
         before = {
             item: self.record.pasts[item].mean for item in graded if item in self.record.pasts
         }
@@ -304,9 +262,6 @@ class Track(Struct):
             sign = sign_of(self.measure)
             fall.usual, fall.now = sign * fmean(before.values()), sign * fmean(after.values())
         return fall
-
-    def _unmeasured(self, trial: Trial, items: list[str]) -> list[str]:
-        return [item for item in items if trial.run.value_at(self.measure.name, item) is None]
 
     def _slice_falls(self, trial: Trial, now: ItemValues, tester: Tester) -> list[Fall]:
         parts = {}
@@ -339,15 +294,22 @@ class Track(Struct):
                 still_open.append(structs.replace(each, depths=depths))
             else:
                 self._end(each, "recovered", trial.run)
+        known = set[str]().union(*(each.depths for each in still_open))
+        others = {item: now[item] for item in trial.critical if item in now and item not in known}
+        confirmed, unconfirmed = critical_breaks(trial, self.record, others, tester)
+        if confirmed:
+            self.record = self.record.replacing(confirmed)
+            depths = self.record.losses({item: now[item] for item in confirmed})
+            stop = Stop(self.measure, "critical", trial.run, trial.run, list(depths))
+            still_open.append(OpenStop(stop, depths, stopped_values={}))
         self.critical = still_open
-        unconfirmed = self._find_critical_breaks(trial, now, tester)
         broke_before: set[str] = set()
         for stop in self.ended if self.critical else ():
             broke_before.update(stop.items)
         falls = []
         for each in self.critical:
             fall = Fall(measure=self.measure, items=list(each.depths), stop=each.stop)
-            fall.unmeasured = self._unmeasured(trial, fall.items)
+            fall.unmeasured = trial.unmeasured(self.measure, fall.items)
             fall.is_relapse = set(fall.items) <= broke_before
             falls.append(fall)
         if unconfirmed:
@@ -355,45 +317,6 @@ class Track(Struct):
         for fall in falls:
             fall.is_critical = True
         return falls
-
-    def _find_critical_breaks(self, trial: Trial, now: ItemValues, tester: Tester) -> list[str]:
-        """Open a stop for the breaks that luck cannot explain, and return others that are news."""
-        thresholds = trial.settings.thresholds
-        watched = len(trial.critical) * tester.rivals
-        least_fall = 1 - thresholds.critical_score
-        known = set[str]().union(*(each.depths for each in self.critical))
-        sound_records = {}
-        unconfirmed = []
-        for item in trial.critical:
-            past = self.record.pasts.get(item)
-            if past is None or item in known or now.get(item, past.mean + 1) > past.mean:
-                continue
-            if now[item] == past.mean and not past.variance:
-                continue
-            attempts = len(trial.run.attempts_at(item))
-            found = break_in((*past.values, now[item]), attempts, tester.width, least_fall)
-            # The more items are watched, the longer a streak luck gives one of them.
-            if found and found.odds >= max(thresholds.confirm_odds, watched):
-                sound_records[item] = past.values[: len(past.values) + 1 - found.runs]
-            elif found:
-                unconfirmed.append(item)
-        if sound_records:
-            self.record = self.record.replacing(sound_records)
-            depths = self.record.losses({item: now[item] for item in sound_records})
-            stop = Stop(self.measure, "critical", trial.run, trial.run, list(depths))
-            self.critical = (*self.critical, OpenStop(stop, depths, {}))
-        are_few = watched <= thresholds.critical_few
-        are_several = len(unconfirmed) >= thresholds.critical_several
-        if unconfirmed and (are_few or are_several or self._are_all_steady(trial)):
-            return unconfirmed
-        return []
-
-    def _are_all_steady(self, trial: Trial) -> bool:
-        fewest = max(SHORTEST, trial.settings.thresholds.critical_history)
-        for past in map(self.record.pasts.get, trial.critical):
-            if past and (len(past.values) < fewest or not past.is_even(self.measure.width)):
-                return False
-        return True
 
 
 def _stops(signal: Signal | None) -> bool:

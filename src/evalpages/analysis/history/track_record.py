@@ -11,8 +11,9 @@ from evalpages.analysis.history.coverage import Coverage, UsualItems
 from evalpages.analysis.history.item_states import state_of
 from evalpages.analysis.history.record import LONGEST, Record
 from evalpages.analysis.history.stops import Stop
-from evalpages.analysis.history.track import Fall, Track, Trial
+from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trend import Trend
+from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.named_items import as_ids, named_items
 from evalpages.analysis.scales import Ranges, has_other_scale, turned_values
 from evalpages.analysis.summary import Summary
@@ -265,7 +266,7 @@ class TrackRecord:
             return False
         if summary.run.unfinished_notice and self._recorded:
             return False
-        if any(fall.stop for fall in evidence.falls):
+        if any(fall.stop and fall.stop.is_blocking for fall in evidence.falls):
             return False
         # A short record that took a doubtful run would miss the same drop in its rerun.
         is_doubtful = any(fall.p is not None for fall in evidence.falls)

@@ -8,7 +8,7 @@ from evalpages.analysis.gate.findings import Finding, Reason
 from evalpages.analysis.gate.must_pass import Required, Unsettled
 from evalpages.analysis.gate.not_measured import Unmeasured
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.track import Fall
+from evalpages.analysis.history.trials import Fall
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
