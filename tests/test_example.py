@@ -65,20 +65,20 @@ def test_the_example_reaches_into_no_module_of_the_package():
 
 
 def test_decisions(reports):
-    found = {run: (r.outcome, [each.rule for each in r.findings]) for run, r in reports.items()}
+    found = {run: (r.outcome, r.rules) for run, r in reports.items()}
     assert found == {
         "v1.0.0": ("investigate", ["first_run"]),
         "v1.1.0": ("investigate", ["grading_changed"]),
         "v1.2.0": ("ship", []),
-        "v1.3.0": ("fix_first", ["worse", "score_possible_drop", "slice_worse"]),
+        "v1.3.0": ("fix_first", ["worse", "score_possible_drop"]),
         "v1.3.1": ("ship", []),
         "v1.4.0": ("ship", []),
         "v1.4.1": ("ship", []),
-        "v1.5.0": ("investigate", ["possible_drop", "critical_item"]),
-        "v1.5.1": ("fix_first", ["critical_break", "possible_drop", "critical_item"]),
+        "v1.5.0": ("investigate", ["critical_item"]),
+        "v1.5.1": ("fix_first", ["critical_break"]),
         "v1.6.0": ("ship", []),
         "v1.7.0": ("ship", ["cost_up"]),
-        "v1.8.0": ("investigate", ["possible_drop", "critical_item"]),
+        "v1.8.0": ("investigate", ["critical_item"]),
     }
 
 
@@ -105,12 +105,19 @@ def test_the_latest_run_fails_in_several_ways(reports):
     latest = reports["v1.8.0"]
     assert {row.id: (row.state, row.failure.layer) for row in latest.failures} == {
         "platform-strong": ("newly_broken", "tool"),
-        "platform-two-jobs": ("flaky", "tool"),
+        "platform-two-jobs": ("newly_broken", "tool"),
         "keyword-stuffing": ("newly_broken", "governance"),
         "hedged-skill": ("flaky", "verification"),
         "years-in-words": ("chronic", None),
     }
     assert latest.owner_of("keyword-stuffing") == "security team"
+
+
+@pytest.mark.xfail(strict=True, reason="an item that failed once in ten runs is still called flaky")
+def test_only_the_item_that_is_meant_to_be_flaky_is_called_so(reports):
+    latest = reports["v1.8.0"]
+    flaky = [item for item in latest.run.ids if latest.entry.line.state(item) == "flaky"]
+    assert flaky == ["hedged-skill"]
 
 
 def test_both_suites_have_the_same_versions(reports, help_reports):

@@ -43,6 +43,13 @@
       ep.link(`runs/${head.slug}.html`, `The decision on ${head.label}`), " draws on other items too, so its numbers can differ.");
   }
 
+  /** pages/comparison.html says the same. */
+  function recordNote(head) {
+    return !head.isPool && head.judgedByRecord && h("p", { class: "ep-note ep-alone" },
+      "These are the two runs alone. ", ep.link(`runs/${head.slug}.html`, `The decision on ${head.label}`),
+      " goes by how each item usually does, so it can differ.");
+  }
+
   function view(comparison) {
     const { words, tables } = ep;
     const [base, head] = [comparison.base.run, comparison.head.run];
@@ -55,7 +62,7 @@
       tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow));
     return h("div", { class: "ep-comparison", "data-base": base.slug, "data-head": head.slug },
       h("dl", { class: "ep-facts" }, fact("Before", base), fact("After", head)),
-      decisionNotice(base, head),
+      decisionNotice(base, head) || recordNote(head),
       h("div", { class: `ep-verdict ${TONES[ep.scoreWords.leadingVerdict(comparison)] ?? ""}` },
         (comparison.test.n > 0 || !comparison.scores.length) && h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, ep.causes.qualified(comparison, words.verdict(comparison)))),
         comparison.test.n > 0 && h("p", {}, "Pass rate on the shared items ", h("b", { class: "ep-rates" }, words.rates(comparison)), `: ${words.figures(comparison)}`),

@@ -123,9 +123,9 @@ def test_pickers_swap_and_the_address_move_together(compare_page):
 
 
 def test_plain_pairs_say_when_the_decision_had_more(here, page):
-    outcomes = ["P" * 40, "P" * 5, "P" * 38 + "FF"]
+    another_sample = [*"P" * 5, *[""] * 35, *"P" * 35]
+    outcomes = ["P" * 40, "P" * 40, ["F", "F", *another_sample[2:]]]
     write_runs(here / "runs", *(run(number, each) for number, each in enumerate(outcomes)))
-    (here / "runs/r1.review.yml").write_text("accepted: true")  # a smoke run
     cli("build")
     page.goto((here / "site/runs/r2.html").as_uri())
     page.get_by_role("link", name="Compare with any run").click()
@@ -144,3 +144,15 @@ def test_a_score_on_another_scale_is_not_good_enough(here, page):
     expect(page.locator(".ep-no-worse")).to_contain_text("on different scales")
     page.get_by_label("Before").select_option("r2")
     expect(page.locator(".ep-no-worse")).to_contain_text("Yes: the score quality")
+
+
+def test_two_runs_alone_say_that_the_decision_goes_by_the_record(here, page):
+    write_runs(here / "runs", *(run(number, "P" * 40) for number in range(5)))
+    cli("build")
+    note = "The decision on r4 goes by how each item usually does, so it can differ."
+    for link in ("Full comparison with the previous run", "Compare with any run"):
+        page.goto((here / "site/runs/r4.html").as_uri())
+        page.get_by_role("link", name=link).click()
+        expect(page.locator(".ep-comparison")).to_contain_text(note)
+    page.get_by_label("After").select_option("r1")
+    expect(page.locator(".ep-comparison")).not_to_contain_text("usually does")

@@ -49,13 +49,13 @@ def test_the_notes_fit_forty_lines_even_when_every_run_has_its_own_fault(here):
     assert f"{SITE}releases/2.3.html" in text.splitlines()[0]
 
 
-def test_a_discounted_drop_says_why_it_does_not_block(here):
+def test_one_drop_among_many_suites_blocks_and_says_that_a_rerun_settles_it(here):
     write_runs(here / "runs", *noisy_runs())
     cli("check", status=1)
-    text = cli("check", "--version", "2").stdout
-    assert text.startswith("INVESTIGATE")
-    assert "On its own that is fix first" in text
-    assert "12 tests" in text
+    text = cli("check", "--version", "2", status=1).stdout
+    assert text.startswith("FIX FIRST")
+    assert "This rests on one run, so a rerun of that line settles it" in text
+    assert "Noise alone stops about 17% of sound releases of this size." in text
 
 
 def test_a_suite_with_scores_only_shows_the_score_that_fell(here):

@@ -227,8 +227,10 @@ def test_a_release_keeps_its_keys_and_its_badge(release, project, site):
     assert published["release"] == printed["release"]
     facts = [printed["release"][key] for key in ("version", "previous", "url")]
     assert facts == ["1.2.0", "1.1.0", "releases/1.2.0.html"]
+    own = {"v1.2.0", "help-1.2.0", "shop-small-1.2.0"}
+    still_stopped = {"cut-short", "2026-02-08-spelling-35a291ce", "status-only"}  # of no version
     for runs in (printed["runs"], published["runs"]):
-        assert {run["id"] for run in runs} == {"v1.2.0", "help-1.2.0", "shop-small-1.2.0"}
+        assert {run["id"] for run in runs} == own | still_stopped
         assert key_paths(runs[0]) >= {"suite", "variant", "url", "decision.outcome"}
     badge = json.loads((site / "badges/releases/1.2.0.json").read_bytes())
     assert badge.keys() >= set(release.names["badge_keys"])

@@ -151,7 +151,8 @@ def test_a_reviews_decision_stands(project, reports):
     decisions = {"help-1.2.0": "ship", "shop-small-1.2.0": "investigate", "v1.2.0": "fix_first"}
     assert {run_id: reports[run_id]["decision"]["outcome"] for run_id in decisions} == decisions
     whole = project.json("report", "--version", "1.2.0")["release"]
-    assert (whole["outcome"], whole["blockers"]) == ("fix_first", ["v1.2.0"])
+    still_stopped = ["cut-short", "2026-02-08-spelling-35a291ce", "status-only"]  # of no version
+    assert (whole["outcome"], whole["blockers"]) == ("fix_first", ["v1.2.0", *still_stopped])
 
 
 @since("1c04946")

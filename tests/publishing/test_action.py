@@ -84,6 +84,8 @@ def test_a_pull_request_stores_nothing_and_keeps_one_comment_for_each_matrix_job
     [comment] = hub.state["comments"]
     assert "Broke (12)" in first.summary
     assert first.summary.strip() in comment["body"]
+    command = 'evalpages accept latest --suite=support --variant=small --only drop --why "..."'
+    assert f"`{command}`" in comment["body"]
 
     pasted = {"id": 0, "user": {"login": "someone"}, "body": comment["body"]}
     hub.state |= {"comments": [pasted, comment | {"id": 1}]}

@@ -78,8 +78,9 @@ def test_every_output_gives_the_same_decision_and_numbers():
         told[page] = Parsed(page).text
     for name, text in told.items():
         assert "fix first" in text.lower(), name
-        assert "35.0%" in text or "check" in str(name), name  # which gives reasons, and no rate
-        assert "-60.0 points" in text, name
+        assert "The pass rate fell from 95.0% to 35.0%" in text, name
+        if "check" not in str(name):  # which gives reasons, and no table of changes
+            assert re.search(r"-60\.0 points|35\.0% \(?-60\.0\b", text), name
         assert set(re.findall(r"(\d+) items broke", text)) <= {"12"}, name
     cli("check", "--suite", "search")
     cli("check", "--version", "1.1")

@@ -55,7 +55,7 @@ def test_check_names_the_date_and_version_and_repeats_no_sentence():
     settings(target="90%")
     output = cli("check", status=1).stdout
     assert output.startswith("FIX FIRST: default 1.5.0, 5 Jan 2026 (r4)\n")
-    assert "Worse: the drop is more than noise, and large enough to matter." in output
+    assert "The pass rate fell from 95.0% to 40.0%, by more than noise." in output
     sentences = [each.strip() for each in re.split(r"\.\s|\n", output) if each.strip()]
     sentences = [each for each in sentences if not each.startswith("Owner")]
     assert len(sentences) == len(set(sentences))
@@ -78,24 +78,27 @@ def test_a_rate_over_too_few_items_never_stands_alone():
     assert "55 of 100 measured" in notes()
 
 
-def test_another_sample_has_no_item_that_broke():
+def test_the_comparison_of_another_sample_has_no_item_that_broke():
     write(*nights(at(95), [*"F" * 5, *[""] * 95, *at(40, 95)]))
     cli("build")
     judged = data("runs/r1")["against_baseline"]
     assert (judged["unpaired"], judged["broke"], judged["verdict"]) == (True, [], "worse")
     for output in (text("runs/r1"), text("compare/r0..r1"), notes(), cli("report").stdout):
         assert "compared unpaired: 95.0% of 100 before, 40.0% of 100 now" in output
-        assert not re.search(r"items? broke|Broke|Got worse", output)
+        # The decision names the five known items that fell, and "Broke." is its reason.
+        assert not re.search(r"items? broke(?!: `?item_0)|Broke(?!\.)|Got worse", output)
+    assert "from 100% to 0% on the items that earlier runs had too" in text("runs/r1")
 
 
-def test_an_item_that_the_baseline_missed_is_told_from_its_stand_in():
+def test_an_item_that_the_baseline_missed_is_told_from_its_record():
     first = run(0, "FP" + "P" * 36 + "EEE")
-    first["results"][0]["reason"] = "Wrong city"
     write(first, run(1, "EE" + "P" * 39), run(2, "PF" + "P" * 39))
-    judged = reports()[0]["against_baseline"]
-    assert (judged["previous"], judged["fixed"], judged["broke"]) == ("r1", ["item_0"], ["item_1"])
-    assert "| `item_0` | `Wrong city` |" in notes()
-    assert "- item_1 (new)" in cli("report").stdout
+    [report] = reports()
+    judged = report["against_baseline"]
+    assert (judged["previous"], judged["fixed"], judged["broke"]) == ("r1", [], [])
+    assert judged["ungraded"] == ["item_0", "item_1"]
+    assert "Items left out of the test: 2 errored or unscored." in notes()
+    assert [(row["id"], row["state"]) for row in report["failures"]] == [("item_1", "newly_broken")]
 
 
 def test_a_branch_run_has_its_pages_and_stays_out_of_the_history():

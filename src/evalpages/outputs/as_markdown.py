@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.report import Report
@@ -17,7 +18,7 @@ from evalpages.model import addresses
 from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
-from evalpages.outputs.markdown_syntax import code, table
+from evalpages.outputs.markdown_syntax import code, table, whole_code
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
@@ -120,9 +121,9 @@ class MarkdownWriter:
         compared = shown_comparisons(report, code)
         for shown in compared:
             against = f"**Against {self._run(shown.comparison.base)}, {shown.role}.**"
-            lines += [_paragraph(against, shown.remark), ""]
+            lines += [_paragraph(against, shown.remark, shown.disagreement), ""]
             said = "" if shown.remark else findings
-            lines += self._comparison(shown.comparison, said)
+            lines += self._comparison(shown.comparison, said, shown.rise)
         if not compared or compared[0].comparison.is_unpaired:
             lines += self._items("Failed", "What went wrong", list(run.failures), [run])
         if self.site_url and run.is_stored:
@@ -132,7 +133,9 @@ class MarkdownWriter:
             lines += [self.link(label, addresses.run(run.id)), ""]
         return lines
 
-    def _comparison(self, comparison: Comparison, said: str = "") -> list[str]:
+    def _comparison(
+        self, comparison: Comparison, said: str = "", rise: Dearer | None = None
+    ) -> list[str]:
         """Without the sentences that are in `said` already."""
         base, head = comparison.base, comparison.head
         sentences = []
@@ -143,7 +146,8 @@ class MarkdownWriter:
         if figures:
             sentences.append(f"{figures}.")
         lines = [_paragraph(*sentences, *comparison_words.caveats(comparison)), ""]
-        causes = cause_words.sentences(comparison, code) + tool_words.rises(comparison, code)
+        causes = cause_words.sentences(comparison, code)
+        causes += tool_words.rises(comparison, code, is_cost_told=rise is not None)
         lines += [_paragraph(*[sentence for sentence in causes if sentence not in said]), ""]
         edited = set(comparison.edited)
         if not comparison.is_unpaired:
@@ -156,7 +160,7 @@ class MarkdownWriter:
         if comparison.scores:
             changes = score_words.change_rows(comparison, code)
             lines += _score_table(score_words.CHANGE_HEADINGS, changes)
-        recorded = [row for row in comparison_words.ratio_rows(comparison) if row.means]
+        recorded = [row for row in comparison_words.ratio_rows(comparison, rise, code) if row.means]
         if recorded:
             lines += table(("Per item", "Average", "Median", "Change", "Verdict"), recorded)
         if self.site_url and base.is_stored and head.is_stored:
@@ -247,7 +251,7 @@ def _remarks(report: Report, headline: str) -> list[str]:
         lines.append(f"- {accept_words.shortcoming(report)}")
     command = accept_words.command(report)
     if command:
-        lines.append(f"- {accept_words.invitation(report)} {code(command)}")
+        lines.append(f"- {accept_words.invitation(report)} {whole_code(command)}")
     return [*dict.fromkeys(lines), ""]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
@@ -115,8 +116,8 @@ def _sections(report: Report) -> dict[str, list[str]]:
     compared = []
     for shown in shown_comparisons(report):
         against = f"Against {shown.comparison.base.name}, {shown.role}."
-        compared.append(f"{against} {shown.remark}".strip())
-        compared += _indented(_comparison(shown.comparison))
+        compared.append(f"{against} {shown.remark or shown.disagreement}".strip())
+        compared += _indented(_comparison(shown.comparison, shown.rise))
     bodies["Comparison"] = compared or ["No run to compare with."]
     bodies["Decision"] = [_outcome(report), *_decision(report)]
     return bodies
@@ -205,14 +206,14 @@ def _named(label: str, items: list[str]) -> list[str]:
     return [f"{label}: {first_few(items, _LISTED)}"]
 
 
-def _comparison(comparison: Comparison) -> list[str]:
+def _comparison(comparison: Comparison, rise: Dearer | None = None) -> list[str]:
     lines = [
         comparison_words.counts(comparison),
         comparison_words.verdict(comparison),
         comparison_words.figures(comparison),
         *comparison_words.caveats(comparison),
         *cause_words.sentences(comparison),
-        *tool_words.rises(comparison),
+        *tool_words.rises(comparison, is_cost_told=rise is not None),
     ]
     edited = set(comparison.edited)
     lines += _named("Broke", _marked(comparison_words.item_list(comparison, "broke"), edited))
@@ -222,7 +223,7 @@ def _comparison(comparison: Comparison) -> list[str]:
     lines += _named("Dropped", comparison.dropped)
     for score in score_words.change_rows(comparison):
         lines.append(f"Score {score.name}: {score.means}, {score.change}. {score.verdict}")
-    for row in comparison_words.ratio_rows(comparison):
+    for row in comparison_words.ratio_rows(comparison, rise):
         figures = ", ".join(filter(None, (row.means, row.change)))
         if figures:
             lines.append(f"{row.label}: {figures}. {row.verdict}")
@@ -272,7 +273,7 @@ def _decision(report: Report, flags: Sequence[str] = ()) -> list[str]:
 
 
 def _step(step: step_words.Step) -> str:
-    what = step.what
+    what = step.what.rstrip(".")
     if step.items:
         what += f" ({listed(step.items)})"
     owner = step.owner or step_words.UNASSIGNED

@@ -10,7 +10,12 @@ _SPAN_CHARS = 300  # so that one long message cannot crowd out the others
 
 def code(text: str) -> str:
     """Any text as a code span that it cannot break out of."""
-    line = printable(shorten(text, _SPAN_CHARS))
+    return whole_code(shorten(text, _SPAN_CHARS))
+
+
+def whole_code(text: str) -> str:
+    """As `code`, but neither cut nor respaced: a command has to work when it is pasted."""
+    line = printable(text)
     longest_run = max(map(len, re.findall("`+", line)), default=0)
     fence = "`" * (longest_run + 1)
     if longest_run or not line:

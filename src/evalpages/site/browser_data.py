@@ -39,6 +39,8 @@ def catalog(timeline: Timeline) -> dict[str, Any]:
         runs.append(_catalog_run(entry, suite_numbers[entry.run.suite]))
         if entry.run.id in pooled_runs:
             runs[-1]["pooled"] = len(pooled_runs[entry.run.id])
+        if entry.evidence.has_record:
+            runs[-1]["judgedByRecord"] = True
         if entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured):
             # The browser has only plain pairs, so it must say that the decision had more.
             runs[-1]["judgedBeyondPairs"] = addresses.run_slug(entry.baseline.run.id)

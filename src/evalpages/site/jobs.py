@@ -91,7 +91,7 @@ class ReportJob(Job):
             address = addresses.stored_comparison(base.run.id, self.run_id)
             page = Draft(address, context.templates, output, rows)
             comparison = compared.get(base) or entry.compared_with(base)
-            draft_comparison_page(page, comparison, context.results)
+            draft_comparison_page(page, comparison, context.results, entry.evidence.has_record)
 
         output.files |= self._data_files(report)
         if self.pool:

@@ -36,11 +36,11 @@ def test_a_cached_release_follows_late_runs_and_the_next_release(here):
     assert files_of("site/releases") == files_of("fresh/releases")
 
 
-def test_the_page_says_why_a_drop_is_discounted(here):
+def test_the_page_says_that_a_rerun_settles_a_single_drop(here):
     write_runs(here / "runs", *noisy_runs())
     cli("build")
     for page in ("site/releases/2.html", "site/index.html"):
-        assert "This release rests on 12 tests" in Parsed(page).text
+        assert "This rests on one run, so a rerun of that line settles it" in Parsed(page).text
 
 
 def test_scores_take_the_place_of_a_pass_rate(here):

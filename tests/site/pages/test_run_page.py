@@ -20,7 +20,7 @@ def banner_of(*runs):
 
 def test_a_banner_leads_with_what_decides():
     worse = banner_of(run(0, "P" * 40), run(1, "F" * 20 + "P" * 20))
-    assert worse.finding.startswith("The pass rate fell from 100% to 50.0%: the drop is more than")
+    assert worse.finding.startswith("The pass rate fell from 100% to 50.0%, by more than noise.")
     assert worse.evidence.startswith("Against r0, the previous run: 20 items broke")
     assert banner_of(run(0, "P" * 15), run(1, "P" * 15)).finding.startswith("No regression found")
     assert banner_of(run(0, [])).finding == "This run has no results."

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.slice_changes import SliceChange
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
@@ -11,6 +12,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count, p_text, percent, points, trimmed
 from evalpages.outputs.wording.cause_words import qualified
 from evalpages.outputs.wording.change_words import paired_change, ratio_change
+from evalpages.outputs.wording.phrases import Quote
 
 VERDICT_NAMES = {
     "worse": "Worse",
@@ -133,10 +135,10 @@ def detectable(comparison: Comparison) -> str:
     return f"this suite reliably detects only drops of about {size} points or more"
 
 
-def caveats(comparison: Comparison) -> list[str]:
+def caveats(comparison: Comparison, has_reach: bool = True) -> list[str]:
     """What the test could not see, and what it left out."""
     found = []
-    if comparison.test.verdict == "unclear":
+    if has_reach and comparison.test.verdict == "unclear":
         found.append(_reach(comparison))
     if comparison.is_unpaired:
         return found  # every graded item counts, and none has a partner
@@ -174,11 +176,17 @@ def item_list(comparison: Comparison, name: str) -> list[str]:
     return items
 
 
-def ratio_rows(comparison: Comparison) -> list[RatioRow]:
-    """A row for each amount, recorded or not."""
+def ratio_rows(
+    comparison: Comparison, rise: Dearer | None = None, quote: Quote = str
+) -> list[RatioRow]:
+    """A row for each amount, recorded or not. A `rise` that the gate found takes its row."""
     rows = []
     for measure in comparison.amounts:
-        rows.append(_ratio_row(measure, comparison.ratios[measure.name]))
+        row = _ratio_row(measure, comparison.ratios[measure.name])
+        if rise and rise.measure.name == measure.name and rise.cheaper is not comparison.base:
+            label = f"{measure.label}, since {quote(rise.cheaper.name)}"
+            row = _ratio_row(measure, rise.ratio)._replace(label=label)
+        rows.append(row)
     return rows
 
 

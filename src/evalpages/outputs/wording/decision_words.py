@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate.broke import Fell
+from evalpages.analysis.gate.changed import Changed
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
 from evalpages.model.measures import PASS_RATE
+from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count
 from evalpages.outputs.wording import (
     accept_words,
@@ -17,7 +21,7 @@ from evalpages.outputs.wording import (
     score_words,
     tool_words,
 )
-from evalpages.outputs.wording.phrases import Quote, listed, shift_sentence, target_text
+from evalpages.outputs.wording.phrases import Quote, listed, shift_sentence, subject, target_text
 
 OUTCOME_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
 STATE_NAMES = {
@@ -29,6 +33,7 @@ STATE_NAMES = {
     "flaky": "flaky",
     "erroring": "erroring",
 }
+_SURE_DROPS = ("worse", "score_worse", "decayed", "lasting_drop")
 
 
 def headline(report: Report, quote: Quote = str) -> str:
@@ -57,14 +62,62 @@ def banner(report: Report) -> Banner:
     sentences.remove(finding)
     if is_override(report):
         finding = f"What the rules saw: {finding}"
-    return Banner(finding, " ".join(sentences), " ".join(_causes(report, str)))
+    evidence = " ".join(filter(None, [_usual_level(report), *sentences, _flaky_breaks(report)]))
+    return Banner(finding, evidence, " ".join(_causes(report, str)))
+
+
+def _usual_level(report: Report) -> str:
+    """Where a fall starts from a figure that no other part of the page has."""
+    first, comparison = report.findings[:1], report.against_baseline
+    if not (first and comparison and report.entry.evidence.has_record):
+        return ""
+    finding = first[0]
+    if not (isinstance(finding, Fell) and finding.is_first and reason_words.moved(finding.fall)):
+        return ""
+    measure = finding.measure
+    if comparison.is_unpaired or comparison.change_of(measure) is None:
+        return ""
+    usual = measure.text(finding.fall.usual)
+    if usual == measure.text(comparison.means(measure)[0]):
+        return ""
+    return f"{usual} is what these items usually get."
+
+
+def _flaky_breaks(report: Report) -> str:
+    """Why the two runs count more broken items than the decision does."""
+    comparison = report.against_baseline
+    if comparison is None or not report.entry.evidence.has_record:
+        return ""
+    named: set[str] = set()
+    for finding in report.findings:
+        named.update(finding.items)
+    flaky = 0
+    for item in comparison_words.item_list(comparison, "broke"):
+        if item not in named and report.entry.evidence.states.get(item) == "flaky":
+            flaky += 1
+    if not flaky:
+        return ""
+    if len(comparison.broke) == 1:
+        return "The item that broke is flaky: it has failed before."
+    if flaky == 1:
+        return "1 of the items that broke is flaky: it has failed before."
+    return f"{flaky:,} of the items that broke are flaky: they have failed before."
+
+
+def cost_rise(report: Report) -> Dearer | None:
+    """The rise that the gate found. Its figure is the only one that a report gives."""
+    for finding in report.findings:
+        if isinstance(finding, Dearer):
+            return finding
+    return None
 
 
 def _causes(report: Report, quote: Quote) -> list[str]:
     comparison = report.against_baseline
     if comparison is None or not report.run.ids:
         return []
-    sentences = [*cause_words.leading(comparison, quote), *tool_words.rises(comparison, quote)]
+    rises = tool_words.rises(comparison, quote, is_cost_told=cost_rise(report) is not None)
+    sentences = [*cause_words.leading(comparison, quote), *rises]
     return list(filter(None, sentences))
 
 
@@ -110,6 +163,8 @@ def baseline_role(report: Report, quote: Quote = str) -> str:
         return f"a run of {quote(baseline.run.suite)}, which this suite replaces"
     if baseline.line.variant != entry.line.variant:
         return f"a run of {quote(baseline.line.name)}, which this variant replaces"
+    if entry.is_patch:
+        return "an earlier run of its series"
     if entry.branch:
         return "the baseline on the main line"
     if baseline is entry.previous:
@@ -156,6 +211,59 @@ def _overruled(report: Report, comparison: Comparison) -> list[Change]:
     return [change for change in worse if change.measure.name not in fallen]
 
 
+def disagreement(report: Report, measure: Measure, quote: Quote = str) -> str:
+    """Where the comparison with the baseline and the decision differ, which one counts and why."""
+    comparison = report.against_baseline
+    change = comparison.change_of(measure) if comparison else None
+    if change is None or not measure.is_gated:
+        return ""
+    name = subject(measure, quote)
+    looks_worse = change.test.verdict == "worse"
+    has_fallen = measure.name in report.fallen_measures
+    if looks_worse and not has_fallen:
+        return (
+            f"{name} looks worse in these two runs alone. The decision goes by how each item "
+            "usually does, and finds no drop."
+        )
+    if not has_fallen or looks_worse:
+        return ""
+    if strays(report, measure):
+        return (
+            f"{name} has a value far outside its scale, which distorts this comparison. "
+            "The decision counts that value as the worst there is."
+        )
+    found = "a drop" if has_surely_fallen(report, measure) else "a possible drop"
+    return (
+        f"{name} is not clearly worse in these two runs alone. The decision goes by how each "
+        f"item usually does, and finds {found}."
+    )
+
+
+def has_surely_fallen(report: Report, measure: Measure) -> bool:
+    """Whether the gate finds the measure's drop to be more than noise."""
+    for finding in report.findings:
+        if finding.measure.name == measure.name and finding.rule in _SURE_DROPS:
+            return True
+    return False
+
+
+def strays(report: Report, measure: Measure) -> list[str]:
+    """The items whose score lies far outside its scale, and so distorts the plain average."""
+    for finding in report.findings:
+        is_rescaled = isinstance(finding, Changed) and finding.before is not None
+        is_own = finding.measure.name == measure.name
+        if finding.rule == "score_rescaled" and is_own and not is_rescaled:
+            return finding.items
+    return []
+
+
+def basis(report: Report) -> str:
+    """What the run was judged by, where that is more than the baseline."""
+    if not report.entry.evidence.has_record:
+        return ""
+    return "Each item is judged by how it usually does: in recent runs that were not stopped."
+
+
 def _usual_for_scores(report: Report, comparison: Comparison, quote: Quote) -> str:
     overruled = [each.measure for each in _overruled(report, comparison)]
     names = [measure.label for measure in overruled if measure is not PASS_RATE]
@@ -174,7 +282,11 @@ def _verdict(report: Report, comparison: Comparison) -> str:
     if verdict != "unclear":
         return comparison_words.verdict(comparison)
     if report.findings:
-        return "That much could be noise." if comparison.broke or comparison.fixed else ""
+        if not (comparison.broke or comparison.fixed):
+            return ""
+        if report.findings[0].reason == "broke":  # it must not seem to take the finding back
+            return "For the suite as a whole, that much could be noise."
+        return "That much could be noise."
     if report.entry.evidence.has_record:
         return "No regression found: the items did about as well as they usually do."
     return f"No regression found; {comparison_words.detectable(comparison)}."

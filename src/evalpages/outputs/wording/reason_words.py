@@ -84,7 +84,7 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
     """Why the rule fired. Text from a run goes through `quote`."""
     match finding:
         case Fell():
-            return _fell(finding, quote)
+            return _fell(finding, quote, _is_of_repeats(entry, finding.fall))
         case Slid(drop=drop):
             fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
             return f"{fall} It has not recovered."
@@ -121,7 +121,15 @@ def moved(fall: Fall, quote: Quote = str) -> str:
     return f"{subject(measure, quote)} {way} {means}"
 
 
-def _fell(finding: Fell, quote: Quote) -> str:
+def _is_of_repeats(entry: Entry, fall: Fall) -> bool:
+    """Whether the run is another sample, and the fall is that of its few known items."""
+    if not (entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured)):
+        return False
+    whole = entry.summary.estimate(fall.measure).mean
+    return fall.measure.text(fall.now) != fall.measure.text(whole)
+
+
+def _fell(finding: Fell, quote: Quote, is_of_repeats: bool) -> str:
     fall, items = finding.fall, finding.fall.items
     if fall.is_critical:
         return _critical(finding, quote)
@@ -129,6 +137,8 @@ def _fell(finding: Fell, quote: Quote) -> str:
         names = all_of([quote(each.name) for each in fall.slices])
         return f"{subject(fall.measure, quote)} of {names} items got worse by more than noise."
     movement = moved(fall, quote)
+    if movement and is_of_repeats:
+        movement += " on the items that earlier runs had too"
     names = listed(items, quote)
     sentences = []
     if fall.stop and not finding.is_first:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.report import Report
 from evalpages.outputs.wording import decision_words
 from evalpages.outputs.wording.phrases import Quote
@@ -17,18 +18,35 @@ class Shown(Struct):
     role: str
     """Follows the base's name, such as "the previous run"."""
     remark: str = ""
+    disagreement: str = ""
+    """Set where the decision finds otherwise than these two runs alone."""
+    rise: Dearer | None = None
+    """The rise in cost that the gate found, to be shown in place of this comparison's."""
 
 
 def shown_comparisons(report: Report, quote: Quote = str) -> list[Shown]:
     """The baseline first, then the previous run or the version asked for, if that is another."""
     shown = []
     judged = report.against_baseline
+    rise = decision_words.cost_rise(report)
     if judged:
-        shown.append(Shown(judged, decision_words.baseline_role(report, quote)))
+        role = decision_words.baseline_role(report, quote)
+        shown.append(Shown(judged, role, disagreement=_disagreement(report, quote), rise=rise))
     other = report.comparison
     if other and not (judged and judged.base is other.base):
-        shown.append(Shown(other, _role(report, other), _NOT_DECIDING))
+        if other.base is not (report.entry.previous and report.entry.previous.run):
+            rise = None  # whoever asks for a version wants the cost against that version
+        shown.append(Shown(other, _role(report, other), _NOT_DECIDING, rise=rise))
     return shown
+
+
+def _disagreement(report: Report, quote: Quote) -> str:
+    """For the first measure that has one. Each score's own row has the rest."""
+    for measure in report.summary.gated:
+        sentences = decision_words.disagreement(report, measure, quote)
+        if sentences:
+            return sentences
+    return ""
 
 
 def _role(report: Report, comparison: Comparison) -> str:

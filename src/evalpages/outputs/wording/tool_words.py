@@ -102,7 +102,7 @@ def accounted(run: RunDigest) -> str:
     return " ".join(sentences)
 
 
-def rises(comparison: Comparison, quote: Quote = str) -> list[str]:
+def rises(comparison: Comparison, quote: Quote = str, is_cost_told: bool = False) -> list[str]:
     """A sentence for each real rise in time or cost that one tool explains, and for new loops."""
     sentences = []
     for amount in tool_use.AMOUNTS:
@@ -112,6 +112,8 @@ def rises(comparison: Comparison, quote: Quote = str) -> list[str]:
         rise = (comparison.ratios[amount].ratio or 1) - 1
         who = f"the tool {quote(use.name)}" if use.name else "the model's calls"
         start = f"{amount.capitalize()} rose {rise:.0%}, mostly in {who}"
+        if amount == "cost" and is_cost_told:  # a second figure would seem to be a second rise
+            start = f"Cost rose mostly in {who}"
         sentences.append(f"{start}: {_how_it_rose(comparison, use, amount)}.")
     before, after = comparison.base.turns, comparison.head.turns
     if sentences and before and after and after.looping_attempts > before.looping_attempts:

@@ -6,13 +6,20 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.causes import is_grading_changed
 from evalpages.analysis.compare.leading_scores import leading_scores
-from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
-from evalpages.outputs.wording import cause_words, coverage_words, measure_words, score_words
+from evalpages.model.number_formats import count
+from evalpages.outputs.wording import (
+    cause_words,
+    coverage_words,
+    decision_words,
+    measure_words,
+    score_words,
+)
 from evalpages.outputs.wording.change_words import brief_change, signed
 from evalpages.site.components import indicators
 from evalpages.site.components.trend_charts import is_trend_point
@@ -49,7 +56,7 @@ def tiles(report: Report) -> list[Tile]:
     for measure in leading_scores(summary, report.against_baseline)[:_MOST_SCORES]:
         scores.append(score_tile(report, measure))
     if summary.has_only_scores:
-        scores[0].shortfall = coverage_words.shortfall(report.entry)
+        scores[0].shortfall = coverage_words.shortfall(report.entry) or scores[0].shortfall
         recorded = [measure for measure in summary.amounts if summary.spreads[measure.name]]
         return scores + [_tile(report, measure) for measure in recorded]
     moved = [tile for tile in scores if tile.tone]
@@ -78,9 +85,35 @@ def score_tile(report: Report, measure: ScoreMeasure) -> Tile:
         tile.verdict = cause_words.qualified(comparison, verdict).lower()
         if measure.has_direction:
             tile.tone = indicators.tone(_as_judged(report, measure, change.test.verdict))
-        if tile.tone != indicators.tone(change.test.verdict) and measure.has_direction:
-            tile.verdict = "below its record" if tile.tone else "within its usual range"
+        tile.verdict = _overruling(report, measure) or tile.verdict
+    tile.shortfall = _hidden_by_the_average(report, measure)
     return tile
+
+
+def _overruling(report: Report, measure: Measure) -> str:
+    """What the gate finds, in a few words, where the two runs alone would say otherwise."""
+    if not decision_words.disagreement(report, measure):
+        return ""
+    if measure.name not in report.fallen_measures:
+        return "within its usual range"
+    if decision_words.strays(report, measure):
+        return "but really worse"
+    if decision_words.has_surely_fallen(report, measure):
+        return "worse than usual"
+    return "maybe worse than usual"
+
+
+def _hidden_by_the_average(report: Report, measure: ScoreMeasure) -> str:
+    """What the banner speaks of, and a score's average does not show."""
+    strays = decision_words.strays(report, measure)
+    if strays:
+        return f"distorted by {count(len(strays), 'value')} off the scale"
+    critical: set[str] = set()
+    for finding in report.findings:
+        is_critical = isinstance(finding, Fell) and finding.fall.is_critical
+        if is_critical and finding.measure.name == measure.name:
+            critical.update(finding.items)
+    return f"{count(len(critical), 'critical item')} got far worse" if critical else ""
 
 
 def _recent(report: Report, measure: Measure) -> list[float | None]:
@@ -103,14 +136,17 @@ def _tile(report: Report, measure: Measure) -> Tile:
     if report.against_baseline and not (tile.shortfall and report.against_baseline.test.diff == 0):
         tile.change, verdict = measure_words.change(report.against_baseline, measure)
         tile.tone = indicators.tone(_as_judged(report, measure, verdict))
+        overruling = _overruling(report, measure)
+        if overruling:  # without brackets, the points would seem to be counted from the usual
+            tile.verdict = f"({overruling})"
         if measure is PASS_RATE and tile.tone and is_grading_changed(report.against_baseline):
             tile.verdict = "with other grading"
-    for finding in report.findings:
-        if isinstance(finding, Dearer) and finding.measure is measure:
-            tile.change = brief_change(finding.ratio)
-            tile.tone = indicators.tone("worse")
-            if finding.cheaper is not report.baseline_run:
-                tile.verdict = f"since {finding.cheaper.name}"
+    rise = decision_words.cost_rise(report)
+    if rise and rise.measure is measure:
+        tile.change = brief_change(rise.ratio)
+        tile.tone = indicators.tone("worse")
+        if rise.cheaper is not report.baseline_run:
+            tile.verdict = f"since {rise.cheaper.name}"
     return tile
 
 
@@ -121,5 +157,5 @@ def _as_judged(report: Report, measure: Measure, verdict: str) -> str:
     if measure.name not in report.fallen_measures:
         return "unclear" if verdict == "worse" else verdict
     change = report.against_baseline.change_of(measure) if report.against_baseline else None
-    is_sure = {"worse", "score_worse", "decayed"} & set(report.rules)
+    is_sure = decision_words.has_surely_fallen(report, measure)
     return "worse" if is_sure and change and change.is_loss else "unclear"

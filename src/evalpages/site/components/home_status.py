@@ -8,6 +8,7 @@ from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day
+from evalpages.model.versions import version_key
 from evalpages.outputs import run_grid
 from evalpages.outputs.run_grid import Cell, Grid
 from evalpages.site.components.trend_charts import is_trend_point
@@ -57,6 +58,18 @@ class HomeStatus:
         if not (self.release and self.outside):
             return False
         return gravity(self.outside[0].outcome) < gravity(self.release.outcome)
+
+    @property
+    def is_release_graver(self) -> bool:
+        """Whether the release is stopped though the latest runs, of its own version, are not."""
+        if not (self.release and self.outside) or self.release.outcome != "fix_first":
+            return False
+        released = version_key(self.release.version)
+        for run in self.outside:
+            version = run.entry.run.facts.version or ""
+            if run.outcome == "fix_first" or version_key(version) != released:
+                return False
+        return True
 
     def grids(self) -> list[Grid]:
         """Every line but those that are retired or replaced."""

@@ -22,6 +22,7 @@ from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.site.components import problem_items, table_cells
 from evalpages.site.components.charts import Chart
+from evalpages.site.components.stop_table import stop_table
 from evalpages.site.components.trend_charts import TrendCharts
 from evalpages.site.components.variant_tables import VariantParts
 from evalpages.site.draft import Draft, Table
@@ -156,6 +157,10 @@ class SuiteParts:
         """The main line's runs, newest first."""
         return self._runs_table("all-runs", "All runs", self.suite.entries)
 
+    def stops(self) -> Table:
+        """The drops that held a line back, and what became of each."""
+        return stop_table(self.page, self.suite)
+
     def branch_runs(self) -> Table:
         """The runs of other branches, newest first."""
         return self._runs_table("branch-runs", "Runs on branches", self.suite.branch_entries)
@@ -187,7 +192,10 @@ class SuiteParts:
             is_override = self.verdicts[run.id].is_override
             decision += marks.small("override" if is_override else "reviewed")
         if run.review.accepted:
-            decision += marks.small("accepted")
+            is_cleared = self.verdicts[run.id].outcome == "ship" or entry.evidence.accepts >= {
+                "drop"
+            }
+            decision += marks.small("accepted" if is_cleared else "accepted in part")
         date = broke = fixed = ""
         if run.facts.date:
             date = marks.date(run.facts.date)

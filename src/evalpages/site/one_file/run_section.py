@@ -100,7 +100,8 @@ class RunSection:
             tables["fell"] = comparison_page.falls_table(page, comparison)
             tables["set-up"] = comparison_page.set_up_table(page, comparison)
             if any(row.means for row in comparison_words.ratio_rows(comparison)):
-                tables["ratios"] = comparison_page.ratio_table(page, comparison)
+                rise = self.compared[0].rise
+                tables["ratios"] = comparison_page.ratio_table(page, comparison, rise)
         return tables
 
     def _failure_table(self) -> Table:

@@ -3,6 +3,7 @@
 from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_changes
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.history.line import Entry
 from evalpages.model.measures import AMOUNTS
 from evalpages.model.name_lists import all_of
@@ -41,9 +42,9 @@ def stored_bases(entry: Entry) -> dict[Entry, str]:
     return roles
 
 
-def ratio_table(page: Draft, comparison: Comparison) -> Table:
+def ratio_table(page: Draft, comparison: Comparison, rise: Dearer | None = None) -> Table:
     """How each per-result measure changed; no rows when the runs share none."""
-    ratios = comparison_words.ratio_rows(comparison)
+    ratios = comparison_words.ratio_rows(comparison, rise)
     if not any(row.means for row in ratios):
         ratios = []
     headings = ("Per item", "Average", "Median", "Change (95% interval)", "Verdict")
@@ -51,7 +52,9 @@ def ratio_table(page: Draft, comparison: Comparison) -> Table:
     return page.table("ratios", label[0].upper() + label[1:], headings, ratios)
 
 
-def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRenderer) -> None:
+def draft_comparison_page(
+    page: Draft, comparison: Comparison, results: ResultRenderer, has_record: bool
+) -> None:
     """Add the page of one stored comparison to the output."""
     base, head = comparison.base, comparison.head
     title = f"{base.name} → {head.name}"
@@ -71,6 +74,7 @@ def draft_comparison_page(page: Draft, comparison: Comparison, results: ResultRe
         scores=score_table(page, comparison),
         falls=falls_table(page, comparison),
         comparison=comparison,
+        has_record=has_record,
         ratios=ratio_table(page, comparison),
         slices=page.table("slice", "Slices", slice_headings, slice_rows),
         differences=set_up_table(page, comparison),

@@ -31,7 +31,7 @@ def draft_run_page(
     ratios = None
     compared = shown_comparisons(report)
     if compared:
-        ratios = ratio_table(page, compared[0].comparison)
+        ratios = ratio_table(page, compared[0].comparison, compared[0].rise)
     spread_charts = {}
     for measure in report.summary.amounts:
         spread_charts[measure.name] = run_charts.spread_chart(run, measure)
