@@ -113,7 +113,6 @@ def test_the_latest_run_fails_in_several_ways(reports):
     assert latest.owner_of("keyword-stuffing") == "security team"
 
 
-@pytest.mark.xfail(strict=True, reason="an item that failed once in ten runs is still called flaky")
 def test_only_the_item_that_is_meant_to_be_flaky_is_called_so(reports):
     latest = reports["v1.8.0"]
     flaky = [item for item in latest.run.ids if latest.entry.line.state(item) == "flaky"]

@@ -73,8 +73,8 @@ def _fell(entry: Entry, fall: Fall, comparison: Comparison | None) -> Fell:
     )
     if comparison and fall.items and fall.stop:
         # The same answer with a worse grade is not the system's to fix.
-        causes = Causes(comparison, fall.measure)
-        systems_own = [item for item in fall.items if causes.cause_of(item) != "grading"]
+        regraded = set(Causes(comparison, fall.measure).parts["grading"].worse)
+        systems_own = [item for item in fall.items if item not in regraded]
         found.items = systems_own or fall.items
         found.is_the_graders = not systems_own
     return found

@@ -23,7 +23,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 
 # The p that stops a run, by how many of the latest runs are tested together.
-STOP_P = {1: 0.005, 2: 0.002, 4: 0.001, 8: 0.001}
+STOP_P = {1: 0.005, 2: 0.003, 4: 0.001, 8: 0.001}
 DOUBT_P = 0.0125
 FALSE_STOP_SHARE = 0.015  # of unchanged runs, as bench/gate_scorecard.py finds
 _STILL_LOW_P = 0.2  # earlier runs stop this one only if it is fairly low too

@@ -30,7 +30,8 @@ def state_of(shares: Values) -> str:
     if last:
         if max(before.values[-_TELLING_RUNS:]) == 0:
             return "fixed"
-        return "stable" if past_of(shares).is_steady(1) and min(shares) == 0 else "flaky"
+        has_slipped_once = shares.count(1) == len(shares) - 1 and streak >= _TELLING_RUNS
+        return "stable" if has_slipped_once else "flaky"
     was_steady = before.is_even(1) and before.mean > FLIP + EPSILON
     is_telling = streak >= _TELLING_RUNS and before.mean >= _USUALLY - EPSILON
     return "newly_broken" if was_steady or is_telling else "flaky"

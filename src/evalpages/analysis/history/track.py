@@ -51,7 +51,7 @@ class Track(Struct):
     def values_of(self, run: RunDigest) -> tuple[dict[str, float], list[str]]:
         """The run's values that lie on the scale, and the items whose values stray from it.
 
-        When many lie beyond its good end, they are neither: the scale has changed.
+        When many stray, the scale has changed, and only those past its bad end still count.
         """
         values = turned_values(run, self.measure)
         worst, width = worst_of(self.measure), self.measure.width
@@ -61,7 +61,9 @@ class Track(Struct):
         sound = {item: value for item, value in values.items() if lowest <= value <= highest}
         strays = [item for item in values if item not in sound]
         if len(strays) > max(1, _FEW_STRAYS * len(values)):
-            strays = [item for item in strays if values[item] < lowest]
+            return {
+                item: max(value, lowest) for item, value in values.items() if value <= highest
+            }, []
         return sound, strays
 
     def judged_values(self, trial: Trial) -> dict[str, float]:

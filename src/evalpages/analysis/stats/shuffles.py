@@ -9,7 +9,11 @@ from evalpages.analysis.stats.rates import sums_by_group
 
 Values = tuple[float, ...]
 
-_WEIGHT_FLOOR = 0.12  # so a steady item weighs about three times as much as a coin toss
+# An item weighs 1 / (floor + its variance). The first floor sees all items slip. The second hears
+# little but the steady ones, and so sees a few of them break among many flaky ones.
+_BROAD_FLOOR, _SHARP_FLOOR = 0.12, 0.03
+_SHARP_PENALTY = 3  # on the second p, which is another chance for a false alarm
+_WORTH_A_SECOND_LOOK = 0.3
 _NO_VARIANCE = 1e-12
 _TOGETHER_Z = 4  # independent items all but never seem to move together so clearly
 
@@ -22,13 +26,23 @@ def shuffle_test(
     It uses the exact first three moments of the shuffle, and so needs no random numbers. A `sign`
     of -1 tests for a rise. `inflation` widens the variance, for items that move together.
     """
+    counted = Counter(items)
+    p = _weighted_test(counted, width, sign, inflation, _BROAD_FLOOR)
+    if p < _WORTH_A_SECOND_LOOK:
+        p = min(p, _SHARP_PENALTY * _weighted_test(counted, width, sign, inflation, _SHARP_FLOOR))
+    return p
+
+
+def _weighted_test(
+    items: Counter[tuple[Values, Values]], width: float, sign: int, inflation: float, floor: float
+) -> float:
     loss = variance = third = 0.0
-    for (earlier, recent), alike in Counter(items).items():
+    for (earlier, recent), alike in items.items():
         values = [sign * value / width for value in earlier + recent]
         total, drawn, kept = len(values), len(recent), len(earlier)
         middle = median(values)
         nearest = sorted([(value - middle) ** 2 for value in values])[:kept]
-        weight = 1 / (_WEIGHT_FLOOR + fsum(nearest) / kept)
+        weight = 1 / (floor + fsum(nearest) / kept)
         mean = fsum(values) / total
         below = [weight * (mean - value) for value in values]
         share = drawn * kept / (total * (total - 1))
