@@ -126,7 +126,7 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
         return ["This run has no results."]
     fired = report.findings
     sentences = [reason(report, fired[0], quote)] if fired else []
-    sentences.append(measured(report))
+    sentences += [_other_fallen_scores(report, quote), measured(report)]
     sentences += _against_baseline(report, quote)
     if not fired and _has_rate_target(report):
         sentences.append(f"The rate meets the target of {target_text(report.settings.target)}.")
@@ -198,10 +198,23 @@ def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quot
 
 def _scores_told(report: Report) -> list[str]:
     """Those that the gate's own sentences speak of, which the comparison must not contradict."""
-    told = [finding.measure.label for finding in report.findings[:1] if finding.reason == "broke"]
+    told = _fallen_scores(report)
     if report.against_baseline:
         told += [change.measure.label for change in _overruled(report, report.against_baseline)]
     return told
+
+
+def _fallen_scores(report: Report) -> list[str]:
+    fallen = report.fallen_measures
+    return [measure.label for measure in report.summary.scores if measure.name in fallen]
+
+
+def _other_fallen_scores(report: Report, quote: Quote) -> str:
+    """By name alone: each has a finding of its own, with its figures."""
+    first = report.findings[0] if report.findings else None
+    told = first.measure.label if first and first.reason == "broke" else None
+    others = [name for name in _fallen_scores(report) if name != told]
+    return f"Also worse: {listed(others, quote)}." if others else ""
 
 
 def _overruled(report: Report, comparison: Comparison) -> list[Change]:

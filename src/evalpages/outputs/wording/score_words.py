@@ -184,6 +184,8 @@ def findings(comparison: Comparison, quote: Quote = str, told: Collection[str] =
         sentences.append("Neither score moved by more than noise.")
     elif calm and calm == len(changes):
         sentences.append(f"None of the {calm:,} scores moved by more than noise.")
+    elif calm and not moved and not comparison.test.n:
+        sentences.append("No other score moved by more than noise.")
     elif calm and not comparison.test.n:
         rest = "The other score" if calm == 1 else f"The other {calm:,} scores"
         sentences.append(f"{rest} moved no more than noise.")
