@@ -28,7 +28,7 @@ bench: .venv/installed-dev
 	$(BIN)/python bench/run.py
 
 schema: .venv/installed
-	$(BIN)/python -c "from evalpages.history.run_file import schema_text; print(schema_text(), end='')" > docs/run.schema.json
+	$(BIN)/python -c "from evalpages.store.run_file import schema_text; print(schema_text(), end='')" > docs/run.schema.json
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalpages.cli.console import Console
 from evalpages.cli.options import open_project
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.values import with_plain_keys

@@ -7,7 +7,7 @@ from pathlib import Path
 from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.history.digests.digesting import digest_run
+from evalpages.loading.digests.digesting import digest_run
 from evalpages.model.review import Review
 from evalpages.model.run import Run
 from evalpages.model.settings import Settings, SiteSettings

@@ -8,7 +8,7 @@ from histories import ROOT, results, run, write_runs
 from sites import cli, settings
 
 import evalpages
-from evalpages.history.run_file import schema_text
+from evalpages.store.run_file import schema_text
 
 
 def test_the_documented_example_runs(here):

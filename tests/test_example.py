@@ -11,7 +11,7 @@ from histories import ROOT
 import evalpages
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.history.loading import load_runs
+from evalpages.loading.loading import load_runs
 from evalpages.outputs.wording.decision_words import headline
 from evalpages.parsing.settings_file import load_settings
 

@@ -15,10 +15,11 @@ MAY_IMPORT = {
     "parsing": ["model"],
     "masking": ["model"],
     "readers": ["parsing", "masking"],
-    "history": ["readers"],
+    "loading": ["readers", "store"],
+    "store": ["loading"],  # `add` loads what it stores
     "analysis": ["model"],
     "outputs": ["analysis"],
-    "site": ["outputs", "history"],
+    "site": ["outputs", "loading"],
 }
 WAYS_IN = {"cli", "api", "mkdocs_plugin", "pytest_plugin", "__init__", "__main__"}
 MKDOCS_PACKAGES = {"mkdocs", "material"}
@@ -50,10 +51,10 @@ def part_of(module):
     return module.split("/")[0].removesuffix(".py")
 
 
-def within_reach(folder):
-    reached = {folder}
-    for lower in MAY_IMPORT[folder]:
-        reached |= within_reach(lower)
+def within_reach(folder, reached=frozenset()):
+    reached |= {folder}
+    for lower in set(MAY_IMPORT[folder]) - reached:
+        reached = within_reach(lower, reached)
     return reached
 
 
@@ -103,12 +104,12 @@ def test_the_check_sees_lazy_relative_and_roundabout_imports():
         "from evalpages import load\n"
         "def later():\n"
         "    import mkdocs.config\n"
-        "    from ..history import cache\n"
+        "    from ..store import cache\n"
     )
     assert forbidden_imports("outputs/as_text.py", source) == [
         "evalpages.load",
         "mkdocs.config",
-        "evalpages.history.cache",
+        "evalpages.store.cache",
     ]
 
 

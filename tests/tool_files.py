@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import evalpages
-from evalpages.history.diagnosis.attribution import explain
+from evalpages.loading.diagnosis.attribution import explain
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -10,7 +10,7 @@ import msgspec
 from evalpages.model.run import Run
 
 if TYPE_CHECKING:
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
 
 # A path as callers may give it.
 AnyPath = str | PathLike[str]
@@ -18,7 +18,7 @@ AnyPath = str | PathLike[str]
 
 def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[Run]:
     """The runs in a folder or file of any known format, oldest first, graded and masked."""
-    from evalpages.history.loading import load_runs
+    from evalpages.loading.loading import load_runs
 
     project = _project(runs, config)
     return load_runs(project.runs, project.settings)[1]
@@ -27,9 +27,9 @@ def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[
 def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str, Any]:
     """What `evalpages compare --format json` prints for the two runs."""
     from evalpages.analysis.compare.comparison import Comparison
-    from evalpages.history.digests.digesting import digest_run
-    from evalpages.history.grades.completing import complete
-    from evalpages.history.grades.grading import grade
+    from evalpages.loading.digests.digesting import digest_run
+    from evalpages.loading.grades.completing import complete
+    from evalpages.loading.grades.grading import grade
     from evalpages.masking.run_masking import mask_run
     from evalpages.outputs.as_json import comparison_data
 
@@ -67,11 +67,11 @@ def write_run(
     run: Run | Mapping[str, Any], path: AnyPath, *, config: AnyPath | None = None
 ) -> Path:
     """Check a run, mask it and write it as JSON. A different file is never overwritten."""
-    from evalpages.history.attachments.collecting import Collector
-    from evalpages.history.attachments.stored_files import put_inside
-    from evalpages.history.run_file import run_bytes, write_new
     from evalpages.masking.run_masking import mask_run
     from evalpages.model.errors import EvalpagesError, Problem
+    from evalpages.store.attachments.collecting import Collector
+    from evalpages.store.attachments.stored_files import put_inside
+    from evalpages.store.run_file import run_bytes, write_new
 
     if Path(path).suffix.lower() != ".json":
         raise EvalpagesError(Problem("a run is written as JSON; end the name in .json", str(path)))
@@ -100,7 +100,7 @@ def _checked(run: Run | Mapping[str, Any]) -> Run:
 def _project(
     runs: AnyPath | None, config: AnyPath | None, site_url: str | None = None
 ) -> "Project":
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
     from evalpages.parsing.settings_file import find_settings
 
     settings = Path(config) if config else find_settings(Path())

@@ -13,7 +13,7 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, get_plugin_logger
 
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.excerpts import printable
 from evalpages.parsing.settings_file import find_settings

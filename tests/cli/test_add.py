@@ -9,7 +9,7 @@ from histories import ROOT, results, run, write_runs
 from sites import cli, files_of, reports, settings
 
 import evalpages
-from evalpages.history.run_file import schema_text
+from evalpages.store.run_file import schema_text
 
 FORMAT_FOLDERS = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from sites import COMMAND
 
 from evalpages.cli.main import main
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 
 OWN_RUN = {"results": [{"id": "return-window", "passed": True, "criteria": {"Accuracy": 90}}]}
 

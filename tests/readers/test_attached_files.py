@@ -3,9 +3,9 @@
 import pytest
 from pictures import bare, data_uri, png
 
-from evalpages.history.attachments.contents import from_data
 from evalpages.readers import attached_files, chat
 from evalpages.readers.formats import inspect_trace
+from evalpages.store.attachments.contents import from_data
 
 IMAGE = png(8)
 

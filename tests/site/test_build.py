@@ -16,7 +16,7 @@ import pytest
 from histories import ROOT, results, run, write_runs
 from sites import COMMAND, Parsed, cli, files_holding, files_of, make_history, settings
 
-from evalpages.history import file_reading
+from evalpages.loading import file_reading
 from evalpages.site import jobs, size
 
 

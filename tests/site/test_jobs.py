@@ -8,7 +8,7 @@ from histories import ROOT, results, run, write_runs
 from pictures import data_uri, png
 from sites import Parsed
 
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.outputs.run_verdict import RunVerdict
 from evalpages.site import job_list, jobs, shell
 from evalpages.site.build import build_site, open_build

@@ -40,9 +40,9 @@ def accept(
     """Accept what was found in RUN, which is an id or `latest`."""
     from evalpages.analysis.history.timeline import Timeline
     from evalpages.analysis.report import Report
-    from evalpages.history.acceptances import write_acceptance
     from evalpages.model import addresses
     from evalpages.outputs.wording import accept_words, decision_words
+    from evalpages.store.acceptances import write_acceptance
 
     if not why.strip(". …"):
         raise EvalpagesError("--why needs your reason, in place of the dots")

@@ -10,7 +10,7 @@ from evalpages.analysis.report import Report
 from evalpages.cli import new_runs, options, run_selection
 from evalpages.cli.console import Console
 from evalpages.cli.gate_checks import check_order, check_settings
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import RunFacts

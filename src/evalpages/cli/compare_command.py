@@ -12,7 +12,7 @@ from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
     from evalpages.analysis.scales import Ranges
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
     from evalpages.model.digest import RunDigest
 
 

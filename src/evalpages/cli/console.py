@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evalpages.history.workers import Progress, no_progress
+from evalpages.loading.workers import Progress, no_progress
 
 if TYPE_CHECKING:
     from evalpages.masking.masker import Masker

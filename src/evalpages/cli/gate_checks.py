@@ -3,8 +3,8 @@
 from evalpages.analysis.gate import unmatched_settings
 from evalpages.analysis.history.line import Entry
 from evalpages.cli.console import Console
-from evalpages.history.ids_and_order.ordering import order_problems
-from evalpages.history.project import Project
+from evalpages.loading.ids_and_order.ordering import order_problems
+from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
 

@@ -17,7 +17,7 @@ from evalpages.cli import (
     streams,
 )
 from evalpages.cli.console import Console
-from evalpages.history.workers import OBJECTS_PER_COLLECTION
+from evalpages.loading.workers import OBJECTS_PER_COLLECTION
 from evalpages.model.errors import EvalpagesError
 
 BAD_INPUT = 2  # the status that click gives a wrong flag

@@ -10,7 +10,7 @@ from evalpages.cli.console import Console
 from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
     from evalpages.model.run import RunFacts
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -71,7 +71,7 @@ def open_project(
     site_url: str | None = None,
 ) -> "Project":
     """The project that the flags name. From here on, the console masks by its settings."""
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
     from evalpages.parsing.settings_file import find_settings
 
     columns = {}

@@ -8,7 +8,7 @@ import click
 from evalpages.cli.console import Console
 
 if TYPE_CHECKING:
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
 
 
 def link_base(console: Console, project: "Project") -> str | None:

@@ -11,7 +11,7 @@ from evalpages.cli.printing import link_base, print_json
 
 if TYPE_CHECKING:
     from evalpages.analysis.report import Report
-    from evalpages.history.project import Project
+    from evalpages.loading.project import Project
 
 
 @click.command()

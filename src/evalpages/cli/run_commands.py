@@ -37,7 +37,7 @@ def add(
     **flags: Any,
 ) -> None:
     """Store result files of any format as native runs."""
-    from evalpages.history.adding.storing import add_files
+    from evalpages.store.adding.storing import add_files
 
     project = options.open_project(console, runs, config, column)
     added, histories = add_files(project, list(files), options.stated_facts(**flags), merge)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from evalpages.history.adding.storing import add_files
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import FORMAT, RunFacts
 from evalpages.parsing.records import convert
@@ -19,6 +18,7 @@ from evalpages.pytest_plugin.outcomes import Try, result_of
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row, dig
 from evalpages.readers.formats import junit_dataset
+from evalpages.store.adding.storing import add_files
 
 _NEVER_ENDED = (
     "pytest started this run and has not stored its results: it is still running, was killed, or "

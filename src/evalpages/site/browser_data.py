@@ -13,7 +13,6 @@ from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import Report
 from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.summary import Summary
-from evalpages.history import result_store
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import LAYER_NAMES
@@ -22,6 +21,7 @@ from evalpages.outputs.wording.decision_words import STATE_NAMES
 from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.answer_data import pools
 from evalpages.site.score_data import group_numbers, score_numbers
+from evalpages.store import result_store
 
 _CHECKSUMS_PER_ITEM = 3  # of its input, its golden answer and its pass condition
 

@@ -9,11 +9,10 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct, structs
 
 from evalpages.analysis.gate import unmatched_settings
-from evalpages.history.cache import FOLDER_VARIABLE, Cache, writable_cache
-from evalpages.history.history import History
-from evalpages.history.loading import load_history
-from evalpages.history.project import Project
-from evalpages.history.workers import Progress, Stage, Workers, no_progress
+from evalpages.loading.history import History
+from evalpages.loading.loading import load_history
+from evalpages.loading.project import Project
+from evalpages.loading.workers import Progress, Stage, Workers, no_progress
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.number_formats import count, megabytes
@@ -24,6 +23,7 @@ from evalpages.site.shell import ShellsByDepth
 from evalpages.site.size import folder_size, size_warnings
 from evalpages.site.templates import Templates
 from evalpages.site.writer import write_site
+from evalpages.store.cache import FOLDER_VARIABLE, Cache, writable_cache
 
 _HEAVY_RESULTS = 1500  # fewer are written in less time than workers would save
 _CACHE_REMEDY = (

@@ -2,14 +2,14 @@
 
 from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.history.cache import Cache, key_for
-from evalpages.history.history import History
-from evalpages.history.project import Project
+from evalpages.loading.history import History
+from evalpages.loading.project import Project
 from evalpages.site import browser_data
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.packing import data_script
 from evalpages.site.retention import site_retention
 from evalpages.site.templates import Templates
+from evalpages.store.cache import Cache, key_for
 
 _VERSION_LENGTH = 8  # enough to tell one catalog from those that a browser may have cached
 

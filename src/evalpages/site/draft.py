@@ -9,11 +9,11 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from evalpages.analysis.gate.releases import RunVerdict
-from evalpages.history.cache import key_for
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.site.packing import data_script
 from evalpages.site.templates import Templates
+from evalpages.store.cache import key_for
 
 STATIC_ROWS = 100  # enough to read without JavaScript; the rest load on demand
 OLDER_RUN_ROWS = 25  # one page of a table: rows are most of what an older run still weighs

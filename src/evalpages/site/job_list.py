@@ -5,13 +5,13 @@ from itertools import zip_longest
 
 from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.history.line import Entry
-from evalpages.history.cache import code_version, key_for
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
 from evalpages.site import answer_data, browser_data
 from evalpages.site.context import BuildContext
 from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
 from evalpages.site.pages.comparison_page import stored_bases
+from evalpages.store.cache import code_version, key_for
 
 _ITEMS_PER_JOB = 25  # enough to repay a job's setup, and few enough to share out evenly
 _FILES_PER_JOB = 20  # a job holds its files in memory

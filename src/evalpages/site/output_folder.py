@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evalpages.history.discovery import SITE_MARKER
+from evalpages.loading.discovery import SITE_MARKER
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.site.own_files import names_in, own_files, record_own_files
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from evalpages.history.discovery import SITE_MARKER
+from evalpages.loading.discovery import SITE_MARKER
 
 _HEADING = "Built by evalpages. The next build replaces the files below, and keeps all others."
 

@@ -12,14 +12,14 @@ from evalpages.analysis.compare.leading_scores import worst_items
 from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.history import result_store
-from evalpages.history.attachments import stored_files
-from evalpages.history.cache import Cache
-from evalpages.history.withholding import withhold_result
 from evalpages.model.attempts import ERRORED, FAILED, SCORED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
 from evalpages.model.settings import Publish
+from evalpages.store import result_store
+from evalpages.store.attachments import stored_files
+from evalpages.store.cache import Cache
+from evalpages.store.withholding import withhold_result
 
 _WORST_KEPT = 5  # of each score: as many as a run's page lists
 

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from itertools import count, filterfalse, repeat
 from typing import Any
 
-from evalpages.history import result_store
-from evalpages.history.cache import Cache
 from evalpages.model import limits
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import without_colours
@@ -18,6 +16,8 @@ from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.layers import layer_name
 from evalpages.model.run import Result
 from evalpages.site.components.result_views import telling_attempt
+from evalpages.store import result_store
+from evalpages.store.cache import Cache
 
 # What an excerpt calls each text. The first one starts a failure.
 _FIELDS = (

@@ -12,7 +12,6 @@ import jinja2
 import jinja2.ext
 from markupsafe import Markup
 
-from evalpages.history.cache import key_for
 from evalpages.model import addresses, layers, measures, number_formats
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.settings import TEMPLATE_FOLDER
@@ -37,6 +36,7 @@ from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
 from evalpages.site.components.text_differences import where_it_differs
 from evalpages.site.quick_jinja import QuickEnvironment
+from evalpages.store.cache import key_for
 
 _PACKAGE = Path(__file__).parents[1]
 # The other scripts and styles build on `base`, and `start` runs them.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.history.issue_history import has_issues
-from evalpages.history.workers import Stage
+from evalpages.loading.workers import Stage
 from evalpages.model import addresses
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import Output

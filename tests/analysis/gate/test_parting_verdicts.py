@@ -1,9 +1,9 @@
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.history.cache import writable_cache
-from evalpages.history.loading import load_history
-from evalpages.history.workers import Workers
+from evalpages.loading.loading import load_history
+from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
+from evalpages.store.cache import writable_cache
 
 PARTED = "id,pass,correct\n" + "".join(f"q{n},1,{int(n > 30)}\n" for n in range(60))
 

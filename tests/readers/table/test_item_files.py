@@ -1,10 +1,10 @@
 from tool_files import notice_kinds, outcomes, save
 
 import evalpages
-from evalpages.history.cache import writable_cache
-from evalpages.history.loading import load_history
-from evalpages.history.workers import Workers
+from evalpages.loading.loading import load_history
+from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
+from evalpages.store.cache import writable_cache
 
 
 def save_items(folder, *ids):

@@ -3,10 +3,10 @@
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from evalpages.history.attachments import stored_files
 from evalpages.model import addresses, file_kinds, limits
 from evalpages.model.number_formats import megabytes
 from evalpages.model.run import Attachment
+from evalpages.store.attachments import stored_files
 
 # Addresses are written for an item's page. site_template/js/traces.js mends them for others.
 _ROOT = addresses.root_from(addresses.item("suite", "item"))

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from evalpages.history import result_store
-from evalpages.history.cache import Cache
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
+from evalpages.store import result_store
+from evalpages.store.cache import Cache
 
 _PASS_CONDITION = 2  # its place among the checksums of a definition
 

@@ -6,10 +6,7 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from evalpages.history import result_store
-from evalpages.history.cache import Cache, key_for
-from evalpages.history.digests.digesting import failed_attempt
-from evalpages.history.withholding import is_withheld
+from evalpages.loading.digests.digesting import failed_attempt
 from evalpages.model import addresses
 from evalpages.model.attempts import outcome_of
 from evalpages.model.digest import RunDigest
@@ -20,6 +17,9 @@ from evalpages.site.components.score_lines import ScoreLines, pass_marks
 from evalpages.site.packing import data_script
 from evalpages.site.retention import Retention, TrimmedResult
 from evalpages.site.templates import Templates
+from evalpages.store import result_store
+from evalpages.store.cache import Cache, key_for
+from evalpages.store.withholding import is_withheld
 
 _Given = tuple[str, str | None, str | None]  # an item, its input and its golden answer
 _GIVEN_CHARS = 60_000  # a file's worth: few files, yet each is quick to load for one item

@@ -10,8 +10,6 @@ from evalpages.analysis.compare.leading_scores import leading_scores, worst_item
 from evalpages.analysis.report import Report
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.slices import slice_positions
-from evalpages.history import result_store
-from evalpages.history.cache import Cache
 from evalpages.model import addresses
 from evalpages.model.excerpts import shorten
 from evalpages.model.measures.score import ScoreMeasure, score_value
@@ -22,6 +20,8 @@ from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.components.score_spread import ScoreSpread, score_spread
 from evalpages.site.draft import Draft, Table
+from evalpages.store import result_store
+from evalpages.store.cache import Cache
 
 _LISTED_ITEMS = 5  # enough to see a pattern; the failure browser ranks them all
 _SLICE_ROWS = 240  # for all scores together, which keeps a page with forty of them small

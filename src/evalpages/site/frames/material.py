@@ -12,7 +12,7 @@ from mkdocs.exceptions import MkDocsException
 from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files
 
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.site.frames.mkdocs_shells import ShellHooks
 from evalpages.site.frames.shared_scripts import share_scripts

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mkdocs.livereload import LiveReloadServer
 
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
 from evalpages.site.build import build_site
 from evalpages.site.frames.watching import Watcher

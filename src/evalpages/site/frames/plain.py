@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 from markupsafe import Markup
 from msgspec import structs
 
-from evalpages.history.cache import key_for
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.site import shell
 from evalpages.site.templates import Templates
+from evalpages.store.cache import key_for
 
 _VERSION_LENGTH = 10  # as in the names of the other assets
 _WHEN_DARK = "@media screen and (prefers-color-scheme: dark)"  # paper stays white

@@ -7,8 +7,7 @@ from evalpages.analysis.gate.releases import Release, ReleaseRun, Releases
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.history.cache import Cache
-from evalpages.history.project import Project
+from evalpages.loading.project import Project
 from evalpages.model.number_formats import count
 from evalpages.outputs.run_verdict import run_verdict
 from evalpages.outputs.wording import run_header
@@ -19,6 +18,7 @@ from evalpages.site.one_file.run_section import RunSection
 from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.retention import Retention, older_runs
 from evalpages.site.templates import Templates
+from evalpages.store.cache import Cache
 
 # These keep the file to a few megabytes, whatever the runs hold.
 _FULL_SECTIONS = 12

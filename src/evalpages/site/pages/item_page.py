@@ -8,9 +8,8 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.history import result_store
-from evalpages.history.input_files import input_files
-from evalpages.history.project import Project
+from evalpages.loading.input_files import input_files
+from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.attempts import item_outcome
 from evalpages.model.digest import RunDigest
@@ -22,6 +21,7 @@ from evalpages.site.components.item_standing import Standing, standing_of
 from evalpages.site.components.item_story import item_story
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.draft import STATIC_ROWS, Draft
+from evalpages.store import result_store
 
 # How the styles and site_template/js/item.js know an outcome.
 _LETTERS = {

@@ -1,7 +1,6 @@
 """A run's page: the report, and a table of all its items."""
 
 from evalpages.analysis.report import Report
-from evalpages.history.cache import Cache
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
 from evalpages.outputs.wording import decision_words, run_header
@@ -13,6 +12,7 @@ from evalpages.site.components.run_scores import RunScores
 from evalpages.site.components.run_tables import RunTables
 from evalpages.site.draft import Draft
 from evalpages.site.pages.comparison_page import ratio_table, stored_bases
+from evalpages.store.cache import Cache
 
 
 def draft_run_page(

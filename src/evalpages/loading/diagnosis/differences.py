@@ -1,0 +1,191 @@
+"""The first difference that matters between what an agent did and what was expected of it."""
+
+from typing import NamedTuple
+
+from evalpages.loading.diagnosis.arguments import Mismatch, mismatches, shown
+from evalpages.model.excerpts import shorten
+from evalpages.model.look_ups import is_look_up
+from evalpages.model.run import ExpectedCall, Result, Turn
+
+_ERROR_CHARS = 90  # leaves room for the call that it is about
+_AGENT_ROLES = ("assistant", "agent", "ai", "model")
+
+# How surely a difference explains a failure, the surest first. Within one, the earliest wins.
+_DID_WRONG, _LEFT_OUT, _NEVER_SAID, _RIGHT_CALL_FAILED, _SLIGHT = range(5)
+
+
+class Difference(NamedTuple):
+    """A sentence on what differed, and where in the trace to look."""
+
+    rank: int
+    turn: int
+    """Counted from 1; 0 when there is no trace."""
+    what: str
+
+    @property
+    def is_tools_fault(self) -> bool:
+        """The agent made the very call that was expected, and it returned an error."""
+        return self.rank == _RIGHT_CALL_FAILED
+
+
+class _Pair(NamedTuple):
+    turn: int
+    expected: ExpectedCall
+    mismatches: list[Mismatch]
+
+
+def first_difference(result: Result) -> Difference | None:
+    """None when nothing was expected, nothing differs, or too little was recorded to tell."""
+    found = _unsaid(result)
+    if result.expected_calls is not None and result.trace:
+        found += _call_differences(result.expected_calls, result.trace)
+    return min(found, key=lambda each: (each.rank, each.turn), default=None)
+
+
+def _call_differences(expected: list[ExpectedCall], trace: list[Turn]) -> list[Difference]:
+    succeeded = {}
+    errored = {}
+    for number, turn in enumerate(trace, 1):
+        if turn.tool and turn.error:
+            errored[number] = turn
+        elif turn.tool:
+            succeeded[number] = turn
+    waiting = list(expected)
+    found = []
+    pairs = _take_pairs(waiting, succeeded)
+    for pair in pairs:
+        if pair.mismatches:
+            found.append(_wrong_argument(pair))
+    for pair in _take_pairs(waiting, errored):
+        found.append(_failed_call(pair, trace[pair.turn - 1]))
+    for number, turn in succeeded.items():
+        if not is_look_up(turn.tool or ""):
+            found.append(_surplus_call(number, turn, pairs, waiting))
+    for call in waiting:
+        found.append(_missing_call(call, trace))
+    return found
+
+
+def _take_pairs(waiting: list[ExpectedCall], calls: dict[int, Turn]) -> list[_Pair]:
+    """Pair expected calls with those of the same tool, the most alike first, and remove both."""
+    candidates = []
+    for expected in waiting:
+        for number, turn in calls.items():
+            if turn.tool == expected.tool:
+                candidates.append(_Pair(number, expected, _mismatches(turn, expected)))
+    pairs = []
+    for pair in sorted(candidates, key=_unlikeness):
+        if pair.turn in calls and pair.expected in waiting:
+            del calls[pair.turn]
+            waiting.remove(pair.expected)
+            pairs.append(pair)
+    return pairs
+
+
+def _mismatches(turn: Turn, expected: ExpectedCall) -> list[Mismatch]:
+    """The gravest first. A trace that records no arguments shows no wrong one."""
+    if turn.arguments is None:
+        return []
+    return sorted(mismatches(turn.arguments, expected.arguments), key=lambda each: each.is_slight)
+
+
+def _unlikeness(pair: _Pair) -> tuple[bool, int, int, bool]:
+    grave = [each for each in pair.mismatches if not each.is_slight]
+    is_about_another_thing = _is_about_another_thing(pair.expected, grave)
+    accepts_any_call = not pair.expected.arguments
+    return is_about_another_thing, len(grave), len(pair.mismatches), accepts_any_call
+
+
+def _is_about_another_thing(expected: ExpectedCall, differing: list[Mismatch]) -> bool:
+    subject = _subject(expected.arguments)
+    return any(each.path == subject for each in differing)
+
+
+def _subject(arguments: object) -> str | None:
+    """The name of the first argument, which mostly says what a call is about."""
+    if not isinstance(arguments, dict) or not arguments:
+        return None
+    names: list[str] = list(arguments)
+    return names[0]
+
+
+def _call_words(tool: str | None, arguments: object) -> str:
+    subject = _subject(arguments)
+    if isinstance(arguments, dict) and subject:
+        return f"{tool} with {subject} {shown(arguments[subject])}"
+    return f"{tool}"
+
+
+def _wrong_argument(pair: _Pair) -> Difference:
+    first = pair.mismatches[0]
+    rank = _SLIGHT if first.is_slight else _DID_WRONG
+    return Difference(rank, pair.turn, f"Called {pair.expected.tool} {first.words()}.")
+
+
+def _failed_call(pair: _Pair, turn: Turn) -> Difference:
+    error = shorten(turn.error or "", _ERROR_CHARS).removeprefix("Error: ")
+    if pair.mismatches:
+        what = f"Called {turn.tool} {pair.mismatches[0].words()}. It failed: {error}"
+        return Difference(_DID_WRONG, pair.turn, what)
+    what = f"Called {turn.tool} as expected, but it failed: {error}"
+    return Difference(_RIGHT_CALL_FAILED, pair.turn, what)
+
+
+def _surplus_call(
+    number: int, turn: Turn, pairs: list[_Pair], missing: list[ExpectedCall]
+) -> Difference:
+    for pair in pairs:
+        differing = _mismatches(turn, pair.expected)
+        if pair.expected.tool != turn.tool or _is_about_another_thing(pair.expected, differing):
+            continue
+        if differing and number < pair.turn:  # a wrong call, which the agent tried to put right
+            return _wrong_argument(_Pair(number, pair.expected, differing))
+        what = f"Called {_call_words(turn.tool, turn.arguments)} once too often."
+        return Difference(_DID_WRONG, number, what)
+    what = f"Called {_call_words(turn.tool, turn.arguments)}, which was not expected"
+    if missing:
+        what += f", and never called {missing[0].tool}"
+    return Difference(_DID_WRONG, number, f"{what}.")
+
+
+def _missing_call(call: ExpectedCall, trace: list[Turn]) -> Difference:
+    what = f"Never called {_call_words(call.tool, call.arguments)}"
+    last = _last_act(trace)
+    if trace[last - 1].tool:
+        what += f"; it ended with {trace[last - 1].tool}"
+    return Difference(_LEFT_OUT, last, f"{what}.")
+
+
+def _unsaid(result: Result) -> list[Difference]:
+    if not result.must_say:
+        return []
+    replies = [result.output]
+    for turn in result.trace:
+        if _is_reply(turn):
+            replies.append(turn.content)
+    said = _comparable("\n".join(filter(None, replies)))
+    if not said and not result.trace:
+        return []
+    found = []
+    for text in result.must_say:
+        if _comparable(text) not in said:
+            what = f"Never said {shown(text)}."
+            found.append(Difference(_NEVER_SAID, _last_act(result.trace), what))
+    return found
+
+
+def _comparable(text: str) -> str:
+    """As tau-bench compares, so that 1,000 says 1000."""
+    return text.casefold().replace(",", "")
+
+
+def _is_reply(turn: Turn) -> bool:
+    return not turn.tool and (turn.role or "").lower() in _AGENT_ROLES
+
+
+def _last_act(trace: list[Turn]) -> int:
+    """What was never done has no turn of its own, so the place to look is where the agent ended."""
+    for number in range(len(trace), 0, -1):
+        if trace[number - 1].tool or _is_reply(trace[number - 1]):
+            return number
+    return len(trace)

@@ -1,0 +1,288 @@
+"""A graded run reduced to its digest."""
+
+import hashlib
+import unicodedata
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain
+from math import fsum
+from operator import attrgetter
+
+import msgspec
+
+from evalpages.loading.diagnosis.attribution import explain
+from evalpages.loading.digests.checksums import answer_checksums, grading_checksums
+from evalpages.loading.digests.score_columns import score_columns
+from evalpages.loading.digests.slice_values import slice_values
+from evalpages.loading.digests.turn_counting import turn_totals
+from evalpages.loading.grades.grading import attempts_by_item
+from evalpages.model import measures
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.digest import (
+    LENGTH_COLUMN,
+    CriterionTotal,
+    Extremes,
+    Judged,
+    Labels,
+    RunDigest,
+    Spending,
+    pack,
+)
+from evalpages.model.failure import Failure
+from evalpages.model.measures.cost import TOKEN_FIELDS
+from evalpages.model.natural_order import natural
+from evalpages.model.run import Result, Run, RunFacts
+from evalpages.model.settings import SuiteSettings
+
+
+def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
+    """The numbers of a graded run, with its items in natural order."""
+    grouped = attempts_by_item(run)
+    ids = tuple(sorted(grouped, key=natural))
+    items = [grouped[item] for item in ids]
+    facts = RunFacts(**{name: getattr(run, name) for name in RunFacts.__struct_fields__})
+    at_limit = {result.id for result in run.results if result.hit_limit}
+    summarised, rare_scores = score_columns(run, items, settings)
+    return RunDigest(
+        facts=facts,
+        content_hash=_content_hash(facts, items),
+        ids=ids,
+        attempts=tuple(map(_letters, items)),
+        labels=_all_labels(items, settings.slices),
+        definitions=_definitions(items),
+        answers=answer_checksums(items),
+        grading=grading_checksums(facts),
+        columns=_columns(items),
+        score_columns=summarised,
+        rare_scores=rare_scores,
+        groups=_groups(items),
+        extremes=_extremes(items),
+        estimated_items=_estimated_items(items),
+        spending=_spending(run.results),
+        at_limit=sorted(at_limit, key=natural),
+        criteria=_criteria(run),
+        failures=_failures(items, run, settings),
+        grader_errors=_grader_errors(run, settings),
+        judged=_judged(run.results),
+        swaps=list(filter(None, map(attrgetter("swap"), run.results))),
+        turns=turn_totals(items),
+    )
+
+
+def failed_attempt(attempts: list[Result]) -> Result | None:
+    """The first failed attempt, or the first error of an item that was never graded."""
+    first_error = None
+    has_passed = False
+    for result in attempts:
+        if result.passed is False:
+            return result
+        if result.passed:
+            has_passed = True
+        if result.error and first_error is None:
+            first_error = result
+    if has_passed:
+        return None
+    return first_error
+
+
+def _content_hash(facts: RunFacts, items: list[list[Result]]) -> str:
+    content = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(facts, added=None)))
+    for attempts in items:
+        content.update(msgspec.json.encode(attempts))
+    return content.hexdigest()
+
+
+def _letters(attempts: list[Result]) -> str:
+    return "".join(map(outcome_of, attempts))
+
+
+def _columns(items: list[list[Result]]) -> dict[str, bytes]:
+    columns = {LENGTH_COLUMN: pack(map(_first_graded_length, items))}
+    for measure in measures.MEASURES:
+        columns[measure.name] = pack(_means(items, measure.value_of))
+    # They let a recorded cost be compared with an estimate, so they matter only beside a cost.
+    costed = [result for result in chain.from_iterable(items) if result.cost_usd is not None]
+    if not any(map(attrgetter("model_uses"), costed)):
+        for name in TOKEN_FIELDS:
+            if any(map(attrgetter(name), costed)):
+                columns[name] = pack(_means(items, attrgetter(name)))
+    return columns
+
+
+def _means(
+    items: list[list[Result]], value_of: Callable[[Result], float | None]
+) -> Iterator[float | None]:
+    """Each item's mean over the attempts that recorded the measure."""
+    for attempts in items:
+        if len(attempts) == 1:  # the usual case, and much quicker
+            yield value_of(attempts[0])
+            continue
+        values = [value for value in map(value_of, attempts) if value is not None]
+        if values:
+            yield fsum(values) / len(values)
+        else:
+            yield None
+
+
+def _groups(items: list[list[Result]]) -> tuple[str | None, ...]:
+    groups = tuple([attempts[0].group for attempts in items])
+    return groups if any(groups) else ()
+
+
+def _all_labels(items: list[list[Result]], slice_keys: list[str]) -> tuple[Labels, ...]:
+    labels = tuple(map(_labels, items))
+    if not slice_keys:
+        return labels
+    sliced = []
+    for own, attempts in zip(labels, items, strict=True):
+        sliced.append(Labels(own.case_type, own.tags, slice_values(attempts[0], slice_keys)))
+    return tuple(sliced)
+
+
+def _extremes(items: list[list[Result]]) -> dict[str, Extremes]:
+    results = list(chain.from_iterable(items))
+    extremes = {}
+    for measure in measures.AMOUNTS:
+        values = list(map(measure.value_of, results))
+        recorded = [value for value in values if value is not None]
+        if recorded:
+            lowest, highest = min(recorded), max(recorded)
+            lowest_item = results[values.index(lowest)].id
+            highest_item = results[values.index(highest)].id
+            extremes[measure.name] = Extremes(lowest, lowest_item, highest, highest_item)
+    return extremes
+
+
+def _estimated_items(items: list[list[Result]]) -> bytes:
+    is_estimated = attrgetter("cost_estimated")
+    if not any(map(is_estimated, chain.from_iterable(items))):
+        return b""
+    return bytes(any(map(is_estimated, attempts)) for attempts in items)
+
+
+def _labels(attempts: list[Result]) -> Labels:
+    """The first case type that an attempt states, and the tags of them all."""
+    if len(attempts) == 1:
+        return Labels(attempts[0].case_type, tuple(attempts[0].tags))
+    case_type = None
+    tags = []
+    for result in attempts:
+        if result.case_type and case_type is None:
+            case_type = result.case_type
+        tags += result.tags
+    return Labels(case_type, tuple(dict.fromkeys(tags)))
+
+
+def _definitions(items: list[list[Result]]) -> bytes:
+    checksums = array("I")
+    for attempts in items:
+        first = attempts[0]
+        for text in (first.input, first.expected, first.pass_condition):
+            if text:
+                tidied = unicodedata.normalize("NFC", text).strip().replace("\r\n", "\n")
+                checksums.append(zlib.crc32(tidied.encode()) | 1)  # 0 means not recorded
+            else:
+                checksums.append(0)
+    return checksums.tobytes()
+
+
+def _failures(items: list[list[Result]], run: Run, settings: SuiteSettings) -> dict[str, Failure]:
+    failures = {}
+    for attempts in items:
+        failed = failed_attempt(attempts)
+        if not failed:
+            continue
+        failure = failures[failed.id] = explain(failed, settings.layer_rules, run.rubric)
+        for other in attempts:
+            if other is failed or outcome_of(other) not in (FAILED, ERRORED):
+                continue
+            layer = explain(other, settings.layer_rules, run.rubric).layer
+            if layer and layer != failure.layer and layer not in failure.other_layers:
+                failure.other_layers += (layer,)
+    return failures
+
+
+def _grader_errors(run: Run, settings: SuiteSettings) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for result in run.results:
+        is_errored = result.error and result.passed is None
+        if is_errored and explain(result, settings.layer_rules, run.rubric).layer == "verification":
+            counts[result.id] += 1
+    return dict(counts)
+
+
+def _judged(results: list[Result]) -> dict[str, Judged]:
+    """Each item's first answer that both a person and the judge graded."""
+    judged: dict[str, Judged] = {}
+    for result in results:
+        if result.human_passed is not None and result.passed is not None:
+            judged.setdefault(
+                result.id, Judged(result.human_passed, result.passed, _length(result))
+            )
+    return judged
+
+
+def _length(result: Result) -> int | None:
+    if result.output is None:
+        return None
+    return len(result.output)
+
+
+def _first_graded_length(attempts: list[Result]) -> int | None:
+    for result in attempts:
+        if result.passed is not None:
+            return _length(result)
+    return None
+
+
+def _spending(results: list[Result]) -> Spending:
+    spending = Spending()
+    costs = []
+    judge_costs = []
+    for result in results:
+        if result.cost_usd is not None:
+            costs.append(result.cost_usd)
+            if result.passed:
+                spending.passes += 1
+            if result.cost_estimated:
+                spending.estimated = True
+                spending.estimated_attempts += 1
+        if result.judge_cost_usd is not None:
+            judge_costs.append(result.judge_cost_usd)
+        elif result.judge_input_tokens or result.judge_output_tokens:
+            spending.judge_unpriced += 1
+        if result.input_tokens is not None:
+            spending.input_tokens = (spending.input_tokens or 0) + result.input_tokens
+        if result.output_tokens is not None:
+            spending.output_tokens = (spending.output_tokens or 0) + result.output_tokens
+        if result.input_tokens is not None or result.output_tokens is not None:
+            spending.attempts_with_tokens += 1
+    if costs:
+        spending.total_usd = fsum(costs)
+        spending.attempts = len(costs)
+    if judge_costs:
+        spending.judge_usd = fsum(judge_costs)
+        spending.judge_estimated = any(result.judge_cost_estimated for result in results)
+    return spending
+
+
+def _criteria(run: Run) -> list[CriterionTotal]:
+    """The rubric's criteria in its order, then any others that results name."""
+    possible = {}
+    awarded: dict[str, list[float]] = {}
+    if run.rubric:
+        for criterion in run.rubric.criteria:
+            possible[criterion.name] = criterion.points
+            awarded[criterion.name] = []
+    for result in run.results:
+        for name, points in result.criteria.items():
+            awarded.setdefault(name, []).append(points)
+    totals = []
+    for name, marks in awarded.items():
+        if marks:
+            mean = fsum(marks) / len(marks)
+            full_marks = marks.count(possible.get(name, 1))  # without a rubric, marks are out of 1
+            totals.append(CriterionTotal(name, possible.get(name), mean, len(marks), full_marks))
+    return totals

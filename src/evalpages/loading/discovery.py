@@ -1,0 +1,207 @@
+"""Which files under the runs folder may be runs, which are reviews, and which are neither."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from evalpages.loading import stray_files
+from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.file_kinds import STORE_FOLDER
+from evalpages.model.settings import Settings, path_matches
+from evalpages.parsing.documents import content_suffix
+from evalpages.parsing.form_kinds import FORM_SUFFIXES, GRADED_QUESTIONS, RESULTS, kind_of_file
+from evalpages.parsing.settings_file import DEFAULT_NAMES
+from evalpages.readers import plugins
+from evalpages.readers.interface import RESULT_SUFFIXES
+
+SITE_MARKER = "evalpages-site.txt"  # marks a built site: safe to replace, and never read as runs
+JOURNAL_NAME = ".evalpages-add.unfinished"  # there while `add` writes several files
+REVIEW_NAME = re.compile(r"(.+)\.review\.(ya?ml|json)", re.IGNORECASE)
+KNOWN_ISSUES_NAME = re.compile(r"known[-_ ]?issues\.(ya?ml|json)", re.IGNORECASE)
+# What systems and tools keep for themselves: lock files, checkpoints, caches and the like.
+_CLUTTER = re.compile(
+    r"(~\$|\.[_#~]|\.Trash|\.evalpages|\.temp_).*|__MACOSX|\..*cache(\.json)?"
+    r"|\.(git|github|hg|svn|dvc|venv|tox|vscode|idea|ipynb_checkpoints|snapshots?)"
+)
+_HIDDEN_RESULTS = (".deepeval", ".latest_test_run.json")  # where DeepEval keeps its results
+_OR_IGNORE = "or list it under `ignore` in the settings"
+_LONE_BACKUP = f"is named like a backup, but of no file here; rename it, delete it, {_OR_IGNORE}"
+_UNREAD = (
+    "seems to hold results, but is not read under this name; unpack it, "
+    f"save it as .csv, .json or .yml, {_OR_IGNORE}"
+)
+_NOT_AT_THE_TOP = f"is read only at the top of the runs folder; move it there, {_OR_IGNORE}"
+_UNFINISHED = (
+    "shows that an `evalpages add` has not finished, so runs may be missing; "
+    "if it was stopped, run it again"
+)
+DOUBTFUL = (
+    "has questions and results, but is passed over since it may be a log; start it with a "
+    f"'Report title:' line to have it read, {_OR_IGNORE}"
+)
+HIDDEN = f"holds results, but is hidden; take the dot from its name or its folder's, {_OR_IGNORE}"
+
+
+class Found(Struct):
+    """The files under a runs folder, by what they seem to be."""
+
+    root: Path
+    candidates: list[Path] = []
+    reviews: list[Path] = []
+    others: list[Path] = []
+    beside: list[Path] = []
+    """Forms that may apply to the candidates, but are not among `others`."""
+    doubtful: list[Path] = []
+    """Those of `others` that may be typed results or a log. With no other run, they are runs."""
+    backups: list[Path] = []
+    refused: dict[Path, str] = {}
+    """Files that will not be read though a run may be in them, each with what to do about it."""
+    hidden: set[Path] = set()
+    """The candidates that are read only to see that they hold no run."""
+
+
+def discover(runs: Path, settings: Settings) -> Found:
+    """Sort the files of a folder; for a single file, find the reviews beside it."""
+    if runs.is_file():
+        found = Found(runs.parent, candidates=[runs])
+        paths = sorted(runs.parent.iterdir())
+        for path in paths:
+            if REVIEW_NAME.fullmatch(path.name):
+                found.reviews.append(path)
+            elif _may_be_a_form(path, runs) and not stray_files.is_backup(path, set(paths)):
+                found.beside.append(path)
+        return found
+    if not runs.is_dir():
+        cause = "no such file or folder; name your results, or start with `evalpages init`"
+        raise EvalpagesError(Problem(cause, str(runs)))
+    found = Found(runs)
+    journal = runs / JOURNAL_NAME
+    was_adding = journal.exists()
+    paths = list(_walk(runs, runs, settings.site.ignore))
+    if was_adding or journal.exists():  # an `add` can start or end during the walk
+        found.refused[journal] = _UNFINISHED
+    all_paths = set(paths)
+    own_files = set(map(os.path.realpath, settings.files))
+    found.beside = [
+        path for path in paths if _may_be_a_form(path, runs) and os.path.realpath(path) in own_files
+    ]
+    for path in _each_file_once(paths, runs, settings):
+        if _is_hidden(path, runs):
+            _sort_hidden(path, found)
+        elif KNOWN_ISSUES_NAME.fullmatch(path.name):
+            if path.parent != runs:
+                found.refused[path] = _NOT_AT_THE_TOP
+        elif stray_files.is_backup(path, all_paths):
+            found.backups.append(path)
+        else:
+            _sort(path, found, settings)
+    if not set(found.candidates) - found.hidden:
+        found.candidates += found.doubtful
+        found.others = [path for path in found.others if path not in found.doubtful]
+        found.doubtful = []
+    return found
+
+
+def _may_be_a_form(path: Path, named: Path) -> bool:
+    is_clutter = path.name.startswith(".") or _CLUTTER.fullmatch(path.name)
+    return content_suffix(path) in FORM_SUFFIXES and path != named and not is_clutter
+
+
+def _sort(path: Path, found: Found, settings: Settings) -> None:
+    has_stated_format = settings.source_rule(_relative(path, found.root)).format
+    if REVIEW_NAME.fullmatch(path.name):
+        found.reviews.append(path)
+    elif stray_files.has_backup_ending(path) and stray_files.seems_to_hold_results(path):
+        found.refused[path] = _LONE_BACKUP
+    elif _may_be_read(path) or has_stated_format:
+        found.candidates.append(path)
+    else:
+        _sort_foreign(path, found)
+
+
+def _sort_foreign(path: Path, found: Found) -> None:
+    """A file that none of our own readers opens."""
+    kind = kind_of_file(path)
+    if kind == GRADED_QUESTIONS:
+        found.doubtful.append(path)
+    if kind:
+        found.others.append(path)
+        return
+    try:
+        is_taken = any(plugin.takes(path) for plugin in plugins.installed())
+    except EvalpagesError as error:
+        found.refused[path] = f"may hold results, but {error}"
+        return
+    if is_taken:
+        found.candidates.append(path)
+    elif stray_files.seems_to_hold_results(path):
+        found.refused[path] = _UNREAD
+    else:
+        found.others.append(path)
+
+
+def _sort_hidden(path: Path, found: Found) -> None:
+    is_a_leftover = stray_files.has_backup_ending(path) or REVIEW_NAME.fullmatch(path.name)
+    if not is_a_leftover and _may_be_read(path):
+        found.candidates.append(path)
+        found.hidden.add(path)
+
+
+def _may_be_read(path: Path) -> bool:
+    if content_suffix(path) in RESULT_SUFFIXES:
+        return True
+    return stray_files.starts_like_data(path) or kind_of_file(path) == RESULTS
+
+
+def _is_hidden(path: Path, root: Path) -> bool:
+    parts = path.relative_to(root).parts
+    return any(part.startswith(".") and part not in _HIDDEN_RESULTS for part in parts)
+
+
+def _each_file_once(paths: list[Path], root: Path, settings: Settings) -> list[Path]:
+    """Without the settings' own files, and without links to files that are there anyway."""
+    own_files = {os.path.realpath(file) for file in settings.files}
+    real_root = root.resolve()
+    names_by_file: dict[str, list[Path]] = {}
+    for path in paths:
+        file = os.path.realpath(path)
+        if path.name not in DEFAULT_NAMES and file not in own_files:
+            names_by_file.setdefault(file, []).append(path)
+
+    def worth(name: Path) -> tuple[bool, bool, bool]:
+        """Of two links to a file elsewhere, `r4.json` says more than `latest.json`."""
+        relative = name.relative_to(root)
+        is_the_file = os.path.realpath(name) == str(real_root / relative)
+        return not _is_hidden(name, root), is_the_file, bool(re.search(r"\d", str(relative)))
+
+    chosen = []
+    for names in names_by_file.values():
+        chosen.append(max(names, key=worth) if len(names) > 1 else names[0])
+    return sorted(chosen)
+
+
+def _walk(folder: Path, root: Path, ignore: list[str]) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if _CLUTTER.fullmatch(path.name) or path.name == STORE_FOLDER:
+            continue
+        if any(path_matches(_relative(path, root), pattern) for pattern in ignore):
+            continue
+        if not path.is_dir():
+            yield path
+        elif not (path / SITE_MARKER).exists() and not _leads_back(path):
+            yield from _walk(path, root, ignore)
+
+
+def _leads_back(folder: Path) -> bool:
+    """Whether it is a link to a folder above it, which would be walked for ever."""
+    if not folder.is_symlink():
+        return False
+    target = folder.resolve()
+    return any(parent.resolve().is_relative_to(target) for parent in folder.absolute().parents)
+
+
+def _relative(path: Path, root: Path) -> PurePosixPath:
+    return PurePosixPath(path.relative_to(root).as_posix())

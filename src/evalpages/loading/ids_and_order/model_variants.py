@@ -1,0 +1,130 @@
+"""A variant for each model, in a line whose models run side by side.
+
+A run may state its model and no variant. While each model replaces the last, that is one line.
+Where they run side by side, the last to finish would hide the others, so each gets a variant, as
+in a table. Only the history shows which it is, so this is settled on reading and never stored.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import timedelta
+from itertools import combinations, groupby, pairwise
+
+from evalpages.loading.ids_and_order.occasions import are_close, state_one_occasion, time_between
+from evalpages.loading.ids_and_order.ordering import in_order
+from evalpages.model.digest import RunDigest
+from evalpages.model.settings import SiteSettings
+
+LineName = tuple[str, str | None]
+"""A suite and a variant, as the runs' files give them."""
+
+_TAKING_TURNS = 4  # A, B, A is a rollback. With A, B, A, B, each has come back
+
+
+def model_variant(run: RunDigest) -> str | None:
+    """The variant that a run has once its line is split by model."""
+    return " ".join(filter(None, (run.facts.model, run.facts.variant))) or None
+
+
+def split_by_model(
+    runs: list[RunDigest], site: SiteSettings
+) -> tuple[list[RunDigest], set[LineName]]:
+    """The ordered runs with models that run side by side parted, and the lines that were split."""
+    lines: dict[LineName, list[RunDigest]] = defaultdict(list)
+    for run in runs:
+        settings = site.suites.get(run.suite, site)
+        is_left_whole = settings.variants == "merge" or settings.is_retired(run.facts.variant)
+        if run.facts.model and not is_left_whole:
+            lines[run.suite, run.facts.variant].append(run)
+    split_lines = set()
+    for name, line in lines.items():
+        # A branch may try any model, and must not change the main line.
+        main_line = [run for run in line if not site.side_branch(run.facts.branch)]
+        models = _side_by_side(main_line)
+        if not models:
+            continue
+        split_lines.add(name)
+        # Models that were replaced before then keep their line, and their reports.
+        first = next(run for run in main_line if run.facts.model in models)
+        for run in line[line.index(first) :]:
+            _give_variant(run)
+    if split_lines:
+        runs = in_order(runs, site)  # runs that tied in one line no longer do
+    return runs, split_lines
+
+
+def join_split_lines(runs: Iterable[RunDigest], split_lines: Collection[LineName]) -> None:
+    """Give runs from outside the history the variants that they would have in it."""
+    for run in runs:
+        if run.facts.model and (run.suite, run.facts.variant) in split_lines:
+            _give_variant(run)
+
+
+def _give_variant(run: RunDigest) -> None:
+    run.facts.variant = model_variant(run)
+    run.facts.variant_derived = True
+
+
+def _side_by_side(line: Sequence[RunDigest]) -> set[str | None]:
+    """The models of a line that ran beside another, and did not simply replace it."""
+    places = defaultdict(list)
+    for place, run in enumerate(line):
+        places[run.facts.model].append(place)
+    models = _opening_models(line) | _tied_models(line)
+    for earlier, later in combinations(places, 2):
+        if places[earlier][-1] < places[later][0]:
+            continue  # the earlier one never came back
+        runs = [line[place] for place in sorted(places[earlier] + places[later])]
+        if _take_turns(runs) or _swap_places(runs):
+            models.update((earlier, later))
+    return models
+
+
+def _opening_models(line: Sequence[RunDigest]) -> set[str | None]:
+    """The models with which a line began on one occasion, unless the first was then dropped."""
+    models: set[str | None] = set()
+    for run in line:
+        if run.facts.model in models or not state_one_occasion(line[0], run):
+            break
+        models.add(run.facts.model)
+    if len(models) < 2:
+        return set()
+    later_models = {run.facts.model for run in line[len(models) :]}
+    if later_models and line[0].facts.model not in later_models:
+        return set()
+    return models
+
+
+def _tied_models(line: Sequence[RunDigest]) -> set[str | None]:
+    """Models of one occasion whose runs have no order, so that neither replaced the other."""
+    models: set[str | None] = set()
+    unordered = [run for run in line if not run.is_ordered]
+    for one, other in combinations(unordered, 2):
+        if one.facts.model != other.facts.model and state_one_occasion(one, other):
+            models.update((one.facts.model, other.facts.model))
+    return models
+
+
+def _take_turns(runs: Sequence[RunDigest]) -> bool:
+    """Whether each of two models has come back after the other."""
+    turns = list(groupby(run.facts.model for run in runs if run.is_ordered))
+    return len(turns) >= _TAKING_TURNS
+
+
+def _swap_places(runs: Sequence[RunDigest]) -> bool:
+    """Whether two models shared two occasions, as A, B and then B, A. Jobs finish in any order."""
+    changes = []
+    for one, other in pairwise(runs):
+        if one.facts.model != other.facts.model:
+            changes.append((one, other))
+    for (first, second), (third, fourth) in pairwise(changes):
+        if second is third or state_one_occasion(second, third):
+            continue  # a try and its rollback
+        pace = time_between(second, third)
+        if _are_together(first, second, pace) and _are_together(third, fourth, pace):
+            return True
+    return False
+
+
+def _are_together(one: RunDigest, other: RunDigest, pace: timedelta | None) -> bool:
+    return state_one_occasion(one, other) or are_close(one, other, pace)

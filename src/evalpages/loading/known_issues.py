@@ -1,0 +1,144 @@
+"""`known-issues.yml`: read from the top of the runs folder, and laid over each run's failures."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from evalpages.loading.diagnosis.matching import is_matched
+from evalpages.loading.discovery import KNOWN_ISSUES_NAME
+from evalpages.masking.masker import Masker
+from evalpages.model.digest import RunDigest
+from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.failure import Failure
+from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.known_issue import KnownIssue
+from evalpages.model.settings import Settings
+from evalpages.parsing import values
+from evalpages.parsing.documents import parse_data, read_text
+from evalpages.parsing.findings import Findings
+from evalpages.parsing.records import record_reader
+
+_LIST_KEYS = ("issues", "known_issues")  # under which people put the list unasked
+
+
+class KnownIssues(Struct):
+    """What the file says, or what is wrong with it."""
+
+    issues: list[KnownIssue] = []
+    problems: list[Problem] = []
+    masked: dict[Path, dict[str, int]] = {}
+
+    @property
+    def patterns(self) -> list[str]:
+        """All that reading a run depends on, so a new title or owner has no run read again."""
+        return sorted({issue.match for issue in self.issues if issue.match})
+
+
+def read_known_issues(runs: Path, settings: Settings) -> KnownIssues:
+    """Those at the top of the runs folder, or beside a single file. Bad input raises nothing."""
+    folder = runs.parent if runs.is_file() else runs
+    paths = sorted(path for path in folder.glob("[Kk]*") if KNOWN_ISSUES_NAME.fullmatch(path.name))
+    if not paths:
+        return KnownIssues()
+    path, *others = paths
+    masker = Masker(settings.site.redact)
+    try:
+        if others:
+            raise EvalpagesError(f"lies beside {others[0].name}; keep all known issues in one file")
+        issues = _issues_in(read_text(path, settings.site.encoding), path.suffix.lower())
+    except EvalpagesError as error:
+        return KnownIssues(problems=error.in_file(path).problems)
+    for issue in issues:
+        _mask(issue, masker)
+    known = KnownIssues(issues)
+    if masker.counts:
+        known.masked[path] = dict(masker.counts)
+    return known
+
+
+def _issues_in(text: str, suffix: str) -> list[KnownIssue]:
+    if not text.strip():
+        return []
+    findings = Findings()
+    issues = []
+    for number, entry in enumerate(_entries(parse_data(text, suffix)), 1):
+        place = f"issue {number}"
+        problems_before = len(findings.problems)
+        issue = record_reader(KnownIssue)(entry, place, findings)
+        if len(findings.problems) > problems_before:
+            continue
+        if not (issue.match or issue.items or issue.tags):
+            findings.add(place, "does not say which failures it is; give it match, items or tags")
+        issues.append(issue)
+    findings.raise_problems()
+    return issues
+
+
+def _entries(data: Any) -> list[Any]:
+    if isinstance(data, dict) and len(data) == 1:
+        [(key, inner)] = data.items()
+        if values.key_of(str(key)) in _LIST_KEYS:
+            data = inner
+    if not isinstance(data, list):
+        data = [data]
+    return [entry for entry in data if entry is not None]
+
+
+def _mask(issue: KnownIssue, masker: Masker) -> None:
+    """Names are masked as the runs' are, so that they still meet."""
+    issue.title = masker.text(issue.title, "title")
+    issue.owner = masker.data(issue.owner, "owner")
+    issue.url = masker.data(issue.url, "url")
+    issue.items = masker.data(issue.items, "id")
+    issue.items += list(map(hidden_id, issue.items))  # where text is withheld, an id may be
+    issue.tags = masker.data(issue.tags, "tags")
+    issue.suite = masker.data(issue.suite, "suite")
+    issue.variant = masker.data(issue.variant, "variant")
+
+
+def label_failures(run: RunDigest, known: KnownIssues) -> None:
+    """Give each failure the first issue that it meets and that has not expired."""
+    patterns = known.patterns
+    for position, issue in enumerate(known.issues):
+        if not _is_about(issue, run):
+            continue
+        pattern = patterns.index(issue.match) if issue.match else None
+        for item in _named_failures(issue, run):
+            failure = run.failures[item]
+            if pattern is not None and not _has_pattern(failure, pattern, patterns[pattern]):
+                continue
+            failure.issues += (position,)
+            if failure.known is None and not issue.has_expired_by(run.facts.date):
+                failure.known = issue
+                failure.adopt_layer(issue.layer, "in the known issue")
+
+
+def _is_about(issue: KnownIssue, run: RunDigest) -> bool:
+    if issue.suite and run.suite not in issue.suite:
+        return False
+    return not issue.variant or (run.facts.variant or "default") in issue.variant
+
+
+def _named_failures(issue: KnownIssue, run: RunDigest) -> list[str]:
+    items = list(run.failures)
+    if issue.items:
+        items = [item for item in dict.fromkeys(issue.items) if item in run.failures]
+    if not issue.tags:
+        return items
+    wanted = set(map(str.casefold, issue.tags))
+    tagged = []
+    for item in items:
+        labels = run.labels[run.positions[item]]
+        if not wanted.isdisjoint(map(str.casefold, (*labels.tags, labels.case_type or ""))):
+            tagged.append(item)
+    return tagged
+
+
+def _has_pattern(failure: Failure, position: int, pattern: str) -> bool:
+    """The run's own text was searched when it was read, and a review's words came later."""
+    if position in failure.patterns:
+        return True
+    if failure.note and failure.note.what_went_wrong:
+        return is_matched(pattern, [failure.note.what_went_wrong])
+    return False

@@ -1,0 +1,1 @@
+"""What evalpages keeps and gives out: stored runs, attachments, reviews and the cache."""

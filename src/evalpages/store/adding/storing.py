@@ -1,0 +1,249 @@
+"""`evalpages add`: result files stored as run files, with their reviews, all or none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+import yaml
+from filelock import SoftFileLock
+from msgspec import Struct, structs
+
+from evalpages.loading.discovery import discover
+from evalpages.loading.history import History
+from evalpages.loading.ids_and_order.model_variants import split_by_model
+from evalpages.loading.ids_and_order.ordering import in_order, require_order
+from evalpages.loading.ids_and_order.run_ids import name_in_id, with_suite
+from evalpages.loading.project import Project
+from evalpages.model import addresses
+from evalpages.model.digest import RunDigest
+from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.review import Review
+from evalpages.model.run import RunFacts
+from evalpages.store.adding import journal, recognising, shards
+from evalpages.store.adding.git_facts import read_checkout, take_facts
+from evalpages.store.adding.incoming import Incoming, read_incoming
+from evalpages.store.attachments import stored_files
+from evalpages.store.cache import key_for
+from evalpages.store.run_file import run_bytes
+
+# With its date and hash, a made-up id stays within 64 characters.
+_ID_HASH_CHARS = 8
+# In the runs folder, which is all that two commands are sure to share. It goes when they end.
+_LOCK_NAME = ".evalpages-add.lock"
+# Far longer than storing takes, so only a lock left by another machine runs it out.
+_LOCK_SECONDS = 600
+# The least by which two dates can differ.
+_TICK = timedelta(microseconds=1)
+
+
+class Added(Struct):
+    """Where a run is stored, and whether this call put it there."""
+
+    id: str
+    path: Path
+    is_new: bool
+    shards: list[Path] = []
+    overlaps: list[str] = []
+
+
+def add_files(
+    project: Project, files: list[Path], stated: RunFacts, merge: bool = False
+) -> tuple[list[Added], list[History]]:
+    """Store the files' runs. After an error, the runs folder is as it was."""
+    project.require_variables()
+    incoming, histories = read_incoming(project, files, stated)
+    checkout = read_checkout()
+    checkout.facts = project.masker.data(checkout.facts)
+    with _locked(project.runs):
+        journal.finish_writing(project.runs)
+        stored = project.readable_runs()
+        incoming = _whole_runs(incoming, stored, project, merge)
+        if stated.id:
+            _give_id(incoming, project.masker.identity(stated.id))
+        incoming = _oldest_first(incoming, project)
+        for each in incoming:
+            written = max(part.file.stat().st_mtime for part in each.parts)
+            take_facts(each.run, checkout, datetime.fromtimestamp(written, UTC))
+        added, contents = _plan(incoming, stored, project)
+        with journal.written_together(contents, project.runs):
+            _check_readable([each for each in added if each.is_new], project)
+    return added, histories
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with SoftFileLock(folder / _LOCK_NAME, timeout=_LOCK_SECONDS):
+        yield
+
+
+def _whole_runs(
+    incoming: list[Incoming], stored: list[RunDigest], project: Project, merge: bool
+) -> list[Incoming]:
+    if merge:
+        return shards.join_all(incoming, project.settings)
+    runs = []
+    for each in shards.join_evident(incoming, project.settings):
+        # Shards that were stored one by one would be there twice.
+        known = recognising.stored_copies(each.shards, stored, project)
+        if each.shards and len(set(known.values())) == len(each.shards):
+            runs += each.shards
+        else:
+            runs.append(each)
+    return runs
+
+
+def _give_id(incoming: list[Incoming], run_id: str) -> None:
+    if len(incoming) > len({each.digest.suite for each in incoming}):
+        raise EvalpagesError(f"--id names one run of a suite, but there are {len(incoming)}")
+    for each in incoming:
+        each.run.id = each.digest.facts.id = run_id
+        each.digest.id_source = "stated"
+
+
+def _oldest_first(incoming: list[Incoming], project: Project) -> list[Incoming]:
+    by_digest = {}
+    for each in incoming:
+        as_named = structs.replace(each.digest, file=each.file.as_posix())
+        as_named.facts = structs.replace(each.digest.facts)
+        by_digest[as_named] = each
+    site = project.settings.site
+    digests, _ = split_by_model(in_order(list(by_digest), site), site)
+    require_order(digests)
+    ordered = []
+    for digest in digests:
+        each = by_digest[digest]
+        each.run.date = each.run.date or digest.facts.date
+        ordered.append(each)
+    return ordered
+
+
+def _plan(
+    incoming: list[Incoming], stored: list[RunDigest], project: Project
+) -> tuple[list[Added], dict[Path, bytes]]:
+    """What becomes of each run, and the files to write. No run is ever there without its review."""
+    copies = recognising.stored_copies(incoming, stored, project)
+    stored_by_id = {run.id: run for run in stored}
+    new_by_id: dict[str, Incoming] = {}
+    added = []
+    contents: dict[Path, bytes] = {}
+    run_files: dict[Path, bytes] = {}
+    for each, now in zip(incoming, _moments(incoming, stored), strict=True):
+        same = copies.get(each)
+        if same:
+            outcome = Added(same.id, project.runs / same.file, is_new=False)
+        else:
+            run_id = _fill_in(each, now, stored_by_id)
+            if each.digest.id_source != "path":
+                holders = [*stored, *(other.digest for other in new_by_id.values())]
+                run_id = each.run.id = each.digest.facts.id = _id_among(each.digest, holders)
+            if run_id in stored_by_id:
+                raise _id_taken(each, project.runs / stored_by_id[run_id].file)
+            first = new_by_id.setdefault(run_id, each)
+            if first.digest.content_hash != each.digest.content_hash:
+                raise _id_taken(each, first.file)
+            outcome = Added(
+                run_id, project.runs / f"{addresses.run_slug(run_id)}.json", is_new=True
+            )
+            outcome.shards = [shard.file for shard in each.shards]
+            outcome.overlaps = shards.overlaps(each.shards)
+            contents |= stored_files.move_out(each.run.results, project.runs)
+            # Under the name that it ran by, which shows whether a former name still runs.
+            as_run = structs.replace(each.run, suite=each.digest.former_suite or each.run.suite)
+            run_files.setdefault(outcome.path, run_bytes(as_run))
+        if outcome not in added:
+            added.append(outcome)
+        if _has_new_review(each, same):
+            path = project.runs / f"{addresses.run_slug(outcome.id)}.review.yml"
+            contents[path] = _review_bytes(each.digest.review)
+    return added, contents | run_files
+
+
+def _moments(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[datetime]:
+    """When each is added: after all stored runs whatever the clock says, and variants at once."""
+    now = datetime.now(UTC)
+    for run in stored:
+        if run.facts.added:
+            now = max(now, run.facts.added + _TICK)
+    current_file = None
+    lines_at_this_moment: set[tuple[str | None, str | None]] = set()
+    for each in incoming:
+        line = (each.run.suite, each.run.variant)
+        if each.file != current_file or line in lines_at_this_moment:
+            now += _TICK
+            lines_at_this_moment.clear()
+        current_file = each.file
+        lines_at_this_moment.add(line)
+        yield now
+
+
+def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest]) -> str:
+    """Give a new run what only `add` knows, and return its id."""
+    run = each.run
+    # A run that comes from another store stays graded or ungraded, as it was there.
+    if not run.fingerprint:
+        run.fingerprint = recognising.fingerprint(each)
+        run.origin = recognising.origin(each)
+        run.graded_on_reading = True
+    run.date = run.date or now
+    run.added = run.added or now
+    if each.digest.id_source != "path":
+        return each.digest.id
+    name = name_in_id(run)
+    key = key_for(run.fingerprint, run.commit)
+    while True:
+        run.id = "-".join(filter(None, (f"{run.date:%Y-%m-%d}", name, key[:_ID_HASH_CHARS])))
+        if run.id not in stored_by_id:
+            return run.id
+        key = key_for(key)  # the same results came earlier that day
+
+
+def _id_among(run: RunDigest, holders: list[RunDigest]) -> str:
+    """A stored run keeps its id and its links, even against a run with an earlier date."""
+    for holder in holders:
+        if holder.suite == run.suite and holder.own_id == run.own_id:
+            return holder.id  # for the caller to refuse
+    if any(holder.id == run.id for holder in holders):
+        return with_suite(run.id, run.suite)
+    return run.id
+
+
+def _id_taken(each: Incoming, holder: Path) -> EvalpagesError:
+    cause = f"its id {each.run.id!r} belongs to a different run in {holder}; give another with --id"
+    return EvalpagesError(Problem(cause, str(each.file)))
+
+
+def _has_new_review(each: Incoming, same: RunDigest | None) -> bool:
+    review = each.digest.review
+    if review == Review():
+        return False
+    if same is None or same.review == Review():
+        return True
+    if same.review != review:
+        cause = (
+            f"its review differs from the stored review of {same.id}; "
+            "make them agree, or remove the one that is out of date"
+        )
+        raise EvalpagesError(Problem(cause, str(each.file)))
+    return False
+
+
+def _review_bytes(review: Review) -> bytes:
+    data = msgspec.to_builtins(review)
+    return yaml.safe_dump(data, allow_unicode=True, sort_keys=False).encode()
+
+
+def _check_readable(new: list[Added], project: Project) -> None:
+    """A file's name can make it a review, or bring it under `ignore` or `sources`."""
+    if not new:
+        return
+    candidates = discover(project.runs, project.settings).candidates
+    for each in new:
+        cause = f"the id {each.id!r} would be stored as {each.path}, which"
+        if each.path not in candidates:
+            raise EvalpagesError(f"{cause} is not read as a run; give another with --id")
+        problems = project.read(each.path).problems
+        if problems:
+            raise EvalpagesError(f"{cause} could not be read again:", *problems)

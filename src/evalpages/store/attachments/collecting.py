@@ -1,0 +1,86 @@
+"""A run's attachments, read and checked. Afterwards each names a stored file, or says why not."""
+
+import glob
+from pathlib import PureWindowsPath
+
+from evalpages.masking.masker import Masker
+from evalpages.model import file_kinds
+from evalpages.model.run import Attachment, Result, Run
+from evalpages.readers.interface import Source
+from evalpages.store.attachments import contents, embedded, named_files
+from evalpages.store.attachments.named_files import RefusedError
+from evalpages.store.hidden_names import public_id
+
+_WEB = ("http://", "https://")
+
+
+class Collector:
+    """Gathers the attachments of one file's runs. Without a source, it leaves paths alone."""
+
+    def __init__(self, masker: Masker, source: Source | None = None) -> None:
+        self.masker = masker
+        self.source = source
+        self.files: dict[str, bytes] = {}
+        """The content of each file, by its stored name."""
+        self.states: dict[str, str] = {}
+        """What each path led to, so that a change renews the cache."""
+        self.refusals: list[str] = []
+        self._names_by_path: dict[str, str] = {}
+
+    def collect(self, run: Run) -> None:
+        """Before masking, which would take base64 for secrets."""
+        for result in run.results:
+            if embedded.may_have_files(result):
+                embedded.take_out_files(result, self.masker)
+                for attachment in contents.every_attachment([result]):
+                    self._take(attachment, result)
+
+    def _take(self, attachment: Attachment, result: Result) -> None:
+        if attachment.path and attachment.path.lower().startswith(_WEB):
+            attachment.url, attachment.path = attachment.path, None
+        written = attachment.path or attachment.url
+        if attachment.path and not file_kinds.STORED_PATH.fullmatch(attachment.path):
+            attachment.name = attachment.name or PureWindowsPath(attachment.path).name
+        try:
+            self._store(attachment)
+        except RefusedError as error:
+            called = written or attachment.name or "data"
+            self._refuse(called, result, error)
+            attachment.path = attachment.data = attachment.url = attachment.size = None
+            attachment.left_out = str(error)
+
+    def _refuse(self, called: str, result: Result, error: RefusedError) -> None:
+        """A CI job's log is as public as the site, so a warning withholds what the site does."""
+        which = f"the attachment {called!r} of item {result.id!r}"
+        if self.source and self.source.settings.site.publish.text != "all":
+            which = f"an attachment of item {public_id(result)!r}"
+        self.refusals.append(f"{which} {error}")
+
+    def _store(self, attachment: Attachment) -> None:
+        if attachment.url and not attachment.url.lower().startswith(_WEB):
+            raise RefusedError("has an address that is not http or https")
+        if attachment.data:
+            name = self._keep(contents.from_data(attachment.data))
+        elif attachment.path and self.source:
+            name = self._keep_named(attachment.path, self.source)
+        else:
+            attachment.size = None
+            return
+        attachment.path = f"{file_kinds.STORE_FOLDER}/{name}"
+        attachment.size = len(self.files[name])
+        attachment.data = attachment.left_out = None
+
+    def _keep_named(self, written: str, source: Source) -> str:
+        if written not in self._names_by_path:
+            below = named_files.path_from_run(written, source.path)
+            if below:
+                source.claim(glob.escape(below))
+            self.states[written] = named_files.state_of(written, source.path, source.root)
+            content = named_files.read_named(written, source.path, source.root)
+            self._names_by_path[written] = self._keep(content)
+        return self._names_by_path[written]
+
+    def _keep(self, content: bytes) -> str:
+        name, content = contents.to_store(content, self.masker)
+        self.files.setdefault(name, content)
+        return name

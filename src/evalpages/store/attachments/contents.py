@@ -1,0 +1,77 @@
+"""An attachment's bytes: out of a data URI and into one, masked, and named by what they are."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote_to_bytes
+
+from evalpages.masking.masker import Masker
+from evalpages.model import file_kinds, limits
+from evalpages.model.errors import EvalpagesError
+from evalpages.model.run import Attachment, Result
+from evalpages.parsing.documents import decode_text
+from evalpages.store.attachments.named_files import TOO_LARGE, RefusedError
+
+_HASH_CHARS = 32  # 128 bits never clash
+_MEDIA_TYPES = {
+    file_kinds.TEXT_ENDING: "text/plain",
+    file_kinds.OTHER_ENDING: "application/octet-stream",
+    ".jpg": "image/jpeg",
+}
+
+
+def every_attachment(results: Iterable[Result]) -> Iterator[Attachment]:
+    """Those of the results and those of their turns."""
+    for result in results:
+        yield from result.attachments
+        for turn in result.trace:
+            yield from turn.attachments
+
+
+def from_data(data: str) -> bytes:
+    """The bytes of a data URI, or of bare base64."""
+    header, payload = ";base64", data
+    if data.startswith("data:"):
+        header, _, payload = data.partition(",")
+    content = unquote_to_bytes(payload)
+    if header.endswith(";base64"):
+        characters = b"".join(content.split()).rstrip(b"=")
+        try:
+            content = base64.b64decode(characters + b"=" * (-len(characters) % 4), b"-_", True)
+        except ValueError:
+            raise RefusedError("is not valid base64") from None
+    if len(content) > limits.ATTACHMENT_BYTES:
+        raise RefusedError(TOO_LARGE)
+    return content
+
+
+def as_data(name: str, content: bytes) -> str:
+    """A stored file as a data URI."""
+    ending = name[_HASH_CHARS:]
+    media_type = _MEDIA_TYPES.get(ending, f"image/{ending.removeprefix('.')}")
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def to_store(content: bytes, masker: Masker) -> tuple[str, bytes]:
+    """The name and content to store. Text is masked, and everything else keeps its bytes."""
+    text = _as_text(content)
+    if text is not None:
+        content = masker.text(text, "attachments").encode()
+    return stored_name(content, is_text=text is not None), content
+
+
+def stored_name(content: bytes, is_text: bool) -> str:
+    """A hash of the content, and an ending that says whether it is text, an image or neither."""
+    ending = file_kinds.image_ending(content) or file_kinds.OTHER_ENDING
+    if is_text:
+        ending = file_kinds.TEXT_ENDING
+    return hashlib.sha256(content).hexdigest()[:_HASH_CHARS] + ending
+
+
+def _as_text(content: bytes) -> str | None:
+    if file_kinds.is_binary(content):
+        return None
+    try:
+        return decode_text(content)
+    except EvalpagesError:
+        return None

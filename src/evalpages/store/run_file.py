@@ -1,0 +1,52 @@
+"""The native run file: writing one, and its JSON Schema."""
+
+import json
+import uuid
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from boltons.fileutils import atomic_save
+
+from evalpages.loading.grades.grading import drop_grading_notices
+from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.run import FORMAT, Run
+
+
+def run_bytes(run: Run) -> bytes:
+    """JSON with a result on each line, which keeps the file small and its diffs readable."""
+    without_results = msgspec.structs.replace(run, format=FORMAT, results=[])
+    drop_grading_notices(without_results)
+    facts = msgspec.json.encode(without_results)
+    rows = b",\n".join(map(msgspec.json.encode, run.results))
+    return facts.removesuffix(b"}") + b',"results":[\n' + rows + b"\n]}\n"
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """All or nothing, and never over a file with other content."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Hidden, so that a draft that a killed process leaves is never read as a run.
+    draft_name = f".{uuid.uuid4().hex}.tmp"
+    try:
+        with atomic_save(str(path), overwrite=False, part_file=draft_name) as file:
+            assert file is not None  # its type stubs allow for use outside a `with`
+            file.write(content)
+    except FileExistsError:
+        if path.read_bytes() != content:
+            cause = "already holds something else, which is never overwritten"
+            raise EvalpagesError(Problem(cause, str(path))) from None
+
+
+def schema_text() -> str:
+    """The JSON Schema of a run file, as published at the root of every site."""
+    schema: dict[str, Any] = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    schema |= msgspec.json.schema(Run)
+    records = schema["$defs"]
+    records["Run"]["properties"]["format"] = {"const": FORMAT}
+    # A file may hold more than the model does: reading turns these values into text.
+    records["Result"]["properties"]["id"] = {"type": ["string", "integer"]}
+    any_data = {"description": "Text, or any data."}
+    for key in ("input", "expected", "output"):
+        records["Result"]["properties"][key] = any_data
+    records["Turn"]["properties"]["content"] = any_data
+    return json.dumps(schema, indent=2) + "\n"

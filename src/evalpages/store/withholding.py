@@ -1,0 +1,132 @@
+"""The `publish.text` setting: run text that must not go out is dropped before it is stored.
+
+The lists name what is kept, so a new field is private until it is added to one of them.
+"""
+
+import re
+import zlib
+from typing import TypeVar
+
+from msgspec import Struct
+
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.digest import RunDigest
+from evalpages.model.errors import Problem
+from evalpages.model.failure import WITHHELD, Failure
+from evalpages.model.run import Result, Run, RunFacts
+from evalpages.model.turn_totals import TurnTotals
+from evalpages.store.hidden_names import hide_item_ids, hide_prompt
+
+S = TypeVar("S", bound=Struct)
+
+_PUBLIC_OF_RESULT = (
+    *("id", "case_type", "tags"),
+    *("group", "passed", "score", "scores", "criteria", "layer", "human_passed", "swap"),
+    *("cost_usd", "cost_estimated", "latency_s", "steps", "hit_limit"),
+    *("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "model_uses"),
+    *("judge_cost_usd", "judge_cost_estimated", "judge_input_tokens", "judge_output_tokens"),
+)
+_PUBLIC_OF_DIGEST = (
+    *("file", "id_source", "content_hash", "source_hash", "cached_results"),
+    *("review", "has_lapsed_review", "is_stored"),
+    *("settled_name", "has_namesake"),
+    *("other_ids", "is_past", "former_suite", "is_judged_too"),
+    *("ids", "attempts", "labels", "definitions", "columns"),
+    *("extremes", "estimated_items"),
+    *("spending", "at_limit", "criteria", "judged", "swaps", "grader_errors", "is_ordered"),
+    *("score_columns", "rare_scores", "groups", "answers", "grading", "turns"),
+)
+_PUBLIC_OF_FACTS = (
+    *("latency_unit_unknown", "scores_are_points", "status_column"),
+    *("format", "id", "title", "date", "suite", "variant", "version", "release", "commit"),
+    *("model", "dataset", "step_limit", "notices", "typed_notices", "not_run"),
+    *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),
+    *("origin", "token_prices", "former_ids"),
+)
+_PUBLIC_OF_RUBRIC = ("title", "task", "total_points", "passing_score")
+_PUBLIC_OF_CRITERION = ("name", "description", "points")
+_PUBLIC_OF_JUDGE = ("model", "temperature", "random_sample")
+_PUBLIC_OF_TURNS = (
+    *("attempts", "model", "is_cost_shared_out", "latency_s", "system_prompt", "loops"),
+    *("looping_attempts", "looping_passes", "looping_cost_usd", "looping_latency_s"),
+)
+_PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "timed", "cost_usd", "tokens")
+_PUBLIC_OF_FAILURE = ("layer", "layer_source", "other_layers", "turn", "patterns")
+
+
+def is_withheld(result: Result, level: str) -> bool:
+    """Whether an attempt's text stays private at that level of `publish.text`."""
+    if level == "failures":
+        return outcome_of(result) not in (FAILED, ERRORED)
+    return level == "numbers"
+
+
+def withhold_result(result: Result, level: str) -> Result:
+    """The attempt as it may be published."""
+    if not is_withheld(result, level):
+        return result
+    public = _only(result, _PUBLIC_OF_RESULT)
+    if result.error:
+        public.error = WITHHELD  # without one it would read as unscored
+    return public
+
+
+def withhold_digest(digest: RunDigest, level: str) -> None:
+    """Leave in the digest only what may be published."""
+    if digest.turns and level != "all":
+        digest.turns = _public_turns(digest.turns, level)
+    if level != "numbers":
+        return
+    failures: dict[str, Failure] = {}
+    for item, failure in digest.failures.items():
+        failures[item] = _only(failure, _PUBLIC_OF_FAILURE, what=WITHHELD)
+        wording = re.sub(r"\d+", "", failure.what)
+        failures[item].withheld_checksum = zlib.crc32(wording.encode(errors="replace"))
+    public = _only(digest, _PUBLIC_OF_DIGEST, facts=_public_facts(digest.facts), failures=failures)
+    for name in digest.__struct_fields__:
+        setattr(digest, name, getattr(public, name))
+
+
+def withhold_names(run: Run, level: str) -> None:
+    """Rename, in place, the items and the variant whose names repeat withheld text."""
+    if level != "all":
+        hide_item_ids(run)
+        hide_prompt(run)
+
+
+def public_problems(problems: list[Problem], level: str) -> list[Problem]:
+    """The problems as a page may show them. A cause can quote a cell, and a place can be a key."""
+    if level == "all":
+        return problems
+    files = dict.fromkeys(problem.file for problem in problems)
+    return [Problem("cannot be read; `evalpages validate` says why", file) for file in files]
+
+
+def _public_turns(turns: TurnTotals, level: str) -> TurnTotals:
+    """A tool's name is the model's own text, and goes out only with a trace that holds it."""
+    tools = []
+    for tool in turns.tools:
+        is_published = level == "failures" and tool.is_in_failure
+        tools.append(_only(tool, _PUBLIC_OF_CALLS, name=tool.name if is_published else tool.key))
+    return _only(turns, _PUBLIC_OF_TURNS, tools=tools)
+
+
+def _public_facts(facts: RunFacts) -> RunFacts:
+    public = _only(facts, _PUBLIC_OF_FACTS)
+    for key, value in facts.settings.items():
+        if isinstance(value, int | float | None):
+            public.settings[key] = value
+        else:
+            public.settings[key] = "withheld"  # a setting can hold a whole prompt
+    if facts.rubric:
+        criteria = [_only(criterion, _PUBLIC_OF_CRITERION) for criterion in facts.rubric.criteria]
+        public.rubric = _only(facts.rubric, _PUBLIC_OF_RUBRIC, criteria=criteria)
+    if facts.judge:
+        public.judge = _only(facts.judge, _PUBLIC_OF_JUDGE)
+    return public
+
+
+def _only(record: S, names: tuple[str, ...], **replaced: object) -> S:
+    """A copy with the named fields and the replaced ones; the others take their defaults."""
+    kept = {name: getattr(record, name) for name in names}
+    return type(record)(**kept, **replaced)
