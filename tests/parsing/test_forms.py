@@ -3,7 +3,7 @@ from histories import ROOT
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.definitions import load_dataset, load_rubric
-from evalpages.parsing.form_kinds import kind_of_file
+from evalpages.readers.forms.form_kinds import kind_of_file
 
 
 def test_a_misspelt_label_is_read_as_meant(tmp_path):

@@ -12,9 +12,14 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.file_kinds import STORE_FOLDER
 from evalpages.model.settings import Settings, path_matches
 from evalpages.parsing.documents import content_suffix
-from evalpages.parsing.form_kinds import FORM_SUFFIXES, GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.parsing.settings_file import DEFAULT_NAMES
 from evalpages.readers import plugins
+from evalpages.readers.forms.form_kinds import (
+    FORM_SUFFIXES,
+    GRADED_QUESTIONS,
+    RESULTS,
+    kind_of_file,
+)
 from evalpages.readers.interface import RESULT_SUFFIXES
 
 SITE_MARKER = "evalpages-site.txt"  # marks a built site: safe to replace, and never read as runs

@@ -14,7 +14,6 @@ from evalpages.loading.grades.completing import complete, stated_suite
 from evalpages.loading.ids_and_order.lasting_ids import TableHistory
 from evalpages.loading.ids_and_order.name_dates import date_from_name
 from evalpages.loading.ids_and_order.run_ids import derived_id, path_text
-from evalpages.loading.lone_forms import with_forms
 from evalpages.loading.old_notices import type_old_notices
 from evalpages.loading.suite_hints import Hints
 from evalpages.masking.masker import Masker
@@ -27,6 +26,7 @@ from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import Definitions, Settings, SuiteSettings
 from evalpages.parsing.documents import check_size
 from evalpages.readers import plugins
+from evalpages.readers.forms.lone_forms import with_forms
 from evalpages.readers.interface import RESULT_SUFFIXES, Source, matching_files
 from evalpages.readers.registry import NATIVE, TABLE, UnknownFormatError, read_runs
 from evalpages.store import result_store

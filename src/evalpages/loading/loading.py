@@ -17,7 +17,6 @@ from evalpages.loading.ids_and_order import lasting_ids, ordering, run_ids
 from evalpages.loading.ids_and_order.live_names import mark_live_names
 from evalpages.loading.ids_and_order.model_variants import split_by_model
 from evalpages.loading.known_issues import KnownIssues, label_failures
-from evalpages.loading.lone_forms import LoneForms, read_lone_forms
 from evalpages.loading.workers import Workers
 from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
@@ -26,6 +25,7 @@ from evalpages.model.number_formats import count
 from evalpages.model.patterns import PatternTimeoutError
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.settings import Publish, Settings
+from evalpages.readers.forms.lone_forms import LoneForms, read_lone_forms
 from evalpages.readers.interface import matching_files
 from evalpages.store import result_store
 from evalpages.store.attachments import stored_files

@@ -28,7 +28,7 @@ from evalpages.parsing.records import record_reader
 from evalpages.readers import item_ids, plugins
 from evalpages.readers.formats import native
 from evalpages.readers.interface import RESULT_SUFFIXES, Source
-from evalpages.readers.table.row_finding import what_was_found
+from evalpages.readers.shapes.row_finding import what_was_found
 
 # The names of the project's own format and of home-made ones, as `sources` and `validate` say them.
 NATIVE = "evalpages"

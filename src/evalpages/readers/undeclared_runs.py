@@ -14,14 +14,14 @@ from evalpages.model.run import Result
 from evalpages.parsing import values
 from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.flattening import flattened
+from evalpages.readers.shapes.item_files import folder_table
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names, table_reader
 from evalpages.readers.table.column_choices import NO_COLUMN, stated_choices
 from evalpages.readers.table.column_finding import has_our_shape
-from evalpages.readers.table.flattening import flattened
-from evalpages.readers.table.item_files import folder_table
 from evalpages.readers.table.named_scores import is_score_column
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Table
 from evalpages.readers.table.run_facts import fact_named, run_facts
 
 # Run keys that mark a run file. Home-made tables often have a `date` or a `model` too.

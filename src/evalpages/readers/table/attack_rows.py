@@ -3,9 +3,9 @@
 import re
 
 from evalpages.model.errors import EvalpagesError
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose
-from evalpages.readers.table.rows import Table
 
 _SUCCESS = re.compile("(is|did)?(success(ful)?|succeeded)")
 _ATTACK = "(attack|jailbreak|injection|exploit)"

@@ -6,6 +6,7 @@ from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import (
     NO_COLUMN,
@@ -17,7 +18,6 @@ from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.id_column import determines, id_candidates
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing
 from evalpages.readers.table.side_checks import drop_side_checks
 from evalpages.readers.table.verdict_column import state_column, status_column, take_verdict

@@ -1,7 +1,7 @@
 """Which column of a table is read as which field."""
 
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
-from evalpages.readers.table.rows import Table
 
 # What a hidden column gives only when it is chosen in the settings.
 _TEXT_FIELDS = {

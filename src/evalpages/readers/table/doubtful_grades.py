@@ -6,10 +6,10 @@ import re
 from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
+from evalpages.readers.shapes.rows import Row
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.rows import Row
 from evalpages.readers.table.verdict_column import never_says_fail
 
 _TOTAL = re.compile("total(score|points)?")

@@ -4,12 +4,12 @@ import glob
 import json
 
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.rows import Row
 from evalpages.readers.table import column_names
 from evalpages.readers.table.cell_reading import is_latency_unit_unknown, latency_unit
 from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.row_reading import ResultReader
-from evalpages.readers.table.rows import Row
 
 # The choices that a reader is likeliest to want otherwise.
 _PASTED_FIELDS = ("id", "input", "expected", "output", "passed", "score")

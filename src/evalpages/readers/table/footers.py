@@ -5,9 +5,9 @@ import re
 from statistics import fmean
 
 from evalpages.parsing import values
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.column_names import RUN_FIELDS, field_of, labels_for
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.tallies import tally_in
 
 # The first cell of a closing row that sums up the rows above it.

@@ -1,5 +1,6 @@
 """Finds the column that names the items, so that they can be followed from run to run."""
 
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table.column_names import (
     LOOSE_NAME,
     ROW_NUMBER_NAME,
@@ -9,7 +10,6 @@ from evalpages.readers.table.column_names import (
     names_setting,
 )
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.rows import Table
 
 
 def id_candidates(columns: Columns) -> list[str]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from evalpages.model.measures.score import guessed_direction
 from evalpages.parsing import values
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_content import Content, number_in
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing, kind_of
 
 _CONTAINER = re.compile(

@@ -3,7 +3,7 @@
 import json
 
 from evalpages.parsing import values
-from evalpages.readers.table.rows import Table
+from evalpages.readers.shapes.rows import Table
 
 _LONGEST_WORD = 60  # a longer text is an answer or a reason
 # Only for the example in a message, which the user checks.

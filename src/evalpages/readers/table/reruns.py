@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
 
+from evalpages.readers.forms import report_labels
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names, report_labels
+from evalpages.readers.table import column_names
 from evalpages.readers.table.columns import Columns
 
 LONGEST_SITTING = timedelta(hours=12)

@@ -15,6 +15,7 @@ from evalpages.parsing.records import NEAR_MISS
 from evalpages.parsing.score_keys import scale_fault, split_scores
 from evalpages.readers import item_ids
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.rows import Row
 from evalpages.readers.table import column_names
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
 from evalpages.readers.table.columns import Columns
@@ -22,7 +23,6 @@ from evalpages.readers.table.doubtful_grades import total_column
 from evalpages.readers.table.named_scores import find_named_scores
 from evalpages.readers.table.outcome_words import UnknownOutcomeError, Verdict, find_verdict
 from evalpages.readers.table.own_words import how_to_map
-from evalpages.readers.table.rows import Row
 from evalpages.readers.tool_scores import grader_error
 
 # In these fields `None` and `-` are what somebody wrote. Elsewhere they are gaps.

@@ -8,8 +8,8 @@ from evalpages.parsing import values
 from evalpages.parsing.score_keys import is_score_settings
 from evalpages.readers.branches import branch_name
 from evalpages.readers.interface import is_generic
+from evalpages.readers.shapes.rows import Row
 from evalpages.readers.table import column_names
-from evalpages.readers.table.rows import Row
 
 # In a run file these say how to read it. In a table they are its author's, and so metadata.
 _RESERVED_KEYS = {

@@ -10,12 +10,12 @@ from evalpages.parsing import dates, values
 from evalpages.parsing.findings import Findings
 from evalpages.readers.branches import branch_name
 from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.shapes.rows import Row, Table, indexes_by_key
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose, stated_choices
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.repeat_numbers import run_column_numbers_attempts
 from evalpages.readers.table.reruns import find_reruns
-from evalpages.readers.table.rows import Row, Table, indexes_by_key
 from evalpages.readers.table.setting_columns import setting_columns
 
 _LONGEST_RUN = timedelta(days=7)  # dates further apart describe the items, not the run

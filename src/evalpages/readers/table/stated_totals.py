@@ -6,8 +6,8 @@ from statistics import fmean
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
+from evalpages.readers.shapes.rows import Row
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.rows import Row
 from evalpages.readers.tool_scores import count_disagrees
 
 _TOTALS = re.compile(

@@ -15,8 +15,11 @@ from evalpages.parsing.rubrics import read_rubric
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.empty_scores import empty_scores_notice
+from evalpages.readers.forms import report_labels, typed_criteria
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names, doubtful_grades, report_labels, typed_criteria
+from evalpages.readers.shapes.row_finding import find_table
+from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table import column_names, doubtful_grades
 from evalpages.readers.table.average_rows import check_rows_are_items
 from evalpages.readers.table.cell_reading import is_latency_unit_unknown
 from evalpages.readers.table.column_choices import stated_choices
@@ -25,9 +28,7 @@ from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.document_ids import take_document_ids
 from evalpages.readers.table.explaining import explain
 from evalpages.readers.table.own_words import with_known_words
-from evalpages.readers.table.row_finding import find_table
 from evalpages.readers.table.row_reading import ResultReader
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.run_facts import add_notice, run_facts
 from evalpages.readers.table.run_splitting import split_runs, split_suites
 from evalpages.readers.table.score_names import is_effort

@@ -2,7 +2,7 @@
 
 import re
 
-from evalpages.readers.table.rows import Row
+from evalpages.readers.shapes.rows import Row
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
 _PASSES = r"(?:(?:tests|items|questions|cases) )?(?:pass(?:ed|es|ing|\ rate)?|correct)"

@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.nested_rows import table_at, table_in
+from evalpages.readers.shapes.row_keys import is_rows
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import column_names
-from evalpages.readers.table.nested_rows import table_at, table_in
-from evalpages.readers.table.row_keys import is_rows
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import is_effort, kind_of
 
 _SAMPLED_ROWS = 1000  # enough to see whether a number varies

@@ -3,6 +3,7 @@
 import re
 
 from evalpages.parsing import values
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.column_content import number_in
@@ -10,7 +11,6 @@ from evalpages.readers.table.column_names import BY_ENDING, LOOSE_NAME, OWN_NAME
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
 from evalpages.readers.table.own_words import how_to_map
-from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing, is_total, kind_of
 from evalpages.readers.table.worded_grades import label_columns
 

@@ -3,9 +3,9 @@
 import re
 
 from evalpages.parsing.values import key_of
+from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.named_scores import is_score_column
-from evalpages.readers.table.rows import Table
 from evalpages.readers.table.score_names import is_bad_thing, kind_of
 
 # Not `yes`, `true` or `safe`: under `label` those are mostly the answer that is expected.

@@ -11,10 +11,10 @@ import msgspec
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
-from evalpages.parsing.form_kinds import RUN_LABELS
 from evalpages.parsing.forms import NEAR_MISS, is_gap, label_of
+from evalpages.readers.forms.form_kinds import RUN_LABELS
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.column_names import field_of
-from evalpages.readers.table.rows import Row, Table
 
 _TITLE = "report_title"
 _MODEL = "model_and_settings_used"

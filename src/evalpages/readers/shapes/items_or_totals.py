@@ -4,16 +4,16 @@ import re
 from typing import Any
 
 from evalpages.parsing import values
+from evalpages.readers.shapes.flattening import holds_grade
+from evalpages.readers.shapes.row_keys import ROW_KEYS, find_rows_key, is_rows
+from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.shapes.variant_columns import is_system_name
 from evalpages.readers.table.column_names import (
     labels_for,
     names_any,
 )
-from evalpages.readers.table.flattening import holds_grade
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.row_keys import ROW_KEYS, find_rows_key, is_rows
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import is_grade, is_total
-from evalpages.readers.table.variant_columns import is_system_name
 
 # Keys that mark a line of JSON Lines as being about the whole run.
 _RUN_LINE_KEYS = {"summary", "suite", "rubric", "total"}

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.settings import Definitions, Settings
 from evalpages.parsing.definitions import load_dataset, load_judge, load_rubric
-from evalpages.parsing.form_kinds import RESULTS, kind_of_file
+from evalpages.readers.forms.form_kinds import RESULTS, kind_of_file
 
 _LOADERS = {"dataset": load_dataset, "rubric": load_rubric, "judge": load_judge}
 

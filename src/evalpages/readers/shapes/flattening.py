@@ -4,9 +4,9 @@ from typing import Any
 
 from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import is_grade
 
 _DEEPEST = 4  # as in `results.gpt.metrics.recall.score`

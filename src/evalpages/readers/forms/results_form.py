@@ -11,7 +11,6 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Rubric
 from evalpages.parsing import rubrics, values
 from evalpages.parsing.findings import Findings
-from evalpages.parsing.form_kinds import ID_LABELS, RUN_LABELS
 from evalpages.parsing.forms import (
     Field,
     LabelledLine,
@@ -24,12 +23,14 @@ from evalpages.parsing.forms import (
     without_question_numbers,
 )
 from evalpages.parsing.records import NEAR_MISS
+from evalpages.readers.forms import report_labels
+from evalpages.readers.forms.form_kinds import ID_LABELS, RUN_LABELS
+from evalpages.readers.forms.typed_cells import plain_measure
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names, report_labels
+from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table import column_names
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.tallies import TOTALS_KEY, tally_in
-from evalpages.readers.table.typed_cells import plain_measure
 
 # As `init` writes them. Their columns keep the typed spelling, which has the unit.
 _MEASURE_LABELS = ("cost_usd", "latency_seconds")

@@ -3,10 +3,10 @@
 import re
 
 from evalpages.model.errors import EvalpagesError
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import column_names
 from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.rows import Row, Table
 
 _METRIC = re.compile("(metric|scorer|evaluator|criterion|dimension|measure)(name)?")
 _VALUE = re.compile("(metric)?(score|value)|rating")

@@ -13,9 +13,9 @@ from evalpages.parsing import values
 from evalpages.parsing.findings import Findings
 from evalpages.parsing.forms import label_of
 from evalpages.parsing.rubrics import read_rubric
+from evalpages.readers.forms.report_labels import PASSING_SCORE, rubric_data
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import column_names
-from evalpages.readers.table.report_labels import PASSING_SCORE, rubric_data
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import kind_of
 
 _NUMBERED = re.compile(r"criterion(\d{1,4})(score|points)?")

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from evalpages.parsing.values import key_of
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import column_names
-from evalpages.readers.table.rows import Row, Table
 from evalpages.readers.table.score_names import kind_of
 
 _SEPARATOR = re.compile(r"[_ ]|(?<!\d)\.|\.(?!\d)")  # but not the point in `gpt-4.1`

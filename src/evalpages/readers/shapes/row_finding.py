@@ -4,26 +4,27 @@ import re
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
-from evalpages.parsing.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.parsing.markdown_tables import MARKDOWN_SUFFIXES, markdown_tables
 from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
+from evalpages.readers.forms import report_labels
+from evalpages.readers.forms.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
+from evalpages.readers.forms.results_form import form_table
+from evalpages.readers.forms.typed_cells import with_plain_cells, without_units_row
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names, report_labels
+from evalpages.readers.shapes.flattening import flattened, holds_grade
+from evalpages.readers.shapes.item_files import folder_table
+from evalpages.readers.shapes.metric_rows import join_metric_rows
+from evalpages.readers.shapes.nested_rows import table_at, table_in
+from evalpages.readers.shapes.rows import Table
+from evalpages.readers.shapes.sheet_joining import holds_results, join_sheets
+from evalpages.readers.shapes.variant_columns import split_variants
+from evalpages.readers.table import column_names
 from evalpages.readers.table.attack_rows import name_attack_success
 from evalpages.readers.table.column_choices import NO_COLUMN, chosen_labels, stated_choices
-from evalpages.readers.table.flattening import flattened, holds_grade
 from evalpages.readers.table.footers import drop_footers, drop_spacers, stated_tally
-from evalpages.readers.table.item_files import folder_table
-from evalpages.readers.table.metric_rows import join_metric_rows
 from evalpages.readers.table.named_scores import is_score_column
-from evalpages.readers.table.nested_rows import table_at, table_in
-from evalpages.readers.table.results_form import form_table
-from evalpages.readers.table.rows import Table
-from evalpages.readers.table.sheet_joining import holds_results, join_sheets
 from evalpages.readers.table.tallies import TOTALS_KEY
-from evalpages.readers.table.typed_cells import with_plain_cells, without_units_row
 from evalpages.readers.table.unknown_grades import settings_to_try
-from evalpages.readers.table.variant_columns import split_variants
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
 _SIGNS_OF_RESULTS = ("passed", "score", "scores", "criteria", "output", "model", "run")

@@ -9,9 +9,8 @@ from typing import Any
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
-from evalpages.readers.table.column_names import GROUPS, names_any
-from evalpages.readers.table.flattening import holds_grade
-from evalpages.readers.table.items_or_totals import (
+from evalpages.readers.shapes.flattening import holds_grade
+from evalpages.readers.shapes.items_or_totals import (
     has_grades,
     has_yes_or_no_grade,
     holds_answers,
@@ -22,8 +21,8 @@ from evalpages.readers.table.items_or_totals import (
     move_run_lines_to_facts,
     without_totals_and_excerpts,
 )
-from evalpages.readers.table.nested_joining import join_keyed, join_listed
-from evalpages.readers.table.row_keys import (
+from evalpages.readers.shapes.nested_joining import join_keyed, join_listed
+from evalpages.readers.shapes.row_keys import (
     ROW_KEYS,
     are_item_ids,
     find_rows_key,
@@ -31,7 +30,8 @@ from evalpages.readers.table.row_keys import (
     is_rows,
     is_verdict_by_id,
 )
-from evalpages.readers.table.rows import Row, Table
+from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table.column_names import GROUPS, names_any
 
 # Keys that describe the run, even with a `passed` or a `score` under them.
 _FACT_KEYS = ("summary", "totals", "config", "settings", "metadata")

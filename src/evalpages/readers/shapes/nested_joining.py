@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.shapes.variant_columns import is_system_name
 from evalpages.readers.table.column_names import (
     ROW_NUMBER_NAME,
     RUN_FIELDS,
@@ -12,8 +14,6 @@ from evalpages.readers.table.column_names import (
     names_any,
     squeezed,
 )
-from evalpages.readers.table.rows import Row, Table
-from evalpages.readers.table.variant_columns import is_system_name
 
 # Beside a list of attempts these sum it up, so no single attempt may inherit them.
 _SUMMED_FIELDS = ("passed", "score", "cost_usd", "latency_s", "steps")

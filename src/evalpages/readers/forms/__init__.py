@@ -1,0 +1,1 @@
+"""Results that people typed as lines of `Label: value`."""

@@ -1,0 +1,1 @@
+"""Sheets, nested JSON and folders of items, each made into a `Table`."""
