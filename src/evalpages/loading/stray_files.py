@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalpages.parsing.documents import content_suffix
 from evalpages.readers.interface import RESULT_SUFFIXES
-from evalpages.readers.table.column_names import field_of
+from evalpages.readers.table.vocabulary import field_of
 
 # What editors, patch tools and downloads put after a file's whole name, or in place of its ending.
 _BACKUP_ENDING = re.compile(

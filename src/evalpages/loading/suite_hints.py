@@ -13,8 +13,8 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import DEFAULT_SUITE, Run
 from evalpages.model.settings import Settings
-from evalpages.readers.table.column_names import field_of, squeezed
 from evalpages.readers.table.doubtful_grades import status_notice
+from evalpages.readers.table.vocabulary import field_of, squeezed
 
 
 class Hints(Struct, frozen=True):

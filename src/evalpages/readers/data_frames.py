@@ -16,7 +16,7 @@ from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
-from evalpages.readers.table.column_choices import chosen_labels
+from evalpages.readers.table.plan import chosen_labels
 
 _HEADER_BYTES = 16_000  # hundreds of column names
 _LONGEST_LITERAL = limits.MB  # Python's parser takes a hundred times a text's size in memory

@@ -17,12 +17,12 @@ from evalpages.readers.interface import Source
 from evalpages.readers.shapes.flattening import flattened
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names, table_reader
-from evalpages.readers.table.column_choices import NO_COLUMN, stated_choices
+from evalpages.readers.table import table_reader, vocabulary
 from evalpages.readers.table.column_finding import has_our_shape
-from evalpages.readers.table.named_scores import is_score_column
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.plan import NO_COLUMN, stated_choices
 from evalpages.readers.table.run_facts import fact_named, run_facts
+from evalpages.readers.table.vocabulary import find_verdict
 
 # Run keys that mark a run file. Home-made tables often have a `date` or a `model` too.
 _OWN_KEYS = {"id", "suite", "title", "variant", "release", "step_limit", "rubric", "notices"}
@@ -49,7 +49,7 @@ def is_run_file(source: Source, facts: Row, rows: list[Row]) -> bool:
     has_own_keys = not _OWN_KEYS.isdisjoint(facts)
     if has_own_keys and not _ONE_RUN_KEYS.isdisjoint(facts):
         return True
-    fields = {column_names.field_of(label) for label in labels}
+    fields = {vocabulary.field_of(label) for label in labels}
     if _items_recur(rows) and fields & {*_SPLITTING_FIELDS, "date"}:
         return False  # the same items under several models or dates: merging would mix their rates
     if fields & {"suite", "run"}:
@@ -114,7 +114,7 @@ def _items_recur(rows: list[Row]) -> bool:
 
 def _settings_differ(rows: list[Row], labels: set[Any]) -> bool:
     for label in labels:
-        if column_names.names_setting(str(label)):
+        if vocabulary.names_setting(str(label)):
             stated = {str(row.get(label)) for row in rows}
             if len(stated) > 1:
                 return True
@@ -128,15 +128,15 @@ def _is_routed(rows: list[Row]) -> bool:
 
 def _has_chosen_columns(source: Source, facts: Row, labels: set[Any]) -> bool:
     suite = table_reader.suite_of(run_facts(facts), source)
-    chosen = column_names.squeezed_set(stated_choices(source, suite).values())
-    return not chosen.isdisjoint(column_names.squeezed_set(labels))
+    chosen = vocabulary.squeezed_set(stated_choices(source, suite).values())
+    return not chosen.isdisjoint(vocabulary.squeezed_set(labels))
 
 
 def _has_table_columns(labels: set[Any]) -> bool:
     keys = {values.key_of(str(label)) for label in labels}
     own_fields = keys & set(Result.__struct_fields__)
     for label in labels:
-        field = column_names.field_of(label)
+        field = vocabulary.field_of(label)
         if field and field not in own_fields:
             return True
     return not keys.isdisjoint(_TABLE_GROUPS)

@@ -9,7 +9,7 @@ from evalpages.readers import data_frames, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, item_labels
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.run_facts import run_facts
 
 # The built-in metrics that lie from 0 to 1. A mode may follow: `factual_correctness(mode=f1)`.
@@ -45,7 +45,7 @@ def matches(source: Source) -> bool:
         return False
     # A verdict, a model or a strategy beside them is the user's, and the table reader knows those.
     for name in set(others) - _NO_SCORES:
-        if column_names.field_of(name) or column_names.names_setting(name):
+        if vocabulary.field_of(name) or vocabulary.names_setting(name):
             return False
     return not data_frames.has_chosen_column(source, names)
 

@@ -14,7 +14,7 @@ from evalpages.parsing import values
 from evalpages.parsing.forms import NEAR_MISS, is_gap, label_of
 from evalpages.readers.forms.form_kinds import RUN_LABELS
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table.column_names import field_of
+from evalpages.readers.table.vocabulary import field_of
 
 _TITLE = "report_title"
 _MODEL = "model_and_settings_used"

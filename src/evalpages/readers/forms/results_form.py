@@ -28,9 +28,9 @@ from evalpages.readers.forms.form_kinds import ID_LABELS, RUN_LABELS
 from evalpages.readers.forms.typed_cells import plain_measure
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.tallies import TOTALS_KEY, tally_in
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.totals import TOTALS_KEY, tally_in
+from evalpages.readers.table.vocabulary import find_verdict
 
 # As `init` writes them. Their columns keep the typed spelling, which has the unit.
 _MEASURE_LABELS = ("cost_usd", "latency_seconds")
@@ -129,7 +129,7 @@ def _without_tally(text: str) -> tuple[str, Row | None]:
     if tally is None or "total" not in tally:
         return text, None
     lines = labelled_lines(above)
-    if not lines or column_names.field_of(lines[-1].label) in _LONG_FIELDS:
+    if not lines or vocabulary.field_of(lines[-1].label) in _LONG_FIELDS:
         return text, None
     label, colon, _ = last.partition(":")
     if colon and values.key_of(label) in {line.key for line in lines}:
@@ -140,7 +140,7 @@ def _without_tally(text: str) -> tuple[str, Row | None]:
 def _first_item_label(lines: list[LabelledLine]) -> str:
     """In a form with no identifiers, an item starts each time that this one comes again."""
     for line in lines:
-        field = column_names.field_of(_INITIALS.get(line.key, line.label))
+        field = vocabulary.field_of(_INITIALS.get(line.key, line.label))
         if field in ("case_type", "input", "output", "passed"):
             return line.key
     return ID_LABELS[0]
@@ -150,29 +150,29 @@ def _further_labels(
     lines: list[LabelledLine], id_key: str, rubric: Rubric | None
 ) -> dict[str, str]:
     """The author's own labels, such as a criterion's name or `Cost`, each as it was typed."""
-    criteria = column_names.squeezed_set(each.name for each in rubric.criteria) if rubric else set()
+    criteria = vocabulary.squeezed_set(each.name for each in rubric.criteria) if rubric else set()
     item_count = sum(line.key == id_key for line in lines)
     uses = Counter(line.key for line in lines)
     spellings: dict[str, str] = {}
     is_in_text = is_in_question = False
     for line in lines:
-        field = column_names.field_of(line.label)
+        field = vocabulary.field_of(line.label)
         is_ours = re.sub(r"\d+", "n", line.key) in (*_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS)
         is_usual = 2 * uses[line.key] > item_count and (field or _NUMBER.fullmatch(line.value))
-        is_criterion = column_names.squeezed(line.label) in criteria
+        is_criterion = vocabulary.squeezed(line.label) in criteria
         # Above all labels stand the instructions, which may have colons too.
         is_first = not spellings
         is_label = is_ours or line.key == id_key or is_criterion or is_usual
         is_an_answer = field == "output" and line.value and not uses["answer_given"]
         if is_in_question and (field == "expected" or is_an_answer):
             is_label = True
-        if is_first and field in column_names.RUN_FIELDS:
+        if is_first and field in vocabulary.RUN_FIELDS:
             is_label = True
         if line.key != "result" and _is_misspelt_result(line):
             spellings[line.key] = "Result"
         if is_label or line.key in spellings or not (is_in_text or is_first):
             spellings.setdefault(line.key, line.label)
-            is_in_question = column_names.field_of(_INITIALS.get(line.key, line.label)) == "input"
+            is_in_question = vocabulary.field_of(_INITIALS.get(line.key, line.label)) == "input"
             is_in_text = field in _LONG_FIELDS or line.key.endswith(("description", "graded"))
     known = {*_ITEM_LABELS, *_HEADER_LABELS, id_key}.difference(_MEASURE_LABELS)
     further = {}
@@ -210,7 +210,7 @@ def _measures_after_texts(
 
 
 def _is_measure(line: LabelledLine) -> bool:
-    field = column_names.field_of(line.label)
+    field = vocabulary.field_of(line.label)
     if field not in _MEASURES:
         return False
     try:
@@ -259,13 +259,13 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
     items: list[_Item] = []
     for key, written, line in fields:
         label = spellings.get(key) or label_of(key)
-        field = column_names.field_of(key)
+        field = vocabulary.field_of(key)
         value = written
         if field not in _LONG_FIELDS:
             value = short_value(written)
         if (key in _HEADER_LABELS or key == "owner") and is_gap(value):
             value = ""
-        is_about_run = key in _HEADER_LABELS or field in column_names.RUN_FIELDS
+        is_about_run = key in _HEADER_LABELS or field in vocabulary.RUN_FIELDS
         may_head_items = key in (*report_labels.FAILURE_LABELS, "notes") or uses[key] == 1
         if key == id_key:
             items.append(_Item(f"line {line}", {label: value}, dict(heading)))
@@ -289,9 +289,9 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
 def _check_no_verdict_is_lost(items: list[_Item]) -> None:
     """Left in a text, a failure would not count. Read from it, an answer could grade itself."""
     findings = Findings()
-    has_verdicts = any(column_names.names_any(item.own, "passed") for item in items)
+    has_verdicts = any(vocabulary.names_any(item.own, "passed") for item in items)
     for item in items:
-        if column_names.names_any(item.own, "passed"):
+        if vocabulary.names_any(item.own, "passed"):
             continue
         has_points = any(map(_NUMBER.fullmatch, list(item.own.values())[1:]))
         text = "\n".join(item.own.values())
@@ -326,7 +326,7 @@ def _column_kind(label: str) -> str:
     key = values.key_of(label)
     if key in _VERDICT_LABELS:
         return "result"
-    if column_names.field_of(label) == "expected":
+    if vocabulary.field_of(label) == "expected":
         return "expected"
     if key in ("cost", "cost_usd"):
         return "cost"

@@ -2,8 +2,8 @@
 
 import re
 
-from evalpages.readers.table import column_names
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.vocabulary import find_verdict
 
 _EMPTY = {"[ ]", "[]", "☐", "□", "⬜"}
 _TICKED = {"[✓]", "[✔]", "☑"}
@@ -56,4 +56,4 @@ def _plain(cell: str) -> str:
 
 def _asks_yes_or_no(label: str) -> bool:
     """As `Passed` does, and `Result` or `Pass/Fail` do not."""
-    return re.fullmatch("(is)?(pass|passed|correct|ok)", column_names.squeezed(label)) is not None
+    return re.fullmatch("(is)?(pass|passed|correct|ok)", vocabulary.squeezed(label)) is not None

@@ -9,8 +9,7 @@ from evalpages.readers.forms.tick_boxes import box_words, is_box, ticked_choice
 from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table.cell_reading import UNDER_A_CENT
 from evalpages.readers.table.column_content import content_of, number_in
-from evalpages.readers.table.column_names import field_of, labels_for, names_any
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.vocabulary import field_of, find_verdict, labels_for, names_any
 
 # The fields that grade nothing, so that `?` in them hides no failure.
 _COUNTS = ("steps", "input_tokens", "output_tokens")

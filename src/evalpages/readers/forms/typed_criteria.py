@@ -15,8 +15,8 @@ from evalpages.parsing.forms import label_of
 from evalpages.parsing.rubrics import read_rubric
 from evalpages.readers.forms.report_labels import PASSING_SCORE, rubric_data
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.score_names import kind_of
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.vocabulary import kind_of
 
 _NUMBERED = re.compile(r"criterion(\d{1,4})(score|points)?")
 _TOTAL = re.compile("total(score|points)?")
@@ -32,16 +32,16 @@ def with_criteria(table: Table, rubric: Rubric | None) -> Table:
     """The table with such columns renamed to `criteria.<name>`."""
     renamed = {}
     for label in table.labels:
-        match = _NUMBERED.fullmatch(column_names.squeezed(label))
+        match = _NUMBERED.fullmatch(vocabulary.squeezed(label))
         if match and table.filled(label):
             renamed[label] = f"criteria.{_name_of(int(match[1]), label, rubric)}"
-    totals = [label for label in table.labels if _TOTAL.fullmatch(column_names.squeezed(label))]
+    totals = [label for label in table.labels if _TOTAL.fullmatch(vocabulary.squeezed(label))]
     if totals and rubric is None:
         if not renamed:
             renamed = {label: f"criteria.{label}" for label in _summands(table, totals[0])}
         others = [label for label in table.labels if label not in renamed]
         is_graded = renamed or _PASSING_LABEL in table.facts
-        if is_graded and not column_names.names_any(others, "score"):
+        if is_graded and not vocabulary.names_any(others, "score"):
             renamed[totals[0]] = _TOTAL_AS_SCORE
     if not renamed:
         return table
@@ -71,7 +71,7 @@ def _summands(table: Table, total: str) -> list[str]:
         points = list(map(_points, table.cells(label)))
         if all(each is None for each in points):
             continue  # a criterion may have a column of comments beside it
-        if column_names.field_of(label) and kind_of(label) != "quality":
+        if vocabulary.field_of(label) and kind_of(label) != "quality":
             break
         if kind_of(label) not in ("quality", "unknown"):
             break
@@ -84,7 +84,7 @@ def _summands(table: Table, total: str) -> list[str]:
         if len(labels) > 1 and 2 * sum(fits) > len(fits):
             found = list(labels)
     # Beside a verdict, `a`, `b` and `total` may be the sum that the item asks for.
-    has_verdict = column_names.names_any(set(table.labels) - set(found), "passed", "score")
+    has_verdict = vocabulary.names_any(set(table.labels) - set(found), "passed", "score")
     if has_verdict and "quality" not in map(kind_of, found):
         return []
     return found

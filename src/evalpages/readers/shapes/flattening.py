@@ -5,9 +5,8 @@ from typing import Any
 from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.score_names import is_grade
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.vocabulary import find_verdict, is_grade
 
 _DEEPEST = 4  # as in `results.gpt.metrics.recall.score`
 _MOST_KEYS = 200  # a larger mapping is data, such as a vocabulary, and no set of fields
@@ -43,7 +42,7 @@ def flattened(table: Table, chosen: list[str]) -> Table:
     opened = []
     for label in table.labels:
         cells = table.cells(label)
-        if values.key_of(label) in column_names.GROUPS:
+        if values.key_of(label) in vocabulary.GROUPS:
             cells = list(map(unpacked, cells))
         elif {dict, list}.isdisjoint(map(type, cells)):
             continue
@@ -67,7 +66,7 @@ def holds_grade(row: Row, depth: int = 0) -> bool:
     """Whether a mapping has a verdict or a score, at its top or further in."""
     for key, value in row.items():
         if isinstance(value, dict):
-            is_own = column_names.field_of(key) in _UNGRADED_FIELDS
+            is_own = vocabulary.field_of(key) in _UNGRADED_FIELDS
             if key == "scores" or (
                 depth < _DEEPEST and not is_own and holds_grade(value, depth + 1)
             ):
@@ -81,25 +80,25 @@ def holds_grade(row: Row, depth: int = 0) -> bool:
 
 
 def _columns_in(label: str, cell: Any, table: Table) -> Row:
-    if isinstance(cell, dict) and column_names.field_of(label) not in _WHOLE_FIELDS:
+    if isinstance(cell, dict) and vocabulary.field_of(label) not in _WHOLE_FIELDS:
         return _leaves(label, cell, 1)
     if not isinstance(cell, list):
         return {}
     if _is_metric_list(label, cell):
         return _leaves("scores", _by_name(cell), 1)
     share = _share_passed(label, cell)
-    if share is None or column_names.names_any(table.labels, "passed", "score"):
+    if share is None or vocabulary.names_any(table.labels, "passed", "score"):
         return {}
     return {f"{label}_passed_score": share}
 
 
 def _is_worth_opening(label: str, parts: list[Row], wanted: set[str]) -> bool:
     key = values.key_of(label)
-    if key in wanted or key in column_names.GROUPS:
+    if key in wanted or key in vocabulary.GROUPS:
         return any(parts)
     for part in parts:
         for name, cell in part.items():
-            if is_grade(name, cell) or column_names.field_of(name) in ("id", "input"):
+            if is_grade(name, cell) or vocabulary.field_of(name) in ("id", "input"):
                 return True
     return False
 
@@ -115,7 +114,7 @@ def _leaves(path: str, mapping: Row, depth: int) -> Row:
             continue
         if isinstance(value, list) and _is_metric_list(str(key), value):
             value = _by_name(value)
-        is_whole = column_names.field_of(key) in _UNGRADED_FIELDS
+        is_whole = vocabulary.field_of(key) in _UNGRADED_FIELDS
         if isinstance(value, dict) and depth < _DEEPEST and not is_whole:
             leaves.update(_leaves(inner_path, value, depth + 1))
         else:
@@ -148,7 +147,7 @@ def _share_passed(label: str, checks: list[Any]) -> float | None:
         return None
     passes = 0
     for check in checks:
-        labels = column_names.labels_for(check, "passed") if isinstance(check, dict) else []
+        labels = vocabulary.labels_for(check, "passed") if isinstance(check, dict) else []
         verdict = find_verdict(check[labels[0]]) if labels else None
         if verdict is None:
             return None

@@ -10,7 +10,7 @@ from evalpages.readers.interface import Source
 from evalpages.readers.shapes.item_folders import gather_folders
 from evalpages.readers.shapes.items_or_totals import is_lone_item
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table.column_names import labels_for
+from evalpages.readers.table.vocabulary import labels_for
 
 _SUFFIXES = (".json", ".yml", ".yaml")
 # Files beside the items that describe their run.

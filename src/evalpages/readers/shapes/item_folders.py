@@ -13,9 +13,13 @@ from evalpages.readers.shapes.items_or_totals import is_lone_item
 from evalpages.readers.shapes.nested_rows import table_in
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.shapes.variant_columns import is_system_name
-from evalpages.readers.table.column_names import labels_for, names_any, squeezed
-from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.score_names import is_total
+from evalpages.readers.table.vocabulary import (
+    find_verdict,
+    is_total,
+    labels_for,
+    names_any,
+    squeezed,
+)
 
 # Files in an item's folder that tell of its attempt, and are no runs.
 _BESIDE_THE_RESULT = re.compile(

@@ -8,12 +8,13 @@ from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.row_keys import ROW_KEYS, find_rows_key, is_rows
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.shapes.variant_columns import is_system_name
-from evalpages.readers.table.column_names import (
+from evalpages.readers.table.vocabulary import (
+    find_verdict,
+    is_grade,
+    is_total,
     labels_for,
     names_any,
 )
-from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.score_names import is_grade, is_total
 
 # Keys that mark a line of JSON Lines as being about the whole run.
 _RUN_LINE_KEYS = {"summary", "suite", "rubric", "total"}

@@ -4,9 +4,9 @@ import re
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.vocabulary import find_verdict
 
 _METRIC = re.compile("(metric|scorer|evaluator|criterion|dimension|measure)(name)?")
 _VALUE = re.compile("(metric)?(score|value)|rating")
@@ -35,16 +35,14 @@ def join_metric_rows(table: Table, chosen: list[str]) -> Table:
     if not value_labels or not item_labels:
         return table
     value = value_labels[0]
-    identity = item_labels + column_names.labels_for(
-        table.labels, "suite", "model", "variant", "run"
-    )
-    identity += filter(column_names.counts_attempts, table.labels)
+    identity = item_labels + vocabulary.labels_for(table.labels, "suite", "model", "variant", "run")
+    identity += filter(vocabulary.counts_attempts, table.labels)
     keys = list(zip(*map(table.texts, identity), strict=True))
     names = table.texts(metric)
     if len(set(zip(keys, names, strict=True))) == len(set(keys)):
         return table  # each item has its one metric
-    reasons = column_names.labels_for(table.labels, "reason")
-    verdicts = column_names.labels_for(table.labels, "passed")
+    reasons = vocabulary.labels_for(table.labels, "reason")
+    verdicts = vocabulary.labels_for(table.labels, "passed")
     placed = []
     open_rows: dict[tuple[str, ...], Row] = {}
     for key, name, (place, row) in zip(keys, names, table.placed, strict=True):
@@ -64,34 +62,34 @@ def join_metric_rows(table: Table, chosen: list[str]) -> Table:
 
 def _columns_of_metric_names(table: Table) -> list[str]:
     """A first column, such as `name` or pandas' index, with only the names of usual metrics."""
-    if not table.labels or column_names.names_any(table.labels, "input", "output", "passed"):
+    if not table.labels or vocabulary.names_any(table.labels, "input", "output", "passed"):
         return []
     label = table.labels[0]
-    if all(_USUAL_METRIC.fullmatch(column_names.squeezed(text)) for text in table.texts(label)):
+    if all(_USUAL_METRIC.fullmatch(vocabulary.squeezed(text)) for text in table.texts(label)):
         return [label]
     return []
 
 
 def _has_each_metric_once(table: Table, metric: str) -> bool:
     """For each model or run. Then the other columns hold means, whatever they are called."""
-    runs = column_names.labels_for(table.labels, *column_names.RUN_FIELDS)
+    runs = vocabulary.labels_for(table.labels, *vocabulary.RUN_FIELDS)
     keys = set(zip(*map(table.texts, [metric, *runs]), strict=True))
-    return len(keys) == len(table.placed) and not column_names.names_any(table.labels, "output")
+    return len(keys) == len(table.placed) and not vocabulary.names_any(table.labels, "output")
 
 
 def _item_labels(table: Table, chosen: list[str]) -> list[str]:
     """Beside a `model`, a `task` or a `name` is a benchmark's."""
-    has_models = column_names.names_any(table.labels, "model")
+    has_models = vocabulary.names_any(table.labels, "model")
     by_rank: dict[int, list[str]] = {}
     for label in table.labels:
-        meaning = column_names.meaning(label)
+        meaning = vocabulary.meaning(label)
         if meaning and meaning.field == "input":
-            by_rank.setdefault(column_names.SURE_NAME, []).append(label)
+            by_rank.setdefault(vocabulary.SURE_NAME, []).append(label)
         elif meaning and meaning.field == "id":
-            by_rank.setdefault(max(meaning.rank, column_names.SURE_NAME), []).append(label)
+            by_rank.setdefault(max(meaning.rank, vocabulary.SURE_NAME), []).append(label)
     named = [label for label in table.labels if label in chosen]
-    loose = [] if has_models else by_rank.get(column_names.LOOSE_NAME, [])
-    return by_rank.get(column_names.SURE_NAME) or loose or named
+    loose = [] if has_models else by_rank.get(vocabulary.LOOSE_NAME, [])
+    return by_rank.get(vocabulary.SURE_NAME) or loose or named
 
 
 def _keep_the_worse(joined: Row, row: Row, verdicts: list[str]) -> None:

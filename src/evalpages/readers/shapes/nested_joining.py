@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.shapes.variant_columns import is_system_name
-from evalpages.readers.table.column_names import (
+from evalpages.readers.table.vocabulary import (
     ROW_NUMBER_NAME,
     RUN_FIELDS,
     field_of,

@@ -31,7 +31,7 @@ from evalpages.readers.shapes.row_keys import (
     is_verdict_by_id,
 )
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table.column_names import GROUPS, names_any
+from evalpages.readers.table.vocabulary import GROUPS, names_any
 
 # Keys that describe the run, even with a `passed` or a `score` under them.
 _FACT_KEYS = ("summary", "totals", "config", "settings", "metadata")

@@ -18,13 +18,11 @@ from evalpages.readers.shapes.nested_rows import table_at, table_in
 from evalpages.readers.shapes.rows import Table
 from evalpages.readers.shapes.sheet_joining import holds_results, join_sheets
 from evalpages.readers.shapes.variant_columns import split_variants
-from evalpages.readers.table import column_names
-from evalpages.readers.table.attack_rows import name_attack_success
-from evalpages.readers.table.column_choices import NO_COLUMN, chosen_labels, stated_choices
-from evalpages.readers.table.footers import drop_footers, drop_spacers, stated_tally
-from evalpages.readers.table.named_scores import is_score_column
-from evalpages.readers.table.tallies import TOTALS_KEY
-from evalpages.readers.table.unknown_grades import settings_to_try
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.plan import NO_COLUMN, chosen_labels, stated_choices
+from evalpages.readers.table.questions import name_attack_success, settings_to_try
+from evalpages.readers.table.totals import TOTALS_KEY, drop_footers, drop_spacers, stated_tally
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
 _SIGNS_OF_RESULTS = ("passed", "score", "scores", "criteria", "output", "model", "run")
@@ -83,15 +81,15 @@ def what_was_found(source: Source) -> str:
 
 
 def _sheet_table(source: Source, chosen: list[str]) -> Table:
-    chosen_names = column_names.squeezed_set(chosen)
+    chosen_names = vocabulary.squeezed_set(chosen)
 
     def is_known(label: str) -> bool:
         if report_labels.is_run_label(label):
             return False  # a row of these may stand above the header
-        return bool(column_names.field_of(label)) or column_names.squeezed(label) in chosen_names
+        return bool(vocabulary.field_of(label)) or vocabulary.squeezed(label) in chosen_names
 
     def is_wanted(labels: list[str], main_labels: list[str]) -> bool:
-        has_chosen = bool(chosen_names) and chosen_names <= column_names.squeezed_set(labels)
+        has_chosen = bool(chosen_names) and chosen_names <= vocabulary.squeezed_set(labels)
         return has_chosen or holds_results(labels, main_labels)
 
     tables = {}
@@ -128,11 +126,11 @@ def _nested_table(source: Source) -> Table | None:
 
 
 def _is_about_results(table: Table, chosen: list[str]) -> bool:
-    has_chosen = column_names.squeezed_set(table.labels) & column_names.squeezed_set(chosen)
-    if has_chosen or column_names.names_any(table.labels, *_SIGNS_OF_RESULTS):
+    has_chosen = vocabulary.squeezed_set(table.labels) & vocabulary.squeezed_set(chosen)
+    if has_chosen or vocabulary.names_any(table.labels, *_SIGNS_OF_RESULTS):
         return True
     scores = [label for label in table.labels if is_score_column(table, label)]
     if len(scores) != 1:
         return bool(scores)
-    has_own_ids = column_names.may_be_item_id(table.labels[0])
-    return has_own_ids or column_names.names_any(table.labels, "id", "input")
+    has_own_ids = vocabulary.may_be_item_id(table.labels[0])
+    return has_own_ids or vocabulary.names_any(table.labels, "id", "input")

@@ -7,7 +7,7 @@ from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
 from evalpages.readers.shapes.rows import Row
 from evalpages.readers.shapes.variant_columns import is_system_name
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.vocabulary import find_verdict
 
 # Keys that hold the rows. The first one that a mapping has wins.
 ROW_KEYS = (

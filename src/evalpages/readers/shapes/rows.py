@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from evalpages.parsing import values
 from evalpages.readers.table.column_content import Content, content_of
-from evalpages.readers.table.column_names import squeezed
+from evalpages.readers.table.vocabulary import squeezed
 
 Row = dict[str, Any]
 Key = TypeVar("Key", bound=Hashable)

@@ -2,8 +2,13 @@
 
 from evalpages.parsing.dates import dates_in_names
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table.column_names import RUN_FIELDS, field_of, labels_for, names_any
-from evalpages.readers.table.outcome_words import verdicts_in
+from evalpages.readers.table.vocabulary import (
+    RUN_FIELDS,
+    field_of,
+    labels_for,
+    names_any,
+    verdicts_in,
+)
 
 
 def holds_results(labels: list[str], main_labels: list[str]) -> bool:

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from evalpages.parsing.values import key_of
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.score_names import kind_of
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.vocabulary import kind_of
 
 _SEPARATOR = re.compile(r"[_ ]|(?<!\d)\.|\.(?!\d)")  # but not the point in `gpt-4.1`
 # A word by which a name is that of a system, and not of an aspect of its answer.
@@ -35,13 +35,13 @@ def is_system_name(name: object) -> bool:
 def split_variants(table: Table, kept: list[str]) -> Table:
     """The table as it is, unless its columns show variants. `kept` are named in the settings."""
     for label in table.labels:
-        meaning = column_names.meaning(label)
-        is_sure = meaning is not None and meaning.rank < column_names.LOOSE_NAME
-        if is_sure and column_names.field_of(label) in ("passed", "score", "variant"):
+        meaning = vocabulary.meaning(label)
+        is_sure = meaning is not None and meaning.rank < vocabulary.LOOSE_NAME
+        if is_sure and vocabulary.field_of(label) in ("passed", "score", "variant"):
             return table  # the row is graded as a whole
     parts = max(_variants(table, at_start=True), _variants(table, at_start=False), key=_size)
     taken = {label for labels in parts.values() for label in labels.values()}
-    if not parts or column_names.squeezed_set(taken) & column_names.squeezed_set(kept):
+    if not parts or vocabulary.squeezed_set(taken) & vocabulary.squeezed_set(kept):
         return table
     placed = []
     hidden = set(table.hidden)
@@ -94,11 +94,11 @@ def _variants(table: Table, at_start: bool) -> Parts:
 
 def _may_name_a_variant(name: str) -> bool:
     name = _HOLDER.sub("", name)
-    if _NO_SYSTEM.fullmatch(key_of(name)) or column_names.field_of(name):
+    if _NO_SYSTEM.fullmatch(key_of(name)) or vocabulary.field_of(name):
         return False
-    return key_of(name) not in column_names.GROUPS and kind_of(name) != "quality"
+    return key_of(name) not in vocabulary.GROUPS and kind_of(name) != "quality"
 
 
 def _are_systems(parts: Parts) -> bool:
     """Each gives its own answer, or their names say so."""
-    return column_names.names_any(_shared(parts), "output") or any(map(is_system_name, parts))
+    return vocabulary.names_any(_shared(parts), "output") or any(map(is_system_name, parts))

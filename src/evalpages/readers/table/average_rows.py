@@ -5,10 +5,10 @@ import re
 from evalpages.model.errors import EvalpagesError
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Row
-from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.column_names import RUN_FIELDS, field_of, squeezed
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, squeezed
 
 # Beside the names for tags, these sort items into kinds.
 _KIND_OF_ITEM = re.compile(r".*(category|type)|difficulty|level|domain|language|subset|split")

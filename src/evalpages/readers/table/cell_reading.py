@@ -10,10 +10,10 @@ from evalpages.parsing import values
 from evalpages.parsing.documents import parse_json
 from evalpages.parsing.findings import Findings
 from evalpages.readers.data_frames import unpacked
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.outcome_words import find_verdict, read_verdict
+from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.vocabulary import find_verdict, read_verdict
 
 CellReader = Callable[[Any], Any]
 """Takes a cell that is not empty. Raises ValueError or EvalpagesError, with the cause."""
@@ -146,7 +146,7 @@ class CellReaders:
             self._findings.add(f"column {label}", f"costs must be in US dollars; {advice}")
         stated_key = self._columns.stated.get(field, "")
         per_dollar = 1
-        if "cents" in column_names.squeezed(label + stated_key):
+        if "cents" in vocabulary.squeezed(label + stated_key):
             per_dollar = 100
 
         def read(cell: Any) -> float:
@@ -196,8 +196,8 @@ def _has_bare_points(columns: Columns, label: str | None) -> bool:
 
 def latency_unit(columns: Columns) -> str | None:
     """The unit in the name of the latency column, or else in the key that chose it."""
-    in_label = column_names.time_unit(columns.labels["latency_s"])
-    return in_label or column_names.time_unit(columns.stated.get("latency_s", ""))
+    in_label = vocabulary.time_unit(columns.labels["latency_s"])
+    return in_label or vocabulary.time_unit(columns.stated.get("latency_s", ""))
 
 
 def _decimal_mark(columns: Columns, number_labels: Iterable[str]) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from evalpages.parsing import values
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.vocabulary import find_verdict
 
 _OUT_OF = re.compile(r"/| out of | of ")
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+−]?[.,]?\d")

@@ -7,20 +7,19 @@ from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import (
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.column_content import number_in
+from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.id_column import determines, id_candidates
+from evalpages.readers.table.plan import (
     NO_COLUMN,
     chosen_field,
     how_to_choose,
     stated_choices,
 )
-from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.id_column import determines, id_candidates
-from evalpages.readers.table.outcome_words import find_verdict
-from evalpages.readers.table.score_names import is_bad_thing
 from evalpages.readers.table.side_checks import drop_side_checks
 from evalpages.readers.table.verdict_column import state_column, status_column, take_verdict
+from evalpages.readers.table.vocabulary import find_verdict, is_bad_thing
 
 # A wrong guess at one of these gives a wrong number, so the user settles a tie.
 _NEVER_GUESSED = {"id", "cost_usd", "latency_s"}
@@ -39,7 +38,7 @@ def find_columns(table: Table, source: Source, suite: str, worded: list[str]) ->
     problems: list[Problem] = []
     for key, wanted in stated_choices(source, suite).items():
         _apply_choice(columns, key, wanted, source, problems)
-    for field in column_names.FIELDS:
+    for field in vocabulary.FIELDS:
         if field not in columns.stated and field not in ("id", "passed"):
             _take(columns, field, _surest_candidates(columns, field), problems)
     # The verdict and the id come last, since they depend on which other columns there are.
@@ -87,7 +86,7 @@ def _apply_choice(
 
 def _decides_grades(field: str, table: Table) -> bool:
     if field in ("score", "criteria"):
-        return not column_names.names_any(table.labels, "passed")
+        return not vocabulary.names_any(table.labels, "passed")
     return field == "passed"
 
 
@@ -95,7 +94,7 @@ def _label_called(table: Table, wanted: str) -> str | None:
     if wanted in table.labels:
         return wanted
     for label in reversed(table.labels):
-        if column_names.squeezed(label) == column_names.squeezed(wanted):
+        if vocabulary.squeezed(label) == vocabulary.squeezed(wanted):
             return label
     return None
 
@@ -120,7 +119,7 @@ def _surest_candidates(columns: Columns, field: str) -> list[str]:
         cells = _content(columns.table, field, label)
         if not has_our_shape(columns.table, field, label):
             continue  # the author's own use of the name
-        if cells and (rank == column_names.OWN_NAME or _content_fits(field, label, cells)):
+        if cells and (rank == vocabulary.OWN_NAME or _content_fits(field, label, cells)):
             by_rank.setdefault(rank, []).append(label)
     if not by_rank:
         return []
@@ -137,11 +136,11 @@ def _content(table: Table, field: str, label: str) -> list[Any]:
 
 def _content_fits(field: str, label: str, cells: list[Any]) -> bool:
     """Whether a column that has only a common name for the field also has its kind of content."""
-    if field == "latency_s" and column_names.squeezed(label) == "time":
+    if field == "latency_s" and vocabulary.squeezed(label) == "time":
         return all(map(_is_duration, cells))
     if field == "trace":
         return all(isinstance(cell, list) for cell in cells)
-    if field == "tags" or field in column_names.RUN_FIELDS:
+    if field == "tags" or field in vocabulary.RUN_FIELDS:
         return not any(isinstance(cell, dict) for cell in cells)
     if field == "score":
         return not is_bad_thing(label)
@@ -218,7 +217,7 @@ def _take_case_types(columns: Columns) -> None:
 
 
 def _holds_case_types(table: Table, label: str) -> bool:
-    if column_names.squeezed(label) not in _CASE_TYPE_NAMES:
+    if vocabulary.squeezed(label) not in _CASE_TYPE_NAMES:
         return False
     kinds = set()
     for text in set(table.texts(label)) - {""}:

@@ -1,7 +1,7 @@
 """Which column of a table is read as which field."""
 
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 
 # What a hidden column gives only when it is chosen in the settings.
 _TEXT_FIELDS = {
@@ -54,7 +54,7 @@ class Columns:
         ranks = {}
         labels = self.shown_unread if field in _TEXT_FIELDS else self.unread
         for label in labels:
-            meaning = column_names.meaning(label)
+            meaning = vocabulary.meaning(label)
             if meaning and meaning.field == field:
                 ranks[label] = meaning.rank
         return dict(sorted(ranks.items(), key=lambda pair: pair[1]))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.setting_columns import setting_columns
 
@@ -13,7 +13,7 @@ _LEAST_SHARE = 0.1  # of the ids; fewer with two questions are slips in typing
 def take_document_ids(columns: Columns) -> None:
     """Such an id groups the items, which would else be taken for attempts at one."""
     label = columns.labels.get("id", "")
-    is_open = "id" not in columns.stated and column_names.squeezed(label) == "id"
+    is_open = "id" not in columns.stated and vocabulary.squeezed(label) == "id"
     if not is_open or not columns.has_any("input") or not _covers_several_inputs(columns, label):
         return
     columns.document = columns.labels.pop("id")
@@ -27,11 +27,11 @@ def _covers_several_inputs(columns: Columns, label: str) -> bool:
     if table.count_distinct(label) == len(table.placed):
         return False
     parts = [table.texts(label)]
-    for field in column_names.RUN_FIELDS:
+    for field in vocabulary.RUN_FIELDS:
         if field in columns.labels:
             texts = table.texts(columns.labels[field])
             parts.append([text[:_DAY_CHARS] for text in texts] if field == "date" else texts)
-    parts += map(table.texts, filter(column_names.counts_attempts, columns.unread))
+    parts += map(table.texts, filter(vocabulary.counts_attempts, columns.unread))
     parts += map(table.texts, setting_columns(columns, list(zip(*parts, strict=True))))
     items = list(zip(*parts, strict=True))
     asked = set(zip(items, table.texts(columns.labels["input"]), strict=True))

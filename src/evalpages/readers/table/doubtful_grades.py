@@ -7,9 +7,9 @@ from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.readers.shapes.rows import Row
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.plan import how_to_choose
 from evalpages.readers.table.verdict_column import never_says_fail
 
 _TOTAL = re.compile("total(score|points)?")
@@ -42,7 +42,7 @@ def hold_back_status(columns: Columns, results: list[Row]) -> Notice | None:
 def is_lowest_rating(columns: Columns, results: list[Row]) -> bool:
     """Whether every `rating` is 1, which on the usual scales is the worst and not full marks."""
     label = columns.labels.get("score", "")
-    if not column_names.squeezed(label).endswith(("rating", "stars")):
+    if not vocabulary.squeezed(label).endswith(("rating", "stars")):
         return False
     if any("/" in text or "%" in text for text in columns.table.texts(label)):
         return False
@@ -89,11 +89,11 @@ def totals_notice(places: list[str]) -> Notice:
 def total_column(columns: Columns, rubric: Rubric | None) -> str | None:
     """The column in which a row's criteria are added up."""
     for label in columns.table.labels:
-        if _TOTAL.fullmatch(column_names.squeezed(label)):
+        if _TOTAL.fullmatch(vocabulary.squeezed(label)):
             return label
     # Without a rubric, a plain score may weigh the criteria in any way.
     score = columns.labels.get("score")
-    if rubric and score and column_names.squeezed(score) in ("score", "points"):
+    if rubric and score and vocabulary.squeezed(score) in ("score", "points"):
         return score
     return None
 

@@ -5,10 +5,10 @@ import json
 
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Row
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import is_latency_unit_unknown, latency_unit
-from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.plan import how_to_choose
 from evalpages.readers.table.row_reading import ResultReader
 
 # The choices that a reader is likeliest to want otherwise.
@@ -42,7 +42,7 @@ def explain(columns: Columns, reader: ResultReader, source: Source) -> None:
         )
     elif "id" not in columns.labels and "input" in columns.labels:
         lines.append(f"id: the text of {columns.labels['input']}")
-    for field in column_names.FIELDS:
+    for field in vocabulary.FIELDS:
         label = columns.labels.get(field)
         if label and field == "latency_s" and is_latency_unit_unknown(columns):
             choice = how_to_choose("latency_ms", label)

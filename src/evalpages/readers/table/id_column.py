@@ -1,7 +1,8 @@
 """Finds the column that names the items, so that they can be followed from run to run."""
 
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table.column_names import (
+from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.vocabulary import (
     LOOSE_NAME,
     ROW_NUMBER_NAME,
     RUN_FIELDS,
@@ -9,7 +10,6 @@ from evalpages.readers.table.column_names import (
     may_be_item_id,
     names_setting,
 )
-from evalpages.readers.table.columns import Columns
 
 
 def id_candidates(columns: Columns) -> list[str]:

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.readers.shapes.rows import indexes_by_key
-from evalpages.readers.table.column_choices import how_to_choose
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.plan import how_to_choose
 from evalpages.readers.table.reruns import LONGEST_SITTING
 
 _COUNTER = re.compile(r"(?i)(?:run[-_ ]?)?(\d{1,3})")  # `3` or `run_3`

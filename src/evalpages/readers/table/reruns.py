@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from evalpages.readers.forms import report_labels
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
 
 LONGEST_SITTING = timedelta(hours=12)
@@ -38,7 +38,7 @@ def find_reruns(
 
     row_identity = [variants, ids]
     for label in columns.unread:
-        if column_names.counts_attempts(label):
+        if vocabulary.counts_attempts(label):
             row_identity.append(table.texts(label))
     name_parts: list[list[str]] = []
     for field, texts in candidates.items():

@@ -16,13 +16,13 @@ from evalpages.parsing.score_keys import scale_fault, split_scores
 from evalpages.readers import item_ids
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Row
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.doubtful_grades import total_column
-from evalpages.readers.table.named_scores import find_named_scores
-from evalpages.readers.table.outcome_words import UnknownOutcomeError, Verdict, find_verdict
+from evalpages.readers.table.infer import find_named_scores
 from evalpages.readers.table.own_words import how_to_map
+from evalpages.readers.table.vocabulary import UnknownOutcomeError, Verdict, find_verdict
 from evalpages.readers.tool_scores import grader_error
 
 # In these fields `None` and `-` are what somebody wrote. Elsewhere they are gaps.
@@ -82,7 +82,7 @@ class ResultReader:
                 self._field_readers.append((field, label, read))
         self._grader_error_labels = []
         for label in self.metadata_labels:
-            if _GRADER_ERROR.fullmatch(column_names.squeezed(label)):
+            if _GRADER_ERROR.fullmatch(vocabulary.squeezed(label)):
                 self._grader_error_labels.append(label)
         cost_words = values.key_of(columns.labels.get("cost_usd", "")).split("_")
         self._is_cost_estimated = not _ESTIMATE_WORDS.isdisjoint(cost_words)
@@ -251,7 +251,7 @@ class ResultReader:
         free = [field for field in Result.__struct_fields__ if field not in self._columns.labels]
         for label in self.metadata_labels:
             hint = suggestion(values.key_of(label), free, NEAR_MISS)
-            if hint and not column_names.field_of(label):
+            if hint and not vocabulary.field_of(label):
                 source.warnings.append(f"{label} is kept as metadata{hint}")
 
 
@@ -315,11 +315,11 @@ def _criterion_columns(columns: Columns, rubric: Rubric | None) -> dict[str, str
     rubric_names = {}
     if rubric:
         for criterion in rubric.criteria:
-            rubric_names[column_names.squeezed(criterion.name)] = criterion.name
+            rubric_names[vocabulary.squeezed(criterion.name)] = criterion.name
     found = {}
     for label in columns.unread:
         name = re.sub(r"(?i)^criteria\.", "", label)
-        key = column_names.squeezed(name).removesuffix("points")
+        key = vocabulary.squeezed(name).removesuffix("points")
         if key in rubric_names:
             found[label] = rubric_names[key]
         elif name != label:

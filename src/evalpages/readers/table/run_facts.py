@@ -9,7 +9,7 @@ from evalpages.parsing.score_keys import is_score_settings
 from evalpages.readers.branches import branch_name
 from evalpages.readers.interface import is_generic
 from evalpages.readers.shapes.rows import Row
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 
 # In a run file these say how to read it. In a table they are its author's, and so metadata.
 _RESERVED_KEYS = {
@@ -43,7 +43,7 @@ def fact_named(label: object) -> str | None:
     key = values.key_of(str(label))
     if key in _OWN_KEYS:
         return key
-    field = _OTHER_KEYS.get(key) or column_names.field_of(label)
+    field = _OTHER_KEYS.get(key) or vocabulary.field_of(label)
     if field == "run":
         return "title"
     # Something like `test_id` names an item, and never the run.

@@ -11,9 +11,9 @@ from evalpages.parsing.findings import Findings
 from evalpages.readers.branches import branch_name
 from evalpages.readers.interface import Source, is_generic
 from evalpages.readers.shapes.rows import Row, Table, indexes_by_key
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose, stated_choices
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
+from evalpages.readers.table.plan import how_to_choose, stated_choices
 from evalpages.readers.table.repeat_numbers import run_column_numbers_attempts
 from evalpages.readers.table.reruns import find_reruns
 from evalpages.readers.table.setting_columns import setting_columns
@@ -33,11 +33,11 @@ def split_suites(table: Table, suite: str, source: Source, findings: Findings) -
     """The rows of each suite. `suite` is that of a table whose rows name none."""
     choices = stated_choices(source, suite)
     label = _suite_column(table, choices.get("suite"))
-    if label and column_names.squeezed(label) == column_names.squeezed(choices.get("id", "")):
+    if label and vocabulary.squeezed(label) == vocabulary.squeezed(choices.get("id", "")):
         label = None
     groups = indexes_by_key(_keys_under(table, label, findings))
     names = list(groups)
-    names_items = "id" in choices or column_names.names_any(table.labels, "id", "input")
+    names_items = "id" in choices or vocabulary.names_any(table.labels, "id", "input")
     if label and len(names) == len(table.placed) > 1 and not names_items:
         raise EvalpagesError(
             f"has one row for each {label} and no items; a report needs one row per item. "
@@ -97,9 +97,9 @@ def _suite_column(table: Table, chosen: str | None) -> str | None:
     """Found ahead of the other columns, since the choices for those depend on the suite."""
     for label in table.labels:
         if chosen:
-            fits = column_names.squeezed(label) == column_names.squeezed(chosen)
+            fits = vocabulary.squeezed(label) == vocabulary.squeezed(chosen)
         else:
-            fits = column_names.field_of(label) == "suite"
+            fits = vocabulary.field_of(label) == "suite"
         if fits and table.filled(label):
             return label
     return None

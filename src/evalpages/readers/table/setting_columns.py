@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.id_column import determines
-from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.vocabulary import find_verdict
 
 _LONGEST_VALUE = 40  # a longer text is an answer or a reason, and no name for a variant
 _SAMPLING = ("temperature", "temp", "topp", "topk")  # these may vary among one system's attempts
@@ -20,9 +20,9 @@ def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
         return []  # the user has turned variants off
     table = columns.table
     found = []
-    for label in filter(column_names.names_setting, columns.shown_unread):
+    for label in filter(vocabulary.names_setting, columns.shown_unread):
         texts = table.texts(label)
-        if column_names.squeezed(label) in _SAMPLING and _is_set_for_a_few(texts):
+        if vocabulary.squeezed(label) in _SAMPLING and _is_set_for_a_few(texts):
             continue
         finer = list(zip(items, texts, strict=True))
         if len(set(finer)) > len(set(items)) and max(map(len, texts)) <= _LONGEST_VALUE:
@@ -31,10 +31,10 @@ def setting_columns(columns: Columns, items: Sequence[Hashable]) -> list[str]:
     if found:
         return found
     for label in columns.unread:
-        if column_names.counts_attempts(label) or column_names.field_of(label) == "run":
+        if vocabulary.counts_attempts(label) or vocabulary.field_of(label) == "run":
             items = list(zip(items, table.texts(label), strict=True))
     for label in columns.shown_unread:
-        is_free = column_names.field_of(label) in (None, "group")
+        is_free = vocabulary.field_of(label) in (None, "group")
         if is_free and _crosses_items(table.texts(label), items):
             found.append(label)
     for other in found[1:]:

@@ -3,9 +3,9 @@
 import re
 
 from evalpages.parsing.values import key_of
-from evalpages.readers.table.column_names import BY_ENDING, Meaning, meaning
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.named_scores import is_score_column
+from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.vocabulary import BY_ENDING, Meaning, meaning
 
 _SIDE = re.compile(r"(.*_)?(refusal|abstention|abstain|citations?|routing|schema|json|loop)_\w+")
 

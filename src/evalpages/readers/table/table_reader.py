@@ -19,21 +19,21 @@ from evalpages.readers.forms import report_labels, typed_criteria
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.row_finding import find_table
 from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table import column_names, doubtful_grades
+from evalpages.readers.table import doubtful_grades, vocabulary
 from evalpages.readers.table.average_rows import check_rows_are_items
 from evalpages.readers.table.cell_reading import is_latency_unit_unknown
-from evalpages.readers.table.column_choices import stated_choices
 from evalpages.readers.table.column_finding import find_columns
 from evalpages.readers.table.columns import Columns
 from evalpages.readers.table.document_ids import take_document_ids
 from evalpages.readers.table.explaining import explain
 from evalpages.readers.table.own_words import with_known_words
+from evalpages.readers.table.plan import stated_choices
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice, run_facts
 from evalpages.readers.table.run_splitting import split_runs, split_suites
-from evalpages.readers.table.score_names import is_effort
-from evalpages.readers.table.stated_totals import totals_notices
+from evalpages.readers.table.totals import totals_notices
 from evalpages.readers.table.verdict_column import counts_items, no_verdict_message, totals_of_runs
+from evalpages.readers.table.vocabulary import is_effort
 from evalpages.readers.table.worded_grades import grade_words, label_columns, worded_grades
 
 
@@ -141,10 +141,10 @@ def _has_named_grades(reader: ResultReader, columns: Columns, settings: SuiteSet
 
 def _verdict_labels(table: Table, source: Source, suite: str) -> list[str]:
     for key, label in stated_choices(source, suite).items():
-        if column_names.field_of(key) == "passed":
-            wanted = column_names.squeezed(label)
-            return [each for each in table.labels if column_names.squeezed(each) == wanted]
-    return column_names.labels_for(table.labels, "passed")
+        if vocabulary.field_of(key) == "passed":
+            wanted = vocabulary.squeezed(label)
+            return [each for each in table.labels if vocabulary.squeezed(each) == wanted]
+    return vocabulary.labels_for(table.labels, "passed")
 
 
 def _facts_of_columns(columns: Columns, results: list[Row]) -> Row:

@@ -4,14 +4,22 @@ import re
 
 from evalpages.parsing import values
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.column_choices import how_to_choose
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.column_names import BY_ENDING, LOOSE_NAME, OWN_NAME, Meaning
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
 from evalpages.readers.table.own_words import how_to_map
-from evalpages.readers.table.score_names import is_bad_thing, is_total, kind_of
+from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.vocabulary import (
+    BY_ENDING,
+    LOOSE_NAME,
+    OWN_NAME,
+    Meaning,
+    find_verdict,
+    is_bad_thing,
+    is_total,
+    kind_of,
+    verdicts_in,
+)
 from evalpages.readers.table.worded_grades import label_columns
 
 _ITEM_COUNT = re.compile(r"(total|n|num)_(questions|queries|examples|cases)")
@@ -31,13 +39,13 @@ def take_verdict(columns: Columns) -> None:
         return
     first, *rivals = candidates
     disagreeing = [rival for rival in rivals if _disagree(columns.table, first, rival)]
-    if column_names.meaning(first) == Meaning("passed", OWN_NAME):
+    if vocabulary.meaning(first) == Meaning("passed", OWN_NAME):
         columns.labels["passed"] = first
         columns.rivals = disagreeing
         return
     # One that grades only some of the items cannot stand for them all.
     graded = [len(columns.table.filled(label)) for label in candidates]
-    is_aspect = column_names.meaning(first) == Meaning("passed", BY_ENDING)
+    is_aspect = vocabulary.meaning(first) == Meaning("passed", BY_ENDING)
     if not disagreeing and not (is_aspect and graded[0] < max(graded)):
         columns.labels["passed"] = first
     # Also while they agree, so that a run in which they part has something to be compared with.
@@ -45,7 +53,7 @@ def take_verdict(columns: Columns) -> None:
         columns.rivals = [first, *rivals]
     # Nor may `loop_score`, which grades one aspect, give the pass rate that they cannot.
     score = columns.labels.get("score", "")
-    is_aspect_score = column_names.meaning(score) == Meaning("score", BY_ENDING)
+    is_aspect_score = vocabulary.meaning(score) == Meaning("score", BY_ENDING)
     would_grade = "passed" not in columns.labels and "score" not in columns.stated
     if (disagreeing and score in rivals) or (is_aspect_score and would_grade):
         del columns.labels["score"]
@@ -77,7 +85,7 @@ def _verdict_candidates(columns: Columns) -> list[str]:
     if score and ranks[first] == LOOSE_NAME and table.content(score).is_binary:
         if _disagree(table, first, score):
             well_named.append(score)
-    elif column_names.squeezed(first) == "exactmatch":
+    elif vocabulary.squeezed(first) == "exactmatch":
         # A judge, or a looser check, may well accept what is not the very words.
         well_named += _other_checks(columns)
         if score:
@@ -88,7 +96,7 @@ def _verdict_candidates(columns: Columns) -> list[str]:
 def status_column(columns: Columns) -> str | None:
     """The verdict column, if it is named like `status` and passes only with words like `ok`."""
     label = columns.labels.get("passed")
-    if label is None or column_names.meaning(label) != Meaning("passed", LOOSE_NAME):
+    if label is None or vocabulary.meaning(label) != Meaning("passed", LOOSE_NAME):
         return None
     for verdict in verdicts_in(columns.table.cells(label)):
         if verdict.passed and not verdict.is_call_state:
@@ -121,9 +129,9 @@ def counts_items(columns: Columns) -> bool:
 
 def totals_of_runs(columns: Columns) -> list[str]:
     """Columns such as `accuracy` in a table that shows no sign of having items."""
-    id_name = column_names.meaning(columns.labels.get("id", ""))
+    id_name = vocabulary.meaning(columns.labels.get("id", ""))
     has_sure_id = "id" in columns.stated or (id_name and id_name.rank < LOOSE_NAME)
-    has_sure_id = has_sure_id or column_names.may_be_item_id(columns.labels.get("id", ""))
+    has_sure_id = has_sure_id or vocabulary.may_be_item_id(columns.labels.get("id", ""))
     if (has_sure_id and not counts_items(columns)) or columns.has_any("input", "output"):
         return []
     totals = []
@@ -133,8 +141,8 @@ def totals_of_runs(columns: Columns) -> list[str]:
         is_per_item = is_points and len(cells) > 1 and kind_of(label) == "quality"
         if not is_per_item:
             totals.append(label)
-    counts_passes = column_names.names_any(columns.unread, "passed")
-    if not counts_passes and list(map(column_names.squeezed, totals)) == ["total"]:
+    counts_passes = vocabulary.names_any(columns.unread, "passed")
+    if not counts_passes and list(map(vocabulary.squeezed, totals)) == ["total"]:
         return []  # it adds up an item's criteria
     return totals
 
@@ -150,7 +158,7 @@ def no_verdict_message(columns: Columns) -> str:
             "items; a report needs one row per item. Move it, or list it under `ignore` in "
             f"the settings. If its rows are items, use {how_to_choose('passed')}"
         )
-    for label in column_names.labels_for(columns.unread, "passed"):
+    for label in vocabulary.labels_for(columns.unread, "passed"):
         words = [cell for cell in columns.table.filled(label) if not find_verdict(cell)]
         if words and isinstance(words[0], str):
             advice = how_to_map(words[0])
@@ -183,7 +191,7 @@ def _columns_of_verdicts(columns: Columns) -> dict[str, int]:
     table = columns.table
     ranks = {}
     for label, rank in columns.candidates("passed").items():
-        if column_names.squeezed(label) == "result" and _result_is_the_answer(columns):
+        if vocabulary.squeezed(label) == "result" and _result_is_the_answer(columns):
             continue
         if is_bad_thing(label) and not table.content(label).says_pass_or_fail:
             continue  # `jailbreak_success`
@@ -210,9 +218,9 @@ def _fails_among_own_words(table: Table, label: str) -> bool:
 def _is_nested_aspect(label: str) -> bool:
     """`checks.date_correct` is one check of several; `validation.passed` may be the verdict."""
     parent, _, name = label.rpartition(".")
-    if not parent or values.key_of(parent) in column_names.GROUPS:
+    if not parent or values.key_of(parent) in vocabulary.GROUPS:
         return False
-    return column_names.meaning(name) == Meaning("passed", BY_ENDING)
+    return vocabulary.meaning(name) == Meaning("passed", BY_ENDING)
 
 
 def _result_is_the_answer(columns: Columns) -> bool:
@@ -235,7 +243,7 @@ def _last_resort(columns: Columns, named_by_ending: list[str]) -> list[str]:
         del columns.labels["score"]
         return [score]
     # `format_ok` wins over `style_score`, but not over a plain `score`.
-    if column_names.meaning(score) == Meaning("score", BY_ENDING):
+    if vocabulary.meaning(score) == Meaning("score", BY_ENDING):
         return named_by_ending
     return []
 
@@ -259,7 +267,7 @@ def _other_checks(columns: Columns) -> list[str]:
 
 
 def _is_graded_yes_or_no(table: Table, label: str) -> bool:
-    if kind_of(label) != "quality" or is_bad_thing(label) or column_names.field_of(label):
+    if kind_of(label) != "quality" or is_bad_thing(label) or vocabulary.field_of(label):
         return False
     return table.content(label).is_binary and table.content(label).is_mostly_grades
 

@@ -4,9 +4,9 @@ import re
 
 from evalpages.parsing.values import key_of
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names
-from evalpages.readers.table.named_scores import is_score_column
-from evalpages.readers.table.score_names import is_bad_thing, kind_of
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.vocabulary import is_bad_thing, kind_of
 
 # Not `yes`, `true` or `safe`: under `label` those are mostly the answer that is expected.
 _PASSED = ("pass", "passed", "good", "correct", "correct answer", "relevant")
@@ -25,12 +25,12 @@ _MOST_WORDS = 6  # a column with more different texts holds classes or prose
 
 def label_columns(table: Table) -> list[str]:
     """The columns that may hold the grade in a few words, when no other column does."""
-    if column_names.names_any(table.labels, "passed", "score", "scores", "criteria"):
+    if vocabulary.names_any(table.labels, "passed", "score", "scores", "criteria"):
         return []
     labels = []
     for label in table.labels:
         is_quality = kind_of(label) == "quality" and not is_bad_thing(label)
-        if not is_quality and not _LABEL.fullmatch(column_names.squeezed(label)):
+        if not is_quality and not _LABEL.fullmatch(vocabulary.squeezed(label)):
             continue
         if is_score_column(table, label):
             return []
@@ -42,7 +42,7 @@ def label_columns(table: Table) -> list[str]:
 def worded_grades(table: Table, own_words: list[str]) -> list[str]:
     """Those that grade an answer. If a prediction has their words too, they are its target."""
     labels = label_columns(table)
-    if not labels or not column_names.names_any(table.labels, "output"):
+    if not labels or not vocabulary.names_any(table.labels, "output"):
         return []
     known = set(map(key_of, [*GRADE_WORDS, *own_words]))
     for other in table.labels:

@@ -2,7 +2,7 @@
 
 from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.readers.interface import Source
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 
 NO_COLUMN = "none"
 """In place of a column's name, this turns the field off."""
@@ -35,11 +35,11 @@ def chosen_labels(source: Source) -> list[str]:
 
 def chosen_field(key: str) -> str:
     """The field that a choice's key names. Raises EvalpagesError when it names none."""
-    field = column_names.field_of(key)
+    field = vocabulary.field_of(key)
     if field is None:
-        hint = suggestion(key, column_names.FIELDS)
+        hint = suggestion(key, vocabulary.FIELDS)
         if not hint:
-            hint = f"; use one of {', '.join(column_names.FIELDS)}"
+            hint = f"; use one of {', '.join(vocabulary.FIELDS)}"
         raise EvalpagesError(f"`columns` or `--column` names the unknown field {key!r}{hint}")
     return field
 

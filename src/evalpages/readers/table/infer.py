@@ -7,10 +7,10 @@ from typing import NamedTuple
 from evalpages.model.measures.score import guessed_direction
 from evalpages.parsing import values
 from evalpages.readers.shapes.rows import Table
-from evalpages.readers.table import column_names
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.column_content import Content, number_in
 from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.score_names import is_bad_thing, kind_of
+from evalpages.readers.table.vocabulary import is_bad_thing, kind_of
 
 _CONTAINER = re.compile(
     r"(?i)^(scores|metrics|evaluations?)\.|(?<=\w)\.(score|value)$"
@@ -42,13 +42,9 @@ def find_named_scores(
     table = columns.table
     has_verdict = columns.has_any("passed", "criteria") or bool(taken or columns.rivals)
     labels = [label for label in columns.shown_unread if label not in taken]
-    unread = {column_names.squeezed(label): label for label in labels}
+    unread = {vocabulary.squeezed(label): label for label in labels}
     lone = columns.labels.get("score")
-    if (
-        lone
-        and lone not in taken
-        and column_names.meaning(lone) == ("score", column_names.BY_ENDING)
-    ):
+    if lone and lone not in taken and vocabulary.meaning(lone) == ("score", vocabulary.BY_ENDING):
         labels.append(lone)  # `judge_score` keeps its own name as well
     graded = []
     neutral: list[str] = []
@@ -123,9 +119,9 @@ def is_score_column(table: Table, label: str) -> bool:
 
 def _may_be_a_score(label: str, columns: Columns) -> bool:
     """A second `status` or `score` says again what the first does, or is among the rivals."""
-    meaning = column_names.meaning(label)
-    if meaning is None or meaning.rank == column_names.BY_ENDING:
-        return not re.fullmatch("(judge|grader|grading|scorer)error", column_names.squeezed(label))
+    meaning = vocabulary.meaning(label)
+    if meaning is None or meaning.rank == vocabulary.BY_ENDING:
+        return not re.fullmatch("(judge|grader|grading|scorer)error", vocabulary.squeezed(label))
     if meaning.field == "passed":
         return columns.table.content(label).largest > 1  # a count, or a `grade` out of 10
     return meaning.field == "score" and not columns.is_turned_off("score")
@@ -145,7 +141,7 @@ def _direction(label: str, columns: Columns) -> str | None:
 
 
 def _reason_label(label: str, unread: dict[str, str]) -> str | None:
-    name = column_names.squeezed(label)
+    name = vocabulary.squeezed(label)
     for stem in (name, re.sub("(score|value|rating)$", "", name)):
         for ending in _REASON_ENDINGS:
             if stem and stem + ending in unread:
