@@ -9,7 +9,7 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
 from evalpages.readers.fields import Row, dig, has_keys
 from evalpages.readers.interface import Source
-from evalpages.readers.shapes.variant_columns import is_system_name
+from evalpages.readers.shapes.pivoting import is_system_name
 
 CONFIGURATIONS = ("with_skill", "without_skill", "old_skill", "new_skill")
 """The names of the variants that a skill's benchmark compares."""

@@ -1,8 +1,7 @@
 """The labels of a typed report, which may stand in a form, above a table or as its columns."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
@@ -67,7 +66,7 @@ def facts_above(rows: list[list[Any]], columns: Iterable[str]) -> Row:
             facts |= _facts_in_row(filled[::-1])
         else:
             facts |= _facts_in_row(filled)
-    return stated_facts(facts)
+    return _stated_facts(facts)
 
 
 def _with_full_label(cell: object, taken: set[str | None]) -> object:
@@ -98,7 +97,7 @@ def _has_values_first(filled: list[Any]) -> bool:
     return is_in_pairs and not any(":" in label for label in labels)
 
 
-def stated_facts(facts: Row) -> Row:
+def _stated_facts(facts: Row) -> Row:
     """Without those that only say `TBD`, `n/a` or `?`."""
     return {label: value for label, value in facts.items() if not is_gap(value)}
 
@@ -134,35 +133,6 @@ def _facts_in_row(cells: list[Any]) -> Row:
         if any(written):
             facts[label_of(key)] = ", ".join(filter(None, written))
     return facts
-
-
-def join_with_facts(sheets: dict[str, Table], join: Callable[[dict[str, Table]], Table]) -> Table:
-    """Sheets as one table. Where their headings differ, each holds for its own rows alone."""
-    stated = defaultdict(set)
-    for sheet in sheets.values():
-        for label, value in sheet.facts.items():
-            stated[label].add(value)
-    if len(stated.get("Passing score", ())) > 1:
-        raise EvalpagesError("its sheets have different passing scores; save each as a file")
-    parts = {}
-    for title, sheet in sheets.items():
-        own = {label: value for label, value in sheet.facts.items() if len(stated[label]) > 1}
-        parts[title] = sheet.with_rows([own | row for _, row in sheet.placed]) if own else sheet
-    table = join(parts)
-    table.facts = {label: min(found) for label, found in stated.items() if len(found) == 1}
-    return table
-
-
-def filled_down(table: Table) -> Table:
-    """People write a run's facts on its first row only."""
-    for label in filter(is_run_label, table.labels):
-        latest = ""
-        for _, row in table.placed:
-            if row.get(label) in ("", None):
-                row[label] = latest
-            latest = row[label]
-        table = table.renewed()
-    return table
 
 
 def rubric_data(rubric: Rubric) -> Row:

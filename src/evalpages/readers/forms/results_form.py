@@ -25,9 +25,9 @@ from evalpages.parsing.forms import (
 from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.form_kinds import ID_LABELS, RUN_LABELS
-from evalpages.readers.forms.typed_cells import plain_measure
+from evalpages.readers.forms.typed_cells import plain_measure, with_plain_cells
 from evalpages.readers.interface import Source
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.shapes.rows import FoundTable, Row, Table
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.totals import TOTALS_KEY, tally_in
 from evalpages.readers.table.vocabulary import find_verdict
@@ -70,8 +70,8 @@ _STRAY_VERDICT = re.compile(r"(?i)\b(result|verdict|outcome)\W{1,6}(pass|fail)(e
 _STRAY_SCORE = re.compile(r"(?im)^ *score\W{1,6}\d+")
 
 
-def form_table(source: Source) -> Table:
-    """The labels above the first item describe the run. Given again, they start another."""
+def form_table(source: Source) -> FoundTable:
+    """The form's items. Labels above the first describe the run, and given again start another."""
     text, tally = _without_tally(source.text)
     lines = labelled_lines(text)
     if not any(line.key in ID_LABELS for line in lines):
@@ -89,12 +89,19 @@ def form_table(source: Source) -> Table:
     if not has_ids:
         id_key = _first_item_label(lines)
     spellings = _further_labels(lines, id_key, rubric)
-    spellings |= _measures_after_texts(lines, spellings, source)
+    warnings = []
+    for line in _measures_after_texts(lines, spellings, source.text):
+        spellings[line.key] = line.label
+        if line.value:
+            warnings.append(
+                f"line {line.number}: '{line.label}:' is read as a label; "
+                "indent it if it is part of the text above it"
+            )
     # Beside an answer's own label or a `B:`, `A:` is part of a text.
     if typed_keys & {"q", "question"} and not typed_keys & {"b", "answer", "answer_given"}:
         spellings |= _INITIALS
     labels = [id_key, *_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS, *spellings]
-    fields = read_form(text, labels, source.warnings)
+    fields = read_form(text, labels, warnings)
 
     facts: Row = {TOTALS_KEY: tally} if tally else {}
     written_rubric = {}
@@ -119,7 +126,7 @@ def form_table(source: Source) -> Table:
         findings.raise_problems()
     if not any(len(row) > has_ids for _, row in placed):
         raise EvalpagesError("is a results form with no result filled in")
-    return Table(placed, facts)
+    return FoundTable(with_plain_cells(Table(placed, facts), source.settings), warnings=warnings)
 
 
 def _without_tally(text: str) -> tuple[str, Row | None]:
@@ -184,15 +191,15 @@ def _further_labels(
 
 
 def _measures_after_texts(
-    lines: list[LabelledLine], further: dict[str, str], source: Source
-) -> dict[str, str]:
+    lines: list[LabelledLine], further: dict[str, str], form: str
+) -> list[LabelledLine]:
     """Labels such as `Cost` that few items have, and that stand between a text and a field."""
-    filled = [number for number, text in enumerate(split_lines(source.text), 1) if text.strip()]
+    filled = [number for number, text in enumerate(split_lines(form), 1) if text.strip()]
     following = dict(pairwise(filled))
     known = {*ID_LABELS, *_ITEM_LABELS, *_HEADER_LABELS, *further}
     markers = {line.marker for line in lines if line.key in ("answer_given", "result")}
     field_starts: set[int | None] = {None}  # None is the end of the form
-    found = {}
+    found = []
     for line in reversed(lines):
         if re.sub(r"\d+", "n", line.key) in known or line.key in known:
             field_starts.add(line.number)
@@ -200,12 +207,7 @@ def _measures_after_texts(
             if line.marker and line.marker not in markers:
                 continue  # an entry of a list in the answer
             field_starts.add(line.number)
-            found[line.key] = line.label
-            if line.value:
-                source.warnings.append(
-                    f"line {line.number}: '{line.label}:' is read as a label; "
-                    "indent it if it is part of the text above it"
-                )
+            found.append(line)
     return found
 
 

@@ -1,20 +1,20 @@
-"""Cells as people type them in a hurry, such as `**Pass**`, `~3 steps` or `TBD`, made plain."""
+"""Cells as people type them in a hurry, such as `**Pass**`, `[x]` or `~3 steps`, made plain."""
 
 import re
 from itertools import filterfalse, islice
 
 from evalpages.model.settings import Settings, SiteSettings
 from evalpages.parsing import values
-from evalpages.readers.forms.tick_boxes import box_words, is_box, ticked_choice
 from evalpages.readers.shapes.rows import Table
+from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import UNDER_A_CENT
 from evalpages.readers.table.column_content import content_of, number_in
 from evalpages.readers.table.vocabulary import field_of, find_verdict, labels_for, names_any
 
 # The fields that grade nothing, so that `?` in them hides no failure.
 _COUNTS = ("steps", "input_tokens", "output_tokens")
-_WITH_UNITS = ("cost_usd", "judge_cost_usd", "latency_s")
-_DESCRIBING = (*_COUNTS, *_WITH_UNITS, "date", "layer", "case_type")
+WITH_UNITS = ("cost_usd", "judge_cost_usd", "latency_s")
+_DESCRIBING = (*_COUNTS, *WITH_UNITS, "date", "layer", "case_type")
 _GRADES = ("passed", "human_passed", "score")
 _TEXTS = {"input", "expected", "output"}
 _SAMPLED_CELLS = 50  # with no grade among so many, a long column is not worth going through
@@ -29,7 +29,14 @@ _OTHER_MARKS = str.maketrans("☑👍✖✕👎", "✓✓✗✗✗")
 _BOLD_START = re.compile(r"^\*\*([^*]+)\*\*")
 # As in "fail, too curt". Not as in "pass, fail".
 _WORD_THEN_WHY = re.compile(r"(?i)^(pass(?:ed)?|fail(?:ed)?)(?:[,;.!]\s+|\n)(?!pass|fail)(?=\w)")
-_UNIT = re.compile(r"(?i)[(\[]?(ms|s|secs?|seconds|mins?|minutes|[$€£%]|usd|cents|points)[)\]]?")
+
+
+_EMPTY = {"[ ]", "[]", "☐", "□", "⬜"}
+_TICKED = {"[✓]", "[✔]", "☑"}
+_CROSSED = {"[x]", "☒"}  # how Markdown and Word tick a box, and how some people mark a failure
+_BOXES = _EMPTY | _TICKED | _CROSSED
+_BOX = re.compile("(?i)(" + "|".join(map(re.escape, sorted(_BOXES))) + ")")
+_LONGEST_CHOICE = 80  # characters; a cell may hold pages of text
 
 
 def with_plain_cells(table: Table, settings: Settings) -> Table:
@@ -67,7 +74,7 @@ def _changes(table: Table, label: str) -> dict[str, str]:
     if field == "passed" and {text.upper() for text in texts} <= {"P", "F", ""}:
         return {"P": "pass", "p": "pass"}
     texts = set(filterfalse(_PLAIN.fullmatch, texts))
-    changes = {} if field in _DESCRIBING else box_words(label, texts)
+    changes = {} if field in _DESCRIBING else _box_words(label, texts)
     for cell in texts - changes.keys():
         if field is None and len(cell) > _LONGEST_GRADE:
             continue
@@ -98,7 +105,7 @@ def _may_hold_grades(table: Table, label: str) -> bool:
         return False  # as `gpt_answer`
     first_cells = islice(filter(None, table.cells(label)), _SAMPLED_CELLS)
     starts = (str(cell)[:_LONGEST_GRADE] for cell in first_cells)
-    return any(is_box(text) or _is_grade(_plain_grade(text)) for text in starts)
+    return any(_is_box(text) or _is_grade(_plain_grade(text)) for text in starts)
 
 
 def plain_measure(cell: str, field: str | None) -> str:
@@ -117,7 +124,7 @@ def _plain_grade(cell: str) -> str:
     """The cell as it is, unless that is no grade and a plainer spelling is."""
     if values.is_blank(cell) or _is_grade(cell):
         return cell
-    choice = ticked_choice(cell)
+    choice = _ticked_choice(cell)
     if choice is not None:
         return choice
     bare = _POINTS.sub("", plain_measure(cell, None)).translate(_OTHER_MARKS)
@@ -133,22 +140,47 @@ def _is_grade(cell: str) -> bool:
     return find_verdict(cell) is not None or (cell.isascii() and number_in(cell) is not None)
 
 
-def without_units_row(table: Table) -> Table:
-    """A row such as `, , $, ms` under the header is no item. Its units go to the numbers below."""
-    if not table.placed:
-        return table
-    units = {}
-    for index, (label, cell) in enumerate(table.first_row.items()):
-        unit = _UNIT.fullmatch(str(cell))
-        if unit and index > 0:
-            units[label] = unit[1]
-        elif not values.is_blank(cell):
-            return table
-    if not any(field_of(label) in (*_WITH_UNITS, "score") for label in units):
-        return table
-    below = table.part(range(1, len(table.placed)))
-    for label, unit_text in units.items():
-        for _, row in below.placed:
-            if field_of(label) in _WITH_UNITS and number_in(row[label]) is not None:
-                row[label] = f"{row[label]} {unit_text}"
-    return below
+def _is_box(cell: str) -> bool:
+    """Whether a cell is one box and nothing else."""
+    return _plain_box(cell) in _BOXES
+
+
+def _box_words(label: str, cells: set[str]) -> dict[str, str]:
+    """A word for each of a column's lone boxes, provided that a mark can only mean yes."""
+    boxes = {cell: _plain_box(cell) for cell in cells if _is_box(cell)}
+    kinds = set(boxes.values())
+    if not boxes or kinds == {"[]"}:  # a script's empty lists
+        return {}
+    has_ticks = bool(kinds & _TICKED)
+    has_crosses = bool(kinds & _CROSSED)
+    says_fail = False
+    for verdict in filter(None, map(find_verdict, cells)):
+        says_fail |= verdict.passed is False
+    # Beside another way to say no, an empty box may be an item that is not graded yet.
+    is_plain = not says_fail and not (has_ticks and has_crosses)
+    has_both_states = bool(kinds & _EMPTY) and (has_ticks or has_crosses)
+    if is_plain and (has_both_states or _asks_yes_or_no(label)):
+        return {cell: "false" if box in _EMPTY else "true" for cell, box in boxes.items()}
+    return {cell: "true" for cell, box in boxes.items() if box in _TICKED}
+
+
+def _ticked_choice(cell: str) -> str | None:
+    """The outcome in `[x] Pass [ ] Fail`. Empty if no box is marked, and None for other texts."""
+    parts = _BOX.split(cell.replace("\ufe0f", "")) if len(cell) <= _LONGEST_CHOICE else []
+    boxes = parts[1::2]
+    words = list(filter(None, (word.strip(" \t\n,/|-") for word in parts[::2])))
+    if len(boxes) < 2 or len(words) != len(boxes) or not all(map(find_verdict, words)):
+        return None
+    marked = [word for box, word in zip(boxes, words, strict=True) if box not in _EMPTY]
+    if len(marked) > 1:
+        return None
+    return "".join(marked)
+
+
+def _plain_box(cell: str) -> str:
+    return cell.lower().removeprefix("- ").removesuffix("\ufe0f")
+
+
+def _asks_yes_or_no(label: str) -> bool:
+    """As `Passed` does, and `Result` or `Pass/Fail` do not."""
+    return re.fullmatch("(is)?(pass|passed|correct|ok)", vocabulary.squeezed(label)) is not None

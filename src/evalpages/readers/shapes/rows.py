@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from evalpages.parsing import values
 from evalpages.readers.table.column_content import Content, content_of
@@ -103,6 +103,16 @@ class Table:
         """The table with each row replaced, in its place."""
         places = [place for place, _ in self.placed]
         return Table(zip(places, rows, strict=True), self.facts, self.hidden, self.path)
+
+
+class FoundTable(NamedTuple):
+    """What a shape gives: its table, and what there is to say of how it was found."""
+
+    table: Table
+    explanations: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    claims: Sequence[str] = ()
+    """Patterns for the other files that are part of the table, as `Source.claim` takes them."""
 
 
 def indexes_by_key(keys: Iterable[Key]) -> dict[Key, list[int]]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.readers.interface import Source
+from evalpages.readers.shapes.nested_items import is_rows
 from evalpages.readers.shapes.nested_rows import table_at, table_in
-from evalpages.readers.shapes.row_keys import is_rows
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.plan import how_to_choose
