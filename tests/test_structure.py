@@ -15,8 +15,9 @@ MAY_IMPORT = {
     "parsing": ["model"],
     "masking": ["model"],
     "readers": ["parsing", "masking"],
-    "loading": ["readers", "store"],
-    "store": ["loading"],  # `add` loads what it stores
+    "store": ["readers"],
+    "loading": ["store"],
+    "store/adding": ["loading"],  # `add` loads what it stores, so it stands above both
     "analysis": ["model"],
     "outputs": ["analysis"],
     "site": ["outputs", "loading"],
@@ -48,7 +49,10 @@ def modules():
 
 
 def part_of(module):
-    return module.split("/")[0].removesuffix(".py")
+    """The innermost folder that has a rule, or else the name at the package's root."""
+    names = module.removesuffix(".py").split("/")
+    inner = "/".join(names[:2])
+    return inner if inner in MAY_IMPORT else names[0]
 
 
 def within_reach(folder, reached=frozenset()):
@@ -79,7 +83,7 @@ def forbidden_imports(module, source):
         if package in MKDOCS_PACKAGES and not module.startswith(MKDOCS_USERS):
             forbidden.append(name)
         is_bound = package == "evalpages" and part in MAY_IMPORT
-        if is_bound and inside.split(".")[0] not in within_reach(part):
+        if is_bound and part_of(inside.replace(".", "/")) not in within_reach(part):
             forbidden.append(name)
     return forbidden
 
@@ -111,6 +115,15 @@ def test_the_check_sees_lazy_relative_and_roundabout_imports():
         "mkdocs.config",
         "evalpages.store.cache",
     ]
+
+
+def test_loading_and_the_store_import_one_way():
+    TopologicalSorter(MAY_IMPORT).prepare()
+    loads = "from evalpages.loading import project"
+    adds = "from evalpages.store.adding import storing"
+    assert forbidden_imports("store/cache.py", loads) == ["evalpages.loading.project"]
+    assert forbidden_imports("loading/project.py", adds) == ["evalpages.store.adding.storing"]
+    assert forbidden_imports("store/adding/incoming.py", loads) == []
 
 
 def import_graph(sources):

@@ -8,9 +8,9 @@ from msgspec import structs
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.loading.ids_and_order.run_ids import with_suite
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
+from evalpages.model.id_parts import with_suite
 from evalpages.model.run import DEFAULT_SUITE, RunFacts
 from evalpages.model.settings import SiteSettings
 

@@ -14,7 +14,7 @@ from evalpages.loading.grades.completing import complete, stated_suite
 from evalpages.loading.ids_and_order.lasting_ids import TableHistory
 from evalpages.loading.ids_and_order.name_dates import date_from_name
 from evalpages.loading.ids_and_order.run_ids import derived_id, path_text
-from evalpages.loading.old_notices import type_old_notices
+from evalpages.loading.migrations import migrate
 from evalpages.loading.suite_hints import Hints
 from evalpages.masking.masker import Masker
 from evalpages.masking.run_masking import mask_run
@@ -25,6 +25,7 @@ from evalpages.model.patterns import PatternTimeoutError
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import Definitions, Settings, SuiteSettings
 from evalpages.parsing.documents import check_size
+from evalpages.parsing.held_files import holding_files
 from evalpages.readers import plugins
 from evalpages.readers.forms.lone_forms import with_forms
 from evalpages.readers.interface import RESULT_SUFFIXES, Source, matching_files
@@ -58,6 +59,8 @@ class FileReading(Struct):
     """A hash of the files that each pattern matched."""
     attached: dict[str, str] = {}
     """What the path of each attachment led to."""
+    attached_patterns: list[str] = []
+    """The attached files that lie in the file's own folder, or below it."""
     refused_attachments: list[str] = []
     plugins_version: str | None = None
     """Of other people's readers, if they were asked about the file."""
@@ -99,6 +102,7 @@ class FileReader:
     def _source(self, path: Path) -> Source:
         return Source(path, self.root, self._folder_settings.get(path.parent, self.settings))
 
+    @holding_files()  # for a worker process, which is outside the load's own block
     def read(self, path: Path, hints: Hints = _NO_HINTS) -> FileReading:
         """The file's runs, or its problems. Bad input raises nothing."""
         source = self._source(path)
@@ -162,6 +166,9 @@ class FileReader:
 
     def _read_source(self, source: Source, key: str, content: str, hints: Hints) -> FileReading:
         format_name, runs = read_runs(source)
+        if format_name == NATIVE:
+            for run in runs:
+                migrate(run, written_keys=source.first_row.keys())
         source.forget_content()
         reading = FileReading(key, format_name, claimed_patterns=source.claimed_patterns)
         if source.has_asked_plugins:
@@ -176,8 +183,6 @@ class FileReader:
         if format_name == TABLE and len(runs) > 1:
             table = TableHistory(runs, source.has_run_column)
         for number, run in enumerate(runs):
-            if is_native:
-                type_old_notices(run)
             self._apply_stated_facts(run, source)
             former_suite = self._former_suite(run)
             suite = complete(run, source.settings)
@@ -217,6 +222,7 @@ class FileReader:
                 digest.source_hash = key_for(origin, number, ascii(source.relative))
             reading.runs.append(digest)
         reading.attached = collector.states
+        reading.attached_patterns = collector.patterns
         _keep_remarks(reading, source, collector, masker)
         return reading
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from evalpages.loading import reviews, suite_hints
+from evalpages.loading.attached_runs import attached_files, hidden_runs
 from evalpages.loading.carried_labels import carry_labels
 from evalpages.loading.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, discover
 from evalpages.loading.file_reading import FileReader, FileReading
@@ -25,6 +26,7 @@ from evalpages.model.number_formats import count
 from evalpages.model.patterns import PatternTimeoutError
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.settings import Publish, Settings
+from evalpages.parsing.held_files import holding_files
 from evalpages.readers.forms.lone_forms import LoneForms, read_lone_forms
 from evalpages.readers.interface import matching_files
 from evalpages.store import result_store
@@ -36,6 +38,7 @@ T = TypeVar("T")
 _HEAVY_BYTES = 4_000_000  # less is read in less time than workers would save
 
 
+@holding_files()
 def load_history(
     runs: Path,
     settings: Settings,
@@ -101,6 +104,9 @@ def _gather(readings: dict[Path, FileReading], found: Found, forms: LoneForms) -
     for path, reading in readings.items():
         for pattern in reading.claimed_patterns:
             history.claimed.update(matching_files(path, pattern))
+    attached = attached_files(readings, history.claimed)
+    history.problems += hidden_runs(attached, readings, history.claimed)
+    history.claimed.update(attached)
 
     history.passed_over = [path for path in found.others if path not in history.claimed]
     history.backups = [path for path in found.backups if path not in history.claimed]

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from evalpages.loading.diagnosis.attribution import HUMAN_DISAGREES, WHAT_CHARS
 from evalpages.loading.discovery import REVIEW_NAME
 from evalpages.loading.ids_and_order.lasting_ids import runs_by_other_id
-from evalpages.loading.ids_and_order.run_ids import with_suite, without_ending
+from evalpages.loading.ids_and_order.run_ids import without_ending
 from evalpages.masking.masker import Masker
 from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED
@@ -14,6 +14,7 @@ from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.excerpts import shorten
 from evalpages.model.failure import Failure
 from evalpages.model.hidden_ids import hidden_id, text_hash
+from evalpages.model.id_parts import with_suite
 from evalpages.model.review import ItemReview, Review
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 from evalpages.parsing.documents import content_suffix
+from evalpages.parsing.held_files import open_file, start_of_file
 from evalpages.readers.interface import RESULT_SUFFIXES
 from evalpages.readers.table.vocabulary import field_of
 
@@ -73,7 +74,7 @@ def seems_to_hold_results(path: Path) -> bool:
 
 def _zip_holds_results(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_file(path) as file, zipfile.ZipFile(file) as archive:
             names = archive.namelist()
     except (OSError, zipfile.BadZipFile):
         return True  # nothing shows that it does not
@@ -84,5 +85,4 @@ def _start(path: Path) -> str:
     """The ASCII in the file's first bytes, which is the same in every encoding that we read."""
     if not path.is_file():
         return ""
-    with path.open("rb") as file:
-        return file.read(_START_BYTES).decode("ascii", errors="ignore").replace("\0", "")
+    return start_of_file(path, _START_BYTES).decode("ascii", errors="ignore").replace("\0", "")

@@ -10,6 +10,7 @@ from typing import Any
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.parsing.documents import check_size, parse_json
+from evalpages.parsing.held_files import open_file
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -64,7 +65,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
     """Damage met anywhere inside the `with` block becomes an EvalpagesError."""
     check_size(path, limits.ZIP_TOTAL_BYTES)
     try:
-        with zipfile.ZipFile(path) as file:
+        with open_file(path) as packed, zipfile.ZipFile(packed) as file:
             archive = Archive(file)
             _check_unpacked_size(archive, path.stat().st_size)
             yield archive

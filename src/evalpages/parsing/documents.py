@@ -12,6 +12,7 @@ import chardet
 
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.parsing.held_files import open_file, whole_file
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 # What editors and Excel save text as on Windows. Each rarer one would cost right answers here.
@@ -38,7 +39,7 @@ def check_size(path: Path, limit: int = limits.FILE_BYTES) -> None:
     size = path.stat().st_size
     if size > limit:
         raise EvalpagesError(f"is larger than the limit of {limit // limits.MB:,} MB")
-    if 0 < size < _LFS_POINTER_BYTES and path.read_bytes().startswith(_LFS_POINTER):
+    if 0 < size < _LFS_POINTER_BYTES and whole_file(path).startswith(_LFS_POINTER):
         raise EvalpagesError(
             "is a Git LFS pointer, and not the file itself; run `git lfs pull`, "
             "or give actions/checkout `lfs: true`"
@@ -80,7 +81,7 @@ def _read_bytes(path: Path) -> bytes:
         check_size(path)
         if path.suffix.lower() == _GZIP:
             return _unpacked(path)
-        return path.read_bytes()
+        return whole_file(path)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise EvalpagesError(f"is a damaged or cut-short gzip file: {error}") from None
     except OSError as error:
@@ -91,7 +92,7 @@ def _unpacked(path: Path) -> bytes:
     allowed_by_ratio = max(limits.ZIP_RATIO_FROM_BYTES, limits.ZIP_RATIO * path.stat().st_size)
     allowed = min(allowed_by_ratio, limits.FILE_BYTES)
     content = bytearray()
-    with gzip.open(path) as file:
+    with open_file(path) as packed, gzip.open(packed) as file:
         for chunk in iter(lambda: file.read(_GZIP_READ_BYTES), b""):
             content += chunk
             if len(content) > allowed:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
+from evalpages.parsing.held_files import open_file
 
 _BATCH_ROWS = 100  # few, so that repeated texts cannot unpack far past the limit unnoticed
 
@@ -20,7 +21,7 @@ def read_parquet(path: Path) -> list[dict[str, Any]]:
         raise EvalpagesError(cause) from None
     rows = []
     try:
-        with parquet.ParquetFile(path) as file:
+        with open_file(path) as packed, parquet.ParquetFile(packed) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             _check_size(sum(group.total_byte_size for group in groups))
             _check_size(file.metadata.num_rows * file.metadata.num_columns * limits.CELL_BYTES)

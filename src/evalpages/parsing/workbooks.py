@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from warnings import catch_warnings, simplefilter
 
 from evalpages.model.errors import EvalpagesError
+from evalpages.parsing.held_files import open_file
 
 Line = tuple[int, list[Any]]
 """A row's number in the file, and its cells. An empty cell is an empty text."""
@@ -29,7 +30,7 @@ def read_workbook(path: Path) -> list[Worksheet]:
     from evalpages.parsing.archives import open_archive
 
     sheets = []
-    with open_archive(path), path.open("rb") as file, catch_warnings():
+    with open_archive(path), open_file(path) as file, catch_warnings():
         simplefilter("ignore")  # about styles and extensions, which are not read
         try:
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:

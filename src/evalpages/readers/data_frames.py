@@ -12,6 +12,7 @@ from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_json
+from evalpages.parsing.held_files import open_file
 from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row
@@ -41,10 +42,11 @@ def has_chosen_column(source: Source, names: list[str]) -> bool:
 
 @lru_cache(maxsize=1)  # several formats ask in turn
 def _header(source: Source) -> list[str]:
-    opener = gzip.open if source.path.suffix.lower() == ".gz" else open
+    is_packed = source.path.suffix.lower() == ".gz"
     try:
-        with opener(source.path, "rb") as file:
-            line = file.readline(_HEADER_BYTES)
+        with open_file(source.path) as file:
+            content = gzip.open(file) if is_packed else file  # noqa: SIM115
+            line = content.readline(_HEADER_BYTES)
     except (OSError, EOFError, zlib.error):
         return []  # the table reader names the cause
     # The names that tell a tool are ASCII, which UTF-16 only pads with zeros.

@@ -12,6 +12,7 @@ from evalpages.model.run import DEFAULT_SUITE
 from evalpages.model.settings import Settings, SuiteSettings, path_matches
 from evalpages.parsing import documents
 from evalpages.parsing.dates import without_date
+from evalpages.parsing.held_files import open_file
 from evalpages.parsing.values import key_of
 
 # Read as a sheet of cells, and never as JSON, YAML or XML.
@@ -67,7 +68,7 @@ class Source:
     @cached_property
     def is_zip(self) -> bool:
         """By its first bytes, whatever its name."""
-        with self.path.open("rb") as file:
+        with open_file(self.path) as file:
             return file.read(len(_ZIP_START)) == _ZIP_START
 
     @cached_property

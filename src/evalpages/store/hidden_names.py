@@ -6,10 +6,10 @@ names. An item is renamed whether it passed or not, so that it has one id in eve
 
 import re
 
-from evalpages.loading.ids_and_order.run_ids import name_in_id, with_suite
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.hidden_ids import hidden_id, text_hash
+from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
 

@@ -8,15 +8,17 @@ from typing import Any
 import msgspec
 from boltons.fileutils import atomic_save
 
-from evalpages.loading.grades.grading import drop_grading_notices
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.notices import GRADING_KINDS
 from evalpages.model.run import FORMAT, Run
 
 
 def run_bytes(run: Run) -> bytes:
     """JSON with a result on each line, which keeps the file small and its diffs readable."""
     without_results = msgspec.structs.replace(run, format=FORMAT, results=[])
-    drop_grading_notices(without_results)
+    for notice in run.typed_notices:
+        if notice.kind in GRADING_KINDS:  # it must not outlive the setting that it speaks of
+            without_results.remove_notice(notice)
     facts = msgspec.json.encode(without_results)
     rows = b",\n".join(map(msgspec.json.encode, run.results))
     return facts.removesuffix(b"}") + b',"results":[\n' + rows + b"\n]}\n"

@@ -38,11 +38,6 @@ def grade(run: Run, suite: SuiteSettings) -> None:
     _replace_grading_notices(run, notices)
 
 
-def drop_grading_notices(facts: RunFacts) -> None:
-    """Before a run is written, so that no notice outlives the setting that it speaks of."""
-    _replace_grading_notices(facts, [])
-
-
 def attempts_by_item(run: Run) -> dict[str, list[Result]]:
     """Each item's results, in the order of the file."""
     grouped = defaultdict(list)

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
-from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
+from evalpages.model.id_parts import with_suite
 from evalpages.model.run import Run
 from evalpages.store.cache import key_for
 
 _HASH_LENGTH = 6  # it need only tell apart the few runs that share an id
-_ID_NAME_CHARS = 44  # with a date and a hash, the id is still its own address
 _BEFORE_ALL_DATES = datetime.min.replace(tzinfo=UTC)
 
 
@@ -26,11 +25,6 @@ def without_ending(path: PurePosixPath) -> PurePosixPath:
     if path.suffix.lower() == ".gz":
         path = path.with_suffix("")
     return path.with_suffix("")
-
-
-def name_in_id(run: Run) -> str:
-    """The suite and variant, as they stand in an id that `add` gives."""
-    return addresses.readable(f"{run.suite} {run.variant or ''}")[:_ID_NAME_CHARS].strip("-")
 
 
 def derived_id(run: Run, siblings: list[Run], path: PurePosixPath) -> str:
@@ -47,11 +41,6 @@ def derived_id(run: Run, siblings: list[Run], path: PurePosixPath) -> str:
     if run.title:
         parts.append(run.title)
     return "/".join(parts)
-
-
-def with_suite(run_id: str, suite: str) -> str:
-    """The id of a run whose own was taken by an earlier run of another suite."""
-    return f"{run_id}..{suite}"
 
 
 def settle_ids(runs: list[RunDigest], root: Path) -> tuple[list[RunDigest], list[Problem]]:

@@ -11,7 +11,7 @@ from evalpages.parsing.score_keys import is_score_settings, split_scores
 from evalpages.parsing.values import key_of, shown
 from evalpages.readers import branches, undeclared_runs
 from evalpages.readers.empty_scores import empty_scores_notice
-from evalpages.readers.fields import Row, dig
+from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
 from evalpages.readers.table.run_facts import add_notice
 
@@ -19,8 +19,6 @@ from evalpages.readers.table.run_facts import add_notice
 _GRADES = {"passed", "criteria", "score", "error"}
 # A first line of JSON Lines with one of these and no grade is about the run.
 _RUN_ONLY_KEYS = set(RunFacts.__struct_fields__) - set(Result.__struct_fields__)
-# How an id ends that a reader made from an item's text.
-_ID_FROM_TEXT = re.compile(r" [0-9a-f]{10}$")
 
 
 def declares_format(source: Source) -> bool:
@@ -57,8 +55,6 @@ def read(source: Source) -> Iterator[Row]:
         yield undeclared_runs.read_with_table_names(source, rows)
     else:
         run = _with_branch(facts) | {"results": rows}
-        if _has_unmarked_derived_variant(run):
-            run["variant_derived"] = True
         add_notice(run, empty_scores_notice(_empty_scores(rows)))
         yield run
 
@@ -99,22 +95,6 @@ def _with_branch(facts: Row) -> Row:
     if isinstance(metadata, dict):
         metadata = {"branch": branch} | metadata
     return facts | {"branch": None, "metadata": metadata}
-
-
-def _has_unmarked_derived_variant(run: Row) -> bool:
-    """Whether `add` stored the run before it wrote `variant_derived`, under a variant it made."""
-    if not run.get("fingerprint") or run.get("graded_on_reading") or "variant_derived" in run:
-        return False
-    if not run.get("variant") or not run.get("model"):
-        return False
-    first, _, rest = str(run["variant"]).partition(" / ")
-    model = str(run["model"])
-    if model == first or model.endswith((f"/{first}", f":{first}")):
-        return True
-    if first.startswith(f"{model}."):  # SWE-bench's `model.run id`
-        return True
-    # promptfoo's `provider / prompt`, where the provider has a label in place of its model.
-    return bool(rest) and _ID_FROM_TEXT.search(str(dig(run, "results", 0, "id"))) is not None
 
 
 def _keyed(data: dict[Any, Any]) -> Row:

@@ -7,6 +7,7 @@ from pathlib import Path
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.documents import decode_text
 from evalpages.parsing.forms import ID_LABEL, LabelledLine, labelled_lines, without_question_numbers
+from evalpages.parsing.held_files import start_of_file
 
 # What editors save plain text as.
 FORM_SUFFIXES = (".txt", ".md", ".text")
@@ -37,8 +38,7 @@ def kind_of_file(path: Path) -> str | None:
     if not path.is_file():
         return None
     try:
-        with path.open("rb") as file:
-            start = file.read(_START_BYTES)
+        start = start_of_file(path, _START_BYTES)
     except OSError:
         return None
     if not start.isascii():

@@ -14,11 +14,11 @@ from evalpages.loading.discovery import discover
 from evalpages.loading.history import History
 from evalpages.loading.ids_and_order.model_variants import split_by_model
 from evalpages.loading.ids_and_order.ordering import in_order, require_order
-from evalpages.loading.ids_and_order.run_ids import name_in_id, with_suite
 from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts
 from evalpages.store.adding import journal, recognising, shards

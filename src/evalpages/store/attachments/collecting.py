@@ -24,6 +24,8 @@ class Collector:
         """The content of each file, by its stored name."""
         self.states: dict[str, str] = {}
         """What each path led to, so that a change renews the cache."""
+        self.patterns: list[str] = []
+        """The files that lie in the run's own folder, or below it."""
         self.refusals: list[str] = []
         self._names_by_path: dict[str, str] = {}
 
@@ -74,7 +76,7 @@ class Collector:
         if written not in self._names_by_path:
             below = named_files.path_from_run(written, source.path)
             if below:
-                source.claim(glob.escape(below))
+                self.patterns.append(glob.escape(below))
             self.states[written] = named_files.state_of(written, source.path, source.root)
             content = named_files.read_named(written, source.path, source.root)
             self._names_by_path[written] = self._keep(content)

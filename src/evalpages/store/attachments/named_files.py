@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from evalpages.model import file_kinds, limits
+from evalpages.parsing.held_files import start_of_file, whole_file
 from evalpages.store.cache import file_hash
 
 TOO_LARGE = f"is larger than the limit of {limits.ATTACHMENT_BYTES // limits.MB} MB"
@@ -20,7 +21,7 @@ class RefusedError(Exception):
 def read_named(written: str, run_file: Path, root: Path) -> bytes:
     """The content of the file that a run in the folder `root` names."""
     try:
-        return _allowed_file(written, run_file, root).read_bytes()
+        return whole_file(_allowed_file(written, run_file, root))
     except OSError as error:
         raise RefusedError(f"cannot be read: {error.strerror}") from None
 
@@ -64,10 +65,9 @@ def _check(path: Path, folder: Path) -> None:
     if path.stat().st_size > limits.ATTACHMENT_BYTES:
         raise RefusedError(TOO_LARGE)
     # Results often lie at the top of a repository, beside `.env` and `.git`.
-    if any(part.startswith(".") for part in path.relative_to(folder).parts):
-        with path.open("rb") as file:
-            if not file_kinds.image_ending(file.read(_START_BYTES)):
-                raise RefusedError(_HIDDEN)
+    is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+    if is_hidden and not file_kinds.image_ending(start_of_file(path, _START_BYTES)):
+        raise RefusedError(_HIDDEN)
 
 
 def _with_slashes(written: str) -> str:
