@@ -17,6 +17,7 @@ from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import FileWarning
 from evalpages.readers.table.plan import chosen_labels
 
 _HEADER_BYTES = 16_000  # hundreds of column names
@@ -185,8 +186,8 @@ def sole_value(fields: Any) -> Any:
     return fields
 
 
-def name_items(results: list[Row], source: Source) -> None:
-    """Give results that lack an id one from their input, or else their row's number."""
+def name_items(results: list[Row]) -> list[FileWarning]:
+    """Give results that lack an id one from their input, or else their row's number, and warn."""
     cases = []
     for result in results:
         asked = result.get("input")
@@ -201,7 +202,7 @@ def name_items(results: list[Row], source: Source) -> None:
         else:
             result["id"] = str(number + 1)
             is_numbered = True
-    if is_numbered:
-        source.warnings.append(
-            "rows have no id or input, so items are numbered and runs are compared by row order"
-        )
+    if not is_numbered:
+        return []
+    text = "rows have no id or input, so items are numbered and runs are compared by row order"
+    return [FileWarning(text)]

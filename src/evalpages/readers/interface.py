@@ -1,10 +1,10 @@
 """One file under the runs folder, as a reader sees it."""
 
-import glob
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar, cast
 from xml.etree.ElementTree import Element
 
 from evalpages.model.errors import EvalpagesError
@@ -14,6 +14,8 @@ from evalpages.parsing import documents
 from evalpages.parsing.dates import without_date
 from evalpages.parsing.held_files import open_file
 from evalpages.parsing.values import key_of
+
+T = TypeVar("T")
 
 # Read as a sheet of cells, and never as JSON, YAML or XML.
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
@@ -29,8 +31,6 @@ _GENERIC_WORD = re.compile(
 )
 # The first bytes of every zip file that has a member.
 _ZIP_START = b"PK\x03\x04"
-# One folder's name: no path, nothing hidden, and no longer than file systems allow.
-_FOLDER_NAME = re.compile(r"\w[^/\\:\0]{0,200}")
 
 
 def is_generic(name: str) -> bool:
@@ -62,8 +62,7 @@ class Source:
         """It is a table that names its runs, so their ids hold those names."""
         self.has_asked_plugins = False
         """Other people's readers had a say, so a change in them renews the cache."""
-        self.found: dict[str, Any] = {}
-        """What a reader worked out to recognise the file, and needs again to read it."""
+        self._worked_out: dict[Callable[[Source], Any], Any] = {}
 
     @cached_property
     def is_zip(self) -> bool:
@@ -136,32 +135,20 @@ class Source:
             return False
         return not any(path_matches(other.relative, each) for each in self.settings.site.ignore)
 
-    def claim(self, pattern: str) -> None:
-        """Files that match, from this file's folder, are part of this run and no runs."""
-        self.claimed_patterns.append(pattern)
-
-    def claim_folder(self, *names: object) -> None:
-        """Claim all that is in a folder below. Its names come from a file, so they are checked."""
-        parts = []
-        for name in names:
-            if not isinstance(name, str) or not _FOLDER_NAME.fullmatch(name):
-                return
-            parts.append(glob.escape(name))
-        self.claim("/".join([*parts, "**/*"]))
+    def once(self, work: "Callable[[Source], T]") -> T:
+        """`work(self)`, kept so that what recognised the file can serve to read it."""
+        if work not in self._worked_out:
+            self._worked_out[work] = work(self)
+        return cast(T, self._worked_out[work])
 
     def forget_content(self) -> None:
         """Free what was parsed: a large file's text need not outlive its reading."""
-        self.found.clear()
+        self._worked_out.clear()
         for parsed in ("text", "data", "xml"):
             vars(self).pop(parsed, None)
 
-    def companions(self, pattern: str) -> list["Source"]:
-        """Claim the files that match, and hand them over to be read."""
-        self.claim(pattern)
-        return self.neighbours(pattern)
-
     def neighbours(self, pattern: str) -> list["Source"]:
-        """The files that match, unclaimed, for a reader that must look before it claims."""
+        """The files that match, from this file's folder. A `Claim` makes them part of its run."""
         self.read_patterns.append(pattern)
         paths = matching_files(self.path, pattern)
         return [_Companion(path, self.root, self.settings) for path in paths]

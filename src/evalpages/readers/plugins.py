@@ -18,6 +18,7 @@ import msgspec
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Run
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import FileWarning, Output
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -32,6 +33,7 @@ class _File:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.path = source.path
+        self.warnings: list[FileWarning] = []
 
     @property
     def text(self) -> str:
@@ -42,7 +44,7 @@ class _File:
         return self._source.data
 
     def warn(self, message: str) -> None:
-        self._source.warnings.append(str(message))
+        self.warnings.append(FileWarning(str(message)))
 
 
 class Plugin:
@@ -69,13 +71,14 @@ class Plugin:
         if not self.takes(source.path):
             return False
         with self._named_on_failure("failed on it", "Report it to that package"):
-            return bool(self._reader().matches(_File(source)))
+            return bool(self._reader().matches(source.once(_File)))
 
-    def read(self, source: Source) -> Iterator[dict[str, Any]]:
+    def read(self, source: Source) -> Output:
         """The file's runs as plain data, to be checked as a run file is."""
         runs = []
+        file = source.once(_File)
         with self._named_on_failure("failed on it", "Report it to that package"):
-            given = self._reader().read(_File(source))
+            given = self._reader().read(file)
             if isinstance(given, Run | Mapping):
                 given = [given]
             for run in given:
@@ -86,7 +89,7 @@ class Plugin:
         # To pass the file over would leave an older run to be judged in its place.
         if not runs or not all(run.get("results") for run in runs):
             raise EvalpagesError(f"{self} found no results in it")
-        return iter(runs)
+        return iter([*file.warnings, *runs])
 
     def _reader(self) -> Any:
         return self.entry.load()

@@ -4,6 +4,7 @@ A format is one module and a line in `FORMATS`. The module has two functions:
 
 - `matches(source) -> bool` recognises the format by content.
 - `read(source)` yields each run as a mapping with the keys of a run file, and nothing for an index.
+  It also yields what it has to say of the file, as the `remarks`.
 
 A reader reports what its file says and grades nothing: it sets `passed` only where the tool gives
 a verdict, and the run's `id` only where the tool has a unique one. What it has to say about a run
@@ -28,6 +29,7 @@ from evalpages.parsing.records import record_reader
 from evalpages.readers import item_ids, plugins
 from evalpages.readers.formats import native
 from evalpages.readers.interface import RESULT_SUFFIXES, Source
+from evalpages.readers.remarks import Claim, Explanation, FileWarning, Output
 from evalpages.readers.shapes.row_finding import what_was_found
 
 # The names of the project's own format and of home-made ones, as `sources` and `validate` say them.
@@ -80,18 +82,27 @@ class Format(Protocol):
     def matches(self, source: Source) -> bool:
         """Whether the file is in this format."""
 
-    def read(self, source: Source) -> Iterator[dict[str, Any]]:
-        """The file's runs."""
+    def read(self, source: Source) -> Output:
+        """The file's runs, and remarks on it."""
 
 
 def read_runs(source: Source) -> tuple[str, list[Run]]:
     """The file's format and its ungraded runs. Raises EvalpagesError with every problem found."""
     findings = Findings()
+    runs = []
     masking = item_ids.masker.set(Masker(source.settings.site.redact))
     try:
         name = _stated_format(source) or _recognise(source)
         with _reporting_failure(name):
-            runs = [_to_run(data, source, findings) for data in _module(name).read(source)]
+            for found in _module(name).read(source):
+                if isinstance(found, Claim):
+                    source.claimed_patterns.append(found.pattern)
+                elif isinstance(found, FileWarning):
+                    source.warnings.append(found.text)
+                elif isinstance(found, Explanation):
+                    source.explanations.append(found.text)
+                else:
+                    runs.append(_to_run(found, source, findings))
     finally:
         item_ids.masker.reset(masking)
     findings.raise_problems()

@@ -1,7 +1,6 @@
 """Azure AI evaluation: the file that `evaluate(..., output_path=...)` writes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 from evalpages.parsing import values
@@ -9,6 +8,9 @@ from evalpages.readers import data_frames, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, finite, total
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Output,
+)
 from evalpages.readers.scorecards import score_of
 
 _JUDGED = ("groundedness", "relevance", "coherence", "fluency", "similarity", "retrieval")
@@ -43,7 +45,7 @@ def matches(source: Source) -> bool:
     return isinstance(first, dict) and any(str(name).startswith("inputs.") for name in first)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run."""
     rows = source.mapping["rows"]
     outputs = [_by_evaluator(row) for row in rows]
@@ -57,7 +59,7 @@ def read(source: Source) -> Iterator[Row]:
         for evaluator in evaluators:
             _grade(evaluator, output.get(evaluator, {}), card, thresholds)
         results.append(_result(row, card))
-    data_frames.name_items(results, source)
+    yield from data_frames.name_items(results)
     metrics: dict[str, str] = {}
     for output in outputs:
         for evaluator, fields in output.items():

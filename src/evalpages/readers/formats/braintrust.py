@@ -1,7 +1,6 @@
 """Braintrust: an experiment's events, from its API, its SDK or its export as JSON or CSV."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +9,9 @@ from evalpages.readers import branches, data_frames, item_ids, scorecards, tool_
 from evalpages.readers.data_frames import filled, unpacked
 from evalpages.readers.fields import Row, dig, finite, has_keys, item_labels, recorded, total_of
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Output,
+)
 
 _SIGNS = ("span_id", "root_span_id", "span_attributes")
 # A CSV cell holds these as JSON.
@@ -27,7 +29,7 @@ def matches(source: Source) -> bool:
     return set(_SIGNS) <= set(names) and not data_frames.has_chosen_column(source, names)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """A run for each experiment. An attempt is a root span with all that lies under it."""
     experiments: dict[Any, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for span in _spans(source):
@@ -40,7 +42,7 @@ def read(source: Source) -> Iterator[Row]:
             if root:
                 roots.append(root)
                 results.append(_result(root, spans))
-        data_frames.name_items(results, source)
+        yield from data_frames.name_items(results)
         notices = []
         if len(roots) < len(traces) or any(map(_is_open, roots)):
             notices = tool_scores.unfinished("was exported in part, or before it ended")

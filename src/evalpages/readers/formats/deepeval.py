@@ -1,7 +1,6 @@
 """DeepEval's test runs."""
 
 import re
-from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -22,6 +21,10 @@ from evalpages.readers.fields import (
 )
 from evalpages.readers.formats import deepeval_graders
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Explanation,
+    Output,
+)
 
 # DeepEval keeps single questions and whole conversations apart.
 _CASE_LISTS = ("testCases", "conversationalTestCases")
@@ -64,14 +67,14 @@ def _original(source: Source) -> Source | None:
     return None
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run, with its questions and then its conversations."""
     if source.mapping.keys() == {_LINK_KEY}:
-        source.explanations.append("DeepEval's link to an uploaded run, not a run")
+        yield Explanation("DeepEval's link to an uploaded run, not a run")
         return
     original = _original(source)
     if original:
-        source.explanations.append(f"DeepEval's copy of {original.path.name}, not another run")
+        yield Explanation(f"DeepEval's copy of {original.path.name}, not another run")
         return
     run = _test_run(source)
     cases: list[Row] = []

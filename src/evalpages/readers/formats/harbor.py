@@ -23,6 +23,13 @@ from evalpages.readers.fields import (
     total_of,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Claim,
+    Explanation,
+    Output,
+    Remarking,
+    claim_folder,
+)
 
 # The exceptions that mean an agent ran into a limit, and did not crash.
 _LIMITS = {
@@ -68,16 +75,16 @@ def _is_trajectory(data: Row) -> bool:
     return str(data.get("schema_version")).startswith("ATIF") and "steps" in data
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The job's runs, from the trials in the folders beside its summary."""
     job = source.mapping
     if _is_trajectory(job):
         raise EvalpagesError(f"is an agent's trajectory (ATIF), which has no verdict; {_WHOLE_JOB}")
     if _is_trial(job):
         raise EvalpagesError(f"is one trial of a Harbor job; {_WHOLE_JOB}")
-    source.claim("config.json")
-    source.claim("lock.json")
-    all_trials = _trials(source)
+    yield Claim("config.json")
+    yield Claim("lock.json")
+    all_trials = yield from _trials(source)
     if not all_trials:
         raise EvalpagesError(f"is a Harbor job's summary without its trials; {_WHOLE_JOB}")
     trials_by_key = defaultdict(list)
@@ -85,7 +92,7 @@ def read(source: Source) -> Iterator[Row]:
         trials_by_key[_stats_key(trial.record)].append(trial)
     job_notices = _job_notices(job, len(all_trials))
     for key in sorted(trials_by_key):
-        run = _run(source, key, sorted(trials_by_key[key], key=_task_and_start))
+        run = yield from _run(source, key, sorted(trials_by_key[key], key=_task_and_start))
         run["notices"] += job_notices
         yield run
 
@@ -99,13 +106,13 @@ def _job_notices(job: Row, found: int) -> list[Notice]:
     return notices + tool_scores.count_disagrees("trials", job.get("n_total_trials"), found)
 
 
-def _trials(source: Source) -> list[_Trial]:
+def _trials(source: Source) -> Remarking[list[_Trial]]:
     """The trials in their folders, or else those that the summary itself holds."""
     trials = []
     for file in source.neighbours("*/result.json"):
         if _is_trial(file.data):
             folder = file.path.parent.name
-            source.claim_folder(folder)
+            yield from claim_folder(folder)
             trials.append(_Trial(file.data, _trial_steps(source, folder, file.data)))
     if not trials:
         for record in source.mapping.get("trial_results") or []:
@@ -133,7 +140,7 @@ def _contents(steps: list[Row]) -> list[tuple[Any, Any, Any]]:
 
 
 def _trajectory_steps(source: Source, folder: str) -> Any:
-    for file in source.companions(f"{glob.escape(folder)}/agent/trajectory.json"):
+    for file in source.neighbours(f"{glob.escape(folder)}/agent/trajectory.json"):
         if _is_trajectory(file.mapping):
             return file.mapping["steps"]
     return []
@@ -150,7 +157,7 @@ def _task_and_start(trial: _Trial) -> tuple[str, str]:
     return trial.record["task_name"], trial.record.get("started_at") or ""
 
 
-def _run(source: Source, key: str, trials: list[_Trial]) -> Row:
+def _run(source: Source, key: str, trials: list[_Trial]) -> Remarking[Row]:
     job = source.mapping
     first = trials[0].record
     suite = first.get("source") or item_ids.suite_name(source)
@@ -158,7 +165,7 @@ def _run(source: Source, key: str, trials: list[_Trial]) -> Row:
     chosen = _chosen_reward(reward_names, source.suite_settings(suite).scorer)
     if len(reward_names) > 1:
         listed = ", ".join(reward_names)
-        source.explanations.append(f"the verdict is the reward {chosen} (of {listed})")
+        yield Explanation(f"the verdict is the reward {chosen} (of {listed})")
     results = [_result(trial, chosen) for trial in trials]
 
     notices = []

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import itemgetter
 from string import ascii_uppercase
 from typing import Any
@@ -27,6 +27,11 @@ from evalpages.readers.formats import inspect_chunks, inspect_events, inspect_sc
 from evalpages.readers.formats.inspect_scores import Attempt
 from evalpages.readers.formats.inspect_usage import Usage
 from evalpages.readers.interface import TABLE_SUFFIXES, Source
+from evalpages.readers.remarks import (
+    Claim,
+    Explanation,
+    Output,
+)
 
 # Where a zip keeps the run's facts. A killed run has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
@@ -74,39 +79,39 @@ def _is_index(source: Source) -> bool:
     return True
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The log's one run, where each epoch of a sample is an attempt."""
     if source.is_zip:
-        source.claim(f"{glob.escape(source.path.stem)}{_SHARDS}/**/*")
-        yield _read_zip(source)
+        yield Claim(f"{glob.escape(source.path.stem)}{_SHARDS}/**/*")
+        yield from _read_zip(source)
     elif _is_index(source):
-        source.explanations.append("an index of Inspect logs, not a run")
+        yield Explanation("an index of Inspect logs, not a run")
     elif "eval" in source.mapping:
-        yield _run(source, source.mapping, source.mapping.get("samples") or [])
+        yield from _run(source, source.mapping, source.mapping.get("samples") or [])
     else:
         raise EvalpagesError("is not an Inspect log: it is neither a zip file nor a JSON log")
 
 
-def _read_zip(source: Source) -> Row:
+def _read_zip(source: Source) -> Output:
     from evalpages.parsing.archives import open_archive
 
     with open_archive(source.path) as archive:
         headers = [name for name in _HEADERS if name in archive.sizes]
         if not headers:
             raise EvalpagesError("is not an Inspect log: the zip file holds no header.json")
-        return _run(source, archive.json(headers[0]), inspect_chunks.samples(archive))
+        yield from _run(source, archive.json(headers[0]), inspect_chunks.samples(archive))
 
 
-def _run(source: Source, header: Row, samples: Iterable[Row]) -> Row:
+def _run(source: Source, header: Row, samples: Iterable[Row]) -> Output:
     spec = header["eval"]
     task, model = spec["task"], spec["model"]
     usage = Usage(model)
     attempts = _attempts(samples, usage)
-    scores, score_notices = inspect_scores.apply_scores(source, header, attempts)
+    scores, score_notices = yield from inspect_scores.apply_scores(source, header, attempts)
     tool_id = spec.get("eval_id") or spec.get("task_id")
     arguments = _task_arguments(spec)
     metadata = _mapping(spec.get("metadata")) | _mapping(header.get("metadata"))
-    return {
+    yield {
         "id": item_ids.run_id(spec.get("created"), task, tool_id, spec.get("run_id"), model),
         "date": spec.get("created"),
         "suite": task,

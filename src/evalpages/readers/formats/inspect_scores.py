@@ -10,6 +10,10 @@ from evalpages.parsing import values
 from evalpages.readers import score_facts, tool_scores
 from evalpages.readers.fields import Row, dig, finite, paragraphs, present
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Explanation,
+    Remarking,
+)
 
 # Correct, partial, incorrect and no answer, with the numbers that Inspect gives them.
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -57,7 +61,7 @@ def _is_crashed(score: Row) -> bool:
 
 def apply_scores(
     source: Source, header: Row, attempts: Sequence[Attempt]
-) -> tuple[dict[str, Row], list[Notice]]:
+) -> Remarking[tuple[dict[str, Row], list[Notice]]]:
     """Give each result the chosen scorer's score as its own, and the others by name.
 
     Returns the run's `scores`, and its notices.
@@ -67,7 +71,7 @@ def apply_scores(
         return {}, []
     wanted = source.suite_settings(header["eval"]["task"]).scorer
     chosen = _wanted_score(wanted, names) if wanted else _headline_score(header, names)
-    source.explanations.append(f"the verdict is the scorer {chosen} (of {', '.join(names)})")
+    yield Explanation(f"the verdict is the scorer {chosen} (of {', '.join(names)})")
     lettered = {name for name in names if _is_lettered(name, attempts)}
     categories = 0
     for result, scores, _ in attempts:

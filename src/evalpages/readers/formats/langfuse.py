@@ -1,7 +1,6 @@
 """Langfuse: the export of its table of traces, or a list of whole traces from its API."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
@@ -11,6 +10,9 @@ from evalpages.readers import data_frames, item_ids, scorecards
 from evalpages.readers.data_frames import filled, unpacked
 from evalpages.readers.fields import Row, dig, recorded, seconds_between, total_of
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Output,
+)
 
 # A trace's own fields. In an export, each other column is a score, with a list of its values.
 _FIELDS = {
@@ -30,7 +32,7 @@ def matches(source: Source) -> bool:
     return (is_export or is_from_api) and not data_frames.has_chosen_column(source, names)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """A run for each run of an experiment, or one of all the traces."""
     by_run = defaultdict(list)
     for row in data_frames.rows(source):
@@ -45,7 +47,7 @@ def read(source: Source) -> Iterator[Row]:
                 "holds Langfuse traces without the values of any scores; export the table of "
                 "traces once they are scored, or fetch each trace whole"
             )
-        data_frames.name_items(results, source)
+        yield from data_frames.name_items(results)
         suite = item_ids.suite_name(source, dig(traces, 0, "metadata", "experiment_name"))
         releases = {filled(trace.get("release")) for trace in traces}
         date = min(trace["timestamp"].strip('"') for trace in traces)

@@ -1,13 +1,15 @@
 """LangSmith: an experiment's CSV download, or the SDK's table of it saved with pandas."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from evalpages.parsing.sheets import UNNAMED
 from evalpages.readers import data_frames, scorecards, tool_scores
 from evalpages.readers.data_frames import filled, sole_value, under, unpacked
 from evalpages.readers.fields import Row, present, recorded
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Output,
+)
 
 # The download's own columns. Each of the others is a feedback key.
 _DOWNLOAD_COLUMNS = {
@@ -25,14 +27,14 @@ def matches(source: Source) -> bool:
     return (is_download or is_table) and not data_frames.has_chosen_column(source, names)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """A run for each experiment, with feedback as scores."""
     by_experiment = defaultdict(list)
     for row in data_frames.rows(source):
         by_experiment[filled(row.get("session_name"))].append(row)
     for experiment, rows in by_experiment.items():
         results = [_result(row) for row in rows]
-        data_frames.name_items(results, source)
+        yield from data_frames.name_items(results)
         notices = scorecards.empty_cells(map(_feedback, rows))
         if any(row.get("status") == "pending" for row in rows):
             notices += tool_scores.unfinished("was exported before it ended")

@@ -13,6 +13,13 @@ from evalpages.readers import branches, item_ids, score_facts, tool_scores
 from evalpages.readers.fields import Row, dig, finite, generation_settings, has_keys, present
 from evalpages.readers.formats import lm_eval_samples
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Claim,
+    Explanation,
+    FileWarning,
+    Output,
+    Remarking,
+)
 
 # As in the files' names, which have dashes for colons.
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?")
@@ -48,7 +55,7 @@ def _is_samples(source: Source) -> bool:
     return has_keys(source.first_row, "doc_id", "doc", "resps", "filtered_resps")
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """A run for each outermost group or lone task. One without samples is incomplete."""
     if _is_samples(source):
         raise EvalpagesError(
@@ -56,7 +63,8 @@ def read(source: Source) -> Iterator[Row]:
             "results file that has the same timestamp in its name"
         )
     summary = source.mapping
-    samples = dict(summary.get("samples") or {}) | _samples_files(source)
+    samples = dict(summary.get("samples") or {})
+    samples |= yield from _samples_files(source)
     suites = _suites(summary)
     empty = [suite for suite in suites if samples.keys().isdisjoint(suites[suite])]
     if len(empty) == len(suites):
@@ -66,30 +74,32 @@ def read(source: Source) -> Iterator[Row]:
         )
     for suite, tasks in suites.items():
         if suite in empty:
-            yield _run_without_samples(source, suite, tasks)
+            yield from _run_without_samples(source, suite, tasks)
         else:
-            yield _run(source, suite, tasks, samples)
+            yield from _run(source, suite, tasks, samples)
 
 
-def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Row:
+def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Output:
     """Were it left out, the suite would go unchecked, or be judged by an older run."""
     text = (
         f"{suite} has no samples file beside its results file, so it has no items. Put the file "
         "back or, if you dropped the task, give its suite `retired: true` in the settings."
     )
-    source.warnings.append(text)
+    yield FileWarning(text)
     facts = _run_facts(source.mapping, suite, min(tasks))
-    return facts | {"notices": [Notice("missing_results", text)], "results": []}
+    yield facts | {"notices": [Notice("missing_results", text)], "results": []}
 
 
-def _samples_files(source: Source) -> dict[str, Source]:
+def _samples_files(source: Source) -> Remarking[dict[str, Source]]:
     """By task. One folder holds many runs, whose files share only a timestamp."""
     timestamps = _TIMESTAMP.findall(source.path.name)
     if not timestamps:
         return {}
     timestamp = timestamps[-1]
     files = {}
-    for file in source.companions(f"samples_*_{timestamp}.json*"):
+    pattern = f"samples_*_{timestamp}.json*"
+    yield Claim(pattern)
+    for file in source.neighbours(pattern):
         if file.suffix in (".json", ".jsonl"):
             task, _, _ = file.path.name.removeprefix("samples_").rpartition(f"_{timestamp}")
             files[task] = file
@@ -114,7 +124,7 @@ def _suites(summary: Row) -> dict[str, _Tasks]:
     return suites
 
 
-def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Row:
+def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
     summary = source.mapping
     wanted = source.suite_settings(suite).scorer
     sampled = [task for task in tasks if task in samples]
@@ -133,7 +143,7 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Row:
             if tasks[task]:
                 result |= {"id": f"{task}/{result['id']}", "tags": tasks[task]}
             results.append(result)
-    source.explanations.append(f"the verdict of {suite} is the metric {' and '.join(scorers)}")
+    yield Explanation(f"the verdict of {suite} is the metric {' and '.join(scorers)}")
 
     notices = _coverage_notices(summary, tasks, len(sampled), len(results))
     scores = [result["score"] for result in results if result["score"] is not None]
@@ -145,7 +155,7 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Row:
         _mark_right_and_wrong(results)
         notices += tool_scores.rate_disagrees(dig(summary, "results", suite, scorers[0]), scores)
 
-    return _run_facts(summary, suite, sampled[0]) | {
+    yield _run_facts(summary, suite, sampled[0]) | {
         "notices": notices,
         "scores": score_facts.stated(results, by_tool),
         "results": results,

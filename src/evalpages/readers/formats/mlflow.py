@@ -1,12 +1,11 @@
 """MLflow: `eval_results_table.json`, or an evaluation's table saved with pandas."""
 
-from collections.abc import Iterator
-
 from evalpages.parsing import values
 from evalpages.readers import data_frames, scorecards
 from evalpages.readers.data_frames import filled, first_filled, sole_value, unpacked
 from evalpages.readers.fields import Row, recorded
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Output
 
 _JUDGED = ("answer_correctness", "answer_similarity", "answer_relevance")
 _JUDGED_WITH_CONTEXT = ("faithfulness", "relevance")
@@ -31,10 +30,10 @@ def matches(source: Source) -> bool:
     return False
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The table's one run, which has scores and no verdicts."""
     results = [_result(row) for row in data_frames.rows(source)]
-    data_frames.name_items(results, source)
+    yield from data_frames.name_items(results)
     scales = scorecards.scales(results, _scale)
     yield {"suite": source.folder_suite, "scores": scales, "results": results}
 

@@ -1,7 +1,7 @@
 """OpenAI evals: JSON Lines of a spec, a final report and events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from evalpages.model.notices import Notice
@@ -17,6 +17,10 @@ from evalpages.readers.fields import (
     token_totals,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Explanation,
+    Output,
+)
 
 # The judge's choice when its reply names none of the choices.
 _UNPARSED = "__invalid__"
@@ -30,14 +34,14 @@ def matches(source: Source) -> bool:
     return has_keys(source.first_row.get("spec"), "eval_name")
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The log's one run, with a result for each sample that has events."""
     spec = source.first_row["spec"]
     suite = spec["eval_name"]
     date = spec.get("created_at")
     samples, report = _samples_and_report(source.rows[1:])
     chosen = _chosen_metric(samples.values(), source.suite_settings(suite).scorer)
-    source.explanations.append(f"the verdict is {chosen}")
+    yield Explanation(f"the verdict is {chosen}")
     results = []
     for name in sorted(samples, key=lambda name: (len(name), name)):  # dev.9 before dev.10
         item_id = name.removeprefix(f"{spec.get('base_eval')}.")

@@ -1,7 +1,6 @@
 """pydantic-evals: a report dumped with `EvaluationReportAdapter`."""
 
 import re
-from collections.abc import Iterator
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
@@ -17,6 +16,10 @@ from evalpages.readers.fields import (
     recorded,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Explanation,
+    Output,
+)
 
 # What an unnamed case is called. It changes with the order, so it identifies nothing.
 _POSITIONAL_NAME = re.compile(r"Case \d+")
@@ -30,12 +33,12 @@ def matches(source: Source) -> bool:
     return has_keys(dig(data, "cases", 0), "assertions", "task_duration")
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The report's one run, with the cases that finished and then those that raised."""
     report = source.mapping
     suite = item_ids.suite_name(source, report.get("dataset_name"), report.get("name"))
     chosen = _chosen_evaluation(report["cases"], source.suite_settings(suite).scorer)
-    source.explanations.append(f"the verdict is {chosen or 'that every assertion holds'}")
+    yield Explanation(f"the verdict is {chosen or 'that every assertion holds'}")
     results = _results(report["cases"], report.get("failures") or [], chosen)
     title = report.get("name")
     if title == suite:

@@ -1,7 +1,6 @@
 """RAGAS: `result.to_pandas()` saved as CSV or JSON, or its rows under a key of the user's."""
 
 import re
-from collections.abc import Iterator
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.sheets import UNNAMED
@@ -9,6 +8,9 @@ from evalpages.readers import data_frames, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, item_labels
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Output,
+)
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.run_facts import run_facts
 
@@ -60,7 +62,7 @@ def _key_of_rows(source: Source) -> str | None:
     return keys[0] if len(keys) == 1 else None
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run, which has scores and no verdicts."""
     key = _key_of_rows(source)
     facts = {}
@@ -75,7 +77,7 @@ def read(source: Source) -> Iterator[Row]:
             "holds one row of RAGAS scores and no question, so these seem to be averages; "
             "save `result.to_pandas()`, which has a row for each item"
         )
-    data_frames.name_items(results, source)
+    yield from data_frames.name_items(results)
     names = [name for name in rows[0] if _METRIC.fullmatch(name)]
     metrics = []
     for row in rows:

@@ -4,7 +4,7 @@ An agent often writes these by hand, so they stray from the layout of the skill-
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evalpages.model.notices import Notice
@@ -14,6 +14,10 @@ from evalpages.readers.fields import Row, dig, finite, has_keys, paragraphs, pre
 from evalpages.readers.formats import skill_gradings
 from evalpages.readers.formats.skill_gradings import CONFIGURATIONS, grading_in
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Claim,
+    Output,
+)
 
 # Where evals are listed that each hold their configurations.
 _LISTS_OF_EVALS = ("scenarios", "evals", "results")
@@ -53,26 +57,30 @@ def _evals_with_configurations(data: Row) -> Any:
     return None
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """A run for each configuration. An eval's score is the share of its checks that passed."""
     data = source.mapping
     facts = data | (data.get("metadata") or {})
     suite = item_ids.suite_name(source, _stated(facts.get("skill_name")))
+    entries_found: Iterable[_Entry]
     if grading_in(source):
         if not facts.get("skill_name"):
             suite = skill_gradings.workspace_suite(source)
-        source.claim("timing.json")
-        source.claim("outputs/**/*")
+        yield Claim("timing.json")
+        yield Claim("outputs/**/*")
+        gradings = yield from skill_gradings.gather_gradings(source)
+        entries_found = map(_grading_entry, gradings)
     else:
         # The workspace that the benchmark sums up.
-        source.claim("*/*_skill/**/*")
-        source.claim("*/eval_metadata.json")
+        yield Claim("*/*_skill/**/*")
+        yield Claim("*/eval_metadata.json")
+        entries_found = _entries(data)
     by_configuration = defaultdict(list)
-    for configuration, entry in _entries(source):
+    for configuration, entry in entries_found:
         by_configuration[configuration].append(entry)
     for configuration, entries in by_configuration.items():
         results = [_result(entry) for entry in entries]
-        data_frames.name_items(results, source)
+        yield from data_frames.name_items(results)
         yield {
             "suite": suite,
             "variant": configuration,
@@ -89,11 +97,8 @@ def _stated(value: Any) -> Any:
     return None if str(value).startswith("<") else value
 
 
-def _entries(source: Source) -> Iterator[_Entry]:
-    data = source.mapping
-    if grading_in(source):
-        yield from map(_grading_entry, skill_gradings.gather_gradings(source))
-    elif _has_runs(data):
+def _entries(data: Row) -> Iterator[_Entry]:
+    if _has_runs(data):
         for run in data["runs"]:
             yield run["configuration"], run
     elif _has_configurations(data):

@@ -9,6 +9,10 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
 from evalpages.readers.fields import Row, dig, has_keys
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Claim,
+    Remarking,
+)
 from evalpages.readers.shapes.pivoting import is_system_name
 
 CONFIGURATIONS = ("with_skill", "without_skill", "old_skill", "new_skill")
@@ -60,15 +64,15 @@ def _names_a_run(folder: str) -> bool:
     return is_dated or is_system_name(folder) or bool(_ITERATION.fullmatch(folder))
 
 
-def gather_gradings(source: Source) -> list[Source]:
+def gather_gradings(source: Source) -> Remarking[list[Source]]:
     """The workspace's gradings for the first of them, which claims the others. Else none."""
     place = place_of(source.relative)
     if place.eval_name is None:
         return [source]
-    source.claim("eval_metadata.json")
+    yield Claim("eval_metadata.json")
     depth = len(source.relative.parts) - len(place.workspace) - 1
     for up in range(1, depth):
-        source.claim("../" * up + "eval_metadata.json")
+        yield Claim("../" * up + "eval_metadata.json")
     members = [source]
     for other in source.neighbours("../" * depth + "*/" * depth + glob.escape(source.path.name)):
         is_in_workspace = place_of(other.relative).workspace == place.workspace
@@ -84,7 +88,7 @@ def gather_gradings(source: Source) -> list[Source]:
         members.append(other)
     for other in members[1:]:
         below = other.relative.parts[len(place.workspace) :]
-        source.claim("../" * depth + glob.escape("/".join(below)))
+        yield Claim("../" * depth + glob.escape("/".join(below)))
     return members
 
 

@@ -1,7 +1,6 @@
 """SWE-bench: the harness's report, or per-instance details."""
 
 import re
-from collections.abc import Iterator
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
@@ -9,6 +8,10 @@ from evalpages.parsing import values
 from evalpages.readers import item_ids, tool_scores
 from evalpages.readers.fields import Row, dig, has_keys, paragraphs, recorded, total, verdict
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import (
+    Claim,
+    Output,
+)
 
 # `owner__repository-1234`, which is all that marks a file of details as SWE-bench's.
 _INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]+")
@@ -46,7 +49,7 @@ def _is_details(data: Row) -> bool:
     return has_keys(data[first], "resolved") and bool(_INSTANCE_ID.fullmatch(str(first)))
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run, with each instance tagged by its repository."""
     data = source.mapping
     if _is_leaderboard(data):
@@ -59,7 +62,7 @@ def read(source: Source) -> Iterator[Row]:
         "variant": item_ids.name_from_path(source, "per_instance_details", "swe-bench", "swebench"),
     }
     if _is_report(data):
-        source.claim("logs/run_evaluation/**/*")
+        yield Claim("logs/run_evaluation/**/*")
         run["model"] = source.path.stem.rpartition(".")[0]  # of <model>.<run id>.json
         run["variant_derived"] = bool(run["model"])
         run["results"] = _report_results(data)

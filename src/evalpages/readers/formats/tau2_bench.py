@@ -1,6 +1,5 @@
 """tau2-bench: tasks and their simulations, in one file or with a folder of them."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from evalpages.model.errors import EvalpagesError
@@ -19,6 +18,7 @@ from evalpages.readers.fields import (
     token_totals,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Claim, Output, Remarking
 
 # Each `termination_reason` that means the agent ran into a limit.
 _LIMITS = {
@@ -48,7 +48,7 @@ def _is_simulation(data: Row) -> bool:
     return has_keys(data, "task_id", "termination_reason", "reward_info", "start_time")
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run, with each simulation as an attempt at its task."""
     data = source.mapping
     if _is_simulation(data):
@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Row]:
     agent = info["agent_info"]
     domain = info["environment_info"]["domain_name"]
     tasks = {str(task["id"]): task for task in data["tasks"]}
-    simulations = _simulations(source, list(tasks))
+    simulations = yield from _simulations(source, list(tasks))
     results = []
     for simulation in simulations:
         results.append(_result(simulation, tasks.get(str(simulation["task_id"]))))
@@ -83,11 +83,12 @@ def read(source: Source) -> Iterator[Row]:
     }
 
 
-def _simulations(source: Source, task_ids: list[str]) -> list[Row]:
+def _simulations(source: Source, task_ids: list[str]) -> Remarking[list[Row]]:
     """From the file or the folder beside it, in the order of the tasks and then by trial."""
     simulations = source.mapping.get("simulations")
     if not simulations:
-        simulations = [file.data for file in source.companions("simulations/*.json")]
+        yield Claim("simulations/*.json")
+        simulations = [file.data for file in source.neighbours("simulations/*.json")]
     positions = {task_id: position for position, task_id in enumerate(task_ids)}
 
     def task_and_trial(simulation: Row) -> tuple[int, int]:

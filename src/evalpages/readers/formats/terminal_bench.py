@@ -1,6 +1,5 @@
 """Terminal-Bench 1.x: a run's results.json, with run_metadata.json beside it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from evalpages.model.errors import EvalpagesError
@@ -19,6 +18,7 @@ from evalpages.readers.fields import (
     verdict,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Claim, Output, Remarking, claim_folder
 
 # Each `failure_mode` that means the agent ran into a limit.
 _LIMITS = {
@@ -53,7 +53,7 @@ def _is_companion(data: Row) -> bool:
     return is_trial or is_metadata
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run, with each trial as an attempt at its task."""
     data = source.mapping
     if _is_companion(data):
@@ -64,9 +64,9 @@ def read(source: Source) -> Iterator[Row]:
     rows = sorted(data["results"], key=lambda row: (row["task_id"], row.get("trial_name") or ""))
     results = []
     for row in rows:
-        source.claim_folder(row["task_id"], row.get("trial_name"))
+        yield from claim_folder(row["task_id"], row.get("trial_name"))
         results.append(_result(row))
-    metadata = _run_metadata(source)
+    metadata = yield from _run_metadata(source)
     suite = metadata.get("dataset_name") or "terminal-bench"
     date = metadata.get("start_time") or _first_start(rows)
     model = metadata.get("model_name") or dig(metadata, "agent_kwargs", "model_name")
@@ -94,11 +94,12 @@ def _run_scores(results: list[Row]) -> dict[str, Row]:
     return facts
 
 
-def _run_metadata(source: Source) -> Row:
+def _run_metadata(source: Source) -> Remarking[Row]:
     # Under another name, the file may share its folder with other runs.
     if source.path.name != "results.json":
         return {}
-    files = source.companions("run_metadata.json")
+    yield Claim("run_metadata.json")
+    files = source.neighbours("run_metadata.json")
     if not files:
         return {}
     return files[0].mapping

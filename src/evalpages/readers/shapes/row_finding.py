@@ -26,10 +26,7 @@ _LISTED_KEYS = 12  # as many as a message can list and still be read
 
 def find_table(source: Source) -> Table | None:
     """The file's rows, one for each attempt, or None when it has none that look like results."""
-    if "table" not in source.found:
-        source.found["table"] = _find_table(source)
-    table: Table | None = source.found["table"]
-    return table
+    return source.once(_find_table)
 
 
 def _find_table(source: Source) -> Table | None:
