@@ -200,11 +200,20 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
 
     @property
     def unfinished_notice(self) -> str | None:
-        """What its file says of a crash, a cancellation or missing results."""
+        """What its file says of a crash, a cancellation, missing results or other totals."""
+        kinds = ["contradicts_totals"]
+        if not self.contradicts_totals:
+            kinds = ["unfinished", "missing_results"]
         for notice in self.facts.typed_notices:
-            if notice.kind in ("unfinished", "missing_results"):
+            if notice.kind in kinds:
                 return notice.text
         return None
+
+    @property
+    def contradicts_totals(self) -> bool:
+        """Whether nothing seems to be missing, and yet the file's own totals are others."""
+        kinds = {notice.kind for notice in self.facts.typed_notices}
+        return "contradicts_totals" in kinds and kinds.isdisjoint(("unfinished", "missing_results"))
 
     def possible_names(self) -> list[str]:
         """The shortest first."""

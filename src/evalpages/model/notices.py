@@ -9,7 +9,9 @@ NoticeKind = Literal[
     "unfinished",
     # The file states more results, or more failures, than it holds.
     "missing_results",
-    # Any other count or headline in the file that its rows do not give.
+    # The file states a count or a headline that its rows, as they were read, do not give.
+    "contradicts_totals",
+    # Such a difference that is no reason to doubt the reading, or that an earlier release stored.
     "counts_disagree",
     # Worth knowing, and no reason to doubt the run.
     "note",

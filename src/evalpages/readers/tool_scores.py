@@ -1,9 +1,15 @@
 """What readers share about other tools' scores, and notices where a file disagrees with itself.
 
 Each function that makes a notice returns a list, empty when there is nothing to say.
+
+A reader hands each total that its file states to `count_disagrees`, `passes_disagree` or
+`rate_disagrees`, with what it read, counted as the tool counts. A reading that they contradict
+never stands: the run is fix first, and is no baseline for later runs.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any
 
 from evalpages.model.errors import EvalpagesError, suggestion
@@ -82,7 +88,7 @@ def count_disagrees(what: str, stated: Any, found: int) -> list[Notice]:
     text = _count_sentence(what, number, found)
     if number > found:
         return [Notice("missing_results", text)]
-    return [Notice("counts_disagree", text)]
+    return contradiction(text)
 
 
 def passes_disagree(stated: Any, found: int) -> list[Notice]:
@@ -90,20 +96,44 @@ def passes_disagree(stated: Any, found: int) -> list[Notice]:
     number = finite(stated)
     if number is None or number == found:
         return []
-    return [Notice("counts_disagree", _count_sentence("passes", number, found))]
+    return contradiction(_count_sentence("passes", number, found))
 
 
 def _count_sentence(what: str, stated: float, found: int) -> str:
     return f"The file's own count of {what} is {stated:,.0f}, but its rows hold {found:,}."
 
 
-def rate_disagrees(stated: Any, scores: Sequence[float]) -> list[Notice]:
-    """A notice when the file's own headline is not the mean of its rows' scores."""
+def item_means(numbers: Iterable[tuple[Any, float | None]]) -> list[float]:
+    """Each item's mean score, from the item and the score of each attempt."""
+    by_item = defaultdict(list)
+    for item, number in numbers:
+        if number is not None:
+            by_item[item].append(number)
+    return [fmean(scores) for scores in by_item.values()]
+
+
+def gives_headline(stated: float, scores: Sequence[float]) -> bool:
+    """Whether the mean of the scores is the file's headline, rounding aside."""
+    return bool(scores) and abs(stated - fmean(scores)) <= _HEADLINE_ROUNDING
+
+
+def rate_disagrees(
+    stated: Any, scores: Sequence[float], other_method: str | None = None
+) -> list[Notice]:
+    """A notice when the file's own headline is not the mean of its rows' scores.
+
+    `other_method` is a sentence on how the tool got its headline, where the file shows that it is
+    no plain mean. A difference then contradicts nothing.
+    """
     number = finite(stated)
-    if number is None or not scores:
+    if number is None or not scores or gives_headline(number, scores):
         return []
-    mean = sum(scores) / len(scores)
-    if abs(number - mean) <= _HEADLINE_ROUNDING:
-        return []
-    text = f"The file's own headline is {number:.2%}, but its rows give {mean:.2%}."
-    return [Notice("counts_disagree", text)]
+    text = f"The file's own headline is {number:.2%}, but its rows give {fmean(scores):.2%}."
+    if other_method:
+        return [Notice("counts_disagree", f"{text} {other_method}")]
+    return contradiction(text)
+
+
+def contradiction(text: str) -> list[Notice]:
+    """The notice that stops a run, for a sentence on a total that its rows do not give."""
+    return [Notice("contradicts_totals", text)]

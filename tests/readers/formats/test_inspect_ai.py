@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from sites import cli
 from tool_files import (
     attempt,
     data_of,
@@ -227,3 +228,32 @@ def test_a_chunked_sample_is_put_together(log, tmp_path):
     [result] = evalpages.load(tmp_path)[0].results
     assert (result.input, result.passed, result.metadata) == ("How many?", True, {"level": 2})
     assert [turn.content for turn in result.trace] == ["How many?", "Twelve."]
+
+
+def graded(log, words, accuracy, **params):
+    log = scored(log, *words)
+    [scorer] = log["samples"][0]["scores"]
+    metrics = {"accuracy": {"value": accuracy, "params": params}}
+    log["results"] = {"scores": [{"name": scorer, "reducer": "mode", "metrics": metrics}]}
+    return log
+
+
+@pytest.mark.parametrize(
+    ("words", "accuracy", "params", "passes"),
+    [
+        ("ABCD", 0.75, {"to_float": "letter"}, [True, True, True, False]),
+        ("DECD", 0.25, {"to_float": "letter"}, [False, False, True, False]),
+        ("CCDD", 0, {"to_float": "letter"}, [False] * 4),
+        (["C", "I", "refused", "refused"], 0.25, {}, [True, False, False, False]),
+        (["red", "blue"], 0, {}, [None, None]),
+    ],
+)
+def test_the_logs_accuracy_tells_which_words_pass(log, tmp_path, words, accuracy, params, passes):
+    [run] = load_data(graded(log, words, accuracy, **params), tmp_path)
+    assert [result.passed for result in run.results] == passes
+    assert "contradicts_totals" not in notice_kinds(run)
+
+
+def test_a_reading_that_the_logs_accuracy_contradicts_never_ships(log, here):
+    save(here / "runs/log.json", graded(log, "CCDE", 0.3, to_float="points"))
+    assert "own headline is 30.00%" in cli("check", status=1).stdout

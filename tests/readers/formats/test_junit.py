@@ -140,3 +140,52 @@ def test_a_recorded_id_and_a_review_under_the_tests_name(here, text):
     )
     [failure] = reports()[0]["failures"]
     assert (failure["id"], failure["layer"]) == ("q7", "tool")
+
+
+@pytest.mark.parametrize(
+    ("tests", "failures", "is_complete"), [(4, 3, True), (2, 1, True), (5, 3, False), (4, 4, False)]
+)
+def test_surefire_may_count_each_rerun(tests, failures, is_complete, tmp_path):
+    cases = '<testcase name="a"/><testcase name="b"><failure/><rerunFailure/><rerunFailure/>'
+    xml = (
+        f'<testsuite name="s" tests="{tests}" failures="{failures}">{cases}</testcase></testsuite>'
+    )
+    [run] = load_xml(xml, tmp_path)
+    assert outcomes(run) == {"s::a": "passed", "s::b": "failed"}
+    assert (run.notices == []) == is_complete
+
+
+def test_a_failure_with_a_failed_teardown_is_one_attempt(tmp_path):
+    source = """
+        import pytest
+        @pytest.fixture
+        def leaky(): yield; raise OSError("leak")
+        def test_a(leaky, record_property): record_property("output", "No."); assert 1 == 2
+    """
+    (tmp_path / "test_a.py").write_text(dedent(source))
+    command = [sys.executable, "-m", "pytest", "--junitxml=junit.xml"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True)
+    [run] = evalpages.load(tmp_path / "junit.xml")
+    [result] = run.results
+    assert (result.passed, result.output, run.notices) == (False, "No.", [])
+    assert "1 == 2" in result.reason
+    assert "leak" in result.reason
+
+
+def on_two_hosts(failing, passing, folder):
+    suite = '<testsuite name="s" hostname="{}"><testcase name="a">{}</testcase></testsuite>'
+    suites = suite.format(failing, "<failure/>") + suite.format(passing, "")
+    return load_xml(f"<testsuites>{suites}</testsuites>", folder)[0]
+
+
+def test_a_test_is_an_item_on_each_host(tmp_path):
+    run = on_two_hosts("linux", "macos", tmp_path)
+    assert outcomes(run) == {"s::a [linux]": "failed", "s::a [macos]": "passed"}
+    assert {result.group for result in run.results} == {"s::a"}
+    assert run.former_ids == {"s::a": "s::a [linux]"}
+
+
+def test_a_ci_machine_is_named_and_leaves_the_id_alone(tmp_path):
+    run = on_two_hosts("fv-az12-3", "fv-az45-6", tmp_path)
+    assert outcomes(run) == {"s::a": "failed passed"}
+    assert run.results[0].reason == "It failed on the host fv-az12-3."

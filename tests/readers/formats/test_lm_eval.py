@@ -99,3 +99,31 @@ def test_a_dropped_task_can_be_retired_as_its_message_says(folder, here):
     assert "give its suite `retired: true`" in cli("check", folder, status=1).stdout
     settings(suites={"doubles": {"retired": True}})
     assert "FIX FIRST" not in cli("check", folder).stdout
+
+
+def dump(rows, aggregation="mean", **headlines):
+    metrics = [{"metric": name, "aggregation": aggregation} for name in headlines]
+    common = {"doc": "Why?", "resps": [["So."]], "filtered_resps": ["So."]}
+    return {
+        "results": {"t": {f"{name},none": value for name, value in headlines.items()}},
+        "configs": {"t": {"metric_list": metrics}},
+        "n-shot": {"t": 0},
+        "samples": {"t": [common | row | {"doc_id": n} for n, row in enumerate(rows)]},
+    }
+
+
+def test_a_list_of_checks_is_a_share_and_other_lists_are_named(tmp_path):
+    rows = [{"acc": 0, "inst_acc": [True, False], "f1": [1, 0]}]
+    [run] = load_with(save(tmp_path / "r.json", dump(rows, acc=0, inst_acc=0.5, f1=0)), tmp_path)
+    assert run.results[0].scores == {"inst_acc": 0.5}
+    assert run.notices == ["Left out, for want of a number for each document: f1."]
+
+
+@pytest.mark.parametrize(
+    ("aggregation", "kind"),
+    [("mean", "contradicts_totals"), ("def macro(): ...", "counts_disagree")],
+)
+def test_only_a_mean_can_contradict_the_rows(aggregation, kind, tmp_path):
+    summary = dump([{"acc": 1}, {"acc": 1}], aggregation, acc=0.5)
+    [run] = load_with(save(tmp_path / "r.json", summary), tmp_path)
+    assert notice_kinds(run) == [kind]

@@ -102,10 +102,20 @@ def test_a_task_without_samples_is_missing(tmp_path):
 def test_too_many_stated_passes_are_no_missing_results(tmp_path):
     data = data_of(fixture("deepeval/*.json"))
     [run] = load_data(data | {"testPassed": 3, "testFailed": 1}, tmp_path)
-    assert kinds(run) == ["counts_disagree", "counts_disagree", "note"]
+    assert kinds(run) == ["contradicts_totals", "contradicts_totals", "note"]
 
 
 def test_a_submitted_subset_is_only_a_note():
     [run] = evalpages.load(FIXTURES / "swe-bench/small-model.nightly.json")
     assert "were submitted" in run.notices[-1]
     assert kinds(run) == ["note", "note"]
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(0.5, []), (1, ["contradicts_totals"])])
+def test_evalplus_and_ctrf_are_held_to_their_totals(stated, expected, tmp_path):
+    tasks = {"H/0": [{"base_status": "pass"}], "H/1": [{"base_status": "fail"}]}
+    evalplus = {"eval": tasks, "pass_at_k": {"base": {"pass@1": stated}}}
+    tests = [{"name": "a", "status": "passed"}, {"name": "b", "status": "failed"}]
+    ctrf = {"results": {"tool": {}, "summary": {"passed": 2 * stated}, "tests": tests}}
+    for data in (evalplus, ctrf):
+        assert kinds(load_data(data, tmp_path)[0]) == expected

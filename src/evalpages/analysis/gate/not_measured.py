@@ -23,7 +23,9 @@ class Unmeasured(Finding, kw_only=True):
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     """What its file says, errors, and grades or scores that are gone."""
     run, coverage, success = entry.run, entry.coverage, entry.summary.success
-    if run.unfinished_notice:
+    if run.contradicts_totals:
+        yield _found("contradicts_totals", "fix_first")
+    elif run.unfinished_notice:
         yield _found("unfinished", "fix_first")
     if not run.is_ordered:
         yield _found("unordered", "investigate")

@@ -24,6 +24,8 @@ def shortfall(entry: Entry) -> str:
     if entry.coverage.has_many_errors:
         success = entry.summary.success
         return f"{success.errored:,} of {success.attempts:,} attempts errored"
+    if entry.run.contradicts_totals:
+        return "not what its file states"
     if entry.run.unfinished_notice:
         return "unfinished"
     return ""

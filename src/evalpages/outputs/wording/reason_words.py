@@ -52,6 +52,7 @@ _TASKS = {
     "not_measured": "Find out why attempts got no grade, and rerun",
     "errors": "Find out why attempts got no grade, and rerun",
     "unfinished": "Run the eval again to its end",
+    "contradicts_totals": "Find out why the rows and the totals differ",
     "still_blocked": "Run the whole suite again",
     "unordered": "Give each run a date, in the file or in its name",
     "ungraded": "Find out why the items were not scored",
@@ -210,6 +211,9 @@ def _unmeasured(entry: Entry, finding: Unmeasured, quote: Quote) -> str:
     match finding.rule:
         case "unfinished":
             return f"The run is incomplete. {quote(entry.run.unfinished_notice or '')}"
+        case "contradicts_totals":
+            notice = quote(entry.run.unfinished_notice or "")
+            return f"The numbers read from this run's file cannot be trusted. {notice}"
         case "unordered":
             return "Nothing says whether this run came before or after the others."
         case "errors":

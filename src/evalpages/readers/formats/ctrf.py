@@ -88,6 +88,8 @@ def _notices(tests: list[Row], summary: Row) -> list[Notice]:
     failures = sum(test["status"] == "failed" for test in tests)
     notices = tool_scores.count_disagrees("tests", summary.get("tests"), len(tests))
     notices += tool_scores.count_falls_short("failures", summary.get("failed"), failures)
+    passes = sum(test["status"] == "passed" for test in tests)
+    notices += tool_scores.passes_disagree(summary.get("passed"), passes)
     if any(test.get("rawStatus") == "interrupted" for test in tests):
         notices += tool_scores.unfinished("was interrupted")
     return notices

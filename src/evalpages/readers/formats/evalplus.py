@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
+from evalpages.model.notices import Notice
 from evalpages.parsing import dates
 from evalpages.readers import scorecards, tool_scores
 from evalpages.readers.fields import Row, dig, has_keys, paragraphs
@@ -45,8 +46,16 @@ def read(source: Source) -> Iterator[Row]:
         "variant_derived": bool(variant),
         "date": source.mapping.get("date"),
         "scores": scorecards.scales(results, lambda _: scorecards.SHARE),
+        "notices": _notices(source.mapping, results, "plus" if has_plus else "base"),
         "results": results,
     }
+
+
+def _notices(report: Row, results: list[Row], tests: str) -> list[Notice]:
+    stated = dig(report, "pass_at_k", tests, "pass@1")
+    # EvalPlus counts a sample of unknown status as a failure.
+    passes = [(result["id"], float(bool(result["passed"]))) for result in results]
+    return tool_scores.rate_disagrees(stated, tool_scores.item_means(passes))
 
 
 def _variant(source: Source) -> str | None:

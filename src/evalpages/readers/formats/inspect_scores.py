@@ -1,6 +1,5 @@
 """Inspect's scores: which one is an attempt's own, and what its values mean."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +18,14 @@ from evalpages.readers.remarks import (
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 # The words that Inspect's metrics take for a verdict, in any letter case.
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+# School grades, the best first.
+_GRADES = ("A", "B", "C", "D", "E", "F")
+# The built-in scorers that give a number. The two of perplexity give a loss for each token.
+_BUILT_IN: dict[str, Row] = {
+    "f1": score_facts.SHARE,
+    "perplexity": {"better": "lower"},
+    "target_perplexity": {"better": "lower"},
+}
 # The reasons for a score that blame the grader. Others, such as `refusal`, blame the model.
 _GRADER_FAULTS = ("grader_failed", "scoring_failed", "grade_parse_failure")
 # Before scores had reasons, such a reply was scored as incorrect, with this explanation.
@@ -73,11 +80,20 @@ def apply_scores(
     chosen = _wanted_score(wanted, names) if wanted else _headline_score(header, names)
     yield Explanation(f"the verdict is the scorer {chosen} (of {', '.join(names)})")
     lettered = {name for name in names if _is_lettered(name, attempts)}
+    verdicts = _verdicts_by_headline(header, chosen, attempts)
+    if verdicts:
+        passing = ", ".join(word for word, passed in verdicts.items() if passed) or "no value"
+        source.explanations.append(f"{passing} passes, which gives the log's own accuracy")
     categories = 0
     for result, scores, _ in attempts:
         value = dig(scores, chosen, "value")
         number = None if chosen in lettered else _number(value)
-        if number is not None:
+        if isinstance(value, str) and value in verdicts:
+            number = float(verdicts[value])
+            result |= {"score": number, "passed": verdicts[value]}
+            if not _is_verdict(value) or chosen in lettered:
+                result["metadata"]["score"] = value
+        elif number is not None:
             result["score"] = number
             if _is_verdict(value):
                 result["passed"] = number == 1
@@ -101,6 +117,41 @@ def _is_lettered(name: str, attempts: Sequence[Attempt]) -> bool:
     return any(dig(attempt.scores, name, "value") in ("A", "B") for attempt in attempts)
 
 
+def _verdicts_by_headline(header: Row, chosen: str, attempts: Sequence[Attempt]) -> dict[str, bool]:
+    """Which of a scorer's own words pass, where the log's accuracy tells. Else it is empty.
+
+    The log keeps the words, and not the function that turned them into numbers.
+    """
+    accuracy = dig(_summary_of(chosen, header), "metrics", "accuracy")
+    stated = finite(dig(accuracy, "value"))
+    graded = []
+    for result, scores, _ in attempts:
+        value = dig(scores, chosen, "value")
+        if not values.is_blank(value):
+            graded.append((result["id"], value))
+    if stated is None or not all(isinstance(value, str) for _, value in graded):
+        return {}
+    words = {word for _, word in graded}
+    for verdicts in _possible_verdicts(words, bool(dig(accuracy, "params", "to_float"))):
+        numbers = [(item, verdicts.get(word, _number(word))) for item, word in graded]
+        if tool_scores.gives_headline(stated, tool_scores.item_means(numbers)):
+            return verdicts
+    return {}
+
+
+def _possible_verdicts(words: set[str], has_own_scale: bool) -> list[dict[str, bool]]:
+    """School grades pass down to some letter. Beside its own words, Inspect counts others as 0."""
+    possible = []
+    grades = [grade for grade in _GRADES if grade in words]
+    if has_own_scale and len(grades) == len(words):
+        for passing in range(len(grades) + 1):
+            possible.append({grade: grade in grades[:passing] for grade in grades})
+    unknown = {word for word in words if _number(word) is None}
+    if unknown != words and words.isdisjoint(("A", "B")):
+        possible.append(dict.fromkeys(unknown, False))
+    return possible
+
+
 def _run_scores(
     header: Row, names: list[str], chosen: str, attempts: Sequence[Attempt]
 ) -> dict[str, Row]:
@@ -110,6 +161,8 @@ def _run_scores(
         own_name = LONE_SCORE if name == chosen else name
         if any(dig(each.scores, name, "value") in tuple(_LETTERS) for each in attempts):
             by_tool[own_name] = score_facts.FULL_MARKS if name == chosen else score_facts.SHARE
+        elif name in _BUILT_IN:
+            by_tool[own_name] = _BUILT_IN[name]
         elif name == chosen and dig(_summary_of(name, header), "metrics", "accuracy"):
             by_tool[own_name] = {"better": "higher"}
     results = [attempt.result for attempt in attempts]
@@ -224,15 +277,17 @@ def _headline_notices(header: Row, chosen: str, attempts: Sequence[Attempt]) -> 
     summary = _summary_of(chosen, header)
     metric = dig(summary, "metrics", "accuracy") or dig(summary, "metrics", "mean")
     stated = finite(dig(metric, "value"))
-    means = _item_means(attempts)
+    numbers = [(each.result["id"], each.result.get("score")) for each in attempts]
+    means = tool_scores.item_means(numbers)
     if stated is None or not all(0 <= mean <= 1 for mean in means):
         return []
     if stated > 1:
         stated /= 100  # R's vitals has written a percentage
-    notices = tool_scores.rate_disagrees(stated, means)
-    if notices and summary.get("reducer") not in (None, "mean"):
-        notices[0].text += " Inspect merged the epochs by a rule other than their mean."
-    return notices
+    other_method = None
+    has_epochs = len({each.result["id"] for each in attempts}) < len(attempts)
+    if has_epochs and summary.get("reducer") not in (None, "mean"):
+        other_method = "Inspect merged the epochs by a rule other than their mean."
+    return tool_scores.rate_disagrees(stated, means, other_method)
 
 
 def _summary_of(chosen: str, header: Row) -> Row:
@@ -241,11 +296,3 @@ def _summary_of(chosen: str, header: Row) -> Row:
         if chosen in (summary.get("name"), f"{summary.get('scorer')}.{summary.get('name')}"):
             return summary
     return {}
-
-
-def _item_means(attempts: Sequence[Attempt]) -> list[float]:
-    by_item = defaultdict(list)
-    for result, _, _ in attempts:
-        if "score" in result:
-            by_item[result["id"]].append(result["score"])
-    return [sum(scores) / len(scores) for scores in by_item.values()]

@@ -66,12 +66,36 @@ def read(source: Source) -> Iterator[Row]:
         results = [case_result(suite, case) for suite, case in tests]
         parameters = [junit_dataset.parameters_of(case.attrib["name"]) for _, case in tests]
         coverage = junit_dataset.meet(results, parameters, dataset)
-        former_ids = {}
+        _name_hosts(results, [suite.get("hostname", "").strip() for suite, _ in tests])
+        former_ids: dict[str, str] = {}
         for (suite, case), result in zip(tests, results, strict=True):
             test_name = _item_id(suite, case)
-            if test_name != result["id"]:
+            # Of a test on several hosts, a review is about the one that failed.
+            is_better_match = test_name not in former_ids or result.get("passed") is False
+            if test_name != result["id"] and is_better_match:
                 former_ids[test_name] = result["id"]
         yield coverage | present(facts) | variant | {"former_ids": former_ids, "results": results}
+
+
+def _name_hosts(results: list[Row], hosts: list[str]) -> None:
+    """Make a test that ran on several hosts an item for each, as Playwright's browsers are.
+
+    A name with a digit may be that of a CI machine, which is new each time and would leave an item
+    no history. Such results stay attempts at one item.
+    """
+    hosts_by_item = defaultdict(set)
+    for result, host in zip(results, hosts, strict=True):
+        hosts_by_item[result["id"]].add(host)
+    for result, host in zip(results, hosts, strict=True):
+        its_hosts = hosts_by_item[result["id"]]
+        if len(its_hosts) == 1 or not host:
+            continue
+        result["metadata"]["host"] = host
+        if not re.search(r"\d", "".join(its_hosts)):
+            result["group"] = result.get("group") or result["id"]
+            result["id"] = item_ids.own_id(f"{result['id']} [{host}]")
+        elif result.get("passed") is False:
+            result["reason"] = paragraphs(result["reason"], f"It failed on the host {host}.")
 
 
 def _tests_by_model(suites: list[Element]) -> dict[str | None, list[tuple[Element, Element]]]:
@@ -180,7 +204,8 @@ def case_result(suite: Element, case: Element) -> Row:
     errors = case.findall("error")
     skips = case.findall("skipped")
     if failures:
-        result |= {"passed": False, "reason": paragraphs(result.get("reason"), _words(failures))}
+        reason = paragraphs(result.get("reason"), _words(failures + errors))
+        result |= {"passed": False, "reason": reason}
     elif errors:
         result |= _UNGRADED | {"error": _words(errors) or "The test ended in an error."}
     elif skips or case.get("status") in _SKIPPED_STATUSES:

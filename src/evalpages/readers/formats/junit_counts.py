@@ -1,5 +1,6 @@
 """Whether a JUnit file holds all that it states, allowing for how each runner counts."""
 
+from copy import copy
 from xml.etree.ElementTree import Element
 
 from evalpages.model.notices import Notice
@@ -12,6 +13,10 @@ _PYTEST_ENDINGS = {
     "internal error": "pytest crashed, so the run may lack results.",
     "collection failure": "pytest could not collect a file, so its tests did not run.",
 }
+# Surefire's elements for a test's other tries, which some versions add to the suite's counts.
+_OTHER_TRIES = ("rerunFailure", "rerunError", "flakyFailure", "flakyError")
+# How pytest's message for an error in a teardown starts, today and before version 6.
+_TEARDOWN = ("failed on teardown", "test teardown failure")
 
 
 def tests_that_ran(suite: Element) -> list[Element]:
@@ -20,7 +25,7 @@ def tests_that_ran(suite: Element) -> list[Element]:
     stated = _count(suite, "tests")
     has_uncounted = 0 < stated < len(cases) or (_is_pytest(suite) and stated > len(cases))
     if not has_uncounted:
-        return cases
+        return _with_teardowns_joined(cases)
     # A failed try that was rerun looks just like a pass, but is not in the count.
     last_tries = {_name(case): case for case in cases}
     kept = []
@@ -28,7 +33,34 @@ def tests_that_ran(suite: Element) -> list[Element]:
         has_outcome = any(child.tag in ("failure", "error", "skipped") for child in case)
         if has_outcome or last_tries[_name(case)] is case:
             kept.append(case)
-    return kept
+    return _with_teardowns_joined(kept)
+
+
+def _with_teardowns_joined(cases: list[Element]) -> list[Element]:
+    """pytest lists a failed test a second time when its teardown fails too."""
+    joined: list[Element] = []
+    failed_at = {}
+    for case in cases:
+        is_teardown = any(map(_is_in_teardown, case.findall("error")))
+        position = failed_at.pop(_name(case), None)
+        if is_teardown and position is not None:
+            both = copy(case)
+            both.extend(joined[position].findall("failure"))
+            both.extend(joined[position].findall("properties"))
+            joined[position] = both
+            continue
+        if case.find("failure") is not None:
+            failed_at[_name(case)] = len(joined)
+        joined.append(case)
+    return joined
+
+
+def _is_in_teardown(error: Element) -> bool:
+    return error.get("message", "").startswith(_TEARDOWN)
+
+
+def _other_tries(root: Element) -> int:
+    return sum(len(root.findall(f".//testcase/{tag}")) for tag in _OTHER_TRIES)
 
 
 def notices(suites: list[Element]) -> list[Notice]:
@@ -77,13 +109,20 @@ def _test_notices(suites: list[Element]) -> list[Notice]:
     root = suites[0]
     found = sum(len(tests_that_ran(suite)) for suite in suites)
     if found and any(map(_is_pytest, suites)):
-        return _subtest_notices(_innermost_total(suites, "tests") - found)
+        # Some versions count a teardown that failed as one more test.
+        errors = root.findall(".//testcase/error")
+        teardowns = sum(map(_is_in_teardown, errors))
+        return _subtest_notices(_innermost_total(suites, "tests") - found - teardowns)
     # The root's count first: an inner one may include tests that a filter left out.
     stated = _count(root, "tests") or _innermost_total(suites, "tests")
     unwritten_skips = _stated(suites, "skipped") - len(root.findall(".//testcase/skipped"))
-    if not stated or found < stated <= found + unwritten_skips:
+    if not stated or found <= stated <= found + max(unwritten_skips, 0) + _other_tries(root):
         return []
-    return tool_scores.count_disagrees("tests", stated, found)
+    notices = tool_scores.count_disagrees("tests", stated, found)
+    if stated < found:
+        # Runners leave skipped, nested or rerun tests out of the count, and each has its outcome.
+        return [Notice("counts_disagree", notice.text) for notice in notices]
+    return notices
 
 
 def _subtest_notices(uncounted: int) -> list[Notice]:
@@ -103,4 +142,6 @@ def _failure_notices(suites: list[Element]) -> list[Notice]:
     root = suites[0]
     stated = _stated(suites, "failures") + _stated(suites, "errors")
     found = len(root.findall(".//testcase/failure")) + len(root.findall(".//testcase/error"))
+    if stated <= found + _other_tries(root):
+        return []
     return tool_scores.count_falls_short("failures", stated, found)

@@ -131,6 +131,8 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
     results: list[Row] = []
     scorers: list[str] = []
     by_tool: dict[str, Row] = {}
+    headline_notices: list[Notice] = []
+    left_out: dict[str, None] = {}
     for task in sampled:
         rows = samples.pop(task)  # so that one file's rows are in memory at a time
         if isinstance(rows, Source):
@@ -139,7 +141,10 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
         by_tool |= _stated_scores(summary, task, scorer)
         if str(scorer) not in scorers:
             scorers.append(str(scorer))
-        for result in _results(summary, task, rows, scorer):
+        task_results = list(_results(summary, task, rows, scorer))
+        headline_notices += _headline_notices(summary, task, scorer, task_results)
+        left_out |= dict.fromkeys(_whole_task_metrics(summary, task, rows))
+        for result in task_results:
             if tasks[task]:
                 result |= {"id": f"{task}/{result['id']}", "tags": tasks[task]}
             results.append(result)
@@ -153,13 +158,51 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
         notices.append(Notice("note", text))
     elif set(scores) <= {0, 1}:
         _mark_right_and_wrong(results)
-        notices += tool_scores.rate_disagrees(dig(summary, "results", suite, scorers[0]), scores)
+    if left_out and (scores or has_named_scores):
+        text = f"Left out, for want of a number for each document: {', '.join(left_out)}."
+        notices.append(Notice("note", text))
+    # One task is example enough, and one that contradicts the reading comes first.
+    headline_notices.sort(key=lambda notice: notice.kind != "contradicts_totals")
+    notices += headline_notices[:1]
 
     yield _run_facts(summary, suite, sampled[0]) | {
         "notices": notices,
-        "scores": score_facts.stated(results, by_tool),
+        "scores": score_facts.stated(results, by_tool, lone_name=scorer.metric),
         "results": results,
     }
+
+
+def _headline_notices(summary: Row, task: str, chosen: _Scorer, results: list[Row]) -> list[Notice]:
+    """Task by task, since a group may weigh its tasks in any way."""
+    scores = [result["score"] for result in results if result["score"] is not None]
+    if not all(0 <= score <= 1 for score in scores):
+        return []
+    aggregation = _metric_entry(summary, task, chosen.metric).get("aggregation")
+    other_method = None
+    if aggregation != "mean" and (aggregation or not set(scores) <= {0, 1}):
+        other_method = "lm-eval merged the documents by a rule other than their mean."
+    stated = dig(summary, "results", task, str(chosen))
+    notices = tool_scores.rate_disagrees(stated, scores, other_method)
+    if notices and len(summary["configs"]) > 1:
+        notices[0].text += f" These are the figures of the task {task}."
+    return notices
+
+
+def _whole_task_metrics(summary: Row, task: str, rows: list[Row]) -> list[str]:
+    """Those such as a corpus's BLEU, for which a row holds only the raw material."""
+    metrics = []
+    for scorer in _scorers(summary, task):
+        value = dig(rows, 0, scorer.metric)
+        if isinstance(value, list | dict) and _number(value) is None:
+            metrics.append(scorer.metric)
+    return metrics
+
+
+def _number(value: Any) -> float | None:
+    """A document's score. A list of checks, as IFEval has, gives the share that held."""
+    if isinstance(value, list) and value and all(isinstance(each, bool) for each in value):
+        return sum(value) / len(value)
+    return finite(value)
 
 
 def _run_facts(summary: Row, suite: str, first_task: str) -> Row:
@@ -224,7 +267,7 @@ def _scorers(summary: Row, task: str) -> list[_Scorer]:
 
 def _is_grade(summary: Row, task: str, metric: str) -> bool:
     """Whether a higher number is a better answer, so that it can give a verdict."""
-    return dig(summary, "higher_is_better", task, metric) is not False and metric != _NO_METRIC
+    return _higher_is_better(summary, task, metric) is not False and metric != _NO_METRIC
 
 
 def _score_name(summary: Row, task: str, scorer: _Scorer, chosen: _Scorer) -> str:
@@ -238,11 +281,23 @@ def _score_name(summary: Row, task: str, scorer: _Scorer, chosen: _Scorer) -> st
     return name
 
 
+def _metric_entry(summary: Row, task: str, metric: str) -> Row:
+    """What the task's configuration says of a metric."""
+    entries: list[Row] = dig(summary, "configs", task, "metric_list") or []
+    return next((entry for entry in entries if entry.get("metric") == metric), {})
+
+
+def _higher_is_better(summary: Row, task: str, metric: str) -> Any:
+    """None where the file does not say. Older summaries say it only in the configuration."""
+    stated = dig(summary, "higher_is_better", task, metric)
+    if stated is None:
+        return _metric_entry(summary, task, metric).get("higher_is_better")
+    return stated
+
+
 def _is_log_likelihood(summary: Row, task: str, metric: str) -> bool:
-    for entry in dig(summary, "configs", task, "metric_list") or []:
-        if entry.get("metric") == metric and entry.get("aggregation"):
-            return bool(entry["aggregation"] == "perplexity")
-    return metric == "perplexity"
+    aggregation = _metric_entry(summary, task, metric).get("aggregation") or metric
+    return bool(aggregation == "perplexity")
 
 
 def _stated_scores(summary: Row, task: str, chosen: _Scorer) -> dict[str, Row]:
@@ -250,7 +305,7 @@ def _stated_scores(summary: Row, task: str, chosen: _Scorer) -> dict[str, Row]:
     by_name = {}
     for scorer in _scorers(summary, task):
         known: Row = {}
-        higher_is_better = dig(summary, "higher_is_better", task, scorer.metric)
+        higher_is_better = _higher_is_better(summary, task, scorer.metric)
         if higher_is_better or _is_log_likelihood(summary, task, scorer.metric):
             known["better"] = "higher"
         elif higher_is_better is False:
@@ -272,7 +327,7 @@ def _chosen_scorer(summary: Row, task: str, rows: list[Row], wanted: str | None)
                 return scorer
         raise tool_scores.unknown_scorer(wanted, [repr(str(scorer)) for scorer in scorers])
     for scorer in scorers:
-        is_per_document = finite(dig(rows, 0, scorer.metric)) is not None
+        is_per_document = _number(dig(rows, 0, scorer.metric)) is not None
         if is_per_document and _is_grade(summary, task, scorer.metric):
             return scorer
     return scorers[0]
@@ -298,7 +353,7 @@ def _results(summary: Row, task: str, rows: list[Row], chosen: _Scorer) -> Itera
         result: Row = {"id": doc_id, "score": None, "scores": {}}
         result |= lm_eval_samples.texts(row, summary["configs"][task], chosen.metric)
         for scorer in scorers:
-            number = finite(dig(by_filter, scorer.filter, scorer.metric))
+            number = _number(dig(by_filter, scorer.filter, scorer.metric))
             if scorer == chosen and names[scorer] == LONE_SCORE:
                 result["score"] = number
             elif scorer.metric != _NO_METRIC:

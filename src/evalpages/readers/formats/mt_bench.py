@@ -9,6 +9,7 @@ from evalpages.readers.interface import Source
 
 _SCALE = {"min": 1, "max": 10, "better": "higher"}
 _NO_RATING = -1  # the judge's call failed, or its answer held no rating
+_NO_ANSWER = "$ERROR$"  # the model's call failed, and the judge rated this text all the same
 # The benchmark's questions are numbered from 81, ten to a category.
 _FIRST_QUESTION = 81
 _PER_CATEGORY = 10
@@ -48,14 +49,18 @@ def read(source: Source) -> Iterator[Row]:
 
 def _result(row: Row) -> Row:
     card = scorecards.Scorecard()
-    if finite(row["score"]) in (None, _NO_RATING):
+    texts = _question_and_answer(row.get("user_prompt") or "")
+    error = None
+    if texts["output"] == _NO_ANSWER:
+        error = f"The call to the model failed, and FastChat wrote {_NO_ANSWER} as its answer."
+    elif finite(row["score"]) in (None, _NO_RATING):
         card.crash("of MT-Bench", f"no rating was found in its answer: {row['judgment']}")
     else:
         card.add("rating", row["score"], row["judgment"])
     question = row["question_id"]
     return {
-        **card.outcome(),
-        **_question_and_answer(row.get("user_prompt") or ""),
+        **card.outcome(error),
+        **texts,
         "id": f"{question}-turn-{row['turn']}",
         "group": question,
         "tags": [f"turn {row['turn']}", _category(question)],

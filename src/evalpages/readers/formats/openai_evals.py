@@ -59,7 +59,7 @@ def read(source: Source) -> Output:
         "variant_derived": bool(dig(models, 0)),
         "model": dig(models, 0),
         "judge": judge,
-        "notices": _notices(report, chosen, results),
+        "notices": _notices(report, chosen, results, samples.values()),
         "scores": score_facts.stated(results, {"match": score_facts.SHARE}, lone_name=chosen),
         "results": results,
     }
@@ -93,7 +93,9 @@ def _chosen_metric(samples: Iterable[_Events], wanted: str | None) -> str:
     return "score"
 
 
-def _notices(report: Any, chosen: str, results: list[Row]) -> list[Notice]:
+def _notices(
+    report: Any, chosen: str, results: list[Row], samples: Iterable[_Events]
+) -> list[Notice]:
     notices = []
     scores = [result["score"] for result in results if result.get("score") is not None]
     has_errors = any(map(tool_scores.is_errored, results))
@@ -102,9 +104,14 @@ def _notices(report: Any, chosen: str, results: list[Row]) -> list[Notice]:
         notices.append(Notice("unfinished", text))
     elif scores and max(scores) <= 1 and not has_errors:
         headline = dig(report, chosen)
+        other_method = None
         if chosen == "match":
             headline = dig(report, "accuracy")
-        notices += tool_scores.rate_disagrees(headline, scores)
+            if any(len(events["match"]) > 1 for events in samples):
+                other_method = "OpenAI evals counts each match; here a sample needs all of its own."
+        elif chosen not in ("accuracy", "score"):
+            other_method = "An eval may sum up a metric of its own in any way."
+        notices += tool_scores.rate_disagrees(headline, scores, other_method)
     if results and not scores and not has_errors:
         text = "No sample has a match or a score; `scorer` picks another metric."
         notices.append(Notice("note", text))
