@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar, cast
@@ -9,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE
-from evalpages.model.settings import Settings, SuiteSettings, path_matches
+from evalpages.model.settings import Settings, SourceRule, SuiteSettings, path_matches
 from evalpages.parsing import documents
 from evalpages.parsing.dates import without_date
 from evalpages.parsing.held_files import open_file
@@ -140,6 +141,12 @@ class Source:
         if work not in self._worked_out:
             self._worked_out[work] = work(self)
         return cast(T, self._worked_out[work])
+
+    def seen_as(self, relative: PurePosixPath, rule: SourceRule) -> "Source":
+        """The same content, in another place under the runs folder and under another rule."""
+        other = copy(self)
+        vars(other).update(relative=relative, rule=rule, _worked_out={})
+        return other
 
     def forget_content(self) -> None:
         """Free what was parsed: a large file's text need not outlive its reading."""

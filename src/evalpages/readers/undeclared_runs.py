@@ -4,7 +4,6 @@ A file that describes one run is a run file whatever other keys it has, so that 
 splits it or moves it to another suite or variant.
 """
 
-from copy import copy
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -85,11 +84,9 @@ def read_with_table_names(source: Source, rows: list[Row]) -> Row:
     unused = set(_SPLITTING_FIELDS)
     if _items_recur(rows):
         unused.add("date")
-    unsplit = copy(source)
-    unsplit.rule = structs.replace(source.rule, columns=dict.fromkeys(sorted(unused), NO_COLUMN))
+    rule = structs.replace(source.rule, columns=dict.fromkeys(sorted(unused), NO_COLUMN))
     # A run file takes no suite from its folder.
-    unsplit.relative = PurePosixPath(source.relative.name)
-    unsplit.found = {}
+    unsplit = source.seen_as(PurePosixPath(source.relative.name), rule)
     [run] = table_reader.read(unsplit)
     return run
 

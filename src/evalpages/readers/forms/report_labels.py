@@ -66,7 +66,7 @@ def facts_above(rows: list[list[Any]], columns: Iterable[str]) -> Row:
             facts |= _facts_in_row(filled[::-1])
         else:
             facts |= _facts_in_row(filled)
-    return _stated_facts(facts)
+    return {label: value for label, value in facts.items() if not is_gap(value)}
 
 
 def _with_full_label(cell: object, taken: set[str | None]) -> object:
@@ -95,11 +95,6 @@ def _has_values_first(filled: list[Any]) -> bool:
     labels = list(filter(_label_in, filled))
     is_in_pairs = len(filled) == 2 * len(labels) and labels == filled[1::2]
     return is_in_pairs and not any(":" in label for label in labels)
-
-
-def _stated_facts(facts: Row) -> Row:
-    """Without those that only say `TBD`, `n/a` or `?`."""
-    return {label: value for label, value in facts.items() if not is_gap(value)}
 
 
 def _with_plain_colon(cell: object) -> object:

@@ -78,10 +78,7 @@ def form_table(source: Source) -> FoundTable:
         text = without_question_numbers(text)
         lines = labelled_lines(text)
     typed_keys = {line.key for line in lines}
-    id_key = ID_LABELS[0]
-    for key in reversed(ID_LABELS):
-        if key in typed_keys:
-            id_key = key
+    id_key = next((key for key in ID_LABELS if key in typed_keys), ID_LABELS[0])
     rubric = source.settings.definitions(source.rule.suite or source.folder_suite).rubric
     has_ids = id_key in typed_keys or any(
         report_labels.is_near(key, [id_key]) for key in typed_keys
@@ -107,7 +104,7 @@ def form_table(source: Source) -> FoundTable:
     written_rubric = {}
     item_fields = []
     for field in fields:
-        if re.sub(r"\d+", "n", field.key) in _RUBRIC_LABELS:
+        if _unnumbered(field.key) in _RUBRIC_LABELS:
             written_rubric[field.key] = rubrics.tidied(field).value
         else:
             item_fields.append(field)
@@ -127,6 +124,11 @@ def form_table(source: Source) -> FoundTable:
     if not any(len(row) > has_ids for _, row in placed):
         raise EvalpagesError("is a results form with no result filled in")
     return FoundTable(with_plain_cells(Table(placed, facts), source.settings), warnings=warnings)
+
+
+def _unnumbered(key: str) -> str:
+    """`criterion_2_score` as our lists of labels spell it: `criterion_n_score`."""
+    return re.sub(r"\d+", "n", key)
 
 
 def _without_tally(text: str) -> tuple[str, Row | None]:
@@ -164,7 +166,7 @@ def _further_labels(
     is_in_text = is_in_question = False
     for line in lines:
         field = vocabulary.field_of(line.label)
-        is_ours = re.sub(r"\d+", "n", line.key) in (*_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS)
+        is_ours = _unnumbered(line.key) in (*_ITEM_LABELS, *_HEADER_LABELS, *_RUBRIC_LABELS)
         is_usual = 2 * uses[line.key] > item_count and (field or _NUMBER.fullmatch(line.value))
         is_criterion = vocabulary.squeezed(line.label) in criteria
         # Above all labels stand the instructions, which may have colons too.
@@ -201,7 +203,7 @@ def _measures_after_texts(
     field_starts: set[int | None] = {None}  # None is the end of the form
     found = []
     for line in reversed(lines):
-        if re.sub(r"\d+", "n", line.key) in known or line.key in known:
+        if _unnumbered(line.key) in known or line.key in known:
             field_starts.add(line.number)
         elif following.get(line.number) in field_starts and _is_measure(line):
             if line.marker and line.marker not in markers:

@@ -42,17 +42,17 @@ _LONGEST_CHOICE = 80  # characters; a cell may hold pages of text
 def with_plain_cells(table: Table, settings: Settings) -> Table:
     """Only in columns of grades and measures. Answers and other texts stay as they were typed."""
     own_words = _own_words(settings.site)
-    is_changed = False
-    for label in table.labels:
-        changes = _changes(table, label)
-        if not changes:
-            continue
-        is_changed = True
-        for _, row in table.placed:
+    changes = {label: _changes(table, label) for label in table.labels}
+    if not any(changes.values()):
+        return table
+    rows = [dict(row) for _, row in table.placed]
+    for label in filter(changes.get, table.labels):
+        for row in rows:
             cell = row.get(label)
-            if isinstance(cell, str) and cell in changes and values.key_of(cell) not in own_words:
-                row[label] = changes[cell]
-    return table.renewed() if is_changed else table
+            is_changed = isinstance(cell, str) and cell in changes[label]
+            if is_changed and values.key_of(row[label]) not in own_words:
+                row[label] = changes[label][row[label]]
+    return table.with_rows(rows)
 
 
 def _own_words(site: SiteSettings) -> set[str]:

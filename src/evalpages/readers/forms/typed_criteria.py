@@ -43,14 +43,7 @@ def with_criteria(table: Table, rubric: Rubric | None) -> Table:
         is_graded = renamed or _PASSING_LABEL in table.facts
         if is_graded and not vocabulary.names_any(others, "score"):
             renamed[totals[0]] = _TOTAL_AS_SCORE
-    if not renamed:
-        return table
-    rows = []
-    for _, row in table.placed:
-        rows.append({renamed.get(label, label): cell for label, cell in row.items()})
-    table = table.with_rows(rows)
-    table.hidden = frozenset(renamed.get(label, label) for label in table.hidden)
-    return table
+    return table.renamed(renamed) if renamed else table
 
 
 def _name_of(number: int, label: str, rubric: Rubric | None) -> str:

@@ -11,21 +11,11 @@ from evalpages.readers.table.vocabulary import find_verdict, is_grade
 _DEEPEST = 4  # as in `results.gpt.metrics.recall.score`
 _MOST_KEYS = 200  # a larger mapping is data, such as a vocabulary, and no set of fields
 # A mapping under a name for one of these is that field's value.
-_WHOLE_FIELDS = {
-    *(
-        "input",
-        "expected",
-        "output",
-        "reason",
-        "error",
-        "trace",
-        "contexts",
-        "metadata",
-        "criteria",
-    ),
-    *("scores", "score_reasons", "expected_calls", "attachments", "model_uses"),
+_UNGRADED_FIELDS = {
+    *("input", "expected", "output", "reason", "error", "trace", "contexts", "metadata"),
+    *("score_reasons", "expected_calls", "attachments", "model_uses"),
 }
-_UNGRADED_FIELDS = _WHOLE_FIELDS - {"scores", "criteria"}
+_WHOLE_FIELDS = _UNGRADED_FIELDS | {"scores", "criteria"}
 # What an entry in a list of metrics is called by, the likeliest first.
 _NAME_KEYS = ("metric", "metric_name", "name", "key", "criterion", "dimension", "evaluator")
 _METRIC_LISTS = {"scores", "metrics", "evaluations", "evaluators", "grades", "ratings", "criteria"}

@@ -55,10 +55,10 @@ def is_lone_item(data: Any) -> bool:
     """Whether a whole file is about one graded item."""
     if not isinstance(data, dict) or "format" in data or _holds_items(data):
         return False
-    ids = [label for label in labels_for(data, "id") if label != "id"]
+    has_item_id = any(values.key_of(str(label)).endswith("_id") for label in labels_for(data, "id"))
     has_text = names_any(data, "input", "output", "expected")
     names_item = names_any(data, "input") or (names_any(data, "id") and has_text)
-    if not names_item and not is_result(data) and not any(map(_is_id_of_item, ids)):
+    if not names_item and not is_result(data) and not has_item_id:
         return False
     if find_rows_key(data) and not _has_verdict(data) and not names_any(data, "score"):
         return False
@@ -124,14 +124,17 @@ def without_totals_and_excerpts(parts: dict[str, Table]) -> dict[str, Table]:
     return kept
 
 
-def move_run_lines_to_facts(table: Table) -> None:
+def with_run_lines_as_facts(placed: list[tuple[str, Row]]) -> Table:
     """JSON Lines may open or close with a line about the whole run."""
+    placed = list(placed)
+    facts: Row = {}
     for end, other_end in ((0, -1), (-1, 0)):
-        _, row = table.placed[end]
-        _, other = table.placed[other_end]
+        _, row = placed[end]
+        _, other = placed[other_end]
         if _is_about_run(row, other):
-            table.facts |= row
-            table.placed.pop(end)
+            facts |= row
+            placed.pop(end)
+    return Table(placed, facts)
 
 
 def _is_about_run(row: Row, other: Row) -> bool:
@@ -141,10 +144,6 @@ def _is_about_run(row: Row, other: Row) -> bool:
         is_like_other = row.keys() <= other.keys()
         return not is_result(row) and not is_like_other
     return names_any(other, "id") and not names_any(row, "id", "passed", "score", "error")
-
-
-def _is_id_of_item(label: str) -> bool:
-    return values.key_of(str(label)).endswith("_id")
 
 
 def _has_verdict(row: Row) -> bool:

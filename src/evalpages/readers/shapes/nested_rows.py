@@ -26,7 +26,7 @@ from evalpages.readers.shapes.nested_items import (
     is_rows,
     is_verdict_by_id,
     likeness_to_items,
-    move_run_lines_to_facts,
+    with_run_lines_as_facts,
     without_totals_and_excerpts,
 )
 from evalpages.readers.shapes.pivoting import is_system_name
@@ -63,15 +63,11 @@ def table_in(data: Any, where: str = "", depth: int = 0) -> Table | None:
         return _from_list(data, where, depth)
     if not isinstance(data, dict):
         return None
-    if depth == 0 and is_lone_item(data):
+    if depth == 0 and (is_lone_item(data) or is_result(data)):  # as JSON Lines of one line is
         return Table([("row 1", data)])
-    if not is_result(data):
-        table = _from_rows_key(data, where, depth)
-        if table:
-            return table
-    elif depth == 0:  # JSON Lines of one line
-        return Table([("row 1", data)])
-    return _from_mapping(data, where, depth)
+    if is_result(data):
+        return _from_mapping(data, where, depth)
+    return _from_rows_key(data, where, depth) or _from_mapping(data, where, depth)
 
 
 def table_at(data: Any, path: str) -> Table | None:
@@ -83,17 +79,14 @@ def table_at(data: Any, path: str) -> Table | None:
         if isinstance(data, list) and key.isdecimal() and int(key) < len(data):
             data = data[int(key)]
         elif isinstance(data, dict) and key in data:
-            facts |= {str(name): value for name, value in data.items() if name != key}
+            facts |= _beside(data, key)
             data = data[key]
         else:
             return None
     table = table_in(data, path, depth=1)
     if table is None and isinstance(data, dict) and is_rows(list(data.values())):
         table = Table((f"{path}.{key}", {"id": key} | (row or {})) for key, row in data.items())
-    if table:
-        table.facts = facts | table.facts
-        table.path = path
-    return table
+    return table.with_facts(facts, path) if table else None
 
 
 def _attempts_in_rows(rows: list[Row | None], key: str) -> Table:
@@ -105,23 +98,22 @@ def _attempts_in_rows(rows: list[Row | None], key: str) -> Table:
         attempts = row.get(key)
         if not is_rows(attempts):
             raise EvalpagesError(f"row {number} has nothing under {key!r}, unlike the others")
-        part = Table([])
+        facts = {}
         lists = {}
         for label, value in row.items():
             if isinstance(value, list) and len(value) == len(attempts):
                 lists[label] = value
             else:
-                part.facts[label] = value
+                facts[label] = value
         del lists[key]
-        if not names_any(part.facts, "id", "input"):
-            part.facts["index"] = number
+        if not names_any(facts, "id", "input"):
+            facts["index"] = number
+        placed = []
         for index, attempt in enumerate(attempts):
             beside = {label: entries[index] for label, entries in lists.items()}
-            part.placed.append((f"row {number}, {key}[{index}]", beside | (attempt or {})))
-        parts.append(part)
-    table = _join_listed(parts)
-    table.path = key
-    return table
+            placed.append((f"row {number}, {key}[{index}]", beside | (attempt or {})))
+        parts.append(Table(placed, facts))
+    return _join_listed(parts).with_facts({}, key)
 
 
 def _path(where: str, key: object) -> str:
@@ -144,13 +136,11 @@ def _from_rows_key(data: Row, where: str, depth: int) -> Table | None:
         other = _from_mapping(others, where, depth)
         if other and likeness_to_items(other) > likeness_to_items(table):
             return other
-    table.path = table.path or _path(where, rows_key)
-    outer_facts = {}
-    for key, value in data.items():
-        if key != rows_key:
-            outer_facts[str(key)] = value
-    table.facts = outer_facts | table.facts
-    return table
+    return table.with_facts(_beside(data, rows_key), table.path or _path(where, rows_key))
+
+
+def _beside(data: Row, rows_key: object) -> Row:
+    return {str(key): value for key, value in data.items() if key != rows_key}
 
 
 def _from_list(data: list[Row | None], where: str, depth: int) -> Table:
@@ -165,10 +155,9 @@ def _from_list(data: list[Row | None], where: str, depth: int) -> Table:
         return parts[0]
     if parts:
         return _join_listed(parts)
-    table = Table(placed, path=where)
     if not where and len(placed) > 1:
-        move_run_lines_to_facts(table)
-    return table
+        return with_run_lines_as_facts(placed)
+    return Table(placed, path=where)
 
 
 def _graded_parts(placed: list[tuple[str, Row]], depth: int) -> list[Table]:
@@ -273,9 +262,7 @@ def _join_keyed(parts: dict[str, Table], facts: Row, path: str) -> Table:
                 placed.append((place, {"variant": row["id"]} | row | inherited))
             else:
                 placed.append((place, inherited | row))
-    table = Table(placed, facts, path=path)
-    table.has_keys_as_ids = key_column == "id" and not is_inside_out
-    return table
+    return Table(placed, facts, path=path, has_keys_as_ids=key_column == "id" and not is_inside_out)
 
 
 def _has_variants_within_items(parts: dict[str, Table]) -> bool:

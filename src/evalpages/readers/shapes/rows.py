@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar
 
 from evalpages.parsing import values
 from evalpages.readers.table.column_content import Content, content_of
@@ -19,7 +19,7 @@ class Table:
     """Rows, where each of them is in the file, and the file's other keys.
 
     A label is a column's name as the file spells it. A field is a name of ours, such as `cost_usd`.
-    Columns are kept once they are asked for, so changed rows need a new table.
+    A table never changes: columns are kept once they are asked for, and rows may be the file's own.
     """
 
     def __init__(
@@ -28,16 +28,17 @@ class Table:
         facts: Row | None = None,
         hidden: Iterable[str] = (),
         path: str = "",
+        has_keys_as_ids: bool = False,
     ) -> None:
         self.placed = list(placed)
         """Each row after its place, such as `line 3` or `results[2]`, which messages quote."""
-        self.facts = facts or {}
+        self.facts: Final = facts or {}
         """The keys beside the rows, which describe the whole run."""
-        self.hidden = frozenset(hidden)
+        self.hidden: Final = frozenset(hidden)
         """The columns that a workbook does not show. Their text is not published."""
-        self.path = path
+        self.path: Final = path
         """Where the rows lie in a nested file, as the `items` setting says it."""
-        self.has_keys_as_ids = False
+        self.has_keys_as_ids: Final = has_keys_as_ids
         """The ids are a mapping's keys, which the keys above them may show to be variants."""
         self._cells: dict[str, list[Any]] = {}
         self._filled: dict[str, list[Any]] = {}
@@ -95,14 +96,23 @@ class Table:
         """A table of some of the rows, with the same facts."""
         return Table([self.placed[index] for index in indexes], self.facts, self.hidden, self.path)
 
-    def renewed(self) -> "Table":
-        """The table after its rows were changed in place."""
-        return Table(self.placed, self.facts, self.hidden, self.path)
-
-    def with_rows(self, rows: list[Row]) -> "Table":
+    def with_rows(self, rows: Iterable[Row]) -> "Table":
         """The table with each row replaced, in its place."""
         places = [place for place, _ in self.placed]
         return Table(zip(places, rows, strict=True), self.facts, self.hidden, self.path)
+
+    def with_facts(self, facts: Row, path: str = "") -> "Table":
+        """The table with further facts, over which its own win, and with `path` if one is given."""
+        facts = facts | self.facts
+        return Table(self.placed, facts, self.hidden, path or self.path, self.has_keys_as_ids)
+
+    def renamed(self, names: dict[str, str]) -> "Table":
+        """The table with other labels for some of its columns. A hidden one stays hidden."""
+        placed = []
+        for place, row in self.placed:
+            placed.append((place, {names.get(label, label): cell for label, cell in row.items()}))
+        hidden = [names.get(label, label) for label in self.hidden]
+        return Table(placed, self.facts, hidden, self.path)
 
 
 class FoundTable(NamedTuple):
@@ -112,7 +122,7 @@ class FoundTable(NamedTuple):
     explanations: Sequence[str] = ()
     warnings: Sequence[str] = ()
     claims: Sequence[str] = ()
-    """Patterns for the other files that are part of the table, as `Source.claim` takes them."""
+    """Patterns for the other files that are part of the table, each as in a `Claim`."""
 
 
 def indexes_by_key(keys: Iterable[Key]) -> dict[Key, list[int]]:

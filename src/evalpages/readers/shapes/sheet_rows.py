@@ -62,7 +62,7 @@ def sheet_table(source: Source, chosen: list[str]) -> FoundTable:
         tables[sheet.title] = _filled_down(table)
     joined = _join_with_facts(tables)
     if tally and len(tables) == 1:
-        joined.facts[TOTALS_KEY] = tally
+        joined = joined.with_facts({TOTALS_KEY: tally})
     return FoundTable(joined, explanations)
 
 
@@ -80,22 +80,24 @@ def _without_units_row(table: Table) -> Table:
     if not any(field_of(label) in (*WITH_UNITS, "score") for label in units):
         return table
     below = table.part(range(1, len(table.placed)))
+    rows = [dict(row) for _, row in below.placed]
     for label, unit_text in units.items():
-        for _, row in below.placed:
+        for row in rows:
             if field_of(label) in WITH_UNITS and number_in(row[label]) is not None:
                 row[label] = f"{row[label]} {unit_text}"
-    return below
+    return below.with_rows(rows)
 
 
 def _filled_down(table: Table) -> Table:
     """The table with a run's facts on every row, where people write them on its first only."""
     for label in filter(report_labels.is_run_label, table.labels):
         latest = ""
+        rows = []
         for _, row in table.placed:
-            if row.get(label) in ("", None):
-                row[label] = latest
-            latest = row[label]
-        table = table.renewed()
+            if row.get(label) not in ("", None):
+                latest = row[label]
+            rows.append(row | {label: latest})
+        table = table.with_rows(rows)
     return table
 
 
@@ -120,8 +122,8 @@ def _join_with_facts(sheets: dict[str, Table]) -> Table:
         own = {label: value for label, value in sheet.facts.items() if len(stated[label]) > 1}
         parts[title] = sheet.with_rows([own | row for _, row in sheet.placed]) if own else sheet
     table = _join(parts)
-    table.facts = {label: min(found) for label, found in stated.items() if len(found) == 1}
-    return table
+    shared = {label: min(found) for label, found in stated.items() if len(found) == 1}
+    return Table(table.placed, shared, table.hidden)
 
 
 def _join(sheets: dict[str, Table]) -> Table:
@@ -161,10 +163,7 @@ def _with_labels_of(main: Table, part: Table) -> Table:
         theirs = labels_for(main.labels, field)
         if len(theirs) == 1 and len(labels_for(part.labels, field)) == 1:
             renamed[label] = theirs[0]
-    placed = []
-    for place, row in part.placed:
-        placed.append((place, {renamed.get(label, label): cell for label, cell in row.items()}))
-    return Table(placed, hidden=[renamed.get(label, label) for label in part.hidden])
+    return part.renamed(renamed)
 
 
 def _rows_under(table: Table, labels: list[str]) -> set[tuple[str, ...]]:

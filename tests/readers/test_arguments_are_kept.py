@@ -1,0 +1,24 @@
+"""A reader changes neither its file's parsed content nor the settings."""
+
+from contextlib import suppress
+
+import pytest
+from histories import ROOT
+
+from evalpages.model.errors import EvalpagesError
+from evalpages.model.settings import Settings
+from evalpages.readers.interface import RESULT_SUFFIXES, Source
+from evalpages.readers.registry import read_runs
+
+FIXTURES = ROOT / "tests/fixtures"
+FILES = sorted(path for path in FIXTURES.rglob("*") if path.suffix in RESULT_SUFFIXES)
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.relative_to(FIXTURES).as_posix())
+def test_reading_leaves_the_content_and_the_settings(path):
+    source = Source(path, FIXTURES, Settings())
+    before = repr(source.data)  # as text, since NaN is not equal to itself
+    with suppress(EvalpagesError):  # a part of a run is refused when it is read alone
+        read_runs(source)
+    assert repr(source.data) == before
+    assert source.settings == Settings()
