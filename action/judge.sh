@@ -9,18 +9,24 @@ if [[ ${files[0]} != "$history"/* ]]; then
   chosen+=(${INPUT_SUITE:+"--suite=$INPUT_SUITE"} ${INPUT_VARIANT:+"--variant=$INPUT_VARIANT"})
 fi
 
-# Prints the status of `check` when it fails on the decision $1.
+# Prints the status of `check` when it fails on the decision $1. A 2 that follows a decision is a
+# question about a score's direction, which the report asks too.
 check_status() {
-  local status=0
-  evalpages check "${chosen[@]}" "--fail-on=$1" >&2 || status=$?
-  ((status < 2)) || fail "the results could not be judged; the lines above give the cause"
+  local status=0 decisions
+  decisions=$(evalpages check "${chosen[@]}" "--fail-on=$1") || status=$?
+  echo "$decisions" >&2
+  if ((status > 2)) || [[ $status == 2 && -z $decisions ]]; then
+    fail "the results could not be judged; the lines above give the cause"
+  fi
   echo "$status"
 }
 
 # First, and whatever fail-on says: a check that could not be made must show no decision.
 decision=ship
 status=$(check_status investigate)
-if ((status == 1)); then
+if ((status == 2)); then
+  decision=investigate
+elif ((status == 1)); then
   decision=investigate
   status=$(check_status fix_first 2>/dev/null)
   ((status == 0)) || decision=fix_first
@@ -45,7 +51,7 @@ else
 fi
 set_output report "$report"
 
-if [[ $INPUT_FAIL_ON != never && $decision =~ ^(fix_first|$INPUT_FAIL_ON)$ ]]; then
+if [[ $status == 2 || ($INPUT_FAIL_ON != never && $decision =~ ^(fix_first|$INPUT_FAIL_ON)$) ]]; then
   set_output failed true
 elif [[ $decision != ship ]]; then
   echo "::warning::The evals' decision is $decision. The job summary gives the reasons."

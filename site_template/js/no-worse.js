@@ -35,7 +35,8 @@
     const gain = sign * test.diff;
     const [least, most] = [sign * test.lo, sign * test.hi].sort((a, b) => a - b);
     const baseValues = score ? base.scores.find(({ name }) => name === score.name).values : base.attempts.map(ep.statistics.score);
-    if (most < -margin - EPSILON) found.answer = "no";
+    if (score && !score.hasDirection && Math.max(-least, most) >= margin - EPSILON) found.doubt = "direction";
+    else if (most < -margin - EPSILON) found.answer = "no";
     else if (least <= -margin + EPSILON) {
       if (gain > -margin + EPSILON) found.itemsNeeded = Math.max(Math.ceil(test.n * ((gain - least) / (gain + margin)) ** 2), test.n + 1);
     } else if (test.n < LEAST_COVERAGE * baseValues.filter((value) => value !== null).length) found.doubt = "coverage";
@@ -59,6 +60,7 @@
     const [what, size] = score ? [`the score ${score.name}`, trimmed(margin, 4)] : ["the pass rate", `${trimmed(100 * margin)} points`];
     if (answer === "yes") return `Yes: ${what} is not worse by more than ${size}.`;
     if (answer === "no") return `No: ${what} is worse by more than ${size}.`;
+    if (doubt === "direction") return `Not shown: ${what} may differ by more than ${size}, and nothing says which way is better.`;
     if (doubt) return `Not shown: ${what} is within ${size} on the shared items, but ${DOUBTS[doubt]}.`;
     const more = itemsNeeded ? ` At this difference, about ${whole(itemsNeeded)} items would show that it is not.` : "";
     return `Not shown: ${what} may be worse by more than ${size}.${more}`;

@@ -26,7 +26,7 @@
   /** The twin of is_rescaled in analysis/scales.py. */
   function isRescaled(...scores) {
     const [first, second] = scores;
-    if (first.sign !== second.sign) return true;
+    if (first.hasDirection && second.hasDirection && first.sign !== second.sign) return true;
     if (scores.every(({ min, max }) => min !== null && max !== null)) return first.min !== second.min || first.max !== second.max;
     const tops = scores.map((score) => (knownScale(score, score.own) ?? scaleFromRange(score, score.own))[1]);
     const sizes = scores.map((score) => Math.max(...score.own.map(Math.abs)));

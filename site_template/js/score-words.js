@@ -108,7 +108,7 @@
 
   /** The verdict that colours a comparison: a worse score's, else the pass rate's or the first score's. */
   function leadingVerdict({ scores: [first], test }) {
-    if (first?.measure.isGated && (first.test.verdict === "worse" || !test.n)) return first.test.verdict;
+    if (first?.measure.isGated && first.measure.hasDirection && (first.test.verdict === "worse" || !test.n)) return first.test.verdict;
     return test.verdict;
   }
 

@@ -8,7 +8,6 @@ from histories import ROOT, assert_close, last_report, results, run, timeline
 from msgspec.structs import asdict
 
 from evalpages.analysis.history.shift_history import lasting_changes
-from evalpages.model.measures.score import guessed_direction
 from evalpages.outputs.wording import decision_words
 
 CASES = json.loads((ROOT / "tests/analysis/scores-reference.json").read_text())["cases"]
@@ -114,24 +113,12 @@ def test_without_a_usual_scale_the_margin_is_a_share_of_the_baselines_mean():
     assert (change.margin, change.test.verdict) == (10, "worse")
 
 
-@pytest.mark.parametrize(
-    "name", ["toxicity", "HallucinationMetric", "word error rate", "WER", "val_loss"]
-)
-def test_names_of_bad_things(name):
-    assert guessed_direction(name) == "lower"
-
-
-@pytest.mark.parametrize("name", ["answer", "non_toxic", "bias_free", "glossary", "error_recovery"])
-def test_names_of_good_things(name):
-    assert guessed_direction(name) == "higher"
-
-
 def test_a_fall_is_fix_first_and_no_rerun_clears_it():
     assert decision(*line(0.9)) == ("investigate", ["first_run"])
     assert decision(*line(0.9, 0.9)) == ("ship", [])
     assert decision(*line(0.9, 0.2, 0.2)) == ("fix_first", ["score_worse"])
     assert decision(*line(0.2, 0.9, name="toxicity")) == ("fix_first", ["score_worse"])
-    assert decision(*line(0.9, 0.2, name="toxicity")) == ("ship", [])
+    assert decision(*line(0.9, 0.2, name="error_rate")) == ("ship", [])
 
 
 def test_beside_a_pass_rate_only_a_large_or_gated_drop_blocks():
@@ -172,8 +159,9 @@ def test_scores_do_not_excuse_lost_verdicts():
         ("quality", 0.7, []),
         ("quality", 0.81, ["score_near_target"]),
         ("quality", 0.9, ["score_below_target"]),
-        ("toxicity", 0.9, []),
-        ("toxicity", 0.1, ["score_below_target"]),
+        ("error_rate", 0.9, []),
+        ("error_rate", 0.1, ["score_below_target"]),
+        ("toxicity", 0.9, ["direction_unknown"]),
     ],
 )
 def test_targets(name, target, rules):
@@ -203,7 +191,7 @@ def test_new_items_that_score_badly():
     assert decision(*runs) == ("investigate", ["new_failures"])
 
 
-@pytest.mark.parametrize(("name", "step"), [("quality", -0.01), ("toxicity", 0.01)])
+@pytest.mark.parametrize(("name", "step"), [("quality", -0.01), ("error_rate", 0.01)])
 def test_a_slow_slide_is_found(name, step):
     means = [0.5] * 6 + [0.5 + step * night for night in range(1, 13)]
     assert decision(*line(*means, name=name)) == ("fix_first", ["score_worse"])

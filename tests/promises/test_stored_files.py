@@ -14,6 +14,15 @@ import evalpages
 # Give the reason beside each.
 CORRECTED = {"4c56716": {}, "1c04946": {}}
 
+# Nothing says which way these scores are better, and 1c04946 reported its guess, "higher".
+UNKNOWN_DIRECTIONS = {
+    "help-1.1.0": ["cited"],
+    "help-1.2.0": ["cited"],
+    "2026-03-04-essays-4d10703e": ["facts"],
+    "2026-12-31-capitals-5c19e689": ["brevity"],
+    "verdicts-differ": ["cat_result", "resp_result"],
+}
+
 # How many notices each release's stored runs have, besides advice.
 NOTICE_COUNTS = {"4c56716": 21, "1c04946": 21}
 
@@ -86,6 +95,9 @@ def test_every_stored_field_survives(release, runs, path):
 @for_each("run_id", lambda release: release.values)
 def test_counts_and_values_agree(release, reports, run_id):
     expected = release.values[run_id] | CORRECTED[release.name].get(run_id, {})
+    for name in expected.get("scores", {}).keys() & UNKNOWN_DIRECTIONS.get(run_id, []):
+        corrected = expected["scores"][name] | {"better": None}
+        expected["scores"] = expected["scores"] | {name: corrected}
     failures = failures_of(reports[run_id])
     assert failures.keys() == expected["failures"].keys()
     assert_holds(reports[run_id] | {"failures": failures}, expected, run_id)

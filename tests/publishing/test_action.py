@@ -181,3 +181,14 @@ def test_an_unreachable_remote_is_not_taken_for_an_empty_history(hub):
     outcome = Job(hub, {"results.json": run()}, "pull_request").run({"results": "results.json"})
     assert outcome.status == 2
     assert "cannot read the branch" in outcome.log
+
+
+def test_a_question_about_a_scores_direction_is_reported_before_it_fails_the_job(hub):
+    def scored(value, **facts):
+        results = [{"id": f"q{n}", "scores": {"rudeness": value + n / 500}} for n in range(20)]
+        return run(**facts) | {"results": results}
+
+    files = {"runs/first.json": scored(0.1, date="2020-01-01"), "results.json": scored(0.8)}
+    outcome = Job(hub, files).run({"results": "results.json", "fail-on": "never"})
+    assert (outcome.status, outcome.outputs["decision"]) == (1, "investigate"), outcome.log
+    assert "nothing says which way is better" in outcome.summary

@@ -112,8 +112,13 @@ def test_inspects_scorers(tmp_path):
     assert (first.score_reasons["bias"], first.metadata["topic"]) == ("Why.", "tax")
 
 
-def test_an_inspect_number_has_no_pass_mark_and_keeps_its_direction(tmp_path):
-    assert stated(inspect_run(tmp_path, {"toxicity": 0.2}), "score") == {"better": "lower"}
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [("perplexity", "lower"), ("f1", "higher"), ("toxicity", "unknown"), ("zorp", "unknown")],
+)
+def test_an_inspect_number_has_no_pass_mark_and_keeps_its_direction(tmp_path, name, better):
+    facts = stated(inspect_run(tmp_path, {name: 0.2}), "score")
+    assert (facts["better"], facts.get("pass")) == (better, None)
 
 
 def test_harbor_passes_only_a_full_reward():

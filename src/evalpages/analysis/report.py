@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.decision import decide, findings_of, outcome_of
+from evalpages.analysis.gate.direction_unknown import asked
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.judge_checks import JudgeChecks, check_judge
@@ -81,6 +82,11 @@ class Report:
     def rules(self) -> list[str]:
         """The names of the rules that fired."""
         return list(dict.fromkeys(finding.rule for finding in self.findings))
+
+    @property
+    def asked(self) -> list[str]:
+        """The scores whose unknown direction leaves the decision open."""
+        return [] if self.run.review.decision else asked(self.findings)
 
     @property
     def fallen_measures(self) -> set[str]:

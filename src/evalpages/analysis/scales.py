@@ -1,13 +1,30 @@
 """A run's scores as measures, on the scales that its line has shown so far."""
 
 from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
 
 from evalpages.model.digest import RunDigest
+from evalpages.model.measures.direction import Direction
 from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure, score_measure
+from evalpages.model.measures.score import (
+    COLUMN_PREFIX,
+    ScoreMeasure,
+    first_direction,
+    score_measure,
+)
 
-Ranges = Mapping[str, tuple[float, float]]
-"""The lowest and highest value seen of each score."""
+
+class Seen(NamedTuple):
+    """What a line's runs have shown of one score."""
+
+    lowest: float
+    highest: float
+    direction: Direction | None
+    """The last that a run stated, else what its name says at the level where it began."""
+
+
+Ranges = Mapping[str, Seen]
 
 _SCALE_FACTOR = 2  # as from 1-5 to 1-10; less may be chance, at the edge of a guessed scale
 
@@ -20,10 +37,33 @@ def widened(ranges: Ranges, run: RunDigest, with_strays: bool = True) -> Ranges:
         if column.usual and not with_strays:
             lowest, highest = column.usual
         if name in wider:
-            wider[name] = (min(lowest, wider[name][0]), max(highest, wider[name][1]))
+            seen = wider[name]
+            wider[name] = Seen(min(lowest, seen.lowest), max(highest, seen.highest), seen.direction)
         elif not column.is_verdict:
-            wider[name] = (lowest, highest)
+            least, most = column.usual or (lowest, highest)
+            values = [
+                min(max(each, least), most) for each in run.known_values(COLUMN_PREFIX + name)
+            ]
+            wider[name] = Seen(lowest, highest, first_direction(name, column.stated, values))
     return ranges if wider == ranges else wider
+
+
+def with_stated_directions(ranges: Ranges, run: RunDigest) -> Ranges:
+    """A run's verdicts may show a direction that those of the next do not."""
+    for name, column in run.score_columns.items():
+        better = column.stated.better
+        if name in ranges and better in ("higher", "lower") and better != ranges[name].direction:
+            ranges = {**ranges, name: ranges[name]._replace(direction=better)}
+    return ranges
+
+
+def only_directions(ranges: Ranges, run: RunDigest) -> Ranges:
+    """The run's scores with their values forgotten, so that it alone gives their scales."""
+    kept = {}
+    for name, column in run.score_columns.items():
+        if not column.is_verdict:
+            kept[name] = Seen(inf, -inf, ranges[name].direction)
+    return kept
 
 
 def score_measures(run: RunDigest, ranges: Ranges) -> tuple[ScoreMeasure, ...]:
@@ -31,7 +71,8 @@ def score_measures(run: RunDigest, ranges: Ranges) -> tuple[ScoreMeasure, ...]:
     found = []
     for name, column in run.score_columns.items():
         if name in ranges:
-            found.append(score_measure(name, column.stated, ranges[name]))
+            lowest, highest, direction = ranges[name]
+            found.append(score_measure(name, column.stated, (lowest, highest), direction))
     return tuple(found)
 
 
@@ -41,7 +82,7 @@ def is_rescaled(name: str, one: RunDigest, other: RunDigest) -> bool:
     first, second = [
         score_measure(name, each.stated, (each.lowest, each.highest)) for each in columns
     ]
-    if first.direction != second.direction:
+    if first.has_direction and second.has_direction and first.direction != second.direction:
         return True
     if not (first.is_scale_guessed or second.is_scale_guessed):
         return (first.lowest, first.highest) != (second.lowest, second.highest)

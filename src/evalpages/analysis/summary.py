@@ -7,7 +7,7 @@ from math import fsum, isnan
 from msgspec import Struct
 
 from evalpages.analysis.measured import Measured
-from evalpages.analysis.scales import Ranges, score_measures, widened
+from evalpages.analysis.scales import Ranges, score_measures, widened, with_stated_directions
 from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.bounded import bounded_mean
 from evalpages.analysis.stats.rates import PassK, Rate, pass_k
@@ -65,8 +65,9 @@ class Summary:
 
     def __init__(self, run: RunDigest, earlier_ranges: Ranges | None = None) -> None:
         self.run = run
-        self.ranges = widened(earlier_ranges or {}, run)
-        self.usual_ranges = widened(earlier_ranges or {}, run, with_strays=False)
+        self.ranges = with_stated_directions(widened(earlier_ranges or {}, run), run)
+        usual = widened(earlier_ranges or {}, run, with_strays=False)
+        self.usual_ranges = with_stated_directions(usual, run)
         """Without a stray value, which must not widen a guessed scale."""
         self.scores = score_measures(run, self.usual_ranges)
         self._score_means: dict[str, Rate] = {}
@@ -100,6 +101,11 @@ class Summary:
         if self.success.rate is None:
             return [*self.gated_scores]
         return [measures.PASS_RATE, *self.gated_scores]
+
+    @property
+    def readings(self) -> list[Measure]:
+        """As `gated`, with a score of unknown direction each way round."""
+        return [reading for measure in self.gated for reading in measure.readings]
 
     def score_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
         """A score's mean and interval, over all items or those at some positions."""

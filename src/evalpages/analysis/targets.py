@@ -16,6 +16,8 @@ def target_miss(
     """Whether the mean misses the target: clearly, if its whole interval does."""
     if target is None or estimate.mean is None or estimate.lo is None or estimate.hi is None:
         return None
+    if not measure.has_direction:
+        return None
     sign = sign_of(measure)
     if sign * (estimate.mean - target) >= -EPSILON:
         return None

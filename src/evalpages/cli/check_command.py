@@ -34,6 +34,7 @@ def check(
 ) -> None:
     """Exit with status 1 when a latest run should not ship."""
     from evalpages.cli.chosen_reports import chosen_release, chosen_reports
+    from evalpages.cli.gate_checks import ask_directions
     from evalpages.outputs.as_text import decision_text
     from evalpages.outputs.release_notes import release_text
 
@@ -43,6 +44,8 @@ def check(
         options.refuse_with_version(**choice)
         release = chosen_release(console, project, version, is_gate=True)
         click.echo(release_text(release))
+        if release.outcome != "fix_first":
+            ask_directions([(run.entry, run.asked) for run in release.runs])
         if release.outcome in ("fix_first", fail_on):
             raise SystemExit(FAILED_CHECK)
         return
@@ -54,5 +57,7 @@ def check(
         click.echo()
     for line in left_out:
         console.result(line)
+    if all(each.outcome != "fix_first" for each in reports):
+        ask_directions([(each.entry, each.asked) for each in reports])
     if any(each.outcome in ("fix_first", fail_on) for each in reports):
         raise SystemExit(FAILED_CHECK)

@@ -1,4 +1,4 @@
-"""Doubts about the order of runs and about the settings. A gate stops; a report only warns."""
+"""Doubts about the order of runs, directions and settings. A gate stops; a report only warns."""
 
 from evalpages.analysis.gate import unmatched_settings
 from evalpages.analysis.history.line import Entry
@@ -7,6 +7,8 @@ from evalpages.loading.ids_and_order.ordering import order_problems
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
+from evalpages.model.name_lists import all_of
+from evalpages.outputs.wording import direction_words
 
 
 def check_order(
@@ -45,6 +47,19 @@ def _before_a_baseline(entries: list[Entry]) -> set[RunDigest]:
             if date and baseline_date and date.date() < baseline_date.date():
                 settled.add(earlier.run)
     return settled
+
+
+def ask_directions(questions: list[tuple[Entry, list[str]]]) -> None:
+    """Stop if any run's decision turns on the scores that are named beside it."""
+    names: dict[str, None] = {}
+    described: set[str] = set()
+    for entry, asked in questions:
+        names |= dict.fromkeys(asked)
+        described.update(entry.line.settings.scores if asked else ())
+    if names:
+        advice = direction_words.advice(list(names), described)
+        each = " Each score may have its own." if len(names) > 1 else ""
+        raise EvalpagesError(f"which way is better for {all_of(list(names))}? {advice}{each}")
 
 
 def check_settings(

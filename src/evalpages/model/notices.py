@@ -19,6 +19,8 @@ NoticeKind = Literal[
     "partial_credit",
     # Beside results with a verdict, scores on another scale were left unscored.
     "no_pass_mark",
+    # A pass mark graded attempts, and nothing says which side of it passes.
+    "mark_without_direction",
     # Only in runs that were stored with it: criteria are scores, and need no rubric.
     "no_rubric",
     # Passes were left unscored, because their criteria do not add up to their totals.
@@ -31,6 +33,7 @@ NoticeKind = Literal[
 GRADING_KINDS: tuple[NoticeKind, ...] = (
     "partial_credit",
     "no_pass_mark",
+    "mark_without_direction",
     "no_rubric",
     "wrong_total",
 )

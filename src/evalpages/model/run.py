@@ -70,7 +70,8 @@ class ScoreSettings(Record, kw_only=True):
 
     min: float | None = None
     max: float | None = None
-    better: Literal["higher", "lower", "neither"] | None = None
+    better: Literal["higher", "lower", "neither", "unknown"] | None = None
+    """`unknown` keeps a misleading name from being taken at its word."""
     margin: Amount | None = None
     target: float | None = None
     pass_mark: float | None = field(default=None, name="pass")

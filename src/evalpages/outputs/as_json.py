@@ -199,9 +199,15 @@ def _scores(summary: Summary) -> dict[str, Any]:
             "hi": mean.hi,
             "min": measure.lowest,
             "max": measure.highest,
-            "better": measure.direction if measure.has_direction else "neither",
+            "better": _better(measure),
         }
     return scores
+
+
+def _better(measure: Measure) -> str | None:
+    if measure.is_direction_unknown:
+        return None
+    return measure.direction if measure.has_direction else "neither"
 
 
 def _failure(report: Report, row: FailedItem) -> dict[str, Any]:

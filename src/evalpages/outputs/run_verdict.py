@@ -14,6 +14,7 @@ _WHY_CHARS = 200  # of a reviewer's reason; the run's page has the rest
 def run_verdict(report: Report, quote: Quote = str) -> RunVerdict:
     """The report's decision, its first reason, and the measure to show for it."""
     fallen = [each.measure for each in report.findings if each.reason == "broke"]
+    fallen += [each.measure for each in report.findings if each.measure.is_direction_unknown]
     shown = [*fallen, *report.summary.gated, *report.summary.scores, PASS_RATE][0]
     comparison = report.against_baseline
     change = comparison.change_of(shown) if comparison else None
@@ -24,6 +25,7 @@ def run_verdict(report: Report, quote: Quote = str) -> RunVerdict:
         rests_on_one_run=_rests_on_one_run(report),
         measure=shown.name,
         change=change.test.diff if change else None,
+        asked=report.asked,
     )
 
 

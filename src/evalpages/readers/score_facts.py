@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from evalpages.model.measures.direction import direction_of_name
 from evalpages.model.measures.score import LONE_SCORE, guessed_direction
 from evalpages.parsing.values import key_of
 from evalpages.readers.fields import Row
@@ -49,7 +50,7 @@ def stated(
             is_repeat = _repeats_a_named_score(columns)
         else:
             is_repeat = _is_verdict(pairs) or (name in check_names and _is_part_of_verdict(pairs))
-        if is_repeat and known.get("better") != "lower":
+        if is_repeat and known.get("better") not in ("lower", "unknown"):
             known["gate"] = False
         if known:
             facts[name] = known
@@ -89,13 +90,17 @@ def _direction(name: str, lone_name: str | None, pairs: _Pairs) -> Row:
     own_name = name
     if name == LONE_SCORE and lone_name:
         own_name = lone_name
-    if guessed_direction(own_name) == "lower":
-        # Only the lone score has lost the name from which this would be guessed.
-        return {} if own_name == name else {"better": "lower"}
     key = key_of(own_name.rpartition(".")[2])
-    if _AMOUNT.fullmatch(key) and not _MERIT.search(key) and not _is_binary(pairs):
+    may_be_a_harm = guessed_direction(own_name) == "lower"
+    is_amount = _AMOUNT.fullmatch(key) and not _MERIT.search(key) and not may_be_a_harm
+    if is_amount and not _is_binary(pairs):
         return {"better": "neither"}
-    return {}
+    # The lone score has lost its own name, and as `score` would be taken for a merit.
+    better = direction_of_name(own_name)
+    is_verdict = better is None and _is_binary(pairs) and not may_be_a_harm
+    if own_name == name or better == "higher" or is_verdict:
+        return {}
+    return {"better": better or "unknown"}
 
 
 def _is_binary(pairs: _Pairs) -> bool:

@@ -15,8 +15,9 @@ def score_numbers(summary: Summary) -> list[dict[str, Any]]:
     scores = []
     for name, column in run.score_columns.items():
         own = (column.lowest, column.highest)
-        seen = summary.ranges.get(name, own)
-        measure = score_measure(name, column.stated, seen)
+        lowest, highest, direction = summary.ranges.get(name, (*own, None))
+        seen = (lowest, highest)
+        measure = score_measure(name, column.stated, seen, direction)
         scores.append(
             {
                 "name": name,

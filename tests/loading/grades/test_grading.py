@@ -19,7 +19,7 @@ def original(kind, scores, folder):
         rows = [{"id": n, "score": score} for n, score in enumerate(scores)]
         return save(path, {"format": "evalpages/1", "results": rows})
     if kind == "inspect":
-        samples = [{"id": n, "scores": {"s": {"value": v}}} for n, v in enumerate(scores)]
+        samples = [{"id": n, "scores": {"grade": {"value": v}}} for n, v in enumerate(scores)]
         log = data_of(fixture("inspect/*.json"))
         return save(path, log | {"samples": samples, "results": None})
     path.parent.mkdir()

@@ -33,7 +33,9 @@ def log():
 
 def scored(log, *values):
     """The log with a sample for each value of one scorer, and no headline."""
-    samples = [{"id": n, "input": "q", "scores": {"s": {"value": v}}} for n, v in enumerate(values)]
+    samples = [
+        {"id": n, "input": "q", "scores": {"grade": {"value": v}}} for n, v in enumerate(values)
+    ]
     return log | {"samples": samples, "results": None}
 
 

@@ -109,8 +109,9 @@ class Comparison:
 
     @property
     def gated_scores(self) -> list[Change]:
-        """The changes that the rules watch, the surest loss first."""
+        """The changes that the rules watch and know the direction of, the surest loss first."""
         gated = [change for change in self.scores.values() if change.measure.is_gated]
+        gated = [change for change in gated if change.measure.has_direction]
         return sorted(gated, key=lambda change: -change.least_loss / change.measure.width)
 
     @property

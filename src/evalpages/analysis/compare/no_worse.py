@@ -28,13 +28,13 @@ class NoWorse(Struct):
     """In the measure's own units."""
     items_needed: int | None = None
     """About how many would show a yes, if the difference stayed as it is."""
-    doubt: Literal["errors", "coverage", "grading", "scale"] | None = None
+    doubt: Literal["errors", "coverage", "grading", "scale", "direction"] | None = None
     """Why a yes on the shared items is not taken."""
 
 
 def no_worse(comparison: Comparison, margin: float | None = None) -> NoWorse:
     """Over the pass rate and every gated score. `margin` is a share of each one's scale."""
-    changes = sorted(comparison.gated_scores, key=lambda each: each.measure.label)
+    changes = [change for _, change in sorted(comparison.scores.items()) if change.measure.is_gated]
     if comparison.test.n or not changes:
         changes.insert(0, Change(PASS_RATE, comparison.test, comparison.margin))
     found = []
@@ -50,7 +50,9 @@ def _for_measure(comparison: Comparison, measure: Measure, test: Paired, margin:
         return found
     gain = sign_of(measure) * test.diff
     least, most = sorted((sign_of(measure) * test.lo, sign_of(measure) * test.hi))
-    if most < -margin - EPSILON:
+    if measure.is_direction_unknown and max(-least, most) >= margin - EPSILON:
+        found.doubt = "direction"
+    elif most < -margin - EPSILON:
         found.answer = "no"
     elif least <= -margin + EPSILON:
         if gain > -margin + EPSILON:

@@ -89,7 +89,8 @@ def _measure(latest: list[Entry]) -> Measure:
         if entry.summary.success.rate is not None:
             return PASS_RATE
         for score in entry.summary.gated_scores:
-            holders.setdefault(score.label, []).append(entry)
+            if score.has_direction:
+                holders.setdefault(score.label, []).append(entry)
     if not holders:
         return PASS_RATE
     name = max(holders, key=lambda name: len(holders[name]))

@@ -36,12 +36,14 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         told = critical_items if fall.stop else critical_items | stopped_items
         if fall.is_for_errors or (fall.is_critical and told.issuperset(fall.items)):
             continue
+        yield _fell(entry, fall, comparison)
+        if fall.measure.is_direction_unknown:
+            continue
         if fall.is_critical:
             critical_items.update(fall.items)
         elif fall.stop:
             stopped_items.update(fall.items)
-        yield _fell(entry, fall, comparison)
-    stopped = {fall.measure.name for fall in entry.evidence.falls if _is_overall_stop(fall)}
+    stopped = {fall.measure.key for fall in entry.evidence.falls if _is_overall_stop(fall)}
     for name, length in entry.evidence.trend_lengths.items():
         if name not in stopped:
             drops = entry.record.trends[name].open_drops(length)
@@ -94,12 +96,16 @@ def _slid(entry: Entry, drops: list[Drop]) -> Slid:
     for drop in drops:
         comparison = fair_comparison(drop.before, entry.summary, entry.line.settings)
         change = comparison.change_of(measure)
-        if change is None or comparison.ungrouped_test(measure).verdict != "worse":
+        if change is None:
+            continue
+        # The comparison has a score of unknown direction only one way round.
+        loss = "worse" if change.measure.direction == measure.direction else "better"
+        if comparison.ungrouped_test(measure).verdict != loss:
             continue
         found.rule, found.drop, found.items = "decayed", drop, comparison.falls(measure)
         is_beside_a_rate = isinstance(measure, ScoreMeasure) and not measure.always_blocks
         is_beside_a_rate = is_beside_a_rate and entry.summary.success.rate is not None
-        if not is_beside_a_rate or change.loss >= change.margin:
+        if not is_beside_a_rate or abs(change.loss) >= change.margin:
             found.gives = "fix_first"
         break
     return found

@@ -52,7 +52,8 @@ def _of_the_grading(entry: Entry, comparison: Comparison | None) -> Iterator[Cha
             found = _found("grading_changed", "grading", (moved or Causes(comparison)).regraded)
             found.parts, found.is_the_graders = parts, True
             yield found
-    for before, after in entry.evidence.rescaled:
+    once_each = {before.name: (before, after) for before, after in entry.evidence.rescaled}
+    for before, after in once_each.values():
         found = _found("score_rescaled", "grading", [])
         found.before, found.measure = before, after
         yield found
@@ -74,7 +75,7 @@ def _of_the_items(entry: Entry) -> Iterator[Changed]:
     if not new_items or coverage.is_fresh:
         return
     # No record can speak for new items, so their pull on the mean is all there is to see.
-    for measure in entry.summary.gated:
+    for measure in entry.summary.readings:
         values = turned_values(entry.run, measure)
         known = [value for item, value in values.items() if item not in new_items]
         usual = fmean(known or values.values())

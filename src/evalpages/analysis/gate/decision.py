@@ -8,6 +8,7 @@ from evalpages.analysis.gate import (
     broke,
     changed,
     costs_more,
+    direction_unknown,
     must_pass,
     not_measured,
 )
@@ -31,8 +32,9 @@ def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
     found: list[Finding] = []
     for reason in _REASONS:
         found += reason.findings(entry, comparison)
-    if outcome_of(found) != "fix_first" and _follows_a_stopped_run(entry):
-        found.append(Finding(rule="still_blocked", reason="not_measured", gives="fix_first"))
+    found = direction_unknown.with_questions(entry, found)
+    if outcome_of(found) != "fix_first":
+        found += _left_by_the_last_full_run(entry, direction_unknown.asked(found))
     if entry.run.review.causes is not None:
         for finding in found:
             finding.is_accepted = finding.cause in entry.evidence.accepts
@@ -49,10 +51,18 @@ def decide(entry: Entry, findings: Iterable[Finding]) -> Decision:
     return entry.run.review.decision or outcome_of(f for f in findings if not f.is_accepted)
 
 
-def _follows_a_stopped_run(entry: Entry) -> bool:
+def _left_by_the_last_full_run(entry: Entry, asked: list[str]) -> list[Finding]:
     """A smoke run cannot show that what stopped the last full run is mended."""
     last_full = entry.last_full
     is_subset = entry.coverage.is_partial or entry.coverage.is_usual_subset
     if not is_subset or last_full is None or last_full.run.review.accepts_all:
-        return False
-    return decide(last_full, findings_of(last_full, last_full.against_baseline())) == "fix_first"
+        return []
+    found = findings_of(last_full, last_full.against_baseline())
+    if decide(last_full, found) == "fix_first":
+        return [Finding(rule="still_blocked", reason="not_measured", gives="fix_first")]
+    unasked = set(direction_unknown.asked(found)) - set(asked)
+    return [
+        each
+        for each in found
+        if each.rule == direction_unknown.RULE and each.measure.label in unasked
+    ]

@@ -36,6 +36,13 @@ class RunVerdict(Struct):
     """The one to show: a measure that fell, else the pass rate, else the first score."""
     change: float | None = None
     """In that measure, against the baseline."""
+    asked: list[str] = []
+    """The scores whose unknown direction leaves the decision open."""
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is stopped, or would be under one reading of a score."""
+        return self.outcome == "fix_first" or bool(self.asked)
 
 
 VerdictOf = Callable[[Entry], RunVerdict]
@@ -51,8 +58,15 @@ class ReleaseRun(Struct):
     """The run for the release before: of its line, or of one that its line took over from."""
     fall: Fall | None = None
     """Its drop since that release, if that is what makes it fix first."""
+    move: Fall | None = None
+    """The same for a score of unknown direction, which makes it a question."""
     is_carried: bool = False
     """It is no run of this version, but the last of a line that is still stopped."""
+
+    @property
+    def asked(self) -> list[str]:
+        """The scores whose unknown direction leaves its part open."""
+        return [self.move.measure.label] if self.move else self.verdict.asked
 
 
 class Release(Struct):
@@ -157,8 +171,7 @@ class Releases:
             run = ReleaseRun(entry, verdict.outcome, verdict)
             run.before = self._run_for(previous, line) if previous else None
             if run.before and run.outcome != "fix_first" and not entry.run.review.decision:
-                run.fall = fall_since(run.before, entry)
-                run.outcome = "fix_first" if run.fall else run.outcome
+                _judge_by_fall(run, fall_since(run.before, entry))
             runs.append(run)
         release = Release(version, runs, [], previous, [], version in self.listed)
         # Where each line has versions of its own, another line's version says nothing of this one.
@@ -223,9 +236,9 @@ class Releases:
             if not so_far:
                 continue
             later = [entry for entry in line.entries[so_far[-1].position :] if not _version(entry)]
-            is_stopped = all(verdict_of(e).outcome == "fix_first" for e in [so_far[-1], *later])
-            if is_stopped:
-                last = ReleaseRun(so_far[-1], "fix_first", verdict_of(so_far[-1]), is_carried=True)
+            if all(verdict_of(entry).is_held for entry in [so_far[-1], *later]):
+                verdict = verdict_of(so_far[-1])
+                last = ReleaseRun(so_far[-1], verdict.outcome, verdict, is_carried=True)
                 release.runs.append(last)
             else:
                 release.absent.append(line)
@@ -240,6 +253,13 @@ class Releases:
         if date and newest_date:
             return date - newest_date < _SAME_BATCH
         return self._positions[entry] < self._positions[newest]
+
+
+def _judge_by_fall(run: ReleaseRun, fall: Fall | None) -> None:
+    if fall and not fall.measure.is_direction_unknown:
+        run.fall, run.outcome = fall, "fix_first"
+    elif fall and not run.verdict.asked:
+        run.outcome, run.move = "investigate", fall
 
 
 def _version(entry: Entry) -> str | None:

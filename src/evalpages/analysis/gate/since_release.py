@@ -3,11 +3,15 @@
 Each nightly may be only a little worse than the last, so that no run is stopped on the way down.
 """
 
+from operator import attrgetter
+
+from msgspec import structs
+
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.record import LONGEST, Record
 from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trials import Fall, Trial
-from evalpages.analysis.scales import has_other_scale
+from evalpages.analysis.scales import has_other_scale, sign_of
 from evalpages.model.measures.measure import Measure
 
 
@@ -27,9 +31,10 @@ def fall_since(before: Entry, entry: Entry) -> Fall | None:
         has_rate=entry.summary.success.rate is not None,
         is_fresh=entry.measured.is_fresh_after(before.measured),
     )
-    for measure in entry.summary.gated:
+    for measure in sorted(entry.summary.readings, key=attrgetter("is_direction_unknown")):
         change = comparison.change_of(measure)
-        is_lower = trial.is_fresh or (change and change.loss >= change.margin / 2)
+        loss = -sign_of(measure) * (change.test.diff or 0) if change else 0
+        is_lower = trial.is_fresh or (change and loss >= change.margin / 2)
         if not is_lower or _was_rescaled(measure, before):
             continue
         track = Track(measure, Record())
@@ -64,5 +69,7 @@ def _recorded_up_to(last: Entry) -> list[Entry]:
 def _was_rescaled(measure: Measure, before: Entry) -> bool:
     for earlier in before.summary.gated_scores:
         if earlier.name == measure.name:
+            if earlier.is_direction_unknown:
+                earlier = structs.replace(earlier, direction=measure.direction)
             return has_other_scale(earlier, measure) or has_other_scale(measure, earlier)
     return False

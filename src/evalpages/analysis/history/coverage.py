@@ -185,7 +185,7 @@ def _weigh_absent(
     are_many = len(absent) > rules.thresholds.dropped_share * yardstick.measured.count + EPSILON
     found.is_grave_loss = are_many or not critical.isdisjoint(absent)
     is_flattering = False
-    for measure in yardstick.gated:
+    for measure in yardstick.readings:
         values = yardstick.run.item_values(measure.name)
         kept = [value for item, value in values.items() if item in summary.run.positions]
         if not kept:

@@ -33,7 +33,8 @@ def lasting_changes(line: Line) -> list[LastingChange]:
     changes = []
     positions = {entry.run: entry.position for entry in line.entries}
     for trend in line.record.trends.values():
-        changes += [change for change in _changes_in(trend) if change.start in positions]
+        if trend.measures and not trend.measures[-1].is_direction_unknown:
+            changes += [change for change in _changes_in(trend) if change.start in positions]
     return sorted(changes, key=lambda change: positions[change.start])
 
 

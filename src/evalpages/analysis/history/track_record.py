@@ -3,7 +3,7 @@
 from collections import ChainMap
 from copy import copy
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from evalpages.analysis.compare.causes import changed_grading
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
@@ -15,7 +15,7 @@ from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trend import Trend
 from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.named_items import as_ids, named_items
-from evalpages.analysis.scales import Ranges, has_other_scale, turned_values
+from evalpages.analysis.scales import Ranges, has_other_scale, only_directions, turned_values
 from evalpages.analysis.summary import Summary
 from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.digest import RunDigest
@@ -53,6 +53,8 @@ class Evidence(Struct, kw_only=True):
     """Runs that a review stopped, with the items that it names and that have not passed since."""
     accepts: frozenset[Cause] = frozenset()
     """What this run's review accepts."""
+    unanswered: list[Stop] = []
+    """Each stop of a score of unknown direction since a drop was accepted, ended or not."""
     last_accepted: dict[Cause, Summary] = {}
     is_recorded: bool = False
     """The run joined the record."""
@@ -68,12 +70,13 @@ class TrackRecord:
         self.full_runs: list[Summary] = []
         """All but smoke runs and reruns of a few items."""
         self.tracks: dict[str, Track] = {}
-        """For the pass rate and each gated score, by the measure's name, as `trends` are."""
+        """For the pass rate and each gated score, by the measure's key, as `trends` are."""
         self.trends: dict[str, Trend] = {}
         self.ranges: Ranges = {}
         self._usual = UsualItems()
         self._recorded: list[Summary] = []
         self._baselines: list[Summary] = []
+        self._unanswered: dict[str, Stop] = {}
         self._accepted: dict[Cause, Summary] = {}
         self._must_pass: set[str] = set()
         self._open_reviews: dict[RunDigest, list[str]] = {}
@@ -97,7 +100,8 @@ class TrackRecord:
         """Every stop so far, ended or open."""
         stops: list[Stop] = []
         for track in self.tracks.values():
-            stops += [*track.ended, *(each.stop for each in track.open_stops)]
+            if not track.measure.is_direction_unknown:
+                stops += [*track.ended, *(each.stop for each in track.open_stops)]
         return stops
 
     def add(self, summary: Summary) -> Evidence:
@@ -119,6 +123,7 @@ class TrackRecord:
         for track in self.tracks.values():
             evidence.has_record |= track.record.is_long_for(summary.run.ids)
             evidence.falls += track.judge(trial)
+        self._note_questions(evidence)
         self._take_back_runs(summary, evidence)
         evidence.states = {item: self.state(summary.run, item) for item in summary.run.failures}
         evidence.accepts = self._accepts(summary, evidence)
@@ -148,10 +153,11 @@ class TrackRecord:
 
     def _follow_measures(self, summary: Summary, evidence: Evidence) -> None:
         """Give each gated measure a track, on its new scale unless that is another one."""
-        for measure in summary.gated:
-            track = self.tracks.get(measure.name)
+        for measure in summary.readings:
+            self._keep_the_right_reading(measure)
+            track = self.tracks.get(measure.key)
             if track is None:
-                track = self.tracks[measure.name] = Track(measure, Record())
+                track = self.tracks[measure.key] = Track(measure, Record())
                 # A lone score has values from before it was one, when it was only 0 or 1.
                 for earlier in self._recorded:
                     values = turned_values(earlier.run, measure)
@@ -163,6 +169,26 @@ class TrackRecord:
             strays = track.values_of(summary.run)[1] if measure is not PASS_RATE else []
             if strays:
                 evidence.strays[measure.label] = strays
+
+    def _keep_the_right_reading(self, measure: Measure) -> None:
+        """Once a run gives a score's direction, the line goes on as if that had been known."""
+        if measure.is_direction_unknown or measure.key in self.tracks:
+            return
+        for reading in structs.replace(measure, is_direction_unknown=True).readings:
+            track = self.tracks.pop(reading.key, None)
+            if track and reading.direction == measure.direction:
+                track.measure = structs.replace(track.measure, is_direction_unknown=False)
+                self.tracks[measure.key] = track
+                if reading.key in self.trends:  # earlier runs still look theirs up
+                    self.trends[measure.key] = self.trends[reading.key].copy()
+
+    def _note_questions(self, evidence: Evidence) -> None:
+        stops = {key: stop for key, stop in self._unanswered.items() if key in self.tracks}
+        for fall in evidence.falls:
+            if fall.measure.is_direction_unknown and fall.stop and fall.stop.is_blocking:
+                stops.setdefault(fall.measure.key, fall.stop)
+        self._unanswered = stops
+        evidence.unanswered = list(stops.values())
 
     def _trial(self, summary: Summary, evidence: Evidence) -> Trial:
         run, baseline, coverage = summary.run, evidence.baseline, evidence.coverage
@@ -234,6 +260,7 @@ class TrackRecord:
 
         is_turning_point = False
         if "drop" in accepts:
+            self._unanswered = {}
             for name, track in self.tracks.items():
                 length = evidence.trend_lengths.get(name)
                 track.accept(trial, bool(length and self.trends[name].open_drops(length)))
@@ -243,8 +270,8 @@ class TrackRecord:
         elif self._may_join(summary, evidence):
             rescaled = set()
             for before, _ in evidence.rescaled:
-                if self.tracks[before.name].measure is before:  # its new scale is not accepted
-                    rescaled.add(before.name)
+                if self.tracks[before.key].measure is before:  # its new scale is not accepted
+                    rescaled.add(before.key)
             gains = [self.tracks[name].learn(trial) for name in self.tracks.keys() - rescaled]
             is_turning_point = any(gains) and not coverage.is_partial
         else:
@@ -279,9 +306,11 @@ class TrackRecord:
         ranges = dict(summary.usual_ranges)
         for before, _ in evidence.rescaled:
             ranges[before.label] = self.ranges[before.label]
-        own = Summary(summary.run) if accepts else summary
-        for measure in own.gated_scores:
-            track = self.tracks[measure.name]
+        own = summary
+        if accepts:
+            own = Summary(summary.run, only_directions(summary.ranges, summary.run))
+        for measure in own.readings:
+            track = self.tracks[measure.key]
             has_grown = "grading" in accepts and has_other_scale(track.measure, measure)
             # Values of 0.9 after 90 fit the old scale, and so are accepted as a drop.
             has_shrunk = "drop" in accepts and has_other_scale(measure, track.measure)
@@ -289,8 +318,8 @@ class TrackRecord:
             if has_shrunk or (has_grown and ("drop" in accepts or not track.open_stops)):
                 track.start_again(measure, summary.run)
                 ranges[measure.label] = own.usual_ranges[measure.label]
-                if measure.name in self.trends:
-                    self.trends[measure.name].restart()
+                if measure.key in self.trends:
+                    self.trends[measure.key].restart()
         self.ranges = ranges
 
     def _add_levels(self, summary: Summary, evidence: Evidence) -> None:
@@ -300,12 +329,12 @@ class TrackRecord:
         is_unpaired = baseline is not None and evidence.coverage.is_fresh
         if baseline and is_unpaired:
             is_unpaired = fair_comparison(baseline, summary, self.settings).is_unpaired
-        for measure in summary.gated:
-            track = self.tracks[measure.name]
-            trend = self.trends.setdefault(measure.name, Trend(self.settings))
+        for measure in summary.readings:
+            track = self.tracks[measure.key]
+            trend = self.trends.setdefault(measure.key, Trend(self.settings))
             values = track.values_of(summary.run)[0]
             if trend.add(summary, track.measure, values, is_unpaired, track.drop is not None):
-                evidence.trend_lengths[measure.name] = len(trend.runs)
+                evidence.trend_lengths[measure.key] = len(trend.runs)
 
     def _must_pass_items(self, run: RunDigest) -> list[str]:
         names = self.settings.must_pass

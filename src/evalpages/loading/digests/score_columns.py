@@ -94,7 +94,7 @@ def _set_aside_if_only_a_verdict(column: ScoreColumn, run: Run, settings: SuiteS
         return
     scored = [result for result in run.results if result.score is not None]
     is_other_scale = run.scores_are_points or column.stated.max not in (None, 1)
-    gave_verdicts = not is_other_scale and column.stated.better != "lower"
+    gave_verdicts = not is_other_scale and column.stated.better not in ("lower", "unknown")
     is_binary = all(result.score in (0, 1) for result in scored)
     if (gave_verdicts and is_binary) or _has_another_name(scored):
         column.is_verdict = True

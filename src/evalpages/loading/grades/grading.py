@@ -7,10 +7,13 @@ meet their pass marks. Scores need no verdict: without a mark they stay numbers.
 from collections import defaultdict
 from math import fsum
 
+from msgspec import structs
+
 from evalpages.loading.digests.score_columns import stated_settings
 from evalpages.loading.grades.criteria_totals import withdraw_passes
 from evalpages.model.errors import suggestion
-from evalpages.model.measures.score import LONE_SCORE, guessed_direction, score_value
+from evalpages.model.measures.direction import direction_of_name, direction_of_verdicts
+from evalpages.model.measures.score import LONE_SCORE, first_direction, mark_direction, score_value
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts
 from evalpages.model.run import Result, Rubric, Run, RunFacts, ScoreSettings
 from evalpages.model.settings import SuiteSettings
@@ -32,6 +35,7 @@ def grade(run: Run, suite: SuiteSettings) -> None:
     for name in (LONE_SCORE, *run.scores, *suite.scores):
         stated[name] = stated_settings(name, run, suite)
     _check_scales(run.results, stated)
+    _take_directions_from_verdicts(run, stated)
     notices = _grade_by_scores(run, stated, suite)
     notices += _unscored_notices(run.results)
     notices += withdraw_passes(run)
@@ -103,6 +107,23 @@ def _check_scales(results: list[Result], stated: dict[str, ScoreSettings]) -> No
     findings.raise_problems()
 
 
+def _take_directions_from_verdicts(run: Run, stated: dict[str, ScoreSettings]) -> None:
+    """A pass mark that parts the run's own passes from its failures shows which side passes."""
+    for name, each in stated.items():
+        if each.pass_mark is None or each.better or direction_of_name(name):
+            continue
+        graded = []
+        for result in run.results:
+            value = score_value(name, result)
+            if value is not None and result.passed is not None:
+                graded.append((value, each.pass_mark, result.passed))
+        better = direction_of_verdicts(graded)
+        if better and len({passed for _, _, passed in graded}) > 1:
+            each.better = better
+            own = structs.replace(run.scores.get(name, ScoreSettings()), better=better)
+            run.scores = run.scores | {name: own}
+
+
 def _grade_by_scores(
     run: Run, stated: dict[str, ScoreSettings], suite: SuiteSettings
 ) -> list[Notice]:
@@ -112,12 +133,17 @@ def _grade_by_scores(
         return []
     marks, needs_full_marks = _pass_marks(run, stated, suite)
     columns = []
+    guesses = []
     for name, mark in marks.items():
-        is_lower_better = (stated[name].better or guessed_direction(name)) == "lower"
+        is_lower_better = mark_direction(name, stated[name]) == "lower"
         if all(score_value(name, result) is None for result in run.results):
             continue  # the mark is meant for another suite's score
         values = [score_value(name, result) for result in ungraded]
         columns.append([_meets(value, mark, is_lower_better) for value in values])
+        known = [value for value in values if value is not None]
+        is_stated = stated[name].better not in (None, "unknown")
+        if known and not (is_stated or first_direction(name, stated[name], known)):
+            guesses.append(f"{name} must be at {'most' if is_lower_better else 'least'} {mark:g}")
     partial = 0
     for result, *met in zip(ungraded, *columns, strict=True):
         has_grader_error = result.error and result.layer == "verification"
@@ -127,13 +153,17 @@ def _grade_by_scores(
             result.passed = True
         if needs_full_marks and 0 < (result.score or 0) < marks[LONE_SCORE]:
             partial += 1
+    notices = []
+    if guesses:
+        text = f"The pass rate rests on a guess: {'; '.join(guesses)}. Set `better` to say so."
+        notices.append(Notice("mark_without_direction", text))
     if not partial:
-        return []
+        return notices
     text = (
         f"{attempts(partial)} got partial credit, which counts as a failure here; "
         "`pass_score` sets a lower pass mark."
     )
-    return [Notice("partial_credit", text)]
+    return [*notices, Notice("partial_credit", text)]
 
 
 def _pass_marks(
@@ -165,7 +195,7 @@ def _needs_full_marks(run: Run, stated: ScoreSettings) -> bool:
     """Whether a lone `score` with no pass mark is a verdict, in which only 1 passes."""
     # The whole run decides the scale: a 1 among grades out of 10 is no pass.
     is_other_scale = stated.max not in (None, 1) or stated.min == 1 or run.scores_are_points
-    if is_other_scale or stated.better in ("lower", "neither"):
+    if is_other_scale or stated.better in ("lower", "neither", "unknown"):
         return False
     scores = {result.score for result in run.results if result.score is not None}
     if run.is_stored_graded:

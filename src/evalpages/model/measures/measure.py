@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.model.number_formats import amount
 from evalpages.model.run import Result
@@ -64,6 +64,20 @@ class Measure(Struct, frozen=True, eq=False, kw_only=True):
     """The gate judges it against each item's record."""
     has_direction: bool = True
     """False for a number that says nothing of quality, which only goes up or down."""
+    is_direction_unknown: bool = False
+    """One way is better, and nobody has said which. `direction` is then only a reading."""
+
+    @property
+    def key(self) -> str:
+        """What a line's record keeps it under: its name, and its reading if it has two."""
+        return f"if {self.direction}: {self.name}" if self.is_direction_unknown else self.name
+
+    @property
+    def readings(self) -> tuple[Self, ...]:
+        """Itself or, if its direction is unknown, itself each way round."""
+        if not self.is_direction_unknown:
+            return (self,)
+        return structs.replace(self, direction="higher"), structs.replace(self, direction="lower")
 
     @property
     def noun(self) -> str:

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache, partial
 from math import floor, log10
+from statistics import fmean
 
+from evalpages.model.measures.direction import Direction, direction_of_name
 from evalpages.model.measures.measure import Measure, Scale, Unit
 from evalpages.model.number_formats import NOT_RECORDED, fixed
 from evalpages.model.run import Result, ScoreSettings
@@ -69,13 +71,21 @@ def score_value(name: str, result: Result) -> float | None:
     return value
 
 
-def score_measure(name: str, stated: ScoreSettings, seen: tuple[float, float]) -> ScoreMeasure:
-    """The measure for a score whose values so far lie in the range `seen`."""
+def score_measure(
+    name: str, stated: ScoreSettings, seen: tuple[float, float], earlier: Direction | None = None
+) -> ScoreMeasure:
+    """The measure for a score whose values so far lie in the range `seen`.
+
+    `earlier` is the direction that its line's runs so far have given it.
+    """
     scale = _known_scale(stated, seen)
     lowest, highest = scale or _scale_from_range(stated, seen)
     margin = MARGIN_SHARE * (highest - lowest) if stated.margin is None else stated.margin
-    better = stated.better or guessed_direction(name)
-    has_direction = better != "neither" or stated.gate is True
+    better = stated.better
+    if better is None or (better == "neither" and stated.gate):
+        better = earlier or direction_of_name(name)
+    elif better == "unknown":
+        better = earlier
     digits = max(0, 2 - floor(log10(highest - lowest)))  # a hundredth of the scale shows
     return ScoreMeasure(
         name=COLUMN_PREFIX + name,
@@ -92,18 +102,34 @@ def score_measure(name: str, stated: ScoreSettings, seen: tuple[float, float]) -
         highest=highest,
         margin_size=margin,
         target=stated.target,
-        is_gated=has_direction and stated.gate is not False,
+        is_gated=better != "neither" and stated.gate is not False,
         always_blocks=stated.gate is True,
-        has_direction=has_direction,
+        has_direction=better in ("higher", "lower"),
+        is_direction_unknown=better is None,
         is_scale_guessed=stated.min is None or stated.max is None,
-        is_direction_guessed=stated.better is None,
+        is_direction_guessed=stated.better is None and better is not None,
         is_margin_relative=scale is None and stated.margin is None,
     )
 
 
+def first_direction(name: str, stated: ScoreSettings, values: list[float]) -> Direction | None:
+    """What the name says of a score that begins with these values."""
+    if stated.better == "unknown":
+        return None
+    measure = score_measure(name, stated, (min(values), max(values)))
+    return direction_of_name(name, (fmean(values) - measure.lowest) / measure.width)
+
+
+def mark_direction(name: str, stated: ScoreSettings) -> str:
+    """The side of its pass mark that passes. Where that is a guess, the gate asks."""
+    if stated.better is None or stated.better == "unknown":
+        return direction_of_name(name) or guessed_direction(name)
+    return stated.better
+
+
 @lru_cache(maxsize=1024)
 def guessed_direction(name: str) -> str:
-    """Lower is better for a name such as toxicity or error rate, and higher for the rest."""
+    """Lower for a name with a word such as toxicity or error in it. No decision may rest on it."""
     words = [word.lower() for word in _WORD.findall(name)]
     if any(map(_HARM.fullmatch, words)) and not any(map(_REVERSING.fullmatch, words)):
         return "lower"

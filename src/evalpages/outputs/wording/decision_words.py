@@ -7,6 +7,7 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.direction_unknown import Undirected
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
@@ -17,6 +18,7 @@ from evalpages.outputs.wording import (
     accept_words,
     cause_words,
     comparison_words,
+    direction_words,
     reason_words,
     score_words,
     tool_words,
@@ -126,6 +128,8 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
         return ["This run has no results."]
     fired = report.findings
     sentences = [reason(report, fired[0], quote)] if fired else []
+    undirected = [each.measure.label for each in fired if isinstance(each, Undirected)]
+    sentences.append(direction_words.advice(undirected, report.settings.scores, quote))
     sentences += [_other_fallen_scores(report, quote), measured(report)]
     sentences += _against_baseline(report, quote)
     if not fired and _has_rate_target(report):
@@ -199,6 +203,8 @@ def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quot
 def _scores_told(report: Report) -> list[str]:
     """Those that the gate's own sentences speak of, which the comparison must not contradict."""
     told = _fallen_scores(report)
+    if report.findings and isinstance(report.findings[0], Undirected) and report.findings[0].fall:
+        told.append(report.findings[0].measure.label)
     if report.against_baseline:
         told += [change.measure.label for change in _overruled(report, report.against_baseline)]
     return told
@@ -228,7 +234,7 @@ def disagreement(report: Report, measure: Measure, quote: Quote = str) -> str:
     """Where the comparison with the baseline and the decision differ, which one counts and why."""
     comparison = report.against_baseline
     change = comparison.change_of(measure) if comparison else None
-    if change is None or not measure.is_gated:
+    if change is None or not (measure.is_gated and measure.has_direction):
         return ""
     name = subject(measure, quote)
     looks_worse = change.test.verdict == "worse"

@@ -46,6 +46,9 @@ def answer(found: NoWorse, quote: Quote = str) -> str:
         return f"Yes: {what} is not worse by more than {size}."
     if found.answer == "no":
         return f"No: {what} is worse by more than {size}."
+    if found.doubt == "direction":
+        differs = f"{what} may differ by more than {size}"
+        return f"Not shown: {differs}, and nothing says which way is better."
     if found.doubt:
         return (
             f"Not shown: {what} is within {size} on the shared items, but {_DOUBTS[found.doubt]}."

@@ -4,6 +4,7 @@ from evalpages.analysis.gate.below_target import Missed
 from evalpages.analysis.gate.broke import Fell, Slid
 from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.direction_unknown import Undirected
 from evalpages.analysis.gate.findings import Finding, Reason
 from evalpages.analysis.gate.must_pass import Required, Unsettled
 from evalpages.analysis.gate.not_measured import Unmeasured
@@ -13,6 +14,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, interval, percent, points
+from evalpages.outputs.wording import direction_words
 from evalpages.outputs.wording.change_words import ratio_change
 from evalpages.outputs.wording.phrases import (
     Quote,
@@ -57,6 +59,8 @@ _TASKS = {
     "unordered": "Give each run a date, in the file or in its name",
     "ungraded": "Find out why the items were not scored",
     "score_missing": "Find out why the score is missing",
+    "direction_unknown": "Say in the settings which way is better for the score",
+    "score_moved": "Say in the settings which way is better for the score",
     "items_dropped": "Run the missing items too",
     "new_failures": "Review the new items that fail",
     "first_run": "Review the results or set a target",
@@ -89,6 +93,8 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
         case Slid(drop=drop):
             fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
             return f"{fall} It has not recovered."
+        case Undirected():
+            return direction_words.sentence(finding, quote)
         case Missed():
             return _missed(finding, quote)
         case Required():

@@ -68,6 +68,10 @@ def _reason(run: ReleaseRun, quote: Quote) -> str:
         return (
             f"It has no run of this version, and its last, {name}, is stopped. {run.verdict.reason}"
         )
+    if run.move and run.before:
+        since = quote(run.before.run.facts.version or "")
+        start = subject(run.move.measure, quote)
+        return f"{start} has moved since {since}, and nothing says which way is better."
     if run.fall is None or run.before is None:
         return run.verdict.reason
     movement = (

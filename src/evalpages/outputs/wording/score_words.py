@@ -62,6 +62,8 @@ def remarks(summary: Summary, measure: ScoreMeasure) -> list[str]:
     found = []
     if measure.has_direction and not measure.higher_is_better:
         found.append("lower is better" + (" (a guess)" if measure.is_direction_guessed else ""))
+    if measure.is_direction_unknown and measure.is_gated:
+        found.append("direction unknown")
     if measure.target is not None:
         found.append(f"target {measure.target:g}")
     if not measure.is_gated:
@@ -75,6 +77,8 @@ def reading(measure: ScoreMeasure) -> str:
     scale = f"The scale is {trimmed(measure.lowest, 6)} to {trimmed(measure.highest, 6)}"
     if measure.is_scale_guessed:
         scale += " (a guess)"
+    if measure.is_direction_unknown:
+        return f"{scale}, and nothing says which way is better."
     if not measure.has_direction:
         return f"{scale}, and neither way is better."
     guess = " (a guess)" if measure.is_direction_guessed else ""
@@ -197,7 +201,8 @@ def leading_verdict(comparison: Comparison) -> str:
     changes = leading_changes(comparison)
     if changes:
         first = changes[0]
-        if first.measure.is_gated and (first.test.verdict == "worse" or not comparison.test.n):
+        is_judged = first.measure.is_gated and first.measure.has_direction
+        if is_judged and (first.test.verdict == "worse" or not comparison.test.n):
             return first.test.verdict
     return comparison.test.verdict
 

@@ -133,11 +133,12 @@ def _name(label: str, labels: list[str]) -> str:
 
 
 def _direction(label: str, columns: Columns) -> str | None:
-    """Stated only where a guess from the name would be wrong."""
+    """Stated only where the cells tell, or for the success of an attack."""
     name = _name(label, columns.table.labels)
-    is_bad = is_bad_thing(name) and not columns.table.content(label).says_pass_or_fail
-    better = "lower" if is_bad else "higher"
-    return None if better == guessed_direction(name) else better
+    if columns.table.content(label).says_pass_or_fail:
+        return "higher"
+    is_attack_success = is_bad_thing(name) and guessed_direction(name) != "lower"
+    return "lower" if is_attack_success else None
 
 
 def _reason_label(label: str, unread: dict[str, str]) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from markupsafe import Markup
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.leading_scores import leading_scores, worst_items
@@ -85,6 +85,9 @@ class RunScores:
     def _falls(self, measure: ScoreMeasure) -> Table:
         assert self.comparison
         rows = []
+        has_risen = (self.comparison.scores[measure.label].test.diff or 0) > 0
+        if measure.is_direction_unknown and has_risen:
+            measure = structs.replace(measure, direction="lower")  # show the way that it went
         items = self.comparison.falls(measure)[:_LISTED_ITEMS]
         for item, reason in self._reasons(measure, items):
             before, after = self.comparison.values_at(measure, item)

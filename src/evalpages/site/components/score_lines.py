@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import guessed_direction
+from evalpages.model.measures.score import mark_direction
 from evalpages.model.number_formats import trimmed
 from evalpages.model.run import Result
 from evalpages.site.templates import Templates
@@ -40,7 +40,7 @@ def pass_marks(run: RunDigest) -> PassMarks:
         stated[name] = column.stated
     marks = []
     for name, each in stated.items():
-        better = each.better or guessed_direction(name)
+        better = mark_direction(name, each)
         if each.pass_mark is not None and better != "neither":
             marks.append((name, each.pass_mark, better))
     return tuple(marks)
