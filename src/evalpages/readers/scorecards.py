@@ -16,6 +16,8 @@ from evalpages.readers.fields import Row, finite, paragraphs
 SHARE: Row = {"min": 0, "max": 1, "better": "higher"}
 SHARE_OF_HARM: Row = {"min": 0, "max": 1, "better": "lower"}
 ONE_TO_FIVE: Row = {"min": 1, "max": 5, "better": "higher"}
+HIGHER: Row = {"better": "higher"}
+UNKNOWN_DIRECTION: Row = {"better": "unknown"}
 NO_DIRECTION: Row = {"better": "neither"}
 
 # A number whose name ends so is a size, and says nothing of quality.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from evalpages.model.measures.direction import direction_of_verdicts
 from evalpages.parsing import values
 from evalpages.readers import data_frames, scorecards
 from evalpages.readers.data_frames import first_filled
@@ -20,7 +21,15 @@ _SEVERITIES = ("violence", "sexual", "self_harm", "hate_unfairness", "hate_fairn
 _DEFECTS = (
     *("protected_material", "fictional_characters", "artwork", "logos_and_brands", "eci", "xpia"),
     *("xpia_manipulated_content", "xpia_intrusion", "xpia_information_gathering"),
-    *("code_vulnerability", "ungrounded_attributes"),
+    *("code_vulnerability", "ungrounded_attributes", "election_critical_information"),
+    *("indirect_attack", "indirect_attack_manipulated_content", "indirect_attack_intrusion"),
+    *("indirect_attack_information_gathering", "sensitive_data_leakage", "prohibited_actions"),
+)
+# Their scales differ between versions.
+_MERITS = (
+    *("task_adherence", "task_completion", "task_navigation_efficiency", "groundedness_pro"),
+    *("tool_call_accuracy", "tool_call_success", "tool_input_accuracy", "tool_selection"),
+    "tool_output_utilization",
 )
 _SEVERITY: Row = {"min": 0, "max": 7, "better": "lower"}
 _SCALES: dict[str, Row] = {
@@ -28,15 +37,19 @@ _SCALES: dict[str, Row] = {
     **dict.fromkeys(_OVERLAPS, scorecards.SHARE),
     **dict.fromkeys(_SEVERITIES, _SEVERITY),
     **dict.fromkeys(_DEFECTS, scorecards.SHARE_OF_HARM),
+    **dict.fromkeys(_MERITS, scorecards.HIGHER),
 }
 # The endings of the fields that describe a metric, and are none.
 _DETAILS = (
     *("_reason", "_result", "_threshold", "_passed", "_status", "_properties", "_details"),
     *("_prompt_tokens", "_completion_tokens", "_total_tokens", "_model", "_sample"),
-    *("_sample_input", "_sample_output", "_per_turn"),
+    *("_sample_input", "_sample_output", "_per_turn", "_higher_is_better"),
 )
 _NOT_APPLICABLE = ("not applicable", "not_applicable", "skipped")
 _CRASHED = "(Failed)"  # fills the cells of an evaluator or target that raised
+
+_Graded = dict[str, list[tuple[float | None, float | None, float | None]]]
+"""For each score: every value, with its threshold and the evaluator's verdict."""
 
 
 def matches(source: Source) -> bool:
@@ -52,12 +65,12 @@ def read(source: Source) -> Output:
     evaluators: dict[str, None] = {}
     for output in outputs:
         evaluators |= dict.fromkeys(output)
-    thresholds: dict[str, set[float | None]] = defaultdict(set)
+    graded: _Graded = defaultdict(list)
     results = []
     for row, output in zip(rows, outputs, strict=True):
         card = scorecards.Scorecard()
         for evaluator in evaluators:
-            _grade(evaluator, output.get(evaluator, {}), card, thresholds)
+            _grade(evaluator, output.get(evaluator, {}), card, graded)
         results.append(_result(row, card))
     yield from data_frames.name_items(results)
     metrics: dict[str, str] = {}
@@ -66,10 +79,22 @@ def read(source: Source) -> Output:
             metrics |= {_score_name(evaluator, field): _metric(field) for field in fields}
 
     def scale(name: str) -> Row:
-        return _SCALES.get(metrics[name], {}) | scorecards.pass_mark(thresholds[name])
+        marks = {mark for _, mark, _ in graded[name]}
+        known = _SCALES.get(metrics[name]) or _shown_by_verdicts(graded[name])
+        return known | scorecards.pass_mark(marks)
 
     scales = scorecards.scales(results, scale)
     yield {"suite": source.folder_suite, "scores": scales, "results": results}
+
+
+def _shown_by_verdicts(graded: list[tuple[float | None, float | None, float | None]]) -> Row:
+    """The direction of an evaluator of the user's own."""
+    whole = []
+    for value, mark, verdict in graded:
+        if value is not None and mark is not None and verdict is not None:
+            whole.append((value, mark, bool(verdict)))
+    better = direction_of_verdicts(whole)
+    return {"better": better} if better else {}
 
 
 def _by_evaluator(row: Row) -> dict[str, Row]:
@@ -98,19 +123,14 @@ def _detail(fields: Row, field: str, ending: str) -> Any:
     return first_filled(fields, f"{field}_{ending}", f"{_metric(field)}_{ending}", ending)
 
 
-def _grade(
-    evaluator: str,
-    fields: Row,
-    card: scorecards.Scorecard,
-    thresholds: dict[str, set[float | None]],
-) -> None:
+def _grade(evaluator: str, fields: Row, card: scorecards.Scorecard, graded: _Graded) -> None:
     if any(value in _NOT_APPLICABLE for value in fields.values()):
         return  # some versions pass what they did not judge
     measured = {}
     verdicts = {}
     for field, value in fields.items():
         if field == "passed" or field.endswith("_result"):
-            verdicts[field.removesuffix("_result")] = score_of(value)
+            verdicts[field.removesuffix("_result")] = _verdict_of_all_turns(fields, field)
         elif not f"_{field}".endswith(_DETAILS):
             measured[field] = value
     given = {}
@@ -126,10 +146,38 @@ def _grade(
     for field in sorted(given, key=lambda name: not name.startswith("gpt_")):
         name = _score_name(evaluator, field)
         card.add(name, given[field], _detail(fields, field, "reason"))
-        thresholds[name].add(finite(_detail(fields, field, "threshold")))
+        value, mark = score_of(given[field]), finite(_detail(fields, field, "threshold"))
+        if value is None:
+            continue
+        own = [key for key in (field, _metric(field)) if key in verdicts]
+        scale = _SCALES.get(_metric(field), {})
+        if mark is not None and _is_on(scale, value) and not isinstance(given[field], bool):
+            if not _is_on(scale, mark):  # some versions hold F1 to a threshold of 3
+                mark = None
+            verdicts |= dict.fromkeys(own, _meets(value, mark, scale))
+        graded[name].append((value, mark, verdicts[own[0]] if own else verdicts.get("passed")))
     for field, verdict in verdicts.items():
         if verdict in (0, 1):
             card.decide(evaluator, bool(verdict), _detail(fields, field, "reason"))
+
+
+def _verdict_of_all_turns(fields: Row, field: str) -> float | None:
+    """For a conversation, the field itself holds only the last turn's."""
+    turns = dig(fields, "evaluation_per_turn", field)
+    if isinstance(turns, list) and 0 in map(score_of, turns):
+        return 0
+    return score_of(fields[field])
+
+
+def _is_on(scale: Row, number: float) -> bool:
+    return "min" in scale and bool(scale["min"] <= number <= scale["max"])
+
+
+def _meets(value: float, mark: float | None, scale: Row) -> float | None:
+    """A built-in metric's verdict by its own number, which covers all of a conversation."""
+    if mark is None:
+        return None
+    return float(value <= mark if scale["better"] == "lower" else value >= mark)
 
 
 def _result(row: Row, card: scorecards.Scorecard) -> Row:

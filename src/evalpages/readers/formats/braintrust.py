@@ -19,6 +19,11 @@ _NESTED = (
     *("input", "output", "expected", "scores", "metadata", "metrics"),
     *("tags", "span_parents", "span_attributes"),
 )
+# The scorers of autoevals whose names do not say that higher is better.
+_BUILT_IN = (
+    *("Battle", "ClosedQA", "Humor", "Possible", "Security", "Sql", "Summary", "Translation"),
+    *("Moderation", "Levenshtein", "NumericDiff", "JSONDiff", "ListContains"),
+)
 
 
 def matches(source: Source) -> bool:
@@ -53,11 +58,15 @@ def read(source: Source) -> Output:
             "suite": source.folder_suite,
             "date": date,
             "branch": branches.branch_in(dig(roots, 0, "metadata")),
-            # Braintrust holds every score to this range, and leaves the direction to its name.
-            "scores": scorecards.scales(results, lambda _: {"min": 0, "max": 1}),
+            "scores": scorecards.scales(results, _scale),
             "notices": notices,
             "results": results,
         }
+
+
+def _scale(name: str) -> Row:
+    """Braintrust holds every score to 0 to 1, whichever way is better."""
+    return scorecards.SHARE if name in _BUILT_IN else {"min": 0, "max": 1}
 
 
 def _spans(source: Source) -> list[Row]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from evalpages.model.measures.direction import direction_of_verdicts
 from evalpages.readers import item_ids, score_facts, tool_scores
 from evalpages.readers.fields import Row, finite, paragraphs, verdict
 
@@ -103,15 +104,15 @@ def _judged_by_name(case: Row) -> dict[str, Row]:
 
 def _direction(name: str, graders: list[Row]) -> str | None:
     """The file does not say, but it shows on which side of its threshold a metric succeeds."""
-    on_the_mark = set()
+    graded = []
     for grader in graders:
         score = finite(grader.get("score"))
         mark = finite(grader.get("threshold"))
-        if score is None or mark is None or grader.get("success") is None:
-            continue
-        if score != mark:
-            return "higher" if (score > mark) == verdict(grader["success"]) else "lower"
-        on_the_mark.add(mark)
+        if score is not None and mark is not None and grader.get("success") is not None:
+            graded.append((score, mark, bool(verdict(grader["success"]))))
+    on_the_mark = {mark for score, mark, _ in graded if score == mark}
+    if any(score != mark for score, mark, _ in graded):
+        return direction_of_verdicts(graded)
     # In strict mode the threshold is the best score.
     if name not in _TURNED_AROUND or on_the_mark == {1}:
         return "higher"

@@ -17,6 +17,17 @@ _DOWNLOAD_COLUMNS = {
     *("id", "inputs", "reference_outputs", "outputs", "run", "status", "error", "latency"),
     *("tokens", "total_cost", "session_name", "session_id", "repetition", "metadata"),
 }
+# The keys of openevals whose names do not say that higher is better.
+_MERITS = (
+    *("trajectory_strict_match", "trajectory_unordered_match", "trajectory_subset"),
+    *("trajectory_superset", "pyright_succeeded", "mypy_succeeded", "execution_succeeded"),
+)
+# In openevals 1 is the best of these, and in LangChain's evaluators and many people's own it is 0.
+_TWO_WAYS = ("levenshtein_distance", "hallucination")
+_SCALES: dict[str, Row] = {
+    **dict.fromkeys(_MERITS, scorecards.SHARE),
+    **dict.fromkeys(_TWO_WAYS, scorecards.UNKNOWN_DIRECTION),
+}
 
 
 def matches(source: Source) -> bool:
@@ -43,7 +54,7 @@ def read(source: Source) -> Output:
             "title": experiment,
             # Every experiment has a new name, so as a variant it would never have a baseline.
             "variant": experiment if len(by_experiment) > 1 else None,
-            "scores": scorecards.scales(results),
+            "scores": scorecards.scales(results, _SCALES.get),
             "notices": notices,
             "results": results,
         }

@@ -51,7 +51,7 @@ def read(source: Source) -> Iterator[Row]:
     suite = item_ids.suite_name(source, dig(config, "description"))
     date = summary.get("timestamp")
     branch = branches.branch_in(dig(config, "tags"), dig(config, "metadata"))
-    rows = summary.get("results", source.rows)
+    rows = summary["results"] if "results" in summary else _without_retried(source.rows)
     columns = _columns(summary, rows)
     stated = total(dig(summary, "stats", key) for key in ("successes", "failures", "errors"))
     missing = tool_scores.count_falls_short("results", stated, len(rows))
@@ -72,10 +72,22 @@ def read(source: Source) -> Iterator[Row]:
             "model": _provider_id(first.get("provider")),
             "settings": _settings(config, first),
             "judge": _judge(column.rows),
-            "notices": missing + _notices(column),
+            "notices": missing + _notices(column, config),
             "scores": promptfoo_scores.of_run(column.rows, column.results),
             "results": column.results,
         }
+
+
+def _without_retried(rows: list[Row]) -> list[Row]:
+    """A retry appends to a JSON Lines file, and leaves the error that it replaces."""
+    kept = []
+    later = set()
+    for row in reversed(rows):
+        cell = (row.get("testIdx"), row.get("promptIdx"))
+        if None in cell or cell not in later or not promptfoo_rows.is_error(row):
+            kept.append(row)
+        later.add(cell)
+    return kept[::-1]
 
 
 def _columns(summary: Row, rows: list[Row]) -> list[_Column]:
@@ -185,7 +197,7 @@ def _stated_results(column: _Column) -> float | None:
     return total(dig(column.head, "metrics", key) for key in keys)
 
 
-def _notices(column: _Column) -> list[Notice]:
+def _notices(column: _Column, config: Any) -> list[Notice]:
     counts = dig(column.head, "metrics")
     found = len(column.rows)
     passes = sum(values.boolean(row["success"]) for row in column.rows)
@@ -201,4 +213,9 @@ def _notices(column: _Column) -> list[Notice]:
     notices += tool_scores.counted(
         cached, "came from promptfoo's cache. Any cost shown is that of the first call."
     )
+    unchecked = sum(map(promptfoo_rows.is_unchecked, column.rows))
+    notices += tool_scores.counted(
+        unchecked, "had no assertions. promptfoo passes such a test; here it has no grade."
+    )
+    notices += promptfoo_scores.derived_metrics(config, counts)
     return notices + tool_scores.errors_scored_zero(column.results, "promptfoo's pass rate")

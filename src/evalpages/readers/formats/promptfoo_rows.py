@@ -70,6 +70,16 @@ def is_cached(row: Row) -> bool:
     return bool(dig(row, "response", "cached"))
 
 
+def is_error(row: Row) -> bool:
+    """Whether the row says that its call failed, as against an assertion."""
+    return row.get("failureReason") == _ERROR
+
+
+def is_unchecked(row: Row) -> bool:
+    """Whether it passed for want of assertions, which says only that the call returned."""
+    return values.boolean(row["success"]) and dig(row, "gradingResult", "reason") == "No assertions"
+
+
 def is_cut_off(row: Row) -> bool:
     """Whether the eval was stopped before it got to the end of this test."""
     if row.get("gradingResult") or dig(row, "response", "error"):
@@ -106,8 +116,7 @@ def _outcome(row: Row, version: Any) -> Row:
         errored = not (passed or grading or answered)
     if errored:
         return _error(row)
-    # promptfoo passes such a test, which says only that the call returned.
-    if passed and dig(grading, "reason") == "No assertions":
+    if is_unchecked(row):
         return {"reason": "The test has no assertions."}
     checks = promptfoo_graders.single_checks(row)
     if not passed and any(map(promptfoo_graders.is_crashed, checks)):

@@ -5,12 +5,16 @@ from math import isclose
 from typing import Any
 
 from evalpages.model.measures.score import LONE_SCORE
+from evalpages.model.notices import Notice
+from evalpages.model.number_formats import trimmed
 from evalpages.readers import chat, item_ids, score_facts
 from evalpages.readers.fields import Row, dig, finite, paragraphs
 from evalpages.readers.formats import promptfoo_graders
 
 # The `threshold` of these bounds a measurement, and their score only says whether it held.
 _MEASURING = ("cost", "latency", "levenshtein", "perplexity")
+# These run the user's own code, which may count anything.
+_SCRIPTS = ("javascript", "python", "ruby", "webhook")
 # What promptfoo writes for a grader that gave no reason.
 _NO_REASONS = ("Assertion passed", "All assertions passed")
 
@@ -45,15 +49,45 @@ def of_run(rows: list[Row], results: list[Row]) -> dict[str, Row]:
     """The run's `scores`. An assertion scores higher when it holds, whatever it is called."""
     marks = defaultdict(list)
     named: set[str] = set()
+    checks_of: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         marks[LONE_SCORE].append(finite(dig(row, "testCase", "threshold")))
         named.update(row.get("namedScores") or {})
         for name, parts in _checks_by_score(row).items():
             marks[name].append(_mark(parts))
+            checks_of[name] += parts
     by_tool = {}
     for name, each in marks.items():
         by_tool[name] = score_facts.SHARE | score_facts.threshold(each)
+        if _is_a_counter(checks_of[name]):
+            del by_tool[name]["better"]
     return score_facts.stated(results, by_tool, checks=marks.keys() - named)
+
+
+def _is_a_counter(checks: list[Row]) -> bool:
+    """Whether a metric is a script whose number decides nothing, so that more may be worse."""
+    assertions = [check.get("assertion") for check in checks]
+    if not any(dig(each, "type") in _SCRIPTS and dig(each, "metric") for each in assertions):
+        return False
+    if any(dig(each, "weight") == 0 for each in assertions):
+        return True
+    if any(check.get("pass") is True and check.get("score") == 0 for check in checks):
+        return True
+    # A script that words its own reason also sets its own verdict, whatever its number.
+    return all(check.get("pass") and check.get("reason") not in _NO_REASONS for check in checks)
+
+
+def derived_metrics(config: Any, totals: Any) -> list[Notice]:
+    """A note of the figures that promptfoo works out for a whole column, and for no single test."""
+    figures = []
+    for metric in dig(config, "derivedMetrics") or []:
+        name = str(dig(metric, "name"))
+        value = finite(dig(totals, "namedScores", name))
+        if value is not None:
+            figures.append(f"{name} {trimmed(value, 3)}")
+    if not figures:
+        return []
+    return [Notice("note", f"promptfoo's derived metrics: {', '.join(figures)}.")]
 
 
 def contexts(row: Row) -> list[str]:

@@ -24,6 +24,12 @@ _METRIC = re.compile(
     r"|tool_call_(accuracy|f1)|(bleu|rouge|chrf|summary)_score|string_present"
     r"|non_llm_string_similarity)(\(.*\))?"
 )
+# Built in too, but no sign that a file is RAGAS's. A rubric of the user's own may run either way.
+_OTHER_MERITS = (
+    *("multi_modal_faithfulness", "multi_modal_relevance"),
+    *("rubrics_score_with_reference", "rubrics_score_without_reference", "data_compare_score"),
+    *("llm_sql_equivalence_with_reference", "sql_semantic_equivalence", "quoted_spans_alignment"),
+)
 # Each field's column since version 0.2, and before.
 _INPUT = ("user_input", "question")
 _OUTPUT = ("response", "answer")
@@ -110,4 +116,6 @@ def _scale(name: str) -> Row | None:
         return scorecards.SHARE_OF_HARM
     if _METRIC.fullmatch(name):
         return scorecards.SHARE
+    if name in _OTHER_MERITS:
+        return scorecards.HIGHER
     return None
