@@ -70,8 +70,6 @@ def test_it_is_inert_until_asked_for():
     assert "evalpages:" not in run_pytest()
     run_pytest(*STORE, "--collect-only")
     assert not Path("runs").exists()
-    assert "no run was stored" in run_pytest(*STORE, "-k", "nothing", status=5)
-    assert list(Path("runs").iterdir()) == []
 
 
 def test_the_entry_point_has_the_name_that_p_takes():
@@ -125,7 +123,9 @@ EVERY_ENDING = """
 @pytest.mark.parametrize("options", [(), XDIST], ids=["alone", "xdist"])
 def test_every_ending(options):
     write(EVERY_ENDING)
-    write("def grade(n): assert n\ndef hang(): pytest.fail('Timeout (>1s)')", "helpers.py")
+    # A lambda's source is not followed, so this check and this timeout are out of sight.
+    hidden = "grade = lambda n: n or pytest.fail()\nhang = lambda: pytest.fail('Timeout (>1s)')"
+    write(hidden, "helpers.py")
     write("pytest.skip('no GPU', allow_module_level=True)", "test_b.py")
     printed = run_pytest(*STORE, *options, status=1)
     (run,) = evalpages.load("runs")
@@ -256,3 +256,99 @@ def test_results_that_cannot_be_stored_are_kept_and_fail_the_gate():
     file.write_text(file.read_text().replace("lots", "7"))
     cli("add", kept)
     assert evalpages.load("runs")[-1].results[0].cost_usd == 7
+
+
+def test_a_session_with_no_test_does_not_leave_the_run_before_standing():
+    write("def test_a(): pass")
+    run_pytest(*STORE)
+    run_pytest(*STORE, "-k", "nothing", status=5)
+    assert "pytest found no test to run" in cli("check", status=1).stdout
+
+
+def test_a_check_in_another_file_gives_a_green_run_its_verdicts():
+    helpers = """
+        def grade(answer): compare(answer)
+        def compare(answer): assert answer
+        def measure(answer): return len(answer)
+        class Base:
+            def judge(self, answer): grade(answer)
+    """
+    write(helpers, "helpers.py")
+    write("import helpers\n@pytest.fixture\ndef rate(): return helpers.grade", "conftest.py")
+    write("""
+        import helpers, statistics
+        from helpers import grade
+        def test_name(record_eval): grade("a")
+        def test_module(record_eval): helpers.grade("a")
+        def test_fixture(record_eval, rate): rate("a")
+        def test_object(record_eval): helpers.Base().judge("a")
+        def test_none(record_eval): statistics.mean([helpers.measure("a")])
+        class TestIt(helpers.Base):
+            def test_method(self, record_eval): self.judge("a")
+    """)
+    run_pytest(*STORE)
+    (run,) = evalpages.load("runs")
+    assert [word for _, word in outcomes(run)] == [*["passed"] * 4, "none", "passed"]
+
+
+TWO_MODELS = """
+    @pytest.mark.parametrize("client", {clients})
+    @pytest.mark.parametrize("n", range(3))
+    def test_a(record_eval, client, n):
+        name = client if isinstance(client, str) else client["name"]
+        if name == "large" and n in {down}: raise OSError("down")
+        record_eval(id=n, model=name, passed=True)
+"""
+NAMES = ["small", "large"]
+CLIENTS = [{"name": name} for name in NAMES]
+
+
+@pytest.mark.parametrize(
+    ("clients", "down", "options"), [(NAMES, [0, 1, 2], ()), (CLIENTS, [0], XDIST)]
+)
+def test_a_test_that_raises_before_it_names_its_model(clients, down, options):
+    write(TWO_MODELS.format(clients=clients, down=down))
+    run_pytest(*STORE, *options, status=1)
+    errors = {}
+    for run in evalpages.load("runs"):
+        assert len(run.results) == 3
+        errors[run.model] = sum(bool(result.error) for result in run.results)
+    assert errors == {"small": 0, "large": len(down)}
+
+
+def test_the_source_tells_the_model_that_a_test_did_not_get_to_record():
+    write("""
+        class Client:
+            def __init__(self): self.name = "medium"
+        @pytest.fixture
+        def client(): return Client()
+        def test_small(record_eval): record_eval(model="small", passed=True)
+        def test_medium(record_eval, client): 1 / 0; record_eval(model=client.name)
+        def test_large(record_eval): 1 / 0; record_eval(model="large")
+    """)
+    run_pytest(*STORE, status=1)
+    assert {run.model: outcomes(run) for run in evalpages.load("runs")} == {
+        "small": [("small", "passed")],
+        "medium": [("medium", "errored")],
+        "large": [("large", "errored")],
+    }
+
+
+def test_a_model_that_no_test_got_to_name_stops_the_gate():
+    write(TWO_MODELS.format(clients=CLIENTS, down=[0, 1, 2]))
+    run_pytest(*STORE, status=1)
+    assert "3 tests ended before naming a model" in cli("check", status=1).stdout
+    [small] = [run for run in evalpages.load("runs") if run.model == "small"]
+    assert [result.passed for result in small.results] == [True] * 3
+
+
+@pytest.mark.parametrize(("version", "status"), [((7, 0, 0), 0), ((6, 2, 5), 4)])
+def test_it_loads_without_the_names_that_older_pytests_lack(version, status):
+    source = f"del pytest.Parser, pytest.TerminalReporter\npytest.version_tuple = {version}"
+    write(source, "old.py")
+    write("def test_a(): pass")
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", "-p", "old", "-p", PLUGIN]
+    assert subprocess.run(command, env=environment, capture_output=True).returncode == 0
+    done = subprocess.run([*command, *STORE], env=environment, capture_output=True)
+    assert done.returncode == status

@@ -1,7 +1,10 @@
 """The pytest plugin's options and fixture. docs/pytest.md describes them.
 
 pytest loads this in every project that has evalpages installed, so the rest waits until asked for.
+This file must import under any pytest, so it evaluates no annotation.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,6 +14,7 @@ import pytest
 if TYPE_CHECKING:
     from evalpages.pytest_plugin.recorder import Recorder
 
+_OLDEST_PYTEST = 7  # the first with a stash
 # The facts that no test can know, each stated as the same flag of `evalpages add` states it.
 _FACTS = ("suite", "variant", "model", "version", "branch", "title")
 # With any of these, pytest lists things and runs no test.
@@ -33,6 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
     is_listing = any(config.getoption(option, False) for option in _LISTING_OPTIONS)
     if not config.getoption("evalpages") or is_listing:
         return
+    _require_pytest()
     from evalpages.pytest_plugin.following import Follower
 
     config.pluginmanager.register(Follower())
@@ -45,8 +50,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def record_eval(request: pytest.FixtureRequest) -> Iterator["Recorder"]:
+def record_eval(request: pytest.FixtureRequest) -> Iterator[Recorder]:
     """Record this test's id, input, output, scores, cost, trace or any other key of a result."""
+    _require_pytest()
     from evalpages.pytest_plugin.recorder import RECORDER, Recorder
 
     recorder = request.node.stash[RECORDER] = Recorder()
@@ -54,3 +60,11 @@ def record_eval(request: pytest.FixtureRequest) -> Iterator["Recorder"]:
     # Without the option, nothing tells the records of one subtest from those of the next.
     if request.config.getoption("evalpages"):
         recorder.require_agreement()
+
+
+def _require_pytest() -> None:
+    if getattr(pytest, "version_tuple", (0,))[0] < _OLDEST_PYTEST:
+        raise pytest.UsageError(
+            f"evalpages: recording needs pytest {_OLDEST_PYTEST} or later, and this is "
+            f"{pytest.__version__}. Upgrade it, or use --junitxml"
+        )

@@ -3,14 +3,17 @@
 It watches reports being made. Rerun plugins hold back, reorder and rewrite those that are logged.
 """
 
+from __future__ import annotations  # older versions of pytest lack some of these types
+
 import json
 import uuid
 from collections.abc import Generator
+from typing import Any
 
 import msgspec
 import pytest
 
-from evalpages.pytest_plugin.assertions import can_fail
+from evalpages.pytest_plugin.assertions import can_fail, intended_model
 from evalpages.pytest_plugin.outcomes import PRECEDENCE, Ending, Try
 from evalpages.pytest_plugin.recorder import RECORDER
 from evalpages.readers.fields import paragraphs
@@ -28,13 +31,21 @@ class Follower:
         self.item: pytest.Item | None = None
         self.phases: list[Try] = []
         self.subtests: list[Try] = []
+        self.stand_ins: dict[int, str] = {}
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """Number the parameters' values. Every xdist worker collects all tests, and so agrees."""
+        for item in session.items:
+            for value in _parameters(item).values():
+                self.stand_ins.setdefault(id(value), f"#{len(self.stand_ins)}")
+
+    # The newer `wrapper` needs a pluggy that pytest 7 does not ask for.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    ) -> Generator[None, Any, None]:
         """Outermost, so that xfail and unittest have had their say."""
-        report = yield
+        report = (yield).get_result()
         if call.when == "setup":
             self.item = item
             self.phases = []
@@ -49,7 +60,6 @@ class Follower:
             # As ASCII, since xdist cannot send half of a surrogate pair.
             setattr(report, TRIES, (key, json.dumps(msgspec.to_builtins(tries))))
             self.item = None
-        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Only now can the latest phase be told to have been a subtest."""
@@ -74,17 +84,27 @@ class Follower:
         whole.message = paragraphs(*(each.message for each in self.phases))
         whole.seconds = sum(each.seconds or 0 for each in self.phases)
         whole.properties = {str(name): str(value) for name, value in item.user_properties}
+        for name, value in _parameters(item).items():
+            stand_in = self.stand_ins.get(id(value), "")
+            whole.parameters[name] = value if type(value) is str else stand_in
         if RECORDER in item.stash:
             whole.recorded = item.stash[RECORDER].take()
             # A test that raises before it records is of the same kind as one that gets that far.
             whole.can_fail = can_fail(item)
+            if whole.is_cut_short and not whole.model:
+                whole.intended_model = intended_model(item)
         for subtest in self.subtests:
+            subtest.parameters = whole.parameters
             if whole.model:
                 subtest.recorded.setdefault("model", whole.model)
         # The test around subtests that are items is no item itself, unless it has more to say.
         if self.subtests and whole.ending == "passed" and whole.recorded.keys() <= {"model"}:
             return self.subtests
         return [*self.subtests, whole]
+
+
+def _parameters(item: pytest.Item) -> dict[str, object]:
+    return item.callspec.params if hasattr(item, "callspec") else {}
 
 
 def _ending(report: pytest.TestReport, call: pytest.CallInfo[None]) -> Ending:

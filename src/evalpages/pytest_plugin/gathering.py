@@ -1,5 +1,7 @@
 """Gathers every test's tries in pytest's main process, and notes what kept any from running."""
 
+from __future__ import annotations  # older versions of pytest lack some of these types
+
 import json
 from itertools import chain
 from pathlib import Path
@@ -9,6 +11,7 @@ import pytest
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.number_formats import count
+from evalpages.pytest_plugin import models
 from evalpages.pytest_plugin.following import TRIES
 from evalpages.pytest_plugin.outcomes import Try
 from evalpages.pytest_plugin.saving import RunSaver
@@ -74,8 +77,12 @@ class Gatherer:
         assert self.saver is not None
         tries = list(chain.from_iterable(self.tries.values()))
         self._note_tests_left(session, tries)
+        by_model, unplaced = models.split(tries)
+        if unplaced:
+            tests = count(len(unplaced), "test")
+            self.unfinished.append(f"{tests} ended before naming a model, so one may lack its run.")
         try:
-            paths = self.saver.finish(tries, list(dict.fromkeys(self.unfinished)))
+            paths = self.saver.finish(by_model, list(dict.fromkeys(self.unfinished)))
         except (EvalpagesError, OSError) as error:
             self.summary = ["the run could not be stored", *str(error).splitlines()]
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
@@ -84,12 +91,14 @@ class Gatherer:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         """Say where the run went."""
-        for line in self.summary or ["no test ran, so no run was stored"]:
+        for line in self.summary:
             terminalreporter.write_line(f"evalpages: {line}")
 
     def _note_tests_left(self, session: pytest.Session, tries: list[Try]) -> None:
         left = self.collected - {tried.node_id for tried in tries}
-        if left:
+        if not tries and not left and not self.unfinished:
+            self.unfinished.append("pytest found no test to run.")
+        elif left:
             self.unfinished.append(f"pytest stopped with {count(len(left), 'test')} still to run.")
         elif session.shouldfail and any(tried.subtest for tried in tries):
             self.unfinished.append("pytest stopped at a failure, so subtests may be missing.")

@@ -24,6 +24,10 @@ class Try(Struct):
     seconds: float | None = None
     recorded: Row = {}
     properties: dict[str, str] = {}
+    parameters: dict[str, str] = {}
+    """Each one's value if it is a text, else a number that stands for it."""
+    intended_model: str | None = None
+    """What a test that was cut short would have recorded."""
     can_fail: bool = True
     subtest: str | None = None
 
@@ -31,6 +35,11 @@ class Try(Struct):
     def function(self) -> str:
         """The same for every parameter of a test."""
         return self.node_id.partition("[")[0]
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the test may have ended before its last line."""
+        return self.ending not in ("passed", "skipped")
 
     @property
     def model(self) -> str | None:

@@ -16,7 +16,7 @@ from evalpages.parsing.settings_file import find_settings
 from evalpages.pytest_plugin.junit_names import JunitNames
 from evalpages.pytest_plugin.outcomes import Try, result_of
 from evalpages.readers import item_ids
-from evalpages.readers.fields import Row, dig
+from evalpages.readers.fields import Row
 from evalpages.readers.formats import junit_dataset
 from evalpages.store.adding.storing import add_files
 
@@ -40,22 +40,19 @@ class RunSaver:
         self.placeholders = self._store([self._run([], [_NEVER_ENDED], datetime.now(UTC))])
         self.started = datetime.now(UTC)
 
-    def finish(self, tries: list[Try], unfinished: list[str]) -> list[Path]:
-        """Store a run for each model that the tests name, and return their files."""
-        paths = []
-        if tries or unfinished:
-            runs = []
-            suite = self.stated.suite or self.names.suite
-            dataset = self.project.settings.definitions(suite).dataset
-            for model, its_tries in _by_model(tries).items():
-                results = self._results(its_tries)
-                parameters = list(map(_parameters, its_tries))
-                run = junit_dataset.meet(results, parameters, dataset)
-                run |= self._run(results, unfinished, self.started)
-                if model:
-                    run |= {"model": model, "variant": model, "variant_derived": True}
-                runs.append(run)
-            paths = self._store(runs)
+    def finish(self, by_model: dict[str | None, list[Try]], unfinished: list[str]) -> list[Path]:
+        """Store a run for each model, and return their files."""
+        runs = []
+        suite = self.stated.suite or self.names.suite
+        dataset = self.project.settings.definitions(suite).dataset
+        for model, tries in by_model.items():
+            results = self._results(tries)
+            run = junit_dataset.meet(results, list(map(_parameters, tries)), dataset)
+            run |= self._run(results, unfinished, self.started)
+            if model:
+                run |= {"model": model, "variant": model, "variant_derived": True}
+            runs.append(run)
+        paths = self._store(runs)
         for placeholder in self.placeholders:
             placeholder.unlink(missing_ok=True)
         return paths
@@ -99,17 +96,6 @@ class RunSaver:
             raise
         shutil.rmtree(folder)
         return [each.path for each in added]
-
-
-def _by_model(tries: list[Try]) -> dict[str | None, list[Try]]:
-    """With one model, the tests that do not name it are part of its run too."""
-    by_model: dict[str | None, list[Try]] = {}
-    for tried in tries:
-        by_model.setdefault(tried.model, []).append(tried)
-    named = [model for model in by_model if model]
-    if len(named) > 1:
-        return by_model
-    return {dig(named, 0): tries}
 
 
 def _parameters(tried: Try) -> str:
