@@ -83,7 +83,7 @@ def apply_scores(
     verdicts = _verdicts_by_headline(header, chosen, attempts)
     if verdicts:
         passing = ", ".join(word for word, passed in verdicts.items() if passed) or "no value"
-        source.explanations.append(f"{passing} passes, which gives the log's own accuracy")
+        yield Explanation(f"{passing} passes, which gives the log's own accuracy")
     categories = 0
     for result, scores, _ in attempts:
         value = dig(scores, chosen, "value")

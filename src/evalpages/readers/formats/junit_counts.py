@@ -39,7 +39,7 @@ def tests_that_ran(suite: Element) -> list[Element]:
 def _with_teardowns_joined(cases: list[Element]) -> list[Element]:
     """pytest lists a failed test a second time when its teardown fails too."""
     joined: list[Element] = []
-    failed_at = {}
+    failed_at: dict[tuple[str | None, str | None], int] = {}
     for case in cases:
         is_teardown = any(map(_is_in_teardown, case.findall("error")))
         position = failed_at.pop(_name(case), None)
