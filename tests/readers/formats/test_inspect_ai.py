@@ -259,3 +259,15 @@ def test_the_logs_accuracy_tells_which_words_pass(log, tmp_path, words, accuracy
 def test_a_reading_that_the_logs_accuracy_contradicts_never_ships(log, here):
     save(here / "runs/log.json", graded(log, "CCDE", 0.3, to_float="points"))
     assert "own headline is 30.00%" in cli("check", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("scorer", "better"), [("f1", "higher"), ("target_perplexity", "lower"), ("waffle", "unknown")]
+)
+def test_only_a_built_in_scorer_has_a_known_direction(log, tmp_path, scorer, better):
+    log = graded(log, [0.25, 0.75], 0.5)
+    log["results"]["scores"][0]["name"] = scorer
+    for sample in log["samples"]:
+        sample["scores"] = {scorer: next(iter(sample["scores"].values()))}
+    [run] = load_data(log, tmp_path)
+    assert run.scores["score"].better == better

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from evalpages.model.measures.direction import direction_of_verdicts
 from evalpages.parsing import values
 from evalpages.readers import item_ids, scorecards
 from evalpages.readers.data_frames import unpacked
@@ -15,6 +16,14 @@ _PASSED = 1
 _FAILED = 2
 _INFORMATIONAL = 4
 _TRAJECTORY = "tool_trajectory_avg_score"  # the metric that compares tool calls
+# Higher is better even for `hallucinations_v1`, the share of supported sentences.
+_BUILT_IN_SHARES = {
+    *(_TRAJECTORY, "tool_parameter_match", "response_match_score", "final_response_match_v2"),
+    *("safety_v1", "hallucinations_v1", "per_turn_user_simulator_quality_v1"),
+    *("rubric_based_final_response_quality_v1", "rubric_based_tool_use_quality_v1"),
+    *("rubric_based_multi_turn_trajectory_quality_v1", "multi_turn_task_success_v1"),
+    *("multi_turn_trajectory_quality_v1", "multi_turn_tool_use_quality_v1"),
+}
 
 
 def matches(source: Source) -> bool:
@@ -64,21 +73,30 @@ def _metrics(case: Row) -> list[Row]:
 
 
 def _scales(cases: list[Row]) -> dict[str, Row]:
-    scales = {}
-    thresholds = defaultdict(set)
+    by_name = defaultdict(list)
     for case in cases:
         for metric in _metrics(case):
-            name = metric["metric_name"]
-            if metric.get("eval_status") == _INFORMATIONAL:
-                scales[name] = scorecards.NO_DIRECTION
-                continue
-            thresholds[name].add(finite(metric.get("threshold")))
-            # Higher is better even for `hallucinations_v1`, the share of supported sentences.
-            scale = scorecards.SHARE
-            if name == "response_evaluation_score":
-                scale = scorecards.ONE_TO_FIVE
-            scales[name] = scale | scorecards.pass_mark(thresholds[name])
-    return scales
+            by_name[metric["metric_name"]].append(metric)
+    return {name: _scale(name, metrics) for name, metrics in by_name.items()}
+
+
+def _scale(name: str, metrics: list[Row]) -> Row:
+    """A custom metric may pass under its threshold, which only its verdicts show."""
+    if all(metric.get("eval_status") == _INFORMATIONAL for metric in metrics):
+        return scorecards.NO_DIRECTION
+    pass_mark = scorecards.pass_mark({finite(metric.get("threshold")) for metric in metrics})
+    if name == "response_evaluation_score":
+        return scorecards.ONE_TO_FIVE | pass_mark
+    if name in _BUILT_IN_SHARES:
+        return scorecards.SHARE | pass_mark
+    graded = []
+    for metric in metrics:
+        score, threshold = finite(metric.get("score")), finite(metric.get("threshold"))
+        status = metric.get("eval_status")
+        if score is not None and threshold is not None and status in (_PASSED, _FAILED):
+            graded.append((score, threshold, status == _PASSED))
+    better = direction_of_verdicts(graded)
+    return {"better": better} | pass_mark if better else {}
 
 
 def _result(case: Row) -> Row:
@@ -136,7 +154,8 @@ def _outcome(case: Row, turns: list[Row]) -> Row:
         if metric.get("eval_status") == _PASSED:
             card.decide(name, True)
         elif metric.get("eval_status") == _FAILED and score is not None:
-            shortfall = f"{score:g} is under the threshold of {metric.get('threshold')}."
+            side = "over" if score > (finite(metric.get("threshold")) or 0) else "under"
+            shortfall = f"{score:g} is {side} the threshold of {metric.get('threshold')}."
             card.decide(name, False, paragraphs(shortfall, reason))
         elif metric.get("eval_status") != _INFORMATIONAL:
             # ADK passes the case on its other metrics.

@@ -109,7 +109,7 @@ def apply_scores(
         _withdraw_doubtful_score(attempt, chosen)
     rest = "got a score that is no verdict, such as a category; `scorer` picks another scorer."
     notices = tool_scores.counted(categories, rest) + headline_notices
-    return _run_scores(header, names, chosen, attempts), notices
+    return _run_scores(names, chosen, attempts), notices
 
 
 def _is_lettered(name: str, attempts: Sequence[Attempt]) -> bool:
@@ -152,10 +152,11 @@ def _possible_verdicts(words: set[str], has_own_scale: bool) -> list[dict[str, b
     return possible
 
 
-def _run_scores(
-    header: Row, names: list[str], chosen: str, attempts: Sequence[Attempt]
-) -> dict[str, Row]:
-    """Only C, P and I have a set scale. Of them, only a C is a correct answer."""
+def _run_scores(names: list[str], chosen: str, attempts: Sequence[Attempt]) -> dict[str, Row]:
+    """Only C, P and I have a set scale. Of them, only a C is a correct answer.
+
+    The metric `accuracy` tells no direction, since people use it for the rate of anything.
+    """
     by_tool = {}
     for name in names:
         own_name = LONE_SCORE if name == chosen else name
@@ -163,8 +164,6 @@ def _run_scores(
             by_tool[own_name] = score_facts.FULL_MARKS if name == chosen else score_facts.SHARE
         elif name in _BUILT_IN:
             by_tool[own_name] = _BUILT_IN[name]
-        elif name == chosen and dig(_summary_of(name, header), "metrics", "accuracy"):
-            by_tool[own_name] = {"better": "higher"}
     results = [attempt.result for attempt in attempts]
     return score_facts.stated(results, by_tool, lone_name=chosen)
 
