@@ -13,7 +13,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import DEFAULT_SUITE, Run
 from evalpages.model.settings import Settings
-from evalpages.readers.table.doubtful_grades import status_notice
+from evalpages.readers.table.apply import status_notice
 from evalpages.readers.table.vocabulary import field_of, squeezed
 
 

@@ -17,7 +17,7 @@ from evalpages.readers.shapes.flattening import flattened
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import table_reader, vocabulary
-from evalpages.readers.table.column_finding import has_our_shape
+from evalpages.readers.table.infer import has_our_shape
 from evalpages.readers.table.infer import is_score_column
 from evalpages.readers.table.plan import NO_COLUMN, stated_choices
 from evalpages.readers.table.run_facts import fact_named, run_facts

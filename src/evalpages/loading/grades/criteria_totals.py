@@ -3,7 +3,7 @@
 from evalpages.model.name_lists import first_few
 from evalpages.model.notices import Notice
 from evalpages.model.run import Result, Rubric, Run
-from evalpages.readers.table.doubtful_grades import adds_up
+from evalpages.readers.table.totals import adds_up
 
 # Keys that are no field of a result, and so end up in its metadata.
 _TOTAL_KEYS = ("total", "total_score", "total_points")

@@ -22,6 +22,7 @@ class Content(NamedTuple):
     largest: float
     is_binary: bool
     """No number is anything but 0 or 1."""
+    has_fractions: bool
     says_pass_or_fail: bool
     """Its words are such that a pass is good, whatever the column is called."""
 
@@ -61,7 +62,9 @@ def content_of(cells: list[Any]) -> Content:
         else:
             others += count
     says_pass = any(word.startswith(("pass", "fail")) for word in words)
-    return Content(numbers, words.total(), others, max(sizes), sizes <= {0, 1}, says_pass)
+    has_fractions = any(size % 1 for size in sizes)
+    is_binary = sizes <= {0, 1}
+    return Content(numbers, words.total(), others, max(sizes), is_binary, has_fractions, says_pass)
 
 
 def number_in(cell: object) -> float | None:

@@ -1,75 +1,144 @@
-"""What `validate` says of how a table was read."""
+"""A plan in words, as `validate` prints it: each choice, and in brackets why it was made."""
 
 import glob
 import json
+from collections import Counter
+from pathlib import PurePosixPath
 
-from evalpages.readers.interface import Source
-from evalpages.readers.shapes.rows import Row
+from evalpages.model.measures.direction import direction_of_name
+from evalpages.model.measures.score import LONE_SCORE
+from evalpages.model.run import ScoreSettings
+from evalpages.model.settings import SuiteSettings
+from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import vocabulary
-from evalpages.readers.table.cell_reading import is_latency_unit_unknown, latency_unit
-from evalpages.readers.table.columns import Columns
-from evalpages.readers.table.plan import how_to_choose
-from evalpages.readers.table.row_reading import ResultReader
+from evalpages.readers.table.plan import BY_NAME, BY_SETTINGS, Choice, Plan, how_to_choose
 
 # The choices that a reader is likeliest to want otherwise.
 _PASTED_FIELDS = ("id", "input", "expected", "output", "passed", "score")
 
 
-def _settings_to_paste(columns: Columns, source: Source) -> str:
-    """Settings that give this same reading, as one line of YAML."""
-    rule: Row = {}
-    if columns.table.path:
-        rule["items"] = columns.table.path
-    rule["columns"] = {}
-    for field in _PASTED_FIELDS:
-        label = columns.labels.get(field)
-        if label and label != columns.status and label not in columns.table.hidden:
-            rule["columns"][field] = label
-    sources = json.dumps({glob.escape(str(source.relative)): rule}, ensure_ascii=False)
-    return f"sources: {sources}"
-
-
-def explain(columns: Columns, reader: ResultReader, source: Source) -> None:
-    """Say which column was read as what, for `validate` to print."""
-    lines = source.explanations
-    if columns.table.path:
-        lines.append(f"items: under {columns.table.path}")
-    if columns.document:
-        choice = how_to_choose("id", columns.document)
-        lines.append(
-            f"id: {columns.document} with the text of {columns.labels['input']}, since one id "
-            f"has several of those; to make them attempts, use {choice}"
-        )
-    elif "id" not in columns.labels and "input" in columns.labels:
-        lines.append(f"id: the text of {columns.labels['input']}")
+def explain(
+    table: Table, plan: Plan, runs: list[Row], settings: SuiteSettings, file: PurePosixPath
+) -> list[str]:
+    """The plan's lines. `runs` are what it gave."""
+    lines = [f"items: under {table.path}"] if table.path else []
     for field in vocabulary.FIELDS:
-        label = columns.labels.get(field)
-        if label and field == "latency_s" and is_latency_unit_unknown(columns):
-            choice = how_to_choose("latency_ms", label)
-            lines.append(f"latency: {label} (no unit; for milliseconds, use {choice})")
-        elif label and field == "latency_s":
-            lines.append(f"{field}: {label} ({latency_unit(columns) or 'seconds'})")
-        elif label:
-            lines.append(f"{field}: {label}")
-    if reader.criteria:
-        lines.append(f"criteria: {', '.join(reader.criteria)}")
-    graded = [score.label for score in reader.scores if score.is_graded]
-    if graded:
-        lines.append(f"scores: {', '.join(graded)}")
-    neutral = [score.label for score in reader.scores if not score.is_graded]
-    if neutral:
-        advice = f"to gate one, use `scores: {{{neutral[0]}: {{better: higher}}}}`"
-        lines.append(f"shown, and not gated: {', '.join(neutral)} ({advice})")
-    if columns.rivals and "passed" not in columns.labels:
-        choice = how_to_choose("passed")
-        lines.append(
-            f"no pass rate, since {' and '.join(columns.rivals)} differ; for one, use {choice}"
-        )
-    if columns.state:
-        lines.append(f"errors and skips: {columns.state}")
-    hidden = [label for label in columns.unread if label in columns.table.hidden]
+        if field in plan.fields:
+            lines.append(f"{field}: {_with_basis(plan.fields[field])}")
+    lines += _item_lines(plan, runs)
+    lines += [f"a run for each {_with_basis(part)}" for part in plan.run_parts]
+    lines += [f"a variant for each {_with_basis(part)}" for part in plan.variant_parts]
+    lines += _grade_lines(table, plan, settings)
+    lines += _unit_lines(plan)
+    hidden = [label for label in plan.unread(table.labels) if label in table.hidden]
     if hidden:
         lines.append(f"hidden, and not published: {', '.join(hidden)}")
-    if reader.metadata_labels:
-        lines.append(f"kept as metadata: {', '.join(reader.metadata_labels)}")
-    lines.append(f"for another reading, paste and edit: {_settings_to_paste(columns, source)}")
+    if plan.metadata:
+        lines.append(f"kept as metadata: {', '.join(plan.metadata)}")
+    lines.append(f"for another reading, paste and edit: {_as_settings(table, plan, file)}")
+    return lines
+
+
+def _with_basis(choice: Choice) -> str:
+    rivals = f"; not {' or '.join(choice.rivals)}" if choice.rivals else ""
+    return f"{choice.label} ({choice.basis}{rivals})"
+
+
+def _item_lines(plan: Plan, runs: list[Row]) -> list[str]:
+    lines = []
+    if "id" not in plan.fields:
+        question = plan.label("input")
+        lines.append(f"id: the text of {question}" if question else "id: the row's number")
+    as_attempts = f"for attempts, use {how_to_choose('id', plan.label('id') or plan.label('input'))}"
+    for part in filter(None, (plan.category, plan.question)):
+        lines.append(f"rows with one id and another {part.label} are other items; {as_attempts}")
+    if plan.repeats_are_items:
+        lines.append(f"each row is an item, since only a few inputs recur; {as_attempts}")
+    if plan.attempts:
+        choice = how_to_choose("run", plan.attempts.label)
+        lines.append(
+            f"{plan.attempts.label} numbers the attempts ({plan.attempts.basis}); "
+            f"for a run each, use {choice}"
+        )
+    most = max(max(Counter(result["id"] for result in run["results"]).values()) for run in runs)
+    if most > 1:
+        lines.append(f"a repeated id is another attempt (up to {most} an item)")
+    return lines
+
+
+def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]:
+    lines = []
+    if plan.criteria:
+        lines.append(f"criteria: {', '.join(plan.criteria)}")
+    if "score" in plan.fields:
+        lines.append(f"score {LONE_SCORE}: {_scale(table, plan.label('score'), LONE_SCORE, plan.score_better, settings)}")
+    for score in plan.scores:
+        if score.is_graded:
+            scale = _scale(table, score.label, score.name, score.better, settings)
+            lines.append(f"score {score.label} ({score.basis}): {scale}")
+    shown = [score for score in plan.scores if not score.is_graded]
+    if shown:
+        advice = f"to gate one, set `better` for it under `scores`"
+        lines.append(f"shown, and not gated: {', '.join(each.label for each in shown)} ({advice})")
+    if plan.rival_verdicts and "passed" not in plan.fields:
+        rivals = " and ".join(plan.rival_verdicts)
+        choice = how_to_choose("passed", plan.rival_verdicts[0])
+        lines.append(f"no pass rate, since {rivals} differ; for one, use {choice}")
+    if plan.state:
+        lines.append(f"errors and skips: {plan.state}")
+    if plan.grader_errors:
+        lines.append(f"the grader's errors: {', '.join(plan.grader_errors)}")
+    return lines
+
+
+def _scale(table: Table, label: str, name: str, better: str | None, settings: SuiteSettings) -> str:
+    """A score's reach and its direction, which is never assumed."""
+    stated = settings.scores.get(name, ScoreSettings())
+    if stated.max is not None:
+        reach = f"out of {stated.max:g} ({BY_SETTINGS})"
+    elif table.content(label).is_binary:
+        reach = "0 or 1"
+    else:
+        reach = f"up to {table.content(label).largest:g} here"
+    directions = {
+        BY_SETTINGS: stated.better,
+        "as the table shows": better,
+        BY_NAME: direction_of_name(name),
+        "if it began low": direction_of_name(name, level=0),
+        "if it began high": direction_of_name(name, level=1),
+    }
+    for basis, direction in directions.items():
+        if direction:
+            return f"{reach}; {direction} is better ({basis})"
+    return f"{reach}; which way is better is unknown, and is asked if it moves"
+
+
+def _unit_lines(plan: Plan) -> list[str]:
+    lines = [f"{plan.label(field)} is in cents" for field in plan.fields_in_cents]
+    latency = plan.label("latency_s")
+    if plan.latency_unit:
+        lines.append(f"{latency} is in {plan.latency_unit}")
+    elif latency:
+        lines.append(
+            f"{latency} has no unit; for seconds, use `columns: {{latency_s: {latency}}}`, and "
+            f"for milliseconds, {how_to_choose('latency_ms', latency)}"
+        )
+    if plan.decimal_mark == ",":
+        lines.append("numbers have a decimal comma")
+    return lines
+
+
+def _as_settings(table: Table, plan: Plan, file: PurePosixPath) -> str:
+    """Settings that give this same reading, as one line of YAML."""
+    rule: Row = {"items": table.path} if table.path else {}
+    # To state one of these would say more than its column, and so change the reading.
+    unsaid = {plan.status, *table.hidden, *plan.words}
+    if plan.category or plan.question:
+        unsaid.add(plan.label("id"))
+    if plan.rival_verdicts or plan.score_better:
+        unsaid.update(plan.labels("passed", "score"))
+    rule["columns"] = {}
+    for field in _PASTED_FIELDS:
+        if field in plan.fields and plan.label(field) not in unsaid:
+            rule["columns"][field] = plan.label(field)
+    return f"sources: {json.dumps({glob.escape(str(file)): rule}, ensure_ascii=False)}"

@@ -6,10 +6,11 @@ from collections import defaultdict
 from statistics import fmean
 
 from evalpages.model.notices import Notice
+from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, find_verdict, labels_for
+from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, find_verdict, kind_of, labels_for, verdicts_in
 from evalpages.readers.tool_scores import count_disagrees
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
@@ -35,11 +36,11 @@ def tally_in(text: str) -> Row | None:
 
 # The first cell of a closing row that sums up the rows above it.
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?")
-_OTHER_AGGREGATE = re.compile(r"(?i)(sum|average|avg|mean|summary):?")
-_PASS_RATE = re.compile(r"(?i)((overall|total) )?pass rate\W+[\d.,]+ ?%?")
+_MEAN_NAMES = ("average", "avg", "mean")
+_OTHER_AGGREGATES = ("sum", "summary", "overall", *_MEAN_NAMES)
+_PASS_RATE = re.compile(r"(?i)(?:(?:overall|total) )?pass rate\W+(\d[\d.,]*) ?%?")
 _COUNT_OF_ITEMS = re.compile(r"(?i)\d+ (questions|items|tests|cases)")
 _DASHES = ("", "-", "–", "—")
-_ROUNDING = 0.05  # a mean is often shown with one decimal
 
 
 def drop_footers(table: Table) -> list[tuple[str, Row]]:
@@ -55,7 +56,44 @@ def drop_footers(table: Table) -> list[tuple[str, Row]]:
 
 
 def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
-    """How many items passed, if a closing row says so."""
+    """What the closing rows say of the items, in the keys of a JSON file's totals."""
+    stated = _stated_passes(footers, table) or {}
+    for _, row in footers:
+        rate = _PASS_RATE.fullmatch(_as_text(row))
+        if rate and _as_written(rate[1]) is not None:
+            stated["pass_rate"] = _as_written(rate[1])
+        if _row_name(row) in _MEAN_NAMES:
+            for label in _grade_labels(row, table):
+                name = "score" if field_of(label) == "score" else values.key_of(label)
+                stated[f"mean_{name}"] = _as_written(str(row[label]))
+        if _row_name(row) == "overall":
+            verdicts = verdicts_in([row[label] for label in labels_for(row, "passed")])
+            if any(verdict.passed is False for verdict in verdicts):
+                stated["overall"] = "failed"
+    return stated or None
+
+
+def _as_written(text: str) -> float | None:
+    """A number that keeps its decimals, which say how it was rounded."""
+    text = text.rstrip("% ")
+    return int(text) if text.isdecimal() else number_in(text)
+
+
+def _row_name(row: Row) -> str:
+    return str(row[_filled(row)[0]]).lower().removesuffix(":")
+
+
+def _grade_labels(row: Row, above: Table) -> list[str]:
+    """The columns in which a closing row has a number that may sum up scores."""
+    labels = []
+    for label in _filled(row)[1:]:
+        is_grade = field_of(label) in ("score", None) and kind_of(label) in ("quality", "unknown")
+        if is_grade and number_in(row[label]) is not None and above.content(label).numbers:
+            labels.append(label)
+    return labels
+
+
+def _stated_passes(footers: list[tuple[str, Row]], table: Table) -> Row | None:
     verdicts = labels_for(table.labels, "passed")
     for _, row in footers:
         tally = tally_in(_as_text(row))
@@ -132,21 +170,31 @@ def _is_total(row: Row, above: Table) -> bool:
     """An item may well be called "total" or "sum", but then it has a grade or a text of its own."""
     first, *others = _filled(row)
     is_called_total = _TOTAL.fullmatch(str(row[first])) is not None
-    if not is_called_total and not _OTHER_AGGREGATE.fullmatch(str(row[first])):
+    if not is_called_total and _row_name(row) not in _OTHER_AGGREGATES:
         return False
     for label in labels_for(others, "input", "output"):
         if _number(row[label]) is None and not _COUNT_OF_ITEMS.fullmatch(str(row[label])):
             return False
     for label in labels_for(others, "passed"):
         verdict = find_verdict(row[label])
-        if verdict is None or (is_called_total and not _is_own_verdict(row[label], label, above)):
+        if verdict is None or _row_name(row) == "overall":
+            return True
+        if (is_called_total and not _is_own_verdict(row[label], label, above)):
             return True
         if verdict.word not in ("0", "1") or not is_called_total:
             return False
         return _counts_passes(int(verdict.word), above.filled(label))
-    for label in labels_for(others, "score"):
-        return _sums_up_scores(row[label], above.filled(label), is_called_total)
-    return True
+    if any(_is_a_word_for_a_grade(row[label]) for label in labels_for(others, "score")):
+        return False
+    grades = _grade_labels(row, above)
+    if _row_name(row) in _MEAN_NAMES and any(number_in(row[each]) not in (0, 1) for each in grades):
+        return True  # it names no item, so where it is not their mean, some are missing
+    confirmed = [_sums_up(row[label], above.filled(label), is_called_total) for label in grades]
+    return any(confirmed) or not grades
+
+
+def _is_a_word_for_a_grade(cell: object) -> bool:
+    return _number(cell) is None and find_verdict(cell) is not None
 
 
 def _is_own_verdict(cell: object, label: str, above: Table) -> bool:
@@ -166,16 +214,17 @@ def _counts_passes(stated: int, cells: list[object]) -> bool:
     return stated == passes
 
 
-def _sums_up_scores(cell: object, cells: list[object], is_called_total: bool) -> bool:
-    stated = _number(cell)
-    if stated is None:
-        return find_verdict(cell) is None
-    scores = [score for score in map(_number, cells) if score is not None]
-    if not scores or (stated in (0, 1) and not is_called_total):
-        return stated not in (0, 1)
-    if not is_called_total or stated > max(1, *scores):
+def _sums_up(cell: object, cells: list[object], is_called_total: bool) -> bool:
+    """Whether a number is the sum or the mean of those above it."""
+    stated = number_in(cell) or 0
+    scores = [score for score in map(number_in, cells) if score is not None]
+    if stated in (0, 1) and not is_called_total:
+        return False
+    if stated > max(1, *scores) and (is_called_total or _number(cell) is None):
         return True
-    is_mean = stated not in scores and math.isclose(stated, fmean(scores), abs_tol=_ROUNDING)
+    is_mean = _rounds_to(_as_written(str(cell)) or 0, fmean(scores))
+    if is_called_total and stated in scores:
+        is_mean = False
     return is_mean or math.isclose(stated, sum(scores))
 
 
@@ -194,6 +243,7 @@ _ITEM_COUNT = re.compile(
 )
 _MEAN_WORD = re.compile(r"^(avg|average|mean)_|_(avg|average|mean|rate)$")
 _PASS_RATES = ("pass_rate", "accuracy", "success_rate")
+_ROUNDED_TOTAL = 0.051  # a total or a mean is often shown with one decimal
 _ROUNDED_ROWS = 0.005  # the rows may have been rounded after their mean was taken
 
 
@@ -201,8 +251,15 @@ def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
     """What the file says of its one run, where the rows say otherwise."""
     stated = _stated_numbers(facts)
     notices = _count_notices(stated, results) + _pass_notices(stated, results)
+    totals = facts.get(TOTALS_KEY)
+    says_failed = isinstance(totals, dict) and totals.get("overall") == "failed"
+    if says_failed and all(result.get("passed") for result in results):
+        text = "The file says that the run failed overall, but each of its rows passed."
+        notices.append(Notice("missing_results", text))
     scores = defaultdict(list)
     for result in results if stated else ():
+        if "mean_score" in stated and "score" in result:
+            scores["score"].append(result["score"])
         for name, value in result.get("scores", {}).items():
             scores[values.key_of(str(name))].append(number_in(value))
     for key, number in stated.items():
@@ -213,7 +270,8 @@ def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
         # Its author may have counted an empty cell as 0.
         if not _rounds_to(number, fmean(known), sum(known) / len(results)):
             text = f"The file's own {key} is {number:g}, but its rows give {fmean(known):.4g}."
-            notices.append(Notice("counts_disagree", text))
+            is_stated_mean = isinstance(totals, dict) and key in totals and key != name
+            notices.append(Notice("missing_results" if is_stated_mean else "counts_disagree", text))
     return notices
 
 
@@ -252,7 +310,7 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
         text = (
             f"The file's summary says {claimed} passed, but its rows give {counted}, as shown here."
         )
-        return [Notice("counts_disagree", text)]
+        return [Notice("missing_results", text)]
     for key in _PASS_RATES:
         rate = counted / len(verdicts)
         is_a_score = key in results[0].get("scores", ())
@@ -262,7 +320,8 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
             and not _rounds_to(stated[key], rate, counted / len(results))
         ):
             text = f"The file's own {key} is {stated[key]:g}, but its rows give {rate:.1%}."
-            return [Notice("counts_disagree", text)]
+            # An accuracy may be that of something other than the verdicts.
+            return [Notice("missing_results" if key == "pass_rate" else "counts_disagree", text)]
     return []
 
 
@@ -275,3 +334,21 @@ def _rounds_to(stated: float, *means: float) -> bool:
             if abs(stated - mean * factor) <= allowed + _ROUNDED_ROWS * factor:
                 return True
     return False
+
+
+def adds_up(criteria: object, cell: object, rubric: Rubric | None) -> bool:
+    """Also true when there is too little to tell. A total may be a mean or a share of the most."""
+    if not criteria or not isinstance(criteria, dict):
+        return True
+    if rubric and len(criteria) < len(rubric.criteria):
+        return True
+    try:
+        total = values.number(str(cell).partition("/")[0])
+        points = sum(map(values.number, criteria.values()))
+    except ValueError:
+        return True
+    readings = [points, points / len(criteria)]
+    if rubric and rubric.possible:
+        share = points / rubric.possible
+        readings += [share, share * 100, round(share * 100)]
+    return any(math.isclose(total, reading, abs_tol=_ROUNDED_TOTAL) for reading in readings)

@@ -142,6 +142,46 @@ _SETTING = re.compile(
     "|(system|agent|variant|config)(id|name)"
 )
 
+# Names with a meaning beside the fields. Each matches a name without case or separators.
+GRADE_LABEL = re.compile("(judge|grader|eval|auto)?label|evaluation|assessment")
+CRITERIA_TOTAL = re.compile("total(score|points)?")
+ITEM_COUNT = re.compile("(total|n|num)(questions|queries|examples|cases)")
+KIND_OF_ITEM = re.compile(".*(category|type)|difficulty|level|domain|language|subset|split")
+PARTS_OF_A_DATASET = ("domain", "language", "subset", "split")
+CASE_TYPE_NAMES = ("type", "kind", "category", "testtype")
+CASE_TYPES = {"normal", "edge", "adversarial"}
+SAMPLING = ("temperature", "temp", "topp", "topk")  # these may vary among one system's attempts
+REASON_ENDINGS = ("reason", "reasoning", "explanation", "rationale", "justification", "feedback")
+# Words in a name.
+SIDES = {
+    *("refusal", "abstention", "abstain", "citation", "citations", "routing", "schema", "json"),
+    "loop",
+}
+ESTIMATES = {"est", "estimate", "estimated"}
+TRUTH_OR_GUESS = {"true", "gold", "truth", "actual", "pred", "predicted", "prediction", "winner"}
+_GRADERS = {"judge", "grader", "grading", "scorer"}
+
+# Words in cells, in the form of the `outcomes` setting. They count only in a table with no other
+# grade. Not `yes`, `true` or `safe`: under `label` those are mostly the answer that is expected.
+GRADE_WORDS = {
+    **dict.fromkeys(("pass", "passed", "good", "correct", "correct_answer", "relevant"), "passed"),
+    **dict.fromkeys(("fail", "failed", "bad", "wrong", "wrong_answer", "incorrect"), "failed"),
+    **dict.fromkeys(("incorrect_answer", "partially_correct", "partly_relevant"), "failed"),
+    **dict.fromkeys(("partially_relevant", "irrelevant", "non_relevant", "not_relevant"), "failed"),
+}
+# Among correct and incorrect answers, these are not correct. Elsewhere a refusal may be the aim.
+NO_ANSWER_WORDS = dict.fromkeys(("refusal", "refused", "not_attempted", "no_answer"), "failed")
+# What a judge that looks for a harm writes beside its score.
+HARM_WORDS = {
+    "factual": "passed",
+    "hallucinated": "failed",
+    "non_toxic": "passed",
+    "toxic": "failed",
+}
+PLAIN_FAILURES = {"fail", "failed", "incorrect", "wrong"}  # "no" and "false" may be answers
+# Only for the example in a question, which the user checks.
+SOUNDS_GOOD = {"safe", "good", "great", "excellent", "acceptable", "valid", "relevant", "grounded"}
+
 
 class Meaning(NamedTuple):
     """The field that a name stands for, and how sure that is."""
@@ -228,6 +268,16 @@ def names_setting(label: str) -> bool:
     return _SETTING.fullmatch(squeezed(label)) is not None
 
 
+def names_grader_error(label: str) -> bool:
+    """Whether a name such as `judge_error` or `eval_raw.error` says that the grader broke."""
+    *owner, last = key_of(label).removesuffix("_message").split("_")
+    if last != "error" or not owner:
+        return False
+    if "." in label:
+        return not (_GRADERS | {"eval", "evaluator"}).isdisjoint(owner)
+    return len(owner) == 1 and owner[0] in _GRADERS
+
+
 def time_unit(label: str) -> str | None:
     """The unit at the end of a name, if there is one."""
     for unit, spellings in _UNITS.items():
@@ -243,7 +293,7 @@ Kind = Literal["quality", "neutral", "unknown", "label"]
 
 # Each pattern matches one word of a name.
 _QUALITY = re.compile(
-    r"(scor|rat|grad)(e|es|ing|ed)|rewards?|points|stars|marks?|quality|acc|accura\w+|correct\w*"
+    r"(scor|grad)(e|es|ing|ed)|rat(ing|ed)|rewards?|points|stars|marks?|quality|acc|accura\w+|correct\w*"
     r"|pass\w*|success\w*|ok|(match|hit)(e?s|ed)?|(re)?solved|valid\w*|verdict|wins?|won|right"
     r"|precision|recall|f\d|f\d?(score|measure)|em|exact|bleu\d?|rouge\w*|meteor|chrf|comet|\w+score"
     r"|mrr|rr|n?dcg\d*|map|ap|auc|iou|sim|cosine|overlap|coverage|agree\w*|relevan\w+|faithful"
@@ -264,6 +314,7 @@ _GIVEN = re.compile(
     r"|should|eligible|required|requires|difficulty|hardness|complexity|priority|human|std|stdev"
     r"|stderr|variance"
 )
+_MAY_OPEN_A_SCORE = ("expected", "gold", "golden", "human")
 _MATCHES_GIVEN = re.compile(r"(.*_)?(match(es|ed)?|contains)_(gold(en)?|expected)")
 # As a name's last word.
 _LABEL = re.compile(
@@ -296,13 +347,14 @@ def kind_of(label: str) -> Kind:
         return "label"
     if _MATCHES_GIVEN.fullmatch("_".join(own_words)):
         return "quality"
-    if _has(_GIVEN, own_words) and not _QUALITY.fullmatch(words[-1]):
+    is_rate = "rate" in own_words[1:] or own_words[-1] in ("rate", "rates")  # not `rate_limited`
+    if _has(_GIVEN, own_words) and not _QUALITY.fullmatch(words[-1]) and words[-1] != "rate":
         return "neutral"
-    if _GIVEN.fullmatch(own_words[0]) and own_words[0] not in ("expected", "gold", "golden"):
+    if _GIVEN.fullmatch(own_words[0]) and own_words[0] not in _MAY_OPEN_A_SCORE:
         return "neutral"
     if own_words == ["pass", "score"]:
         return "neutral"
-    if _has(_QUALITY, own_words) or is_bad_thing(label.rpartition(".")[2]):
+    if is_rate or _has(_QUALITY, own_words) or is_bad_thing(label.rpartition(".")[2]):
         return "neutral" if _is_an_effort(own_words) else "quality"
     if _has(_NEUTRAL, own_words):
         return "neutral"
@@ -339,6 +391,14 @@ def _is_an_effort(words: list[str]) -> bool:
 
 def _has(pattern: re.Pattern[str], words: list[str]) -> bool:
     return any(map(pattern.fullmatch, words))
+
+
+def stated_direction(label: str) -> str | None:
+    """The direction that a name spells out, as `toxicity_ok` and `attack_success` do."""
+    key = key_of(label)
+    if _GOOD_ENDING.fullmatch(key):
+        return "higher"
+    return "lower" if _ATTACK_SUCCESS.fullmatch(key) else None
 
 
 def is_bad_thing(label: str) -> bool:
