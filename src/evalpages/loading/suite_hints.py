@@ -22,12 +22,15 @@ class Hints(Struct, frozen=True):
 
     status_can_fail: tuple[str, ...] = ()
     scored_in_points: tuple[str, ...] = ()
+    graded: tuple[tuple[str, str], ...] = ()
+    """Each suite with a score that is only shown here, and that another run marks as a grade."""
 
 
 def needed(runs_by_file: Mapping[Path, list[RunDigest]]) -> dict[Path, Hints]:
     """The files to read again, each with its hints."""
     failing_columns = set()
     suites_in_points = set()
+    grades = set()
     for runs in runs_by_file.values():
         for run in runs:
             if run.facts.status_column and _has_outcome(run, FAILED):
@@ -35,21 +38,30 @@ def needed(runs_by_file: Mapping[Path, list[RunDigest]]) -> dict[Path, Hints]:
             lone = run.score_columns.get(LONE_SCORE)
             if lone and lone.highest > 1 and _has_outcome(run, SCORED):
                 suites_in_points.add(run.suite)
+            for name, column in run.score_columns.items():
+                if column.stated.better != "neither":
+                    grades.add((run.suite, name))
 
     hints = {}
     for path, runs in runs_by_file.items():
         can_fail = set()
         in_points = set()
+        shown = set()
         for run in runs:
             label = run.facts.status_column or ""
-            is_held_back = status_notice(label) in run.facts.typed_notices
+            is_held_back = not _has_outcome(run, PASSED) and not _has_outcome(run, FAILED)
             if is_held_back and (run.suite, squeezed(label)) in failing_columns:
                 can_fail.add(run.suite)
             only_passes = _has_outcome(run, PASSED) and not _has_outcome(run, FAILED)
             if only_passes and run.suite in suites_in_points:
                 in_points.add(run.suite)
-        if can_fail or in_points:
-            hints[path] = Hints(tuple(sorted(can_fail)), tuple(sorted(in_points)))
+            for name, column in run.score_columns.items():
+                if column.stated.better == "neither" and (run.suite, name) in grades:
+                    shown.add((run.suite, name))
+        if can_fail or in_points or shown:
+            hints[path] = Hints(
+                tuple(sorted(can_fail)), tuple(sorted(in_points)), tuple(sorted(shown))
+            )
     return hints
 
 
@@ -58,6 +70,10 @@ def apply(run: Run, hints: Hints, settings: Settings) -> None:
     if run.suite in hints.scored_in_points:
         scores = {result.score for result in run.results if result.score is not None}
         run.scores_are_points = run.scores_are_points or scores == {1}
+    for suite, name in hints.graded:
+        # Only a table keeps such a number as metadata too. A run file's `neither` is no doubt.
+        if suite == run.suite and any(name in result.metadata for result in run.results):
+            run.scores = {each: run.scores[each] for each in run.scores if each != name}
     label = run.status_column
     if label and (run.suite in hints.status_can_fail or _is_chosen(label, run, settings)):
         run.remove_notice(status_notice(label))

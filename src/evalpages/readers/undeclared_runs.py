@@ -17,8 +17,7 @@ from evalpages.readers.shapes.flattening import flattened
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import table_reader, vocabulary
-from evalpages.readers.table.infer import has_our_shape
-from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.infer import has_our_shape, is_score_column
 from evalpages.readers.table.plan import NO_COLUMN, stated_choices
 from evalpages.readers.table.run_facts import fact_named, run_facts
 from evalpages.readers.table.vocabulary import find_verdict
@@ -58,6 +57,8 @@ def is_run_file(source: Source, facts: Row, rows: list[Row]) -> bool:
 
 def uses_table_names(facts: Row, rows: list[Row]) -> bool:
     """Whether the file has a name or a verdict word that only tables have, such as `latency_ms`."""
+    if _OWN_KEYS.isdisjoint(facts) and _ids_have_several_inputs(rows):
+        return True  # as in a sheet, they are separate items
     return _has_table_columns(_labels(rows)) or _has_table_facts(facts) or _has_table_words(rows)
 
 
@@ -107,6 +108,13 @@ def _cells(rows: list[Row], field: str) -> list[str]:
 def _items_recur(rows: list[Row]) -> bool:
     ids = _cells(rows, "id")
     return len(set(ids)) < len(ids)
+
+
+def _ids_have_several_inputs(rows: list[Row]) -> bool:
+    if not _items_recur(rows):
+        return False
+    asked = {(str(row.get("id")), str(row["input"])) for row in rows if "input" in row}
+    return len(asked) > len({item for item, _ in asked})
 
 
 def _settings_differ(rows: list[Row], labels: set[Any]) -> bool:

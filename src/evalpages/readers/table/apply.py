@@ -1,4 +1,4 @@
-"""Follows a plan: a table's rows become results, and the results become runs. Nothing is guessed."""
+"""Follows a plan: rows become results, and the results become runs. Nothing is guessed."""
 
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice

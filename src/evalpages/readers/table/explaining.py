@@ -49,7 +49,9 @@ def _item_lines(plan: Plan, runs: list[Row]) -> list[str]:
     if "id" not in plan.fields:
         question = plan.label("input")
         lines.append(f"id: the text of {question}" if question else "id: the row's number")
-    as_attempts = f"for attempts, use {how_to_choose('id', plan.label('id') or plan.label('input'))}"
+    as_attempts = (
+        f"for attempts, use {how_to_choose('id', plan.label('id') or plan.label('input'))}"
+    )
     for part in filter(None, (plan.category, plan.question)):
         lines.append(f"rows with one id and another {part.label} are other items; {as_attempts}")
     if plan.repeats_are_items:
@@ -71,14 +73,15 @@ def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]
     if plan.criteria:
         lines.append(f"criteria: {', '.join(plan.criteria)}")
     if "score" in plan.fields:
-        lines.append(f"score {LONE_SCORE}: {_scale(table, plan.label('score'), LONE_SCORE, plan.score_better, settings)}")
+        scale = _scale(table, plan.label("score"), LONE_SCORE, plan.score_better, settings)
+        lines.append(f"the score is {scale}")
     for score in plan.scores:
         if score.is_graded:
             scale = _scale(table, score.label, score.name, score.better, settings)
             lines.append(f"score {score.label} ({score.basis}): {scale}")
     shown = [score for score in plan.scores if not score.is_graded]
     if shown:
-        advice = f"to gate one, set `better` for it under `scores`"
+        advice = "to gate one, set `better` for it under `scores`"
         lines.append(f"shown, and not gated: {', '.join(each.label for each in shown)} ({advice})")
     if plan.rival_verdicts and "passed" not in plan.fields:
         rivals = " and ".join(plan.rival_verdicts)

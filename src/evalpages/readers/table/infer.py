@@ -95,6 +95,7 @@ def infer(
     _take_named_fields(draft)
     _take_reasons(draft)
     _take_verdict_and_score(draft)
+    _take_errors(draft)
     _take_id(draft)
     if draft.problems:
         raise EvalpagesError(*draft.problems)
@@ -404,10 +405,23 @@ def _take_verdict_and_score(draft: _Draft) -> None:
             plan.status_says_fail = not _never_says_fail(table, verdict)
     if score and "score" not in plan.stated:
         draft.give("score", [score])
+
+
+def _take_errors(draft: _Draft) -> None:
+    table = draft.table
+    plan = draft.plan
     plan.state = _state_column(draft)
     for label in filter(vocabulary.names_grader_error, draft.shown_unread):
         if not table.content(label).has_fractions:
             plan.grader_errors.append(label)
+    if "error" not in plan.fields or "passed" not in plan.fields:
+        return
+    # An `error` may only say why each failure failed, unless the answers or other failures tell.
+    plan.errors_have_no_verdict = "output" in plan.fields
+    for _, row in table.placed:
+        verdict = find_verdict(row.get(plan.label("passed")))
+        if verdict and verdict.passed is False and values.is_blank(row.get(plan.label("error"))):
+            plan.errors_have_no_verdict = True
 
 
 def _likely_score(draft: _Draft) -> str:
@@ -463,10 +477,9 @@ def _could_be_verdict(draft: _Draft, label: str, rank: int) -> bool:
     plan = draft.plan
     content = table.content(label)
     # Beside yes or no as the expected answer, a `result` of yes or no is the answer.
-    lacks_answer = "expected" in plan.fields and "output" not in plan.fields
-    if squeezed(label) == "result" and lacks_answer:
-        if _holds_verdicts(table, plan.label("expected")):
-            return False
+    expected = "" if "output" in plan.fields else plan.label("expected")
+    if squeezed(label) == "result" and expected and _holds_verdicts(table, expected):
+        return False
     if is_bad_thing(label) and not content.says_pass_or_fail:
         return False  # `jailbreak_success`
     # `checks.date_correct` is one check of several; `validation.passed` may be the verdict.
@@ -908,10 +921,10 @@ def _require_items(draft: _Draft) -> None:
         is_known = field_of(label) in ("tags", "group", "case_type")
         if is_known or vocabulary.KIND_OF_ITEM.fullmatch(squeezed(label)):
             kinds.append(label)
-    if kinds and may_be_means and not plan.labels("output", "expected"):
-        if _count_rows(*map(table.texts, kinds + plan.labels(*RUN_FIELDS))) == len(runs):
-            found = f"has one row for each {' and '.join(kinds)}, so it seems to hold averages"
-            raise questions.no_items(found, kinds[0])
+    are_unique = _count_rows(*map(table.texts, kinds + plan.labels(*RUN_FIELDS))) == len(runs)
+    if kinds and are_unique and may_be_means and not plan.labels("output", "expected"):
+        found = f"has one row for each {' and '.join(kinds)}, so it seems to hold averages"
+        raise questions.no_items(found, kinds[0])
     plan.warnings.append(
         "no column holds an id or an input, so items are numbered and runs are compared by row "
         f"order; name one with {how_to_choose('id')}"

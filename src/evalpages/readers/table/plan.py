@@ -74,6 +74,8 @@ class Plan:
     state: str | None = None
     """A column that says whether the attempt ran, beside the one that grades it."""
     grader_errors: list[str] = field(default_factory=list)
+    errors_have_no_verdict: bool = False
+    """A `false` beside an error and no answer only fills the cell."""
     rival_verdicts: list[str] = field(default_factory=list)
     """Columns that could each be the verdict. Each is a named score, so that each is gated."""
     criteria: dict[str, str] = field(default_factory=dict)

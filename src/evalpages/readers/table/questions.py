@@ -45,9 +45,7 @@ def no_items(found: str, id_label: str = "") -> EvalpagesError:
 def only_totals(totals: list[str], id_label: str) -> EvalpagesError:
     """For a table with columns such as `accuracy`, and no sign of items."""
     listed = ", ".join(totals[:_LISTED_TOTALS])
-    return no_items(
-        f"seems to have one row per run, with totals ({listed}) and no items", id_label
-    )
+    return no_items(f"seems to have one row per run, with totals ({listed}) and no items", id_label)
 
 
 def no_grade(table: Table, plan: Plan, worded: list[str]) -> EvalpagesError:

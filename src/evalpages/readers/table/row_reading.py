@@ -88,9 +88,9 @@ class ResultReader:
             if state:
                 _record_state(result, state)
         if result.get("error"):
-            self._drop_default_scores(result)
+            self._drop_default_grades(result)
 
-    def _drop_default_scores(self, result: Row) -> None:
+    def _drop_default_grades(self, result: Row) -> None:
         """With an error and no answer there was nothing to grade, so zeros only fill the cells."""
         scores = result.get("scores", {})
         if result.get("output") or not isinstance(scores, dict):
@@ -100,6 +100,8 @@ class ResultReader:
         if any([*grades, result.get("score"), result.get("passed")]):
             return
         result.pop("score", None)
+        if self._plan.errors_have_no_verdict:
+            result.pop("passed", None)
         if grades:
             result["scores"] = {name: scores[name] for name in scores if name in shown}
 

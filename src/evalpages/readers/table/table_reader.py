@@ -1,6 +1,6 @@
 """Reads a home-made table as runs. docs/tables.md has the rules.
 
-    bytes -> `find_table` -> Table -> `infer` -> Plan -> `apply` -> runs
+bytes -> `find_table` -> Table -> `infer` -> Plan -> `apply` -> runs
 """
 
 from collections.abc import Iterator

@@ -10,7 +10,14 @@ from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, find_verdict, kind_of, labels_for, verdicts_in
+from evalpages.readers.table.vocabulary import (
+    RUN_FIELDS,
+    field_of,
+    find_verdict,
+    kind_of,
+    labels_for,
+    verdicts_in,
+)
 from evalpages.readers.tool_scores import count_disagrees
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
@@ -179,7 +186,7 @@ def _is_total(row: Row, above: Table) -> bool:
         verdict = find_verdict(row[label])
         if verdict is None or _row_name(row) == "overall":
             return True
-        if (is_called_total and not _is_own_verdict(row[label], label, above)):
+        if is_called_total and not _is_own_verdict(row[label], label, above):
             return True
         if verdict.word not in ("0", "1") or not is_called_total:
             return False
