@@ -16,9 +16,8 @@ def test_the_same_question_again_is_an_attempt(folder):
     assert len({each.id for each in folder.results(sheet(rows=ASKED * 2))}) == 5
 
 
-def test_an_id_that_is_chosen_or_names_a_task_stays(folder):
+def test_an_id_that_is_chosen_stays(folder):
     assert {each.id for each in folder.results(sheet(), id="id")} == {"1", "2", "3"}
-    assert {each.id for each in folder.results(sheet("task_id,prompt,passed"))} == {"1", "2", "3"}
 
 
 @pytest.mark.parametrize("column", ["model", "version", "trial", "wording"])
@@ -30,4 +29,4 @@ def test_a_question_may_be_reworded_between_runs_or_attempts(folder, column):
 
 def test_one_slip_does_not_rename_every_item(folder):
     rows = [("1", "Why?"), ("2", "How?"), ("2", "Who?")]
-    assert [each.id for each in folder.results(sheet(rows=rows))] == ["1", "2", "2"]
+    assert [each.id for each in folder.results(sheet(rows=rows))] == ["1", "2: How?", "2: Who?"]

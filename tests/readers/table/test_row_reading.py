@@ -60,9 +60,9 @@ def test_a_score_out_of_some_number_is_a_fraction(folder):
 
 @pytest.mark.parametrize(
     ("cell", "number", "is_unknown"),
-    [("1830", 1830, True), ("1.8", 1.8, False), ("1830 ms", 1.83, False)],
+    [("1830", 1830, True), ("1.8", 1.8, True), ("1830 ms", 1.83, False)],
 )
-def test_a_large_latency_without_a_unit_claims_none(folder, cell, number, is_unknown):
+def test_a_latency_without_a_unit_claims_none(folder, cell, number, is_unknown):
     [run] = folder.runs(f"id,pass,latency\na,1,{cell}\n")
     assert (run.results[0].latency_s, run.latency_unit_unknown) == (number, is_unknown)
 

@@ -3,7 +3,7 @@ def test_a_summary_that_disagrees_with_the_rows_is_noticed(folder):
     [run] = folder.runs(data, "chat/r.json")
     assert run.suite == "chat"
     assert run.notices == ["The file's summary says 2 passed, but its rows give 1, as shown here."]
-    assert [notice.kind for notice in run.typed_notices] == ["counts_disagree"]
+    assert [notice.kind for notice in run.typed_notices] == ["contradicts_totals"]
 
 
 def test_keys_that_only_add_writes_are_metadata_in_a_table(folder):

@@ -15,7 +15,9 @@ def test_a_model_column_gives_a_variant_each():
     assert (first.cost_usd, first.latency_s, first.input_tokens) == (0.03, 2.828, 1210)
     assert first.output == "Open Account.\nThen choose Billing."
     assert (small.results[2].passed, small.results[2].error) == (None, "upstream timed out")
-    assert {"id: prompt_id", "latency_s: latency_ms (milliseconds)"} <= set(source.explanations)
+    assert {"id: prompt_id (by its name)", "latency_ms is in milliseconds"} <= set(
+        source.explanations
+    )
     assert source.warnings == []
 
 

@@ -9,9 +9,9 @@ ROWS = [{"name": "a", "ok": True, "recall": 1 / 3}, {"name": "b", "ok": False, "
     [
         ({"total": 2, "passed": 1, "pass_rate": 50, "avg_recall": 0.67}, []),
         ({"total_questions": 3}, ["missing_results"]),
-        ({"passed": 2}, ["counts_disagree"]),
-        ({"accuracy": 1}, ["counts_disagree"]),
-        ({"mean_recall": 0.9}, ["counts_disagree"]),
+        ({"passed": 2}, ["contradicts_totals"]),
+        ({"accuracy": 1}, ["contradicts_totals"]),
+        ({"mean_recall": 0.9}, ["contradicts_totals"]),
     ],
 )
 def test_rows_are_checked_against_the_files_totals(folder, summary, kinds):

@@ -27,7 +27,7 @@ def test_words_beside_an_answer_grade_it(folder, column, good, bad):
     ],
 )
 def test_a_label_that_may_be_the_target_is_no_verdict(folder, rows):
-    with pytest.raises(EvalpagesError, match="--column passed=label"):
+    with pytest.raises(EvalpagesError, match="no column holds a score"):
         folder.runs(rows)
 
 

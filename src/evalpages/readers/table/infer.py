@@ -430,7 +430,8 @@ def _likely_score(draft: _Draft) -> str:
     if len(labels) != 1:
         return ""
     is_expected = draft.settings.pass_score is not None or LONE_SCORE in draft.settings.scores
-    name = labels[0].rpartition(".")[2]
+    # The share of a row's checks that passed is named after their list.
+    name = "score" if labels[0].endswith("_passed_score") else labels[0].rpartition(".")[2]
     if _is_aspect(labels[0]) and not is_expected and direction_of_name(name) != "higher":
         return ""
     return labels[0]

@@ -16,7 +16,12 @@ from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
 from evalpages.readers.table.plan import IdPart, Plan
 from evalpages.readers.table.questions import unknown_word_advice
-from evalpages.readers.table.vocabulary import UnknownOutcomeError, Verdict, find_verdict
+from evalpages.readers.table.vocabulary import (
+    PLAIN_FAILURES,
+    UnknownOutcomeError,
+    Verdict,
+    find_verdict,
+)
 from evalpages.readers.tool_scores import grader_error
 
 # In these fields `None` and `-` are what somebody wrote. Elsewhere they are gaps.
@@ -87,7 +92,8 @@ class ResultReader:
                 state = state._replace(why="")
             if state:
                 _record_state(result, state)
-        if result.get("error"):
+        says_fail = verdict and verdict.word in PLAIN_FAILURES  # unlike `false`, it is no default
+        if result.get("error") and not says_fail:
             self._drop_default_grades(result)
 
     def _drop_default_grades(self, result: Row) -> None:

@@ -278,7 +278,9 @@ def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
         if not _rounds_to(number, fmean(known), sum(known) / len(results)):
             text = f"The file's own {key} is {number:g}, but its rows give {fmean(known):.4g}."
             is_stated_mean = isinstance(totals, dict) and key in totals and key != name
-            notices.append(Notice("missing_results" if is_stated_mean else "counts_disagree", text))
+            notices.append(
+                Notice("missing_results" if is_stated_mean else "contradicts_totals", text)
+            )
     return notices
 
 
@@ -317,7 +319,7 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
         text = (
             f"The file's summary says {claimed} passed, but its rows give {counted}, as shown here."
         )
-        return [Notice("missing_results", text)]
+        return [Notice("contradicts_totals", text)]
     for key in _PASS_RATES:
         rate = counted / len(verdicts)
         is_a_score = key in results[0].get("scores", ())
@@ -327,8 +329,7 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
             and not _rounds_to(stated[key], rate, counted / len(results))
         ):
             text = f"The file's own {key} is {stated[key]:g}, but its rows give {rate:.1%}."
-            # An accuracy may be that of something other than the verdicts.
-            return [Notice("missing_results" if key == "pass_rate" else "counts_disagree", text)]
+            return [Notice("missing_results" if key == "pass_rate" else "contradicts_totals", text)]
     return []
 
 
