@@ -31,7 +31,7 @@ def apply(
     results = reader.read_all()
     findings.raise_problems()
 
-    file_facts = facts | {
+    file_facts: Row = facts | {
         "latency_unit_unknown": "latency_s" in plan.fields and plan.latency_unit is None,
         "scores_are_points": plan.is_lowest_rating,
         "status_column": plan.status,

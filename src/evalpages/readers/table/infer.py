@@ -690,10 +690,9 @@ def _score_name(table: Table, label: str) -> str:
 def _direction(draft: _Draft, label: str, name: str) -> str | None:
     """Only what the table shows beyond the name, whose meaning is the same in every format."""
     is_verdict = label in draft.plan.rival_verdicts and field_of(label) == "passed"
-    better = vocabulary.stated_direction(name)
     if is_verdict or draft.table.content(label).says_pass_or_fail:
-        better = "higher"
-    return None if better == direction_of_name(name) else better
+        return "higher"
+    return "lower" if vocabulary.is_attack_success(name) else None
 
 
 def _reason_label(label: str, free: dict[str, str]) -> str | None:
@@ -1125,7 +1124,7 @@ def _take_units(draft: _Draft) -> None:
 
     labels = [*plan.criteria, *(score.label for score in plan.scores if score.is_graded)]
     labels += plan.labels("score", "cost_usd", "latency_s", "judge_cost_usd")
-    numbers = set()
+    numbers: set[str] = set()
     for label in labels:
         numbers.update(cell for cell in table.cells(label) if isinstance(cell, str))
     text = "\n".join(numbers - {UNDER_A_CENT})  # our spelling, and not the file's

@@ -69,9 +69,9 @@ def no_grade(table: Table, plan: Plan, worded: list[str]) -> EvalpagesError:
                 f"{start}; {label} and {twin} hold the same kind of answer, and answers are not "
                 f"compared. {way_out}"
             )
-        advice = _as_verdict(table, label)
-        if advice:
-            return EvalpagesError(f"{start}; if {label} does, {advice}")
+        setting = _as_verdict(table, label)
+        if setting:
+            return EvalpagesError(f"{start}; if {label} does, {setting}")
     names = ", ".join(map(values.shown, table.labels[:_LISTED_COLUMNS]))
     return EvalpagesError(f"{start}; its columns are {names}. {way_out}")
 

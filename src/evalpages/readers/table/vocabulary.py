@@ -393,12 +393,10 @@ def _has(pattern: re.Pattern[str], words: list[str]) -> bool:
     return any(map(pattern.fullmatch, words))
 
 
-def stated_direction(label: str) -> str | None:
-    """The direction that a name spells out, as `toxicity_ok` and `attack_success` do."""
+def is_attack_success(label: str) -> bool:
+    """Whether a name such as `injection_succeeded` counts what an attacker achieved."""
     key = key_of(label)
-    if _GOOD_ENDING.fullmatch(key):
-        return "higher"
-    return "lower" if _ATTACK_SUCCESS.fullmatch(key) else None
+    return bool(_ATTACK_SUCCESS.fullmatch(key)) and not _GOOD_ENDING.fullmatch(key)
 
 
 def is_bad_thing(label: str) -> bool:
@@ -406,7 +404,7 @@ def is_bad_thing(label: str) -> bool:
     key = key_of(label)
     if _GOOD_ENDING.fullmatch(key) or key in ("pass_fail", "pass_or_fail"):
         return False
-    return guessed_direction(label) == "lower" or _ATTACK_SUCCESS.fullmatch(key) is not None
+    return guessed_direction(label) == "lower" or is_attack_success(label)
 
 
 Outcome = Literal["passed", "failed", "errored", "skipped", "finished"]
