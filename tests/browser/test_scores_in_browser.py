@@ -67,6 +67,20 @@ def test_two_scores_that_stayed_are_neither(here, page):
     assert "Neither score moved" in page.inner_text(".ep-compare .ep-comparison")
 
 
+def test_a_score_of_unknown_direction_only_goes_up_or_down(here, page):
+    for number, level in enumerate((0.1, 0.7)):
+        rows = [{"id": f"q{n}", "scores": {"rudeness": level + n / 200}} for n in range(30)]
+        write_runs(here / "runs", run(number, rows))
+    cli("build")
+    page.goto((here / "site/compare/r0..r1.html").as_uri())
+    stored = page.evaluate(WORDS)
+    page.get_by_role("link", name="Lasting link").click()
+    page.wait_for_selector(".ep-compare .ep-comparison")
+    assert page.evaluate(WORDS) == stored
+    assert "Up" in stored
+    assert "Better" not in stored
+
+
 def test_the_failure_browser_ranks_items_by_a_score(here, page):
     rows = [{"id": f"q{item}", "scores": {"tox & icity": item / 20}} for item in range(20)]
     write_runs(here / "runs", run(0, rows))

@@ -144,6 +144,22 @@ def test_the_line_fits_under_scores_that_are_there_already():
     cli("check", status=1)
 
 
+def test_the_line_fits_in_the_scores_own_entry():
+    write_run_files("rudeness", 0.12, 0.82)
+    start = "scores:\n  rudeness:\n    min: 0\n"
+    Path("evalpages.yml").write_text(start)
+    *_, lower = re.findall("`(.+?)`", cli("check", status=2).stderr)
+    Path("evalpages.yml").write_text(f"{start}    {lower}\n")
+    cli("check", status=1)
+
+
+def test_a_markdown_report_gives_the_whole_line_as_code():
+    name = "how_rude_the_answer_is_to_a_customer_who_has_asked_for_a_refund_more_than_once"
+    write_run_files(name, 0.12, 0.82)
+    report = cli("report", "--format", "markdown").stdout
+    assert f" `scores: {{{name}: {{better: lower}}}}` " in report
+
+
 def test_a_rerun_does_not_end_the_question_and_accepting_the_move_does():
     write_tables("rudeness", 0.12, 0.82, 0.82)
     cli("check", status=2)

@@ -57,7 +57,7 @@ def ask_directions(questions: list[tuple[Entry, list[str]]]) -> None:
         names |= dict.fromkeys(asked)
         described.update(entry.line.settings.scores if asked else ())
     if names:
-        advice = direction_words.advice(list(names), described)
+        advice = direction_words.advice(list(names), described, lambda text: f"`{text}`")
         each = " Each score may have its own." if len(names) > 1 else ""
         raise EvalpagesError(f"which way is better for {all_of(list(names))}? {advice}{each}")
 

@@ -37,11 +37,11 @@ def langsmith(day, key, value):
     write_table(day, [{"inputs.question": f"Question {n}"} | common for n in ITEMS])
 
 
-def azure(day, evaluator, **fields):
+def azure(day, evaluator, metrics=None, **fields):
     outputs = {f"outputs.{evaluator}.{name}": value for name, value in fields.items()}
     outputs["inputs.response"] = f"Answer {day}"
     rows = [{"inputs.query": f"Question {n}"} | outputs for n in ITEMS]
-    path(day, "json").write_text(json.dumps({"rows": rows, "metrics": {}}))
+    path(day, "json").write_text(json.dumps({"rows": rows, "metrics": metrics or {}}))
 
 
 def promptfoo_row(number, checks, reason="All assertions passed"):
@@ -137,6 +137,12 @@ def test_an_azure_threshold_off_the_scale_gives_no_verdict():
     azure(2, "qa", f1_score=0.15, f1_threshold=3, f1_result="pass")
     assert "fell from 0.85 to 0.15" in cli("check", status=1).output
     assert reports()[0]["success"]["rate"] is None
+
+
+@pytest.mark.parametrize(("stated", "status"), [(0.9, 0), (0.4, 1)])
+def test_azures_rows_must_give_its_own_means(stated, status):
+    azure(1, "qa", metrics={"qa.f1_score": stated}, f1_score=0.9)
+    assert ("contradicts_totals" in cli("check", status=status).output) == bool(status)
 
 
 def test_an_azure_evaluator_of_ones_own_shows_its_direction_by_its_verdicts():

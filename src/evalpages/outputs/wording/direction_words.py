@@ -28,25 +28,24 @@ def sentence(finding: Undirected, quote: Quote = str) -> str:
 
 def advice(names: Sequence[str], described: Collection[str], quote: Quote = str) -> str:
     """What to put in the settings. `described` are the scores that have an entry there already."""
-    new = [name for name in names if name not in described]
     sentences = []
-    if new:
-        higher, lower = (quote(_line(new, way, described)) for way in ("higher", "lower"))
-        place = "under scores in the settings" if described else "to the settings"
-        sentences.append(f"If more is better, add {place}: {higher} If less is: {lower}")
     for name in names:
         if name in described:
             start = f"In the settings, add to the entry of {quote(name)} under scores"
-            sentences.insert(0, f"{start} either better: higher or better: lower.")
+            sentences.append(f"{start} {quote('better: higher')} or {quote('better: lower')}.")
+    new = [name for name in names if name not in described]
+    if new:
+        higher = " and ".join(map(quote, _lines(new, "higher", described)))
+        lower = " and ".join(map(quote, _lines(new, "lower", described)))
+        place = "under scores in the settings" if described else "to the settings"
+        sentences.append(f"If more is better, add {higher} {place}. If less is, add {lower} there.")
     return " ".join(sentences)
 
 
-def _line(names: Sequence[str], way: str, described: Collection[str]) -> str:
+def _lines(names: Sequence[str], way: str, described: Collection[str]) -> list[str]:
     """A second `scores` key would be an error, and under one each score needs its own line."""
     entries = []
     for name in names:
         key = name if _BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)
         entries.append(f"{key}: {{better: {way}}}")
-    if described:
-        return " and ".join(f"`{entry}`" for entry in entries) + "."
-    return f"`scores: {{{', '.join(entries)}}}`."
+    return entries if described else [f"scores: {{{', '.join(entries)}}}"]

@@ -1,11 +1,14 @@
 """Azure AI evaluation: the file that `evaluate(..., output_path=...)` writes."""
 
 from collections import defaultdict
+from statistics import fmean
 from typing import Any
 
 from evalpages.model.measures.direction import direction_of_verdicts
+from evalpages.model.notices import Notice
+from evalpages.model.number_formats import trimmed
 from evalpages.parsing import values
-from evalpages.readers import data_frames, scorecards
+from evalpages.readers import data_frames, scorecards, tool_scores
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, finite, total
 from evalpages.readers.interface import Source
@@ -84,7 +87,21 @@ def read(source: Source) -> Output:
         return known | scorecards.pass_mark(marks)
 
     scales = scorecards.scales(results, scale)
-    yield {"suite": source.folder_suite, "scores": scales, "results": results}
+    notices = _contradicted_means(source.mapping.get("metrics"), rows)
+    yield {"suite": source.folder_suite, "scores": scales, "notices": notices, "results": results}
+
+
+def _contradicted_means(stated: Any, rows: list[Row]) -> list[Notice]:
+    """`metrics` has the mean of each column of numbers, under the column's own name."""
+    for name, value in stated.items() if isinstance(stated, dict) else ():
+        cells = [row.get(f"outputs.{name}") for row in rows]
+        numbers = [number for number in map(finite, cells) if number is not None]
+        mean = finite(value)
+        if numbers and mean is not None and not tool_scores.gives_headline(mean, numbers):
+            own, found = trimmed(mean, 3), trimmed(fmean(numbers), 3)
+            text = f"The file's own mean of {name} is {own}, but its rows give {found}."
+            return tool_scores.contradiction(text)
+    return []
 
 
 def _shown_by_verdicts(graded: list[tuple[float | None, float | None, float | None]]) -> Row:
