@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -135,7 +136,8 @@ def test_a_scores_name_stays_text(here):
     for path in [*Path("site").rglob("*.html"), *Path("site").rglob("*.svg")]:
         assert "<script>x" not in path.read_text(), path
     notes = cli("report", "--format", "markdown").stdout
-    assert notes.count("<script>") == notes.count("`<script>") > 0
+    assert "`<script>" in notes
+    assert "<script>" not in re.sub("`[^`]*`", "", notes)
     assert f'"scores.{name}"' in Path("site/runs/r1.csv").read_text()
     assert name in json.loads(Path("site/runs/r1.json").read_text())["scores"]
 
