@@ -247,6 +247,7 @@ def graded(log, words, accuracy, **params):
         ("DECD", 0.25, {"to_float": "letter"}, [False, False, True, False]),
         ("CCDD", 0, {"to_float": "letter"}, [False] * 4),
         (["C", "I", "refused", "refused"], 0.25, {}, [True, False, False, False]),
+        ("CPPI", 0.75, {"to_float": "lenient"}, [True, True, True, False]),
         (["red", "blue"], 0, {}, [None, None]),
     ],
 )

@@ -149,6 +149,8 @@ def _possible_verdicts(words: set[str], has_own_scale: bool) -> list[dict[str, b
     unknown = {word for word in words if _number(word) is None}
     if unknown != words and words.isdisjoint(("A", "B")):
         possible.append(dict.fromkeys(unknown, False))
+    if has_own_scale and "P" in words and not unknown:
+        possible += [{"P": False}, {"P": True}]  # a task may give no partial credit, or all
     return possible
 
 
