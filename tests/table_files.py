@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from evalpages.model.settings import Settings
 from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
+from evalpages.readers.remarks import Remarks
 
 FIXTURES = Path(__file__).parent / "fixtures" / "table"
 CLEAN = "id,pass,cost_usd,latency_ms\n007,true,0.03,1250\né,false,1.5,80.5\n"
@@ -28,8 +29,9 @@ class Folder:
             path.write_bytes(content)
         else:
             path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
-        self.source = Source(path, self.root, settings or Settings(column_flags=column_flags))
-        format_name, runs = read_runs(self.source)
+        source = Source(path, self.root, settings or Settings(column_flags=column_flags))
+        self.remarks = Remarks()
+        format_name, runs = read_runs(source, self.remarks)
         assert format_name == "table"
         return runs
 
@@ -43,7 +45,8 @@ class Folder:
 
 def fixture_runs(name):
     source = Source(FIXTURES / name, FIXTURES, Settings())
-    return read_runs(source)[1], source
+    remarks = Remarks()
+    return read_runs(source, remarks)[1], remarks
 
 
 def workbook(**sheets):

@@ -92,7 +92,7 @@ def test_a_warm_build_does_only_the_new_work(good_site, monkeypatch):
     read, drafted = [], []
     read_runs, draft = file_reading.read_runs, jobs.draft_run_page
     monkeypatch.setattr(
-        file_reading, "read_runs", lambda s: read.append(s.path.name) or read_runs(s)
+        file_reading, "read_runs", lambda s, r: read.append(s.path.name) or read_runs(s, r)
     )
     monkeypatch.setattr(
         jobs, "draft_run_page", lambda *a, **k: drafted.append(a[1].run.id) or draft(*a, **k)

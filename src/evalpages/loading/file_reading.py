@@ -30,6 +30,7 @@ from evalpages.readers import plugins
 from evalpages.readers.forms.lone_forms import with_forms
 from evalpages.readers.interface import RESULT_SUFFIXES, Source, matching_files
 from evalpages.readers.registry import NATIVE, TABLE, UnknownFormatError, read_runs
+from evalpages.readers.remarks import Remarks
 from evalpages.store import result_store
 from evalpages.store.attachments import named_files
 from evalpages.store.attachments.collecting import Collector
@@ -116,12 +117,13 @@ class FileReader:
         cached = self.cache.get(key, FileReading)
         if cached and self._is_current(cached, path):
             return cached
+        remarks = Remarks()
         try:
-            reading = self._read_source(source, key, content, hints)
+            reading = self._read_source(source, key, content, hints, remarks)
         except PatternTimeoutError:
             raise
         except EvalpagesError as error:
-            return _failed_reading(source, key, error)
+            return _failed_reading(source, key, error, remarks)
         if not self._has_secret_path(reading):
             self.cache.put(key, reading)
         return reading
@@ -164,14 +166,16 @@ class FileReader:
             return True  # only a build needs the results themselves
         return all(result_store.is_intact(run.cached_results, self.cache) for run in reading.runs)
 
-    def _read_source(self, source: Source, key: str, content: str, hints: Hints) -> FileReading:
-        format_name, runs = read_runs(source)
+    def _read_source(
+        self, source: Source, key: str, content: str, hints: Hints, remarks: Remarks
+    ) -> FileReading:
+        format_name, runs = read_runs(source, remarks)
         if format_name == NATIVE:
             for run in runs:
                 migrate(run, written_keys=source.first_row.keys())
         source.forget_content()
-        reading = FileReading(key, format_name, claimed_patterns=source.claimed_patterns)
-        if source.has_asked_plugins:
+        reading = FileReading(key, format_name, claimed_patterns=remarks.claimed_patterns)
+        if remarks.has_asked_plugins:
             reading.plugins_version = plugins.code_version()
         for pattern in source.read_patterns:
             reading.companions[pattern] = _hash_files(source.path, pattern)
@@ -181,7 +185,7 @@ class FileReader:
         is_native = format_name == NATIVE
         table = None
         if format_name == TABLE and len(runs) > 1:
-            table = TableHistory(runs, source.has_run_column)
+            table = TableHistory(runs, remarks.has_run_column)
         for number, run in enumerate(runs):
             self._apply_stated_facts(run, source)
             former_suite = self._former_suite(run)
@@ -223,7 +227,7 @@ class FileReader:
             reading.runs.append(digest)
         reading.attached = collector.states
         reading.attached_patterns = collector.patterns
-        _keep_remarks(reading, source, collector, masker)
+        _keep_remarks(reading, remarks, collector, masker)
         return reading
 
     def _apply_stated_facts(self, run: Run, source: Source) -> None:
@@ -274,20 +278,22 @@ def _published_items(
 
 
 def _keep_remarks(
-    reading: FileReading, source: Source, collector: Collector, masker: Masker
+    reading: FileReading, remarks: Remarks, collector: Collector, masker: Masker
 ) -> None:
     """All that reading had to say of the file, masked, and the count of what was masked."""
     for refusal in dict.fromkeys(collector.refusals):
         reading.refused_attachments.append(masker.text(refusal, "warning"))
-    for warning in dict.fromkeys(source.warnings):
+    for warning in dict.fromkeys(remarks.warnings):
         reading.warnings.append(masker.text(warning, "warning"))
-    for explanation in source.explanations:
+    for explanation in dict.fromkeys(remarks.explanations):
         reading.explanations.append(masker.text(explanation, "column"))
     reading.masked = dict(masker.counts)
 
 
-def _failed_reading(source: Source, key: str, error: EvalpagesError) -> FileReading:
-    reading = FileReading(key, claimed_patterns=source.claimed_patterns)
+def _failed_reading(
+    source: Source, key: str, error: EvalpagesError, remarks: Remarks
+) -> FileReading:
+    reading = FileReading(key, claimed_patterns=remarks.claimed_patterns)
     reading.is_unknown = isinstance(error, UnknownFormatError)
     # A stray log that merely starts like JSON is listed as passed over, not as broken.
     is_expected = source.suffix in RESULT_SUFFIXES or source.rule.format

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar, cast
@@ -40,30 +41,40 @@ def is_generic(name: str) -> bool:
     return all(_GENERIC_WORD.fullmatch(word) for word in words)
 
 
+@dataclass(frozen=True, eq=False)
 class Source:
     """A file to read, with its settings. Content is parsed on first use, and once."""
 
-    def __init__(self, path: Path, root: Path, settings: Settings) -> None:
-        self.path = path
-        self.root = root
-        self.settings = settings
-        self.relative = PurePosixPath(path.relative_to(root).as_posix())
-        self.suffix = documents.content_suffix(path)
-        self.rule = settings.source_rule(self.relative)
-        self.encoding = self.rule.encoding or settings.site.encoding
-        self.warnings: list[str] = []
-        """Printed by every command."""
-        self.explanations: list[str] = []
-        """How the file was read, printed by `validate`."""
-        self.read_patterns: list[str] = []
-        """Other files that were looked at, so that a change in them renews the cache."""
-        self.claimed_patterns: list[str] = []
-        """Other files that are part of this one's run."""
-        self.has_run_column = False
-        """It is a table that names its runs, so their ids hold those names."""
-        self.has_asked_plugins = False
-        """Other people's readers had a say, so a change in them renews the cache."""
-        self._worked_out: dict[Callable[[Source], Any], Any] = {}
+    path: Path
+    root: Path
+    settings: Settings
+    _looked_at: list[str] = field(default_factory=list, init=False)
+    _worked_out: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def relative(self) -> PurePosixPath:
+        """The path from the runs folder."""
+        return PurePosixPath(self.path.relative_to(self.root).as_posix())
+
+    @cached_property
+    def suffix(self) -> str:
+        """The ending that says what the file holds."""
+        return documents.content_suffix(self.path)
+
+    @cached_property
+    def rule(self) -> SourceRule:
+        """What `sources` says of the file."""
+        return self.settings.source_rule(self.relative)
+
+    @property
+    def encoding(self) -> str | None:
+        """That which the settings give, for a file that is not Unicode."""
+        return self.rule.encoding or self.settings.site.encoding
+
+    @property
+    def read_patterns(self) -> tuple[str, ...]:
+        """The neighbours that were asked for, so that a change in them renews the cache."""
+        return tuple(self._looked_at)
 
     @cached_property
     def is_zip(self) -> bool:
@@ -156,7 +167,7 @@ class Source:
 
     def neighbours(self, pattern: str) -> list["Source"]:
         """The files that match, from this file's folder. A `Claim` makes them part of its run."""
-        self.read_patterns.append(pattern)
+        self._looked_at.append(pattern)
         paths = matching_files(self.path, pattern)
         return [_Companion(path, self.root, self.settings) for path in paths]
 

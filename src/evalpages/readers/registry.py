@@ -29,7 +29,7 @@ from evalpages.parsing.records import record_reader
 from evalpages.readers import item_ids, plugins
 from evalpages.readers.formats import native
 from evalpages.readers.interface import RESULT_SUFFIXES, Source
-from evalpages.readers.remarks import Claim, Explanation, FileWarning, Output
+from evalpages.readers.remarks import Output, Remark, Remarks
 from evalpages.readers.shapes.row_finding import what_was_found
 
 # The names of the project's own format and of home-made ones, as `sources` and `validate` say them.
@@ -86,27 +86,26 @@ class Format(Protocol):
         """The file's runs, and remarks on it."""
 
 
-def read_runs(source: Source) -> tuple[str, list[Run]]:
-    """The file's format and its ungraded runs. Raises EvalpagesError with every problem found."""
+def read_runs(source: Source, remarks: Remarks) -> tuple[str, list[Run]]:
+    """The file's format and its ungraded runs. Raises EvalpagesError with every problem found.
+
+    What the reader says goes into `remarks`, where its claims remain if reading fails.
+    """
     findings = Findings()
     runs = []
     masking = item_ids.masker.set(Masker(source.settings.site.redact))
     try:
-        name = _stated_format(source) or _recognise(source)
+        name = _stated_format(source, remarks) or _recognise(source, remarks)
         with _reporting_failure(name):
             for found in _module(name).read(source):
-                if isinstance(found, Claim):
-                    source.claimed_patterns.append(found.pattern)
-                elif isinstance(found, FileWarning):
-                    source.warnings.append(found.text)
-                elif isinstance(found, Explanation):
-                    source.explanations.append(found.text)
+                if isinstance(found, Remark):
+                    remarks.add(found)
                 else:
                     runs.append(_to_run(found, source, findings))
     finally:
         item_ids.masker.reset(masking)
     findings.raise_problems()
-    source.warnings += filter(None, findings.warnings.values())
+    remarks.warnings += filter(None, findings.warnings.values())
     return name, runs
 
 
@@ -125,13 +124,13 @@ def _name_of(plugin: plugins.Plugin) -> str:
     return name
 
 
-def _plugin_names(source: Source) -> list[str]:
-    source.has_asked_plugins = True
+def _plugin_names(remarks: Remarks) -> list[str]:
+    remarks.has_asked_plugins = True
     return list(map(_name_of, plugins.installed()))
 
 
-def _claiming_plugin(source: Source) -> str | None:
-    names = [name for name in _plugin_names(source) if _module(name).matches(source)]
+def _claiming_plugin(source: Source, remarks: Remarks) -> str | None:
+    names = [name for name in _plugin_names(remarks) if _module(name).matches(source)]
     if len(names) > 1:
         raise EvalpagesError(
             f"is claimed by the readers {' and '.join(names)}; "
@@ -140,10 +139,10 @@ def _claiming_plugin(source: Source) -> str | None:
     return names[0] if names else None
 
 
-def _recognise(source: Source) -> str:
+def _recognise(source: Source, remarks: Remarks) -> str:
     for name in FORMATS:
         if name == NATIVE:  # it and the table reader take any rows
-            claimed = _claiming_plugin(source)
+            claimed = _claiming_plugin(source, remarks)
             if claimed:
                 return claimed
         with _reporting_failure(name):
@@ -155,11 +154,11 @@ def _recognise(source: Source) -> str:
     )
 
 
-def _stated_format(source: Source) -> str | None:
+def _stated_format(source: Source, remarks: Remarks) -> str | None:
     """The format that the settings, the file itself or an ending that is not ours give."""
     stated = source.rule.format
     if stated and stated.lower() not in FORMATS:
-        known = [*FORMATS, *_plugin_names(source)]
+        known = [*FORMATS, *_plugin_names(remarks)]
         if stated.lower() not in known:
             hint = suggestion(stated, known) or f"; use one of {', '.join(known)}"
             raise EvalpagesError(f"`sources` names the unknown format {stated!r}{hint}")
@@ -167,7 +166,7 @@ def _stated_format(source: Source) -> str | None:
         return stated.lower()
     if source.suffix not in RESULT_SUFFIXES:
         # Our readers would refuse a log that merely starts like JSON.
-        claimed = _claiming_plugin(source)
+        claimed = _claiming_plugin(source, remarks)
         if claimed:
             return claimed
     with _reporting_failure(NATIVE):

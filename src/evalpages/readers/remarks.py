@@ -32,7 +32,11 @@ class Claim(Struct, frozen=True):
     """A glob, from the file's folder."""
 
 
-Remark = FileWarning | Explanation | Claim
+class RunColumn(Struct, frozen=True):
+    """The file is a table that names its runs, so their ids hold those names."""
+
+
+Remark = FileWarning | Explanation | Claim | RunColumn
 Output = Iterator[dict[str, Any] | Remark]
 """What a reader yields: runs, as mappings with the keys of a run file, and remarks."""
 Remarking = Generator[Remark, None, T]
@@ -47,3 +51,25 @@ def claim_folder(*names: object) -> list[Claim]:
             return []
         parts.append(glob.escape(name))
     return [Claim("/".join([*parts, "**/*"]))]
+
+
+class Remarks(Struct):
+    """All that was said while one file was read. The registry fills it, and no reader sees it."""
+
+    warnings: list[str] = []
+    explanations: list[str] = []
+    claimed_patterns: list[str] = []
+    has_run_column: bool = False
+    has_asked_plugins: bool = False
+    """Other people's readers had a say, so a change in them renews the cache."""
+
+    def add(self, remark: Remark) -> None:
+        """Keep a remark with those of its kind."""
+        if isinstance(remark, Claim):
+            self.claimed_patterns.append(remark.pattern)
+        elif isinstance(remark, FileWarning):
+            self.warnings.append(remark.text)
+        elif isinstance(remark, Explanation):
+            self.explanations.append(remark.text)
+        else:
+            self.has_run_column = True

@@ -13,6 +13,7 @@ from evalpages.model.run import Result
 from evalpages.parsing import values
 from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Output, Remark
 from evalpages.readers.shapes.flattening import flattened
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.shapes.rows import Table
@@ -80,7 +81,7 @@ def has_foreign_shapes(rows: list[Row]) -> bool:
     )
 
 
-def read_with_table_names(source: Source, rows: list[Row]) -> Row:
+def read_with_table_names(source: Source, rows: list[Row]) -> Output:
     """The file as one run, without losing what it gives under those names."""
     unused = set(_SPLITTING_FIELDS)
     if _items_recur(rows):
@@ -88,8 +89,10 @@ def read_with_table_names(source: Source, rows: list[Row]) -> Row:
     rule = structs.replace(source.rule, columns=dict.fromkeys(sorted(unused), NO_COLUMN))
     # A run file takes no suite from its folder.
     unsplit = source.seen_as(PurePosixPath(source.relative.name), rule)
-    [run] = table_reader.read(unsplit)
-    return run
+    found = list(table_reader.read(unsplit))
+    [run] = [each for each in found if not isinstance(each, Remark)]
+    yield from (each for each in found if isinstance(each, Remark))
+    yield run
 
 
 def _labels(rows: list[Row]) -> set[Any]:

@@ -8,6 +8,7 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.settings import Settings
 from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
+from evalpages.readers.remarks import Remarks
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "native"
 
@@ -16,12 +17,13 @@ def read(folder, content, name="run.json"):
     path = folder / name
     path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
     source = Source(path, folder, Settings())
-    format_name, [run] = read_runs(source)
-    return format_name, run, source.warnings
+    remarks = Remarks()
+    format_name, [run] = read_runs(source, remarks)
+    return format_name, run, remarks.warnings
 
 
 def fixture_run(name):
-    return read_runs(Source(FIXTURES / name, FIXTURES, Settings()))[1][0]
+    return read_runs(Source(FIXTURES / name, FIXTURES, Settings()), Remarks())[1][0]
 
 
 def test_yaml_keeps_ids_and_versions_as_typed():

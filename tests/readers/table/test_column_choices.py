@@ -25,7 +25,7 @@ def test_column_choices_that_do_not_fit(folder):
     with pytest.raises(EvalpagesError, match="has no column 'f1' to read as score"):
         folder.runs("id,reward\na,1", score="f1")
     assert folder.grades(CLEAN, steps="hops")[0] == ("007", True)
-    assert folder.source.warnings == ["has no column 'hops' to read as steps"]
+    assert folder.remarks.warnings == ["has no column 'hops' to read as steps"]
 
 
 def test_a_choice_can_give_the_unit_or_turn_a_column_off(folder):
@@ -33,4 +33,4 @@ def test_a_choice_can_give_the_unit_or_turn_a_column_off(folder):
     assert [run.latency_unit_unknown for run in folder.runs(rows)] == [True, True]
     assert not folder.runs(rows, latency_s="latency")[0].latency_unit_unknown
     results = folder.results(rows, model="none", latency_ms="latency")
-    assert ([each.latency_s for each in results], folder.source.warnings) == ([2.5, 1.5], [])
+    assert ([each.latency_s for each in results], folder.remarks.warnings) == ([2.5, 1.5], [])

@@ -22,7 +22,7 @@ def settings_from(text, folder):
 
 def test_the_printed_settings_give_the_same_reading_and_can_be_edited(folder):
     results = folder.results(DATA, "r[1].json")
-    pasted = folder.source.explanations[-1].partition(": ")[2]
+    pasted = folder.remarks.explanations[-1].partition(": ")[2]
     assert folder.results(DATA, "r[1].json", settings_from(pasted, folder)) == results
     edited = pasted.replace('"results"', '"retry.cases"').replace('"name"', '"id"')
     assert folder.grades(DATA, "r[1].json", settings_from(edited, folder)) == [("b", False)]

@@ -99,5 +99,5 @@ def test_where_no_setting_is_known_to_help_none_is_offered(folder, rows):
 )
 def test_the_settings_that_validate_prints_give_the_same_runs(folder, rows):
     runs = folder.runs(rows)
-    line = folder.source.explanations[-1].partition(": ")[2]
+    line = folder.remarks.explanations[-1].partition(": ")[2]
     assert folder.runs(rows, settings=pasted(folder, [line])) == runs

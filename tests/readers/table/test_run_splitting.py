@@ -7,7 +7,7 @@ from evalpages.model.errors import EvalpagesError
 
 
 def test_a_model_column_gives_a_variant_each():
-    (small, large), source = fixture_runs("support-bot/models.csv")
+    (small, large), remarks = fixture_runs("support-bot/models.csv")
     assert (small.suite, small.variant, large.model) == ("support-bot", "small-1", "large-1")
     assert large.date == datetime(2026, 3, 17, 9, 1, tzinfo=UTC)
     first = large.results[0]
@@ -16,9 +16,9 @@ def test_a_model_column_gives_a_variant_each():
     assert first.output == "Open Account.\nThen choose Billing."
     assert (small.results[2].passed, small.results[2].error) == (None, "upstream timed out")
     assert {"id: prompt_id (by its name)", "latency_ms is in milliseconds"} <= set(
-        source.explanations
+        remarks.explanations
     )
-    assert source.warnings == []
+    assert remarks.warnings == []
 
 
 def test_a_run_column_gives_one_line_of_runs():

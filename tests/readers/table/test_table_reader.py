@@ -49,4 +49,4 @@ def test_a_pass_mark_does_not_decide_whether_rows_are_items(folder, pass_score):
         folder.runs("model,score\nm1,0.8\nm2,0.9", settings=settings)
     runs = folder.runs("model,score\nm1,0.8\nm1,0.2\nm2,0.9\nm2,0.1", settings=settings)
     assert [[each.id for each in run.results] for run in runs] == [["1", "2"], ["1", "2"]]
-    assert "items are numbered" in folder.source.warnings[0]
+    assert "items are numbered" in folder.remarks.warnings[0]

@@ -9,6 +9,7 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.settings import Settings
 from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
+from evalpages.readers.remarks import Remarks
 
 EXPECTED = SAMPLES / "expected.json"
 CASES = json.loads(EXPECTED.read_text()) if EXPECTED.exists() else []
@@ -20,7 +21,9 @@ pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not besi
 
 
 def read(path, **column_flags):
-    return read_runs(Source(SAMPLES / path, SAMPLES, Settings(column_flags=column_flags)))
+    return read_runs(
+        Source(SAMPLES / path, SAMPLES, Settings(column_flags=column_flags)), Remarks()
+    )
 
 
 def counts(run):

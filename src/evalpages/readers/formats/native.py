@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 from evalpages.model.errors import EvalpagesError, Problem
@@ -13,6 +12,7 @@ from evalpages.readers import branches, undeclared_runs
 from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.fields import Row
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Output
 from evalpages.readers.table.run_facts import add_notice
 
 # A result has an outcome by one of these.
@@ -44,7 +44,7 @@ def matches(source: Source) -> bool:
     return undeclared_runs.is_run_file(source, facts, rows)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's one run."""
     facts, rows = _split(source)
     _check_version(facts.get("format", FORMAT))
@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[Row]:
         raise EvalpagesError(Problem(f"must be a list, not {shown(rows)}", where="results"))
     is_declared = "format" in facts or source.rule.format
     if rows and not is_declared and _needs_table_reader(source, facts, rows):
-        yield undeclared_runs.read_with_table_names(source, rows)
+        yield from undeclared_runs.read_with_table_names(source, rows)
     else:
         run = _with_branch(facts) | {"results": rows}
         add_notice(run, empty_scores_notice(_empty_scores(rows)))

@@ -27,6 +27,7 @@ from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.form_kinds import ID_LABELS, RUN_LABELS
 from evalpages.readers.forms.typed_cells import plain_measure, with_plain_cells
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import FileWarning
 from evalpages.readers.shapes.rows import FoundTable, Row, Table
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.totals import TOTALS_KEY, tally_in
@@ -123,7 +124,8 @@ def form_table(source: Source) -> FoundTable:
         findings.raise_problems()
     if not any(len(row) > has_ids for _, row in placed):
         raise EvalpagesError("is a results form with no result filled in")
-    return FoundTable(with_plain_cells(Table(placed, facts), source.settings), warnings=warnings)
+    table = with_plain_cells(Table(placed, facts), source.settings)
+    return FoundTable(table, list(map(FileWarning, warnings)))
 
 
 def _unnumbered(key: str) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
 from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.remarks import Claim, Explanation
 from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.nested_items import is_lone_item
 from evalpages.readers.shapes.nested_rows import table_in
@@ -93,7 +94,7 @@ def _from_files(source: Source) -> FoundTable | None:
             facts |= other.mapping
         else:
             continue
-        claims.append(glob.escape(other.path.name))
+        claims.append(Claim(glob.escape(other.path.name)))
     table = Table(placed, facts)
     if len(placed) == 1:
         return FoundTable(table)
@@ -101,7 +102,7 @@ def _from_files(source: Source) -> FoundTable | None:
     if table.count_distinct(names[0]) == 1:
         return None  # one item, with a file for each run
     explanation = f"an item in each of {len(placed):,} files of its folder"
-    return FoundTable(table, [explanation], claims=claims)
+    return FoundTable(table, [Explanation(explanation), *claims])
 
 
 def _from_folders(source: Source) -> FoundTable | None:
@@ -127,11 +128,12 @@ def _from_folders(source: Source) -> FoundTable | None:
         placed.append((f"{folder.name}/{member.path.name}", row))
         for path in folder.iterdir():
             if path == member.path or _BESIDE_THE_RESULT.fullmatch(path.stem):
-                claims.append(f"../{glob.escape(folder.name)}/{glob.escape(path.name)}")
+                claims.append(Claim(f"../{glob.escape(folder.name)}/{glob.escape(path.name)}"))
     # The file's own folder names its item, and not the suite.
     above = Source(source.path.parent, source.root, source.settings)
     table = Table(placed, {"suite": above.folder_suite})
-    return FoundTable(table, [f"an item in each of {len(placed):,} folders"], claims=claims)
+    explanation = f"an item in each of {len(placed):,} folders"
+    return FoundTable(table, [Explanation(explanation), *claims])
 
 
 def _row_of(source: Source) -> Row | None:

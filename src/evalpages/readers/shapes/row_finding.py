@@ -7,6 +7,7 @@ from evalpages.parsing import values
 from evalpages.readers.forms.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.readers.forms.results_form import form_table
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Remarking
 from evalpages.readers.shapes import sheet_rows
 from evalpages.readers.shapes.flattening import flattened, holds_grade
 from evalpages.readers.shapes.item_files import folder_table
@@ -24,23 +25,21 @@ _ONLY_FAILURES = re.compile(r"failures|failed(_\w+)?|mismatches|misses")
 _LISTED_KEYS = 12  # as many as a message can list and still be read
 
 
-def find_table(source: Source) -> Table | None:
+def has_table(source: Source) -> bool:
+    """Whether the file has rows that look like results."""
+    return source.once(_found_table) is not None
+
+
+def find_table(source: Source) -> Remarking[Table | None]:
     """The file's rows, one for each attempt, or None when it has none that look like results."""
-    return source.once(_find_table)
-
-
-def _find_table(source: Source) -> Table | None:
-    chosen = chosen_labels(source)
-    if kind_of_file(source.path) in (RESULTS, GRADED_QUESTIONS):
-        return _noted(form_table(source), source)
-    is_sheet = sheet_rows.is_sheet(source)
-    found = sheet_rows.sheet_table(source, chosen) if is_sheet else _nested_table(source)
+    found = source.once(_found_table)
     if found is None:
         return None
-    table = flattened(_noted(found, source), chosen)
-    if not is_sheet and not _is_about_results(table, chosen):
-        return None
-    table = join_metric_rows(table, chosen)
+    yield from found.remarks
+    if source.once(_is_form):
+        return found.table
+    chosen = chosen_labels(source)
+    table = join_metric_rows(found.table, chosen)
     named = chosen + list(source.suite_settings(source.folder_suite).scores)
     table = name_attack_success(table, named)
     if stated_choices(source, source.folder_suite).get("variant", "").lower() == NO_COLUMN:
@@ -48,12 +47,22 @@ def _find_table(source: Source) -> Table | None:
     return split_variants(table, named)
 
 
-def _noted(found: FoundTable, source: Source) -> Table:
-    """The table, once its remarks are with the file's. Its claims hold even if reading fails."""
-    source.explanations += found.explanations
-    source.warnings += found.warnings
-    source.claimed_patterns += found.claims
-    return found.table
+def _is_form(source: Source) -> bool:
+    return kind_of_file(source.path) in (RESULTS, GRADED_QUESTIONS)
+
+
+def _found_table(source: Source) -> FoundTable | None:
+    if source.once(_is_form):
+        return form_table(source)
+    chosen = chosen_labels(source)
+    is_sheet = sheet_rows.is_sheet(source)
+    found = sheet_rows.sheet_table(source, chosen) if is_sheet else _nested_table(source)
+    if found is None:
+        return None
+    table = flattened(found.table, chosen)
+    if not is_sheet and not _is_about_results(table, chosen):
+        return None
+    return FoundTable(table, found.remarks)
 
 
 def what_was_found(source: Source) -> str:

@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import Any, Final, NamedTuple, TypeVar
 
 from evalpages.parsing import values
+from evalpages.readers.remarks import Remark
 from evalpages.readers.table.column_content import Content, content_of
 from evalpages.readers.table.vocabulary import squeezed
 
@@ -30,7 +31,7 @@ class Table:
         path: str = "",
         has_keys_as_ids: bool = False,
     ) -> None:
-        self.placed = list(placed)
+        self.placed: Final = tuple(placed)
         """Each row after its place, such as `line 3` or `results[2]`, which messages quote."""
         self.facts: Final = facts or {}
         """The keys beside the rows, which describe the whole run."""
@@ -119,10 +120,7 @@ class FoundTable(NamedTuple):
     """What a shape gives: its table, and what there is to say of how it was found."""
 
     table: Table
-    explanations: Sequence[str] = ()
-    warnings: Sequence[str] = ()
-    claims: Sequence[str] = ()
-    """Patterns for the other files that are part of the table, each as in a `Claim`."""
+    remarks: Sequence[Remark] = ()
 
 
 def indexes_by_key(keys: Iterable[Key]) -> dict[Key, list[int]]:

@@ -11,9 +11,15 @@ from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.typed_cells import WITH_UNITS, with_plain_cells
 from evalpages.readers.interface import Source
+from evalpages.readers.remarks import Explanation
 from evalpages.readers.shapes.rows import FoundTable, Row, Table
 from evalpages.readers.table.column_content import number_in
-from evalpages.readers.table.totals import TOTALS_KEY, drop_footers, drop_spacers, stated_tally
+from evalpages.readers.table.totals import (
+    TOTALS_KEY,
+    stated_tally,
+    without_footers,
+    without_spacers,
+)
 from evalpages.readers.table.vocabulary import (
     RUN_FIELDS,
     field_of,
@@ -53,11 +59,11 @@ def sheet_table(source: Source, chosen: list[str]) -> FoundTable:
     for sheet in read_sheets(source.path, is_known, is_wanted, source.encoding):
         facts = report_labels.facts_above(list(sheet.above), sheet.rows[0] if sheet.rows else ())
         table = Table(zip(sheet.places, sheet.rows, strict=True), facts, sheet.hidden)
-        places = drop_spacers(table)
-        footers = drop_footers(table)
+        table, places = without_spacers(table)
+        table, footers = without_footers(table)
         tally = stated_tally(footers, table)
         for place in places + [place for place, _ in footers]:
-            explanations.append(f"{place}: a row of totals or a note, and no item")
+            explanations.append(Explanation(f"{place}: a row of totals or a note, and no item"))
         table = with_plain_cells(_without_units_row(table), source.settings)
         tables[sheet.title] = _filled_down(table)
     joined = _join_with_facts(tables)

@@ -3,8 +3,6 @@
 bytes -> `find_table` -> Table -> `infer` -> Plan -> `apply` -> runs
 """
 
-from collections.abc import Iterator
-
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE, Rubric
 from evalpages.parsing import values
@@ -13,7 +11,8 @@ from evalpages.parsing.rubrics import read_rubric
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 from evalpages.readers.forms import typed_criteria
 from evalpages.readers.interface import Source
-from evalpages.readers.shapes.row_finding import find_table
+from evalpages.readers.remarks import Explanation, FileWarning, Output, Remarking, RunColumn
+from evalpages.readers.shapes.row_finding import find_table, has_table
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.apply import apply
 from evalpages.readers.table.explaining import explain
@@ -26,12 +25,12 @@ from evalpages.readers.table.totals import totals_notices
 
 def matches(source: Source) -> bool:
     """Whether the file is a sheet, or holds rows that look like results."""
-    return source.suffix in SHEET_SUFFIXES or find_table(source) is not None
+    return source.suffix in SHEET_SUFFIXES or has_table(source)
 
 
-def read(source: Source) -> Iterator[Row]:
+def read(source: Source) -> Output:
     """The file's runs, with verdicts, scores and errors as it gives them. Grading comes later."""
-    table = find_table(source)
+    table = yield from find_table(source)
     if table is None or not table.placed:
         raise EvalpagesError("has no rows of results")
     facts = run_facts(table.facts)
@@ -39,13 +38,10 @@ def read(source: Source) -> Iterator[Row]:
     label = suite_column(table, stated_choices(source, own_suite))
     runs = []
     for suite, suite_table in split_suites(table, label, own_suite).items():
-        runs += _read_suite(suite_table, facts, suite, source)
+        runs += yield from _read_suite(suite_table, facts, suite, source)
     if len(runs) == 1:
         for notice in totals_notices(table.facts, runs[0]["results"]):
             add_notice(runs[0], notice)
-    # Each suite and each run may have said the same.
-    source.warnings[:] = dict.fromkeys(source.warnings)
-    source.explanations[:] = dict.fromkeys(source.explanations)
     yield from runs
 
 
@@ -57,17 +53,18 @@ def suite_of(facts: Row, source: Source) -> str:
     return source.folder_suite
 
 
-def _read_suite(table: Table, facts: Row, suite: str, source: Source) -> list[Row]:
+def _read_suite(table: Table, facts: Row, suite: str, source: Source) -> Remarking[list[Row]]:
     rubric = _rubric(facts, suite, source)
     table = typed_criteria.with_criteria(table, rubric)
     facts, settings = typed_criteria.with_pass_mark(facts, source.suite_settings(suite), rubric)
     if suite != DEFAULT_SUITE or "suite" in facts:
         facts = facts | {"suite": suite}
     plan = infer(table, source, suite, settings, rubric)
-    source.warnings += plan.warnings
+    yield from map(FileWarning, plan.warnings)
     runs = apply(table, plan, facts, settings, rubric)
-    source.explanations += explain(table, plan, runs, settings, source.relative)
-    source.has_run_column |= "run" in plan.fields
+    yield from map(Explanation, explain(table, plan, runs, settings, source.relative))
+    if "run" in plan.fields:
+        yield RunColumn()
     return runs
 
 

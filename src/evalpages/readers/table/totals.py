@@ -50,16 +50,17 @@ _COUNT_OF_ITEMS = re.compile(r"(?i)\d+ (questions|items|tests|cases)")
 _DASHES = ("", "-", "–", "—")
 
 
-def drop_footers(table: Table) -> list[tuple[str, Row]]:
-    """Take the closing rows that are no items out of the table, and return them in their places."""
+def without_footers(table: Table) -> tuple[Table, list[tuple[str, Row]]]:
+    """The table without the closing rows that are no items, and those rows in their places."""
     footers = []
     while len(table.placed) > 1:
         _, row = table.placed[-1]
         above = Table(table.placed[:-1])
         if not _is_note(row, above) and not _is_total(row, above) and not _is_tally(row, above):
             break
-        footers.append(table.placed.pop())
-    return footers
+        footers.append(table.placed[-1])
+        table = table.part(range(len(table.placed) - 1))
+    return table, footers
 
 
 def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
@@ -134,22 +135,22 @@ def _is_tally(row: Row, above: Table) -> bool:
     return "total" in tally or not text[0].isdigit() or len(_filled(row)) == 1
 
 
-def drop_spacers(table: Table) -> list[str]:
-    """Take out the rows with a dash in each cell, and return their places.
+def without_spacers(table: Table) -> tuple[Table, list[str]]:
+    """The table without the rows that have a dash in each cell, and their places.
 
     Where only their order names the items, such a row is an item that has no grade.
     """
     names = labels_for(table.labels, "id", "input")
     if not names:
-        return []
+        return table, []
     places = []
-    for place, row in table.placed:
+    kept = []
+    for index, (place, row) in enumerate(table.placed):
         if row[names[0]] in _DASHES and all(cell in _DASHES for cell in row.values()):
             places.append(place)
-    if places:
-        spacers = set(places)
-        table.placed = [(place, row) for place, row in table.placed if place not in spacers]
-    return places
+        else:
+            kept.append(index)
+    return table.part(kept), places
 
 
 def _filled(row: Row) -> list[str]:
