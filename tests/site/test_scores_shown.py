@@ -48,7 +48,7 @@ def test_a_bare_table_says_which_score_fell_and_nothing_is_called_unscored(falle
     for name in ("index.html", fallen["url"]):
         text = Parsed(f"site/{name}").text
         assert "faithfulness fell from 0.90 to 0.60, by more than noise" in text
-        assert "other 3 scores moved no more than noise" in text
+        assert "no other score moved by more than noise" in text
     assert "missing for 3 of 50 items" in text
     assert "higher is better (a guess)" in text
     texts = [page.text for page in crawl.pages.values()]
