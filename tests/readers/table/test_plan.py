@@ -97,6 +97,7 @@ def test_an_opening_line_that_recurs_is_a_turn_of_each_conversation(folder):
         ("id,result\na,PASS\nb,PASS\nOverall,FAIL\n", ["missing_results"]),
         ("id,passed\na,true\nb,false\nPass rate,50%\n", []),
         ("id,passed\na,true\nb,true\nPass rate,67%\n", ["missing_results"]),
+        ("passed,id\ntrue,a\nfalse,b\n50%,Pass rate\n", []),
         ("id,score\na,0.9\nb,0.8\nsummary,0.85\n", []),
         ("id,f1\na,0.9\nb,0.8\nAverage,0.85\n", []),
         ("id,score\na,0.9\nb,0.8\nAverage,0.6\n", ["missing_results"]),

@@ -62,6 +62,14 @@ def test_the_offered_lines_give_the_reading_that_they_promise(folder, rows, line
     assert in_short(folder.runs(rows, settings=settings)) == reading
 
 
+def test_spans_with_no_grade_get_no_advice_that_would_make_one_up(folder):
+    span = {"name": "chat", "start_time": 1767607201000000000, "parent": {"flags": {"value": 0}}}
+    with pytest.raises(EvalpagesError) as raised:
+        folder.runs({"spans": [span, span | {"name": "tool"}]}, "trace.json")
+    assert "--column" not in str(raised.value)
+    assert "columns" not in str(raised.value)
+
+
 def test_a_column_that_holds_no_dates_can_be_left_out(folder):
     rows = "id,pass,date\na,1,soon\n"
     assert "`--column date=none`" in refusal(folder, rows)

@@ -67,7 +67,7 @@ def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
     """What the closing rows say of the items, in the keys of a JSON file's totals."""
     stated = _stated_passes(footers, table) or {}
     for _, row in footers:
-        rate = _PASS_RATE.fullmatch(_as_text(row))
+        rate = _pass_rate(row)
         if rate and _as_written(rate[1]) is not None:
             stated["pass_rate"] = _as_written(rate[1])
         if _row_name(row) in _MEAN_NAMES:
@@ -79,6 +79,14 @@ def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
             if any(verdict.passed is False for verdict in verdicts):
                 stated["overall"] = "failed"
     return stated or None
+
+
+def _pass_rate(row: Row) -> re.Match[str] | None:
+    """`Pass rate, 67%` as the whole row, or as its name and its verdict in any order."""
+    cells = [str(row[label]) for label in labels_for(row, "id") + labels_for(row, "passed")]
+    if cells and cells[-1].endswith("%"):
+        return _PASS_RATE.fullmatch(" ".join(cells)) or _PASS_RATE.fullmatch(_as_text(row))
+    return _PASS_RATE.fullmatch(_as_text(row))
 
 
 def _as_written(text: str) -> float | None:
@@ -125,7 +133,7 @@ def _as_text(row: Row) -> str:
 def _is_tally(row: Row, above: Table) -> bool:
     """Such as `2/3 passed` or `Pass rate, 67%`. The row of item 7, `7, pass`, is none."""
     text = _as_text(row)
-    if _PASS_RATE.fullmatch(text):
+    if _pass_rate(row):
         return True
     tally = tally_in(text)
     if tally is None or not labels_for(row, "id", "input"):
@@ -329,7 +337,8 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
             and not is_a_score
             and not _rounds_to(stated[key], rate, counted / len(results))
         ):
-            text = f"The file's own {key} is {stated[key]:g}, but its rows give {rate:.1%}."
+            own = f"{stated[key]:g}%" if stated[key] > 1 else f"{stated[key]:g}"
+            text = f"The file's own {key} is {own}, but its rows give {rate:.1%}."
             return [Notice("missing_results" if key == "pass_rate" else "contradicts_totals", text)]
     return []
 

@@ -332,7 +332,10 @@ def kind_of(label: str) -> Kind:
     """Of a column that holds numbers, or true and false."""
     if label.endswith(("#", "№")):
         return "label"
-    if label.endswith(".value"):
+    # `tone.value` is a score, and so is `metrics.tone.value`. `parent.flags.value` is none.
+    top = key_of(label.partition(".")[0])
+    is_among_grades = top.removesuffix("s") in GROUPS | {"metric", "feedback", "assertion"}
+    if label.endswith(".value") and (label.count(".") == 1 or is_among_grades):
         label = label.removesuffix("value") + "score"
     words = key_of(label).split("_")
     own_words = key_of(label.rpartition(".")[2]).split("_")
