@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
+from statistics import median
 from typing import NamedTuple
 
 from evalpages.model.digest import RunDigest
@@ -99,6 +100,25 @@ def has_other_scale(before: Measure, after: Measure) -> bool:
     if not (before.is_scale_guessed or after.is_scale_guessed):
         return before.scale != after.scale
     return not before.is_margin_relative and after.width >= _SCALE_FACTOR * before.width
+
+
+def as_shares(measure: Measure, earlier: RunDigest, run: RunDigest) -> Measure | None:
+    """A harm on the run's own scale, if it has turned from large numbers into shares of 1.
+
+    An error rate of 0.3 after 12 may be a gain, or 30% after 12%. Where more is better, the same
+    change is a drop, and is stopped as one.
+    """
+    if not isinstance(measure, ScoreMeasure) or not measure.is_scale_guessed:
+        return None
+    if measure.higher_is_better or measure.is_direction_unknown:
+        return None
+    column = run.score_columns[measure.label]
+    if column.highest > 1 or set(run.known_values(measure.name)) <= {0, 1}:
+        return None
+    before = earlier.known_values(measure.name)
+    if not before or median(before) < _SCALE_FACTOR:
+        return None
+    return score_measure(measure.label, column.stated, (column.lowest, column.highest), "lower")
 
 
 def sign_of(measure: Measure) -> int:

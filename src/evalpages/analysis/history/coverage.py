@@ -56,6 +56,8 @@ class UsualItems(Struct):
     """What a line's runs so far have covered. Its parts are replaced, and never changed."""
 
     yardstick: Summary | None = None
+    fullest: Summary | None = None
+    """The first yardstick of the greatest size since one was accepted. Small losses add up."""
     size: int = 0
     """Of the last full run, which shows the suite's size even if it crashed throughout."""
     was_fresh: bool = False
@@ -75,6 +77,8 @@ class UsualItems(Struct):
         yardstick = self.yardstick
         if yardstick is None:
             return found
+        fullest = self.fullest or yardstick
+        thresholds = rules.thresholds
         absent, unscored, errored = [], [], []
         for item in yardstick.measured.missed_by(measured):
             attempts = run.attempts_at(item)
@@ -99,13 +103,18 @@ class UsualItems(Struct):
             found.is_usual_subset = self.subsets.get(frozenset(run.ids), False)
         if absent and not (found.is_sampled or found.is_usual_subset):
             _weigh_absent(found, yardstick, summary, absent, critical, rules)
+            has_shrunk = len(run.ids) < (1 - thresholds.dropped_share) * len(fullest.run.ids)
+            if has_shrunk and not (found.is_grave_loss or found.is_fresh):
+                found.absent = [item for item in fullest.run.ids if item not in run.positions]
+                found.is_grave_loss, found.yardstick = True, fullest
         unscored += _left_with_only_scores(found, yardstick, summary, rules)
-        thresholds = rules.thresholds
         are_many = len(unscored) > thresholds.unscored_share * expected + EPSILON
         if (are_many and len(unscored) >= thresholds.unscored_count) or critical & set(unscored):
             found.ungraded = unscored
         for measure in yardstick.gated_scores:
             lacking = _lacking(measure, found, yardstick, summary, thresholds.dropped_share)
+            if not lacking and not found.is_fresh:
+                lacking = _lacking(measure, found, fullest, summary, thresholds.dropped_share)
             if lacking:
                 found.missing_scores[measure.label] = lacking
         return found
@@ -133,6 +142,9 @@ class UsualItems(Struct):
         if is_accepted or self.yardstick is None or not lost_grades:
             self.yardstick = summary
             self.was_fresh = found.is_fresh
+            is_new_suite = is_accepted or found.is_fresh
+            if is_new_suite or self.fullest is None or self.size > len(self.fullest.run.ids):
+                self.fullest = summary
 
     def _crashed_again(self, summary: Summary, usual_share: float) -> set[str]:
         """None, if the line's usual timeouts would often strike so many items twice."""

@@ -15,7 +15,13 @@ from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trend import Trend
 from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.named_items import as_ids, named_items
-from evalpages.analysis.scales import Ranges, has_other_scale, only_directions, turned_values
+from evalpages.analysis.scales import (
+    Ranges,
+    as_shares,
+    has_other_scale,
+    only_directions,
+    turned_values,
+)
 from evalpages.analysis.summary import Summary
 from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.digest import RunDigest
@@ -165,6 +171,11 @@ class TrackRecord:
             if has_other_scale(track.measure, measure):
                 evidence.rescaled.append((track.measure, measure))
                 continue
+            last = self._baselines[-1].run if self._baselines else summary.run
+            shares = as_shares(measure, last, summary.run)
+            if shares:
+                evidence.rescaled.append((track.measure, shares))
+                continue
             track.measure = measure
             strays = track.values_of(summary.run)[1] if measure is not PASS_RATE else []
             if strays:
@@ -304,8 +315,9 @@ class TrackRecord:
         """Carry the scales forward. Another scale replaces the line's only once it is accepted."""
         accepts = evidence.accepts
         ranges = dict(summary.usual_ranges)
-        for before, _ in evidence.rescaled:
-            ranges[before.label] = self.ranges[before.label]
+        rescaled = {before.label for before, _ in evidence.rescaled}
+        for label in rescaled:
+            ranges[label] = self.ranges[label]
         own = summary
         if accepts:
             own = Summary(summary.run, only_directions(summary.ranges, summary.run))
@@ -314,6 +326,8 @@ class TrackRecord:
             has_grown = "grading" in accepts and has_other_scale(track.measure, measure)
             # Values of 0.9 after 90 fit the old scale, and so are accepted as a drop.
             has_shrunk = "drop" in accepts and has_other_scale(measure, track.measure)
+            if "grading" in accepts and measure.label in rescaled:
+                has_shrunk = True
             has_shrunk = has_shrunk and not has_other_scale(track.measure, measure)
             if has_shrunk or (has_grown and ("drop" in accepts or not track.open_stops)):
                 track.start_again(measure, summary.run)
