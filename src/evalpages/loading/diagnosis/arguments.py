@@ -77,8 +77,9 @@ def _list_words(name: str, given: list[Any], expected: list[Any]) -> str:
     """Two long lists would be cut before they differ, so only what one lacks is named."""
     if any(isinstance(entry, dict | list) for entry in given + expected):
         return f"with {len(given)} {name}, expected {len(expected)}"
-    lacking = [entry for entry in expected if entry not in given]
-    surplus = [entry for entry in given if entry not in expected]
+    in_both = set(given) & set(expected)
+    lacking = [entry for entry in expected if entry not in in_both]
+    surplus = [entry for entry in given if entry not in in_both]
     if lacking and not surplus:
         return f"without {shown(lacking[0])} in {name}"
     if surplus and not lacking:

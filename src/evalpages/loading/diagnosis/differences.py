@@ -1,8 +1,10 @@
 """The first difference that matters between what an agent did and what was expected of it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalpages.loading.diagnosis.arguments import Mismatch, mismatches, shown
+from evalpages.loading.diagnosis.call_index import CallIndex
 from evalpages.model.excerpts import shorten
 from evalpages.model.look_ups import is_look_up
 from evalpages.model.run import ExpectedCall, Result, Turn
@@ -58,27 +60,48 @@ def _call_differences(expected: list[ExpectedCall], trace: list[Turn]) -> list[D
             found.append(_wrong_argument(pair))
     for pair in _take_pairs(waiting, errored):
         found.append(_failed_call(pair, trace[pair.turn - 1]))
+    paired = CallIndex()
+    for position, pair in enumerate(pairs):
+        paired.add(position, pair.expected.tool, pair.expected.arguments)
     for number, turn in succeeded.items():
         if not is_look_up(turn.tool or ""):
-            found.append(_surplus_call(number, turn, pairs, waiting))
-    for call in waiting:
-        found.append(_missing_call(call, trace))
+            alike = [pairs[position] for position in paired.alike(turn.tool, turn.arguments)]
+            found.append(_surplus_call(number, turn, alike, waiting))
+    if waiting:
+        found.append(_missing_call(waiting[0], trace))
     return found
 
 
 def _take_pairs(waiting: list[ExpectedCall], calls: dict[int, Turn]) -> list[_Pair]:
     """Pair expected calls with those of the same tool, the most alike first, and remove both."""
-    candidates = []
-    for expected in waiting:
-        for number, turn in calls.items():
-            if turn.tool == expected.tool:
-                candidates.append(_Pair(number, expected, _mismatches(turn, expected)))
+    unpaired = dict(enumerate(waiting))
+    index = CallIndex()
+    for number, turn in calls.items():
+        index.add(number, turn.tool, turn.arguments)
     pairs = []
-    for pair in sorted(candidates, key=_unlikeness):
-        if pair.turn in calls and pair.expected in waiting:
-            del calls[pair.turn]
-            waiting.remove(pair.expected)
+
+    def candidates(position: int) -> Iterator[_Pair]:
+        expected = unpaired[position]
+        for number in index.alike(expected.tool, expected.arguments):
+            yield _Pair(number, expected, _mismatches(calls[number], expected))
+
+    def take(position: int, pair: _Pair | None) -> None:
+        if pair and position in unpaired and pair.turn in calls:
+            del unpaired[position], calls[pair.turn]
+            index.remove(pair.turn)
             pairs.append(pair)
+
+    # Right calls first. An expected call without arguments accepts any, so it chooses last.
+    for position in sorted(unpaired, key=lambda position: not waiting[position].arguments):
+        right = (pair for pair in candidates(position) if not pair.mismatches)
+        take(position, next(right, None))
+    wrong = [(position, pair) for position in unpaired for pair in candidates(position)]
+    for position, pair in sorted(wrong, key=lambda each: _unlikeness(each[1])):
+        take(position, pair)
+    # In a long trace, others may have taken all the calls that one was compared with.
+    for position in list(unpaired):
+        take(position, min(candidates(position), key=_unlikeness, default=None))
+    waiting[:] = unpaired.values()
     return pairs
 
 
@@ -89,11 +112,10 @@ def _mismatches(turn: Turn, expected: ExpectedCall) -> list[Mismatch]:
     return sorted(mismatches(turn.arguments, expected.arguments), key=lambda each: each.is_slight)
 
 
-def _unlikeness(pair: _Pair) -> tuple[bool, int, int, bool]:
+def _unlikeness(pair: _Pair) -> tuple[bool, int, int]:
     grave = [each for each in pair.mismatches if not each.is_slight]
     is_about_another_thing = _is_about_another_thing(pair.expected, grave)
-    accepts_any_call = not pair.expected.arguments
-    return is_about_another_thing, len(grave), len(pair.mismatches), accepts_any_call
+    return is_about_another_thing, len(grave), len(pair.mismatches)
 
 
 def _is_about_another_thing(expected: ExpectedCall, differing: list[Mismatch]) -> bool:
@@ -136,7 +158,7 @@ def _surplus_call(
 ) -> Difference:
     for pair in pairs:
         differing = _mismatches(turn, pair.expected)
-        if pair.expected.tool != turn.tool or _is_about_another_thing(pair.expected, differing):
+        if _is_about_another_thing(pair.expected, differing):
             continue
         if differing and number < pair.turn:  # a wrong call, which the agent tried to put right
             return _wrong_argument(_Pair(number, pair.expected, differing))
@@ -166,12 +188,11 @@ def _unsaid(result: Result) -> list[Difference]:
     said = _comparable("\n".join(filter(None, replies)))
     if not said and not result.trace:
         return []
-    found = []
     for text in result.must_say:
         if _comparable(text) not in said:
             what = f"Never said {shown(text)}."
-            found.append(Difference(_NEVER_SAID, _last_act(result.trace), what))
-    return found
+            return [Difference(_NEVER_SAID, _last_act(result.trace), what)]
+    return []
 
 
 def _comparable(text: str) -> str:
