@@ -36,3 +36,31 @@ def test_matches_are_those_of_pythons_own_engine(pattern):
 def test_a_pattern_that_runs_away_is_named():
     with pytest.raises(PatternTimeoutError, match=re.escape("'(a|aa)+$'")):
         UserPattern("(a|aa)+$").is_in("a" * 80 + "!")
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "(?:[)]a{600}){600,}?",
+        "(a{600})(?#why){600}",
+        "(?x) (a{600}) # twice (\n {6 00}",
+        "(" * 17 + "a" + ")+" * 17,
+        "a{200000}b{200000}",
+    ],
+)
+def test_repeats_are_counted_however_they_are_written(pattern):
+    with pytest.raises(ValueError, match="too large to compile"):
+        UserPattern(pattern)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["a{1,1000000000}", r"a\{1000000000}", "a[{1000000000}]", r"\w{900}-\w{900}|(a{90}){90}"],
+)
+def test_large_numbers_that_cost_nothing_are_allowed(pattern):
+    assert not UserPattern(pattern).is_in("b")
+
+
+def test_groups_nested_too_deeply_are_refused():
+    with pytest.raises(ValueError, match="too many groups"):
+        UserPattern("(" * 5000 + "a" + ")" * 5000)

@@ -11,6 +11,7 @@ ZIP_RATIO_FROM_BYTES = 100 * MB  # less than this does no harm, however well it 
 ATTACHMENT_BYTES = 25 * MB  # each goes into a repository and onto the site
 NESTING = 100  # keeps every walk over the data within Python's recursion limit
 YAML_ALIAS_CHARS = 20 * MB  # what aliases may add to a document when written out
+PATTERN_CHARS = 250_000  # what repeats may add to a pattern, as compiling writes them out
 NAME_CHARS = 1000  # ids, suites, variants and tags
 SHOWN_CHARS = 50_000  # of one text on a page, so that the page stays quick
 PROBLEMS_PER_FILE = 50  # more are mostly one fault, repeated on every row
