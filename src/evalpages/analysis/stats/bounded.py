@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from evalpages.analysis.stats.paired import Paired, paired_test
-from evalpages.analysis.stats.rates import Rate, pass_rate
+from evalpages.analysis.stats.rates import Rate, Z, pass_rate
 
 # The pseudo-item that keeps a small, calm sample from looking precise is at least this share of
 # the scale. For passes and fails it is the whole scale.
@@ -13,7 +13,28 @@ _LEAST_STEP = 0.25
 def bounded_mean(
     values: Sequence[float], lowest: float, highest: float, groups: Sequence[Hashable] = ()
 ) -> Rate:
-    """The mean with its 95% interval, in the values' own units."""
+    """The mean with its 95% interval, in the values' own units.
+
+    A steady score may collapse on a few items, of which the sample holds none. So the interval
+    allows for as many unseen items, at either end of the scale, as a pass rate's interval allows
+    for failures when all items pass.
+    """
+    mean = mean_by_spread(values, lowest, highest, groups)
+    if mean.rate is None or mean.lo is None or mean.hi is None:
+        return mean
+    unseen = Z**2 / (mean.n + Z**2)
+    mean.lo = min(mean.lo, mean.rate - unseen * (mean.rate - lowest))
+    mean.hi = max(mean.hi, mean.rate + unseen * (highest - mean.rate))
+    return mean
+
+
+def mean_by_spread(
+    values: Sequence[float], lowest: float, highest: float, groups: Sequence[Hashable] = ()
+) -> Rate:
+    """The mean, with an interval that allows only for the spread that the values show.
+
+    It serves to test two samples for a difference: if nothing changed, both miss collapses alike.
+    """
     if not values:
         return Rate(0)
     width = highest - lowest
