@@ -1,5 +1,6 @@
 """The command that compares two runs, or two variants with their runs pooled."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,7 +48,7 @@ def compare(
     share = None if margin is None else _share(margin)
     project = options.open_project(console, runs, config, column, site_url)
     project.require_variables()
-    are_paths = Path(base).exists() and Path(head).exists()
+    are_paths = _exists(base) and _exists(head)
     # Two files need the history only to link to it, so its faults do not matter.
     stored = project.readable_runs() if are_paths else []
     if not (_is_path(base, stored) and _is_path(head, stored)):
@@ -97,7 +98,12 @@ def _is_path(name: str, stored: list["RunDigest"]) -> bool:
         return False
     is_variant = any(run.facts.variant == name for run in stored)
     # A folder of a variant's own code or prompts often has the variant's name.
-    return Path(name).is_file() or (Path(name).exists() and not is_variant)
+    return _exists(name) and (Path(name).is_file() or not is_variant)
+
+
+def _exists(name: str) -> bool:
+    # Unlike `Path.exists`, this does not fail on an id that is too long for a file's name.
+    return os.path.exists(name)  # noqa: PTH110
 
 
 def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") -> "Ranges":

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import traceback
 from collections.abc import Callable
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -101,22 +102,25 @@ class Templates:
         """The template `pages/<name>.html`, filled in."""
         try:
             return self._environment.get_template(f"pages/{name}.html").render(context)
-        except jinja2.TemplateError as error:
-            raise self._fault(name, error) from error
+        except Exception as error:
+            self._explain(name, error)
+            raise
 
     def _macro(self, name: str, macro: str) -> Callable[..., Markup]:
         """A macro of `pages/<name>.html` as a function, which costs far less than a template."""
         try:
             module = self._environment.get_template(f"pages/{name}.html").module
             found: Callable[..., Markup] = self._environment.getattr(module, macro)
-        except jinja2.TemplateError as error:
-            raise self._fault(name, error) from error
+        except Exception as error:
+            self._explain(name, error)
+            raise
 
         def call(*arguments: object) -> Markup:
             try:
                 return found(*arguments)
-            except jinja2.TemplateError as error:
-                raise self._fault(name, error) from error
+            except Exception as error:
+                self._explain(name, error)
+                raise
 
         return call
 
@@ -131,12 +135,37 @@ class Templates:
         pattern = rendered.replace("{", "{{").replace("}", "}}")
         return re.sub(r"\x00(\d)\x00", r"{\1}", pattern).format
 
-    def _fault(self, name: str, error: jinja2.TemplateError) -> EvalpagesError:
-        file = getattr(error, "filename", None) or self.files[f"pages/{name}.html"]
-        line = ""
+    def _explain(self, name: str, error: Exception) -> None:
+        """Raise an error that names the user's template, if one can be the cause of this one."""
+        if isinstance(error, EvalpagesError):
+            return
         if isinstance(error, jinja2.TemplateSyntaxError):
-            line = f"line {error.lineno}"
-        return EvalpagesError(Problem(str(error.message), str(file), line))
+            problem = Problem(str(error.message), str(error.filename), f"line {error.lineno}")
+            raise EvalpagesError(problem) from error
+        suspects = self._own_templates_behind(name, error)
+        if suspects:
+            cause = (
+                f"{error}. If you copied this template from an earlier release, "
+                f"copy it again from {bundled_folder() / 'pages'} or delete it"
+            )
+            raise EvalpagesError(Problem(cause, " or ".join(map(str, suspects)))) from error
+
+    def _own_templates_behind(self, name: str, error: Exception) -> list[Path]:
+        """The user's template nearest to the error: one that was running, or that one imports."""
+        templates = {path: key for key, path in self.files.items() if key.startswith("pages/")}
+        own = [path for path in templates if not path.is_relative_to(bundled_folder())]
+        running = [self.files[f"pages/{name}.html"]]
+        for frame in traceback.extract_tb(error.__traceback__):
+            if Path(frame.filename) in templates:
+                running.append(Path(frame.filename))
+        for path in reversed(running):
+            if path in own:
+                return [path]
+            source = path.read_text(encoding="utf-8")
+            imported = [each for each in own if templates[each] in source]
+            if imported:
+                return imported
+        return []
 
     def assets(self) -> dict[str, tuple[str, bytes]]:
         """Each asset's address and content. Names carry a hash, since Pages caches for a while."""
