@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from statistics import fmean
 
-from evalpages.analysis.stats.bounded import bounded_mean, bounded_test
+from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean, bounded_test
 from evalpages.analysis.stats.paired import holm
 
 SIZES = (15, 50, 200)
@@ -62,7 +62,7 @@ def measure(draw: Draw, size: int, harm: float) -> tuple[float, float, float]:
     means = changes = drops = 0
     for _ in range(TRIALS):
         pairs = [draw(rng, harm) for _ in range(size)]
-        mean = bounded_mean([after for _, after in pairs], 0, 1)
+        mean = allow_for_collapses(bounded_mean([after for _, after in pairs], 0, 1), worst=0)
         test = bounded_test([after - before for before, after in pairs], 1, MARGIN, True)
         means += mean.lo <= true_mean <= mean.hi
         changes += test.lo <= true_change <= test.hi

@@ -9,7 +9,7 @@ from msgspec import Struct
 from evalpages.analysis.measured import Measured
 from evalpages.analysis.scales import Ranges, score_measures, widened, with_stated_directions
 from evalpages.analysis.slices import Slice, slice_positions
-from evalpages.analysis.stats.bounded import bounded_mean
+from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean
 from evalpages.analysis.stats.rates import PassK, Rate, pass_k
 from evalpages.analysis.stats.ratio import quantile
 from evalpages.analysis.tallies import Tally, errors_as_fails, passes_and_fails, tally
@@ -108,7 +108,14 @@ class Summary:
         return [reading for measure in self.gated for reading in measure.readings]
 
     def score_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
-        """A score's mean and interval, over all items or those at some positions."""
+        """A score's mean and 95% interval, over all items or those at some positions."""
+        mean = self.sample_mean(measure, positions)
+        for reading in measure.readings:
+            mean = allow_for_collapses(mean, reading.worst)
+        return mean
+
+    def sample_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
+        """The same for a test of two samples: without unseen collapses, as both miss them."""
         if positions is None and measure.name in self._score_means:
             return self._score_means[measure.name]
         column = self.run.score_columns.get(measure.label)

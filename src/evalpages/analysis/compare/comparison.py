@@ -98,7 +98,7 @@ class Comparison:
         for measure in after.scores:
             margin = before.margin_of(measure, self.settings)
             if self.is_unpaired:
-                means = before.score_mean(measure), after.score_mean(measure)
+                means = before.sample_mean(measure), after.sample_mean(measure)
                 test = unpaired_test(*means, margin, measure.higher_is_better)
             else:
                 test = self.test_changes(measure, margin, self.item_changes(measure))

@@ -5,7 +5,7 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.scales import sign_of, widened
-from evalpages.analysis.stats.bounded import bounded_mean
+from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean
 from evalpages.analysis.stats.ranks import rank_ranges
 from evalpages.analysis.stats.rates import Rate, pass_rate
 from evalpages.analysis.summary import Summary
@@ -112,7 +112,8 @@ def _groups(entry: Entry, items: list[str]) -> list[str | None]:
 def _quality(measure: Measure, entry: Entry, values: dict[str, float], items: list[str]) -> Rate:
     chosen = [values[item] for item in items]
     if isinstance(measure, ScoreMeasure):
-        return bounded_mean(chosen, measure.lowest, measure.highest, _groups(entry, items))
+        mean = bounded_mean(chosen, measure.lowest, measure.highest, _groups(entry, items))
+        return allow_for_collapses(mean, measure.worst)
     return pass_rate(chosen, _groups(entry, items))
 
 

@@ -15,7 +15,7 @@ from evalpages.analysis.history.record import (
     mean_values,
 )
 from evalpages.analysis.scales import worst_of
-from evalpages.analysis.stats.bounded import mean_by_spread
+from evalpages.analysis.stats.bounded import bounded_mean
 from evalpages.analysis.stats.paired import Paired, is_significant
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.unpaired import unpaired_test
@@ -107,7 +107,7 @@ class Tester(Struct):
         lowest = worst_of(self.measure)
         means = []
         for values in (before, now):
-            means.append(mean_by_spread(list(values.values()), lowest, lowest + self.width))
+            means.append(bounded_mean(list(values.values()), lowest, lowest + self.width))
         signal = self._signal(unpaired_test(means[0], means[1], self.margin), doubt_p)
         if signal:
             signal.is_unpaired = True

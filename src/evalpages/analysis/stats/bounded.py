@@ -13,28 +13,7 @@ _LEAST_STEP = 0.25
 def bounded_mean(
     values: Sequence[float], lowest: float, highest: float, groups: Sequence[Hashable] = ()
 ) -> Rate:
-    """The mean with its 95% interval, in the values' own units.
-
-    A steady score may collapse on a few items, of which the sample holds none. So the interval
-    allows for as many unseen items, at either end of the scale, as a pass rate's interval allows
-    for failures when all items pass.
-    """
-    mean = mean_by_spread(values, lowest, highest, groups)
-    if mean.rate is None or mean.lo is None or mean.hi is None:
-        return mean
-    unseen = Z**2 / (mean.n + Z**2)
-    mean.lo = min(mean.lo, mean.rate - unseen * (mean.rate - lowest))
-    mean.hi = max(mean.hi, mean.rate + unseen * (highest - mean.rate))
-    return mean
-
-
-def mean_by_spread(
-    values: Sequence[float], lowest: float, highest: float, groups: Sequence[Hashable] = ()
-) -> Rate:
-    """The mean, with an interval that allows only for the spread that the values show.
-
-    It serves to test two samples for a difference: if nothing changed, both miss collapses alike.
-    """
+    """The mean, in the values' own units, with an interval from the spread that they show."""
     if not values:
         return Rate(0)
     width = highest - lowest
@@ -44,6 +23,19 @@ def mean_by_spread(
     return Rate(
         found.n, lowest + found.rate * width, lowest + found.lo * width, lowest + found.hi * width
     )
+
+
+def allow_for_collapses(mean: Rate, worst: float) -> Rate:
+    """A mean's 95% interval, which reaches far enough towards the scale's bad end.
+
+    A steady score may collapse on a few items, of which the sample holds none. This allows for as
+    many of them as a pass rate's interval allows for failures when all items pass.
+    """
+    if mean.rate is None or mean.lo is None or mean.hi is None:
+        return mean
+    unseen = Z**2 / (mean.n + Z**2)
+    with_collapses = mean.rate + unseen * (worst - mean.rate)
+    return Rate(mean.n, mean.rate, min(mean.lo, with_collapses), max(mean.hi, with_collapses))
 
 
 def bounded_test(

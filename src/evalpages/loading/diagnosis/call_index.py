@@ -30,8 +30,9 @@ class CallIndex:
     def alike(self, tool: str | None, arguments: object) -> list[int]:
         """The calls of this tool, in order. Of too many, those that share the rarest values."""
         sharing = [self._numbers[key] for key in _keys(tool, arguments)]
+        sharing.sort(key=len)
         found = set()
-        for number in chain.from_iterable(sorted(sharing, key=len)):
+        for number in chain.from_iterable(sharing):
             found.add(number)
             if len(found) == _MOST_COMPARED:
                 break
