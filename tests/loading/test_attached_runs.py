@@ -29,14 +29,14 @@ def test_an_attached_file_with_other_results_for_the_items_is_an_error(tmp_path,
         load_with(attach(tmp_path, table, grade), tmp_path)
 
 
-def test_once_ignored_it_stays_attached(tmp_path):
+def test_once_ignored_it_is_neither_a_run_nor_attached(tmp_path):
     [run] = load_with(attach(tmp_path, FAILING), tmp_path, ignore=["2026-03-04.csv"])
-    assert run.results[0].attachments[0].size == len(FAILING)
+    assert run.results[0].attachments[0].left_out == "is listed under `ignore` in the settings"
 
 
 @pytest.mark.parametrize(
     "table", ["id,passed\nq0,1\nq1,1\nq2,1\n", "id,passed\ntest_add,0\ntest_sub,1\n"]
 )
-def test_raw_output_and_results_for_other_items_are_plain_attachments(tmp_path, table):
+def test_raw_output_and_results_for_other_items_are_no_runs(tmp_path, table):
     [run] = load_with(attach(tmp_path, table), tmp_path)
     assert run.id == "r02"

@@ -7,15 +7,20 @@ from evalpages.loading.file_reading import FileReading
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
 from evalpages.readers.interface import matching_files
+from evalpages.readers.registry import NATIVE
 
 
 def attached_files(readings: dict[Path, FileReading], claimed: set[Path]) -> dict[Path, list[Path]]:
-    """Each attached file that is no part of another's run, with the files that attach it."""
+    """Each attached file that is no part of another's run, with the files that attach it.
+
+    A run file stays a run, whoever names it.
+    """
     attached = defaultdict(list)
     for path, reading in readings.items():
         for pattern in reading.attached_patterns:
             for file in matching_files(path, pattern):
-                if file not in claimed:
+                is_run_file = file in readings and readings[file].format == NATIVE
+                if file not in claimed and not is_run_file:
                     attached[file].append(path)
     return attached
 
@@ -26,7 +31,7 @@ def hidden_runs(
     """A problem for each attached file that has results of its own for the history's items.
 
     A test report that an agent wrote is about other items, and a run's raw output only repeats
-    its outcomes. Both are plain attachments.
+    its outcomes. Neither hides a run.
     """
     doubtful = [path for path in attached if path in readings and readings[path].runs]
     if not doubtful:
@@ -42,8 +47,8 @@ def hidden_runs(
         if any(_is_another_run(run, owners, known_items) for run in readings[path].runs):
             cause = (
                 f"is attached by {attached[path][0].name}, but holds other results for the same "
-                "items. If it is a run, take it out of those attachments; if it is not, list it "
-                "under `ignore` in the settings, and it stays attached"
+                "items. Take it out of those attachments; if it is no run, also list it under "
+                "`ignore` in the settings"
             )
             problems.append(Problem(cause, str(path)))
     return problems

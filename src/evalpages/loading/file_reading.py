@@ -160,7 +160,7 @@ class FileReader:
             if _hash_files(path, pattern) != known_hash:
                 return False
         for written, state in reading.attached.items():
-            if named_files.state_of(written, path, self.root) != state:
+            if named_files.state_of(written, self._source(path)) != state:
                 return False
         if not self.cache.is_writable:
             return True  # only a build needs the results themselves

@@ -53,7 +53,7 @@ class Embedded(NamedTuple):
 
 
 def image_ending(content: bytes) -> str | None:
-    """The ending of an image that is safe to show; None for anything else."""
+    """The ending of the image that it starts as, which only decoding can confirm."""
     for ending, start in _IMAGE_STARTS.items():
         if re.match(start, content, re.DOTALL):
             return ending

@@ -19,18 +19,25 @@ def run_bytes(run: Run) -> bytes:
     for notice in run.typed_notices:
         if notice.kind in GRADING_KINDS:  # it must not outlive the setting that it speaks of
             without_results.remove_notice(notice)
-    facts = msgspec.json.encode(without_results)
-    rows = b",\n".join(map(msgspec.json.encode, run.results))
-    return facts.removesuffix(b"}") + b',"results":[\n' + rows + b"\n]}\n"
+    return json_lines(without_results, run.results)
+
+
+def json_lines(facts: object, results: list[Any]) -> bytes:
+    """A run's facts on the first line, and then a result on each."""
+    rows = b",\n".join(map(msgspec.json.encode, results))
+    return msgspec.json.encode(facts).removesuffix(b"}") + b',"results":[\n' + rows + b"\n]}\n"
+
+
+def draft_name() -> str:
+    """Hidden, so that a draft that a killed process leaves is never read as a run."""
+    return f".{uuid.uuid4().hex}.tmp"
 
 
 def write_new(path: Path, content: bytes) -> None:
     """All or nothing, and never over a file with other content."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Hidden, so that a draft that a killed process leaves is never read as a run.
-    draft_name = f".{uuid.uuid4().hex}.tmp"
     try:
-        with atomic_save(str(path), overwrite=False, part_file=draft_name) as file:
+        with atomic_save(str(path), overwrite=False, part_file=draft_name()) as file:
             assert file is not None  # its type stubs allow for use outside a `with`
             file.write(content)
     except FileExistsError:

@@ -235,3 +235,88 @@ def test_junit_attachments_are_read_and_a_missing_one_does_not_stop_add(here):
     assert "'gone.png' of item 'shop::pay' was not found" in cli("add", "out/junit.xml").output
     cli("build")
     assert published() == sorted([SHOT, b"timed out"])
+
+
+@pytest.mark.parametrize("start", ["GIF89a", "RIFF1234WEBP", "OggS"])
+def test_a_log_that_starts_like_another_kind_of_file_is_masked(here, start):
+    attach({"a.log": f"{start} was sent with {KEY}\n".encode()})
+    cli("build")
+    assert published() == [f"{start} was sent with [masked]\n".encode()]
+
+
+def test_a_damaged_image_is_refused_by_name(here):
+    attach({"a.png": SHOT[:500] + KEY.encode()})
+    assert "'a.png' of item 'item_0' starts like an image" in cli("build").output
+    assert published() == []
+
+
+def report(path, *attached):
+    lines = "".join(f"[[ATTACHMENT|{each}]]\n" for each in attached)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(
+        '<testsuite name="shop"><testcase name="pay"><failure message="no"/>'
+        f"<system-out>\n{lines}</system-out></testcase></testsuite>"
+    )
+
+
+@pytest.mark.parametrize("folder", ["runs", "out"])
+def test_an_ignored_file_is_no_attachment_under_any_name(here, folder):
+    report(f"{folder}/junit.xml", "prod-db.conf", "link.log", "a.log")
+    Path(folder, "prod-db.conf").write_text("marker-private")
+    Path(folder, "link.log").symlink_to("prod-db.conf")
+    Path(folder, "a.log").write_text("timed out")
+    settings(ignore=["prod-db.conf", "*.txt"])
+    output = cli("add", "out/junit.xml").output if folder == "out" else ""
+    output += cli("build").output
+    assert "'prod-db.conf' of item 'shop::pay' is listed under `ignore`" in output
+    assert published() == [b"timed out"]
+
+
+@pytest.mark.parametrize("name", ["r1.json", "r0.json", "raw.csv"])
+def test_a_file_of_results_is_no_attachment(here, name):
+    passing = {"id": "a", "passed": True, "output": "marker-private"}
+    failing = {"id": "b", "passed": False, "attachments": [{"path": name}]}
+    Path("runs").mkdir()
+    Path("runs/r0.json").write_text(json.dumps({"format": "evalpages/1"} | run(0, [passing])))
+    both = run(1, [passing, failing])
+    Path("runs/r1.json").write_text(json.dumps({"format": "evalpages/1"} | both))
+    if name == "raw.csv":
+        Path("runs/raw.csv").write_text("id,passed,output\na,true,marker-private\nb,false,no\n")
+    settings(publish={"text": "failures"})
+    output = cli("build").output
+    assert "is a file of results" in output
+    assert "Built 2 runs" in output
+    assert published() == []
+
+
+def test_an_overlong_path_does_not_stop_check(here):
+    write_runs(here / "runs", run(0, results("P", attachments=[{"path": "a" * 300 + ".png"}])))
+    assert "was not found" in cli("check").output
+
+
+@pytest.mark.parametrize("folder", ["playwright-report", "reports/e2e"])
+def test_playwrights_screenshots_are_added_and_nothing_else_outside(here, folder):
+    up = "../" * len(Path(folder).parts)
+    names = ["test-results/pay/failed.png", "test-results/link.txt", "private.txt"]
+    report(f"{folder}/junit.xml", *[up + name for name in names])
+    Path("test-results/pay").mkdir(parents=True)
+    Path(names[0]).write_bytes(SHOT)
+    Path("private.txt").write_text("marker-private")
+    Path(names[1]).symlink_to(here / "private.txt")
+    cli("add", f"{folder}/junit.xml")
+    assert list(files_of("runs/_attachments").values()) == [SHOT]
+
+
+def test_adding_again_mends_a_run_whose_files_were_left_out(here):
+    report("out/junit.xml", "a.png")
+    cli("add", "out/junit.xml")
+    (stored,) = Path("runs").glob("*.json")
+    facts = stored.read_text().splitlines()[0]
+    Path("out/a.png").write_bytes(SHOT)
+    assert "Added the missing attachments" in cli("add", "out/junit.xml").output
+    shutil.rmtree("runs/_attachments")
+    assert "Added the missing attachments" in cli("add", "out/junit.xml").output
+    assert "Already stored" in cli("add", "out/junit.xml").output
+    assert stored.read_text().splitlines()[0] == facts
+    assert "Built 1 run" in cli("build").output
+    assert published() == [SHOT]

@@ -78,7 +78,7 @@ def read_incoming(
 
 
 def _lost_attachments(history: History) -> list[Problem]:
-    """A stored run never changes. Only a run file stops for this, since its owner can mend it."""
+    """Only a run file stops for this, since its owner can mend it."""
     problems = []
     for file, reading in history.readings.items():
         if reading.format == NATIVE:

@@ -21,7 +21,7 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts
-from evalpages.store.adding import journal, recognising, shards
+from evalpages.store.adding import journal, mending, recognising, shards
 from evalpages.store.adding.git_facts import read_checkout, take_facts
 from evalpages.store.adding.incoming import Incoming, read_incoming
 from evalpages.store.attachments import stored_files
@@ -46,6 +46,8 @@ class Added(Struct):
     is_new: bool
     shards: list[Path] = []
     overlaps: list[str] = []
+    is_mended: bool = False
+    """It was stored before, and has now gained attached files that it lacked."""
 
 
 def add_files(
@@ -66,9 +68,11 @@ def add_files(
         for each in incoming:
             written = max(part.file.stat().st_mtime for part in each.parts)
             take_facts(each.run, checkout, datetime.fromtimestamp(written, UTC))
-        added, contents = _plan(incoming, stored, project)
+        added, contents, mended = _plan(incoming, stored, project)
         with journal.written_together(contents, project.runs):
             _check_readable([each for each in added if each.is_new], project)
+        for path, content in mended.items():
+            mending.replace(path, content)
     return added, histories
 
 
@@ -122,18 +126,27 @@ def _oldest_first(incoming: list[Incoming], project: Project) -> list[Incoming]:
 
 def _plan(
     incoming: list[Incoming], stored: list[RunDigest], project: Project
-) -> tuple[list[Added], dict[Path, bytes]]:
-    """What becomes of each run, and the files to write. No run is ever there without its review."""
+) -> tuple[list[Added], dict[Path, bytes], dict[Path, bytes]]:
+    """What becomes of each run, the files to write, and the stored runs to replace.
+
+    No run is ever there without its review.
+    """
     copies = recognising.stored_copies(incoming, stored, project)
     stored_by_id = {run.id: run for run in stored}
     new_by_id: dict[str, Incoming] = {}
     added = []
     contents: dict[Path, bytes] = {}
     run_files: dict[Path, bytes] = {}
+    mended: dict[Path, bytes] = {}
     for each, now in zip(incoming, _moments(incoming, stored), strict=True):
         same = copies.get(each)
         if same:
             outcome = Added(same.id, project.runs / same.file, is_new=False)
+            new_content, missing = mending.mend(outcome.path, each.run, project.runs)
+            outcome.is_mended = bool(new_content or missing)
+            contents |= missing
+            if new_content:
+                mended[outcome.path] = new_content
         else:
             run_id = _fill_in(each, now, stored_by_id)
             if each.digest.id_source != "path":
@@ -158,7 +171,7 @@ def _plan(
         if _has_new_review(each, same):
             path = project.runs / f"{addresses.run_slug(outcome.id)}.review.yml"
             contents[path] = _review_bytes(each.digest.review)
-    return added, contents | run_files
+    return added, contents | run_files, mended
 
 
 def _moments(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[datetime]:

@@ -28,26 +28,29 @@ class Collector:
         """The files that lie in the run's own folder, or below it."""
         self.refusals: list[str] = []
         self._names_by_path: dict[str, str] = {}
+        self._causes_by_path: dict[str, str] = {}
 
     def collect(self, run: Run) -> None:
         """Before masking, which would take base64 for secrets."""
         for result in run.results:
             if embedded.may_have_files(result):
+                listed = set(map(id, contents.every_attachment([result])))
                 embedded.take_out_files(result, self.masker)
                 for attachment in contents.every_attachment([result]):
-                    self._take(attachment, result)
+                    self._take(attachment, result, run, is_listed=id(attachment) in listed)
 
-    def _take(self, attachment: Attachment, result: Result) -> None:
+    def _take(self, attachment: Attachment, result: Result, run: Run, is_listed: bool) -> None:
+        """A broken image in a model's answer is nobody's to mend, so only its page says so."""
         if attachment.path and attachment.path.lower().startswith(_WEB):
             attachment.url, attachment.path = attachment.path, None
         written = attachment.path or attachment.url
         if attachment.path and not file_kinds.STORED_PATH.fullmatch(attachment.path):
             attachment.name = attachment.name or PureWindowsPath(attachment.path).name
         try:
-            self._store(attachment)
+            self._store(attachment, run)
         except RefusedError as error:
-            called = written or attachment.name or "data"
-            self._refuse(called, result, error)
+            if is_listed:
+                self._refuse(written or attachment.name or "data", result, error)
             attachment.path = attachment.data = attachment.url = attachment.size = None
             attachment.left_out = str(error)
 
@@ -58,13 +61,13 @@ class Collector:
             which = f"an attachment of item {public_id(result)!r}"
         self.refusals.append(f"{which} {error}")
 
-    def _store(self, attachment: Attachment) -> None:
+    def _store(self, attachment: Attachment, run: Run) -> None:
         if attachment.url and not attachment.url.lower().startswith(_WEB):
             raise RefusedError("has an address that is not http or https")
         if attachment.data:
             name = self._keep(contents.from_data(attachment.data))
         elif attachment.path and self.source:
-            name = self._keep_named(attachment.path, self.source)
+            name = self._keep_named(attachment.path, self.source, run)
         else:
             attachment.size = None
             return
@@ -72,14 +75,20 @@ class Collector:
         attachment.size = len(self.files[name])
         attachment.data = attachment.left_out = None
 
-    def _keep_named(self, written: str, source: Source) -> str:
+    def _keep_named(self, written: str, source: Source, run: Run) -> str:
+        if written in self._causes_by_path:
+            raise RefusedError(self._causes_by_path[written])
         if written not in self._names_by_path:
             below = named_files.path_from_run(written, source.path)
             if below:
                 self.patterns.append(glob.escape(below))
-            self.states[written] = named_files.state_of(written, source.path, source.root)
-            content = named_files.read_named(written, source.path, source.root)
-            self._names_by_path[written] = self._keep(content)
+            self.states[written] = named_files.state_of(written, source)
+            try:
+                content = named_files.read_named(written, source, run)
+                self._names_by_path[written] = self._keep(content)
+            except RefusedError as error:
+                self._causes_by_path[written] = str(error)
+                raise
         return self._names_by_path[written]
 
     def _keep(self, content: bytes) -> str:

@@ -53,7 +53,16 @@ def as_data(name: str, content: bytes) -> str:
 
 
 def to_store(content: bytes, masker: Masker) -> tuple[str, bytes]:
-    """The name and content to store. Text is masked, and everything else keeps its bytes."""
+    """The name and content to store. An image loses its metadata, and text is masked."""
+    if file_kinds.image_ending(content):
+        from evalpages.store.attachments import images  # Pillow is slow to import
+
+        try:
+            content = images.without_metadata(content)
+            return stored_name(content, is_text=False), content
+        except RefusedError:
+            if _as_text(content) is None:
+                raise
     text = _as_text(content)
     if text is not None:
         content = masker.text(text, "attachments").encode()
@@ -69,7 +78,8 @@ def stored_name(content: bytes, is_text: bool) -> str:
 
 
 def _as_text(content: bytes) -> str | None:
-    if file_kinds.is_binary(content):
+    # A log may start with any word, but only a PDF goes on with no zero byte and is no text.
+    if file_kinds.is_binary(content) and (b"\0" in content or content.startswith(b"%PDF-")):
         return None
     try:
         return decode_text(content)
