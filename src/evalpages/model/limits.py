@@ -11,6 +11,7 @@ ZIP_RATIO_FROM_BYTES = 100 * MB  # less than this does no harm, however well it 
 ATTACHMENT_BYTES = 25 * MB  # each goes into a repository and onto the site
 IMAGE_PIXELS = 50_000_000  # decoding takes four bytes for each
 ANIMATION_PIXELS = 250_000_000  # in all frames together, which bounds the wait
+FRAMES = 10_000  # each takes time, however small
 NESTING = 100  # keeps every walk over the data within Python's recursion limit
 YAML_ALIAS_CHARS = 20 * MB  # what aliases may add to a document when written out
 PATTERN_CHARS = 250_000  # what repeats may add to a pattern, as compiling writes them out

@@ -37,7 +37,8 @@ def shown(content):
     frames = []
     for frame in ImageSequence.Iterator(Image.open(io.BytesIO(content))):
         upright = ImageOps.exif_transpose(frame).convert("RGBA")
-        frames.append((upright.size, upright.tobytes(), frame.info.get("duration") or 0))
+        duration = frame.info["duration"] if getattr(frame, "is_animated", False) else None
+        frames.append((upright.size, upright.tobytes(), duration))
     return frames
 
 
@@ -66,9 +67,10 @@ def test_too_many_pixels_are_refused_from_the_header_alone(side):
         without_metadata(content)
 
 
-def test_frames_count_together(monkeypatch):
-    monkeypatch.setattr(limits, "ANIMATION_PIXELS", 15_000)
-    with pytest.raises(RefusedError, match="in all its frames"):
+@pytest.mark.parametrize(("limit", "value"), [("ANIMATION_PIXELS", 15_000), ("FRAMES", 2)])
+def test_an_animation_has_limits_too(monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(RefusedError, match="frames"):
         without_metadata(marked("GIF", frames=3))
 
 

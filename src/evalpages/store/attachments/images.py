@@ -71,6 +71,8 @@ def _decode(image: Image.Image) -> None:
         pixels += size
         if size > limits.IMAGE_PIXELS or pixels > limits.ANIMATION_PIXELS:
             raise RefusedError(_TOO_MANY_PIXELS)
+        if frame.tell() >= limits.FRAMES:
+            raise RefusedError(f"has more than the limit of {limits.FRAMES:,} frames")
         frame.load()
         if image.format == "MPO":
             break  # a camera's further pictures, which no browser shows
