@@ -203,7 +203,7 @@ def test_a_review_comes_back_with_the_same_failure_only(level):
     labels = [(f["layer"], f["owner"]) for day in (1, 2, 3, 4) for f in failures_of(f"r{day}")]
     assert labels == [(None, None), ("context", "Data"), ("context", "Data"), (None, None)]
     for run in ("r2", "r3"):
-        assert TICKET in Parsed(f"site/runs/{run}.html").links()
+        assert (TICKET in Parsed(f"site/runs/{run}.html").links()) == (level != "numbers")
 
 
 def test_a_reviews_note_leaves_the_failure_among_its_like():

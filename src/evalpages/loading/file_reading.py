@@ -37,7 +37,7 @@ from evalpages.store.attachments.collecting import Collector
 from evalpages.store.attachments.publishing import PublishedFiles
 from evalpages.store.cache import Cache, code_version, file_hash, key_for
 from evalpages.store.hidden_names import note_hidden_ids
-from evalpages.store.withholding import withhold_digest, withhold_names
+from evalpages.store.withholding import public_message, withhold_digest, withhold_names
 
 _NO_HINTS = Hints()
 
@@ -130,6 +130,8 @@ class FileReader:
 
     def _has_secret_path(self, reading: FileReading) -> bool:
         """The cache would need each attachment's path unmasked, to see its file change."""
+        if reading.attached and self.settings.site.publish.text != "all":
+            return True  # a test's files are often named after it
         masker = Masker(self.settings.site.redact).for_secrets_only()
         return any(masker.text(path) != path for path in reading.attached)
 
@@ -227,7 +229,7 @@ class FileReader:
             reading.runs.append(digest)
         reading.attached = collector.states
         reading.attached_patterns = collector.patterns
-        _keep_remarks(reading, remarks, collector, masker)
+        _keep_remarks(reading, remarks, collector, masker, self.settings.site.publish.text)
         return reading
 
     def _apply_stated_facts(self, run: Run, source: Source) -> None:
@@ -278,13 +280,13 @@ def _published_items(
 
 
 def _keep_remarks(
-    reading: FileReading, remarks: Remarks, collector: Collector, masker: Masker
+    reading: FileReading, remarks: Remarks, collector: Collector, masker: Masker, level: str
 ) -> None:
     """All that reading had to say of the file, masked, and the count of what was masked."""
     for refusal in dict.fromkeys(collector.refusals):
         reading.refused_attachments.append(masker.text(refusal, "warning"))
     for warning in dict.fromkeys(remarks.warnings):
-        reading.warnings.append(masker.text(warning, "warning"))
+        reading.warnings.append(public_message(masker.text(warning, "warning"), level))
     for explanation in dict.fromkeys(remarks.explanations):
         reading.explanations.append(masker.text(explanation, "column"))
     reading.masked = dict(masker.counts)

@@ -32,6 +32,7 @@ from evalpages.readers.interface import matching_files
 from evalpages.store import result_store
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import Cache, writable_cache
+from evalpages.store.withholding import printable_problem, public_message
 
 T = TypeVar("T")
 
@@ -79,7 +80,16 @@ def load_history(
         history.problems.append(Problem("holds no result files", str(runs)))
     masker = Masker(settings.site.redact)
     history.problems = [Problem(*map(masker.text, structs.astuple(p))) for p in history.problems]
+    _withhold_messages(history, settings.site.publish.text)
     return history
+
+
+def _withhold_messages(history: History, level: str) -> None:
+    history.problems = [printable_problem(problem, level) for problem in history.problems]
+    history.warnings = [public_message(warning, level) for warning in history.warnings]
+    for reading in history.readings.values():
+        refusals = reading.refused_attachments
+        reading.refused_attachments = [public_message(refusal, level) for refusal in refusals]
 
 
 def _cache_keys(readings: dict[Path, FileReading]) -> set[str]:
@@ -147,10 +157,12 @@ def load_runs(
     path: Path, settings: Settings, stated: RunFacts | None = None, graded: bool = True
 ) -> tuple[History, list[Run]]:
     """The history and its whole runs, with no text withheld. `add` takes them ungraded."""
+    level = settings.site.publish.text
     everything = Publish(attachments="all")
     settings = structs.replace(settings, site=structs.replace(settings.site, publish=everything))
     with writable_cache(None) as cache, Workers() as workers:
         history = load_history(path, settings, cache, workers, stated=stated, graded=graded)
+        _withhold_messages(history, level)
         history.raise_problems()
         return history, [_whole_run(digest, cache) for digest in history.runs]
 
@@ -224,7 +236,7 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
             if run and reviewed.setdefault(run.id, path) != path:
                 raise EvalpagesError(f"reviews the same run as {reviewed[run.id]}")
             if run:
-                reviews.apply_review(path, run, masker, settings.site.encoding)
+                reviews.apply_review(path, run, masker, settings.site)
                 if run.has_lapsed_review:
                     history.warnings.append(f"{path}: {reviews.LAPSED}")
             elif is_complete:

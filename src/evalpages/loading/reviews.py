@@ -16,9 +16,11 @@ from evalpages.model.failure import Failure
 from evalpages.model.hidden_ids import hidden_id, text_hash
 from evalpages.model.id_parts import with_suite
 from evalpages.model.review import ItemReview, Review
+from evalpages.model.settings import SiteSettings
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert
 from evalpages.store.acceptances import lapse_if_overwritten
+from evalpages.store.withholding import withhold_review
 
 LAPSED = "accepted other results than its run now has, so the acceptance has lapsed"
 
@@ -92,11 +94,12 @@ def names_that_work(name: str, runs: list[RunDigest]) -> str:
     return f"; a review is named after a run and not its file, so call it {' or '.join(names)}"
 
 
-def apply_review(path: Path, run: RunDigest, masker: Masker, encoding: str | None) -> None:
+def apply_review(path: Path, run: RunDigest, masker: Masker, site: SiteSettings) -> None:
     """Read a review file, and lay its labels and explanations over the run's own."""
-    review = masker.data(_read_review(path, encoding))
+    review = masker.data(_read_review(path, site.encoding))
     review.items = {_id_in_run(item, run): note for item, note in review.items.items()}
     _check_items(review, run)
+    withhold_review(review, run.failures, site.publish.text)
     run.review = review
     lapse_if_overwritten(run)
     lengths = run.values(LENGTH_COLUMN)

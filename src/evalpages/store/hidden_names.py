@@ -1,7 +1,8 @@
-"""Names that were made from a run's text, replaced when that text is withheld.
+"""Names that may hold a run's text, replaced when that text is withheld.
 
-They are known by their form and not by a mark from the reader, since a stored run has only the
-names. An item is renamed whether it passed or not, so that it has one id in every run.
+Any column can become an id, and a stored run no longer says which did, so an id is published only
+if it has the form of a code. An item is renamed whether it passed or not, so that it has one id in
+every run.
 """
 
 import re
@@ -13,56 +14,60 @@ from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
 
+# Such as `17`, `refund_limit`, `HumanEval/3` or `tests/test_a.py::test_b[case_1]`. Any other
+# parameter of a test is its input or its answer.
+_WORD = r"[A-Za-z0-9_]+"
+_CODE = re.compile(rf"{_WORD}(?:(?:[-./#:]|::|--){_WORD})*(?:\[[a-z_-]*[0-9]+\])?")
 # The forms are those of `readers.item_ids`. Masking adds six digits to a name that it changes.
 _MASKED_ENDING = r"(?: [0-9a-f]{6})?"
 _WORDS_AND_HASH = re.compile(rf".* (?:[0-9a-f]{{10}}|[0-9a-f]{{8}})\]?{_MASKED_ENDING}", re.DOTALL)
-# A test whose parameter is a text, and no identifier. pytest escapes all that is not ASCII.
-_TEST_WITH_TEXT = re.compile(rf"[^\[]*[^\s\[]\[.*(?:[\s@\\]|[^ -~]).*\]{_MASKED_ENDING}", re.DOTALL)
 _CUT_OR_TEMPLATE = re.compile(r"…|\{[{%]")
+# What follows the first `=` of `small persona=pirate temperature=0.5`: one word for each value.
+_PLAIN_SETTINGS = re.compile(r"[!-?A-~]*(?: [\w.-]+=[!-?A-~]*)*")
 _BEFORE_PROMPT = " / "
 _REPEAT_NUMBER = re.compile(r" \(\d+\)\Z")
 
 
-def _is_made_from_text(item_id: str) -> bool:
-    """Whether the id's form alone shows that it holds words of the item's text."""
-    return bool(_WORDS_AND_HASH.fullmatch(item_id) or _TEST_WITH_TEXT.fullmatch(item_id))
+def public_name(item_id: str) -> str:
+    """The id if it is written like a code, and else its hash."""
+    return item_id if _CODE.fullmatch(item_id) else hidden_id(item_id)
 
 
 def public_id(result: Result) -> str:
     """What the result's item is called where text is withheld."""
-    return hidden_id(result.id) if _has_telling_id(result) else result.id
-
-
-def _has_telling_id(result: Result) -> bool:
-    return _is_made_from_text(result.id) or _is_the_input(result.id, result.input)
+    if _is_the_input(result.id, result.input):
+        return hidden_id(result.id)
+    return public_name(result.id)
 
 
 def hide_item_ids(run: Run) -> None:
-    """Replace each id that repeats its item's input."""
-    telling_ids = set(filter(_is_made_from_text, run.not_run))
+    """Replace each id that is not a code, or that is its item's input."""
+    hidden = {}
     for result in run.results:
-        if _has_telling_id(result):
-            telling_ids.add(result.id)
+        shown = public_id(result)
+        if shown != result.id:
+            hidden[result.id] = shown
     for result in run.results:
-        if result.id in telling_ids:
-            result.id = hidden_id(result.id)
+        result.id = hidden.get(result.id, result.id)
     former_ids = {}
     for former, item in run.former_ids.items():
-        key = hidden_id(former) if _is_made_from_text(former) else former
-        former_ids[key] = hidden_id(item) if item in telling_ids else item
+        former_ids[public_name(former)] = hidden.get(item) or public_name(item)
     run.former_ids = former_ids
-    run.not_run = [hidden_id(item) if item in telling_ids else item for item in run.not_run]
+    run.not_run = list(map(public_name, run.not_run))
 
 
 def hide_prompt(run: Run) -> None:
-    """Replace a prompt's first words in a variant's name, and in a run's id made from that."""
+    """Replace a prompt or a worded setting in a variant's name, and in a run's id made from it."""
     if not run.variant:
         return
     provider, _, prompt = run.variant.partition(_BEFORE_PROMPT)
+    before_setting, _, setting = run.variant.partition("=")
     if not run.model and _is_lone_prompt(run.variant, run):
         variant = f"prompt-{text_hash(run.variant)}"
     elif prompt and _is_prompt(prompt, run):
         variant = f"{provider}{_BEFORE_PROMPT}prompt-{text_hash(prompt)}"
+    elif setting and not _PLAIN_SETTINGS.fullmatch(setting):
+        variant = f"{before_setting}={text_hash(setting)}"
     else:
         return
     telling_variant, telling_name = run.variant, name_in_id(run)

@@ -5,6 +5,7 @@ The lists name what is kept, so a new field is private until it is added to one 
 
 import re
 import zlib
+from collections.abc import Container
 from typing import TypeVar
 
 from msgspec import Struct
@@ -13,6 +14,8 @@ from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
 from evalpages.model.failure import WITHHELD, Failure
+from evalpages.model.hidden_ids import text_hash
+from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import TurnTotals
 from evalpages.store.hidden_names import hide_item_ids, hide_prompt
@@ -21,7 +24,7 @@ S = TypeVar("S", bound=Struct)
 
 _PUBLIC_OF_RESULT = (
     *("id", "case_type", "tags"),
-    *("group", "passed", "score", "scores", "criteria", "layer", "human_passed", "swap"),
+    *("passed", "score", "scores", "criteria", "layer", "human_passed", "swap"),
     *("cost_usd", "cost_estimated", "latency_s", "steps", "hit_limit"),
     *("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "model_uses"),
     *("judge_cost_usd", "judge_cost_estimated", "judge_input_tokens", "judge_output_tokens"),
@@ -43,8 +46,8 @@ _PUBLIC_OF_FACTS = (
     *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),
     *("origin", "token_prices", "former_ids"),
 )
-_PUBLIC_OF_RUBRIC = ("title", "task", "total_points", "passing_score")
-_PUBLIC_OF_CRITERION = ("name", "description", "points")
+_PUBLIC_OF_RUBRIC = ("title", "total_points", "passing_score")
+_PUBLIC_OF_CRITERION = ("name", "points")
 _PUBLIC_OF_JUDGE = ("model", "temperature", "random_sample")
 _PUBLIC_OF_TURNS = (
     *("attempts", "model", "is_cost_shared_out", "latency_s", "system_prompt", "loops"),
@@ -52,6 +55,12 @@ _PUBLIC_OF_TURNS = (
 )
 _PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "timed", "cost_usd", "tokens")
 _PUBLIC_OF_FAILURE = ("layer", "layer_source", "other_layers", "turn", "patterns")
+_PUBLIC_OF_NOTE = ("layer", "owner", "url", "human_passed")
+
+# Messages cite a file's text as Python writes a string. An apostrophe in a word opens no quote.
+_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+# `line 3, column cost` or `results[2].score`. Any other place holds a key, which can be a text.
+_PLAIN_PLACE = re.compile(r"(?:line |row |column |, |[\w.\[\]])+", re.ASCII)
 
 
 def is_withheld(result: Result, level: str) -> bool:
@@ -73,7 +82,10 @@ def withhold_result(result: Result, level: str) -> Result:
 
 def withhold_digest(digest: RunDigest, level: str) -> None:
     """Leave in the digest only what may be published."""
-    if digest.turns and level != "all":
+    if level == "all":
+        return
+    digest.groups = tuple(group and text_hash(group) for group in digest.groups)
+    if digest.turns:
         digest.turns = _public_turns(digest.turns, level)
     if level != "numbers":
         return
@@ -94,8 +106,33 @@ def withhold_names(run: Run, level: str) -> None:
         hide_prompt(run)
 
 
+def withhold_review(review: Review, failures: Container[str], level: str) -> None:
+    """Drop, in place, what a reviewer wrote about an item whose text is withheld."""
+    for item, note in review.items.items():
+        is_published = level == "all" or (level == "failures" and item in failures)
+        if note.what_went_wrong and not is_published:
+            # With no words at all, the failure would count as unexplained.
+            review.items[item] = _only(note, _PUBLIC_OF_NOTE, what_went_wrong=WITHHELD)
+
+
+def public_message(message: str, level: str) -> str:
+    """A message about a file, without what it quotes: a CI job's log is as public as the site."""
+    return message if level == "all" else _QUOTED.sub("[withheld]", message)
+
+
+def printable_problem(problem: Problem, level: str) -> Problem:
+    """The problem as a command may print it."""
+    if level == "all":
+        return problem
+    where = problem.where
+    if not _PLAIN_PLACE.fullmatch(where):
+        line = re.match(r"(?:line|row) \d+", where)
+        where = line[0] if line else ""
+    return Problem(public_message(problem.cause, level), problem.file, where)
+
+
 def public_problems(problems: list[Problem], level: str) -> list[Problem]:
-    """The problems as a page may show them. A cause can quote a cell, and a place can be a key."""
+    """The problems as a page may show them: by their files alone."""
     if level == "all":
         return problems
     files = dict.fromkeys(problem.file for problem in problems)

@@ -138,7 +138,8 @@ def unused(runs: Sequence[RunDigest], settings: Settings) -> list[str]:
             continue
         items = frozenset(dataset.items)
         users.setdefault(items, []).append(suite)
-        is_shared = any(run.suite == suite and not items.isdisjoint(run.ids) for run in runs)
+        ids = as_ids(items)
+        is_shared = any(run.suite == suite and not ids.isdisjoint(run.ids) for run in runs)
         is_matched[items] = is_matched.get(items, False) or is_shared
     for items, names in users.items():
         if not is_matched[items]:

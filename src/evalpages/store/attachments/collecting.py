@@ -58,7 +58,7 @@ class Collector:
         """A CI job's log is as public as the site, so a warning withholds what the site does."""
         which = f"the attachment {called!r} of item {result.id!r}"
         if self.source and self.source.settings.site.publish.text != "all":
-            which = f"an attachment of item {public_id(result)!r}"
+            which = f"an attachment of item {public_id(result)}"
         self.refusals.append(f"{which} {error}")
 
     def _store(self, attachment: Attachment, run: Run) -> None:

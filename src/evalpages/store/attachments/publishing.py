@@ -52,10 +52,10 @@ class PublishedFiles:
                 cache.write(name, [files[name]])
 
     def _without_words(self, result: Result) -> list[Attachment]:
-        """The attempt's own files, where its text and with it its turns are withheld."""
+        """The attempt's own images, where its text is withheld. Any other file could hold it."""
         files = []
         for attachment in result.attachments:
-            if attachment.path:
+            if attachment.path and file_kinds.is_image(attachment.path):
                 files.append(Attachment(path=attachment.path, size=attachment.size))
         return self._public(files, False, self._of_results)
 
