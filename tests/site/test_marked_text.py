@@ -92,7 +92,7 @@ def mark_file(path, texts):
 
 
 def write_table(path, rows):
-    with open(path, "w", newline="") as file:
+    with Path(path).open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
@@ -102,8 +102,8 @@ def write_table(path, rows):
 def test_no_text_of_a_tools_file_is_published(here, tool):
     shutil.copytree(FIXTURES / tool, "runs")
     texts = set()
-    for run in evalpages.load("runs"):
-        for result in run.results:
+    for loaded in evalpages.load("runs"):
+        for result in loaded.results:
             texts.update((result.input, result.expected, result.output))
     texts = {text for text in texts if text and len(text) > 2 and text.isalpha()}
     for path in Path("runs").rglob("*.*"):
@@ -185,11 +185,11 @@ def test_a_text_that_splits_a_table_does_not_name_its_variants(here, column, is_
         rows += [row | {column: f"{marker(column)} says {number}"} for row in rows_of("question")]
     Path("new").mkdir()
     write_table("new/2026-03-01.csv", rows)
+    settings(publish={"text": "numbers"})
     if is_stored:
-        said("add", "new")
+        assert not MARKER.search(said("add", "new"))
     else:
         Path("new").rename("runs")
-    settings(publish={"text": "numbers"})
     found = leaks()
     assert "no problems" in said("validate")
     assert not found, json.dumps(found)
@@ -202,7 +202,9 @@ def test_no_line_of_a_form_is_published(here):
     labels += "|Judge instructions|Criterion list|Material supplied.*|Output format requested"
     for form in ("results", "dataset", "rubric", "judge"):
         text = (ROOT / f"src/evalpages/cli/starter_files/{form}.txt").read_text()
-        text = re.sub(r"(?s)Item identifier:\n.*|Criterion 4 .*?\n\n", "", text).replace("Result:", "Result: fail")
+        text = re.sub(r"(?s)Item identifier:\n.*|Criterion 4 .*?\n\n", "", text).replace(
+            "Result:", "Result: fail"
+        )
         text = re.sub(
             rf"(?m)^({labels}):", lambda line: f"{line[0]} the {marker(line[1])} of", text
         )

@@ -100,7 +100,7 @@ def two_items(number):
         {"id": item, **every_field(f"{item}text", "name", item == "passing")}
         for item in ("passing", "failing")
     ]
-    facts = every_fact("facttext", "name") | {"notices": [], "rubric": None}
+    facts = every_fact("facttext", "name") | {"notices": [], "rubric": None, "not_run": ["absent"]}
     return run(number, rows, **facts)
 
 

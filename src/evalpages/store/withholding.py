@@ -8,13 +8,14 @@ import zlib
 from collections.abc import Container
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
 from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.hidden_ids import text_hash
+from evalpages.model.id_parts import name_in_id
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import TurnTotals
@@ -104,6 +105,14 @@ def withhold_names(run: Run, level: str) -> None:
     if level != "all":
         hide_item_ids(run)
         hide_prompt(run)
+
+
+def public_name_in_id(run: Run, level: str) -> str:
+    """The suite and variant for a new run's id, which names its file and is printed."""
+    public = structs.replace(run)
+    if level != "all":
+        hide_prompt(public)
+    return name_in_id(public)
 
 
 def withhold_review(review: Review, failures: Container[str], level: str) -> None:

@@ -18,7 +18,7 @@ from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.id_parts import name_in_id, with_suite
+from evalpages.model.id_parts import with_suite
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts
 from evalpages.store.adding import journal, mending, recognising, shards
@@ -27,6 +27,7 @@ from evalpages.store.adding.incoming import Incoming, read_incoming
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import key_for
 from evalpages.store.run_file import run_bytes
+from evalpages.store.withholding import public_name_in_id
 
 # With its date and hash, a made-up id stays within 64 characters.
 _ID_HASH_CHARS = 8
@@ -148,7 +149,7 @@ def _plan(
             if new_content:
                 mended[outcome.path] = new_content
         else:
-            run_id = _fill_in(each, now, stored_by_id)
+            run_id = _fill_in(each, now, stored_by_id, project.settings.site.publish.text)
             if each.digest.id_source != "path":
                 holders = [*stored, *(other.digest for other in new_by_id.values())]
                 run_id = each.run.id = each.digest.facts.id = _id_among(each.digest, holders)
@@ -192,7 +193,7 @@ def _moments(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[date
         yield now
 
 
-def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest]) -> str:
+def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest], level: str) -> str:
     """Give a new run what only `add` knows, and return its id."""
     run = each.run
     # A run that comes from another store stays graded or ungraded, as it was there.
@@ -204,7 +205,7 @@ def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest]) 
     run.added = run.added or now
     if each.digest.id_source != "path":
         return each.digest.id
-    name = name_in_id(run)
+    name = public_name_in_id(run, level)
     key = key_for(run.fingerprint, run.commit)
     while True:
         run.id = "-".join(filter(None, (f"{run.date:%Y-%m-%d}", name, key[:_ID_HASH_CHARS])))
