@@ -50,7 +50,7 @@ def files_of(folder):
 def unpacked(script):
     """The JSON in a data script. Fails on any other packing, in which a leak could hide."""
     assert script.startswith(DATA_START)
-    escaped = script[len(DATA_START) :].removesuffix('")\n'.encode("utf-16-le"))
+    escaped = script[len(DATA_START) :].removesuffix('")'.encode("utf-16-le"))
     first, *rest = escaped.removesuffix(b"\x01").split(b"\x01")
     return gzip.decompress(first + b"".join(bytes([part[0] ^ 0x80]) + part[1:] for part in rest))
 

@@ -167,3 +167,41 @@ def test_a_build_that_stops_loses_no_site(runs, stop):
     host()
     mkdocs("build")
     assert set(files_of("site")) == set(before)
+
+
+MINIFIERS = [
+    {"minify": {"minify_html": True, "htmlmin_opts": {"remove_comments": True}}},
+    "minify_html",
+    {"minify_html": {"allow_removing_spaces_between_attributes": True}},
+]
+
+
+@pytest.mark.parametrize("minifier", MINIFIERS)
+def test_a_minified_frame_keeps_its_styles_and_holds_run_text_as_text(here, page, minifier):
+    item = "a onclick=alert(1) b"
+    rows = [{"id": item, "passed": False, "output": "the answer"}]
+    write_runs(here / "runs", run(0, "F") | {"results": rows})
+    host(plugins=["evalpages", minifier], theme={"name": "material", "font": False})
+    mkdocs("build", "--strict")
+    [item_page] = here.glob("site/evals/items/*/*.html")
+    page.goto(item_page.as_uri())
+    expect(page.locator(".ep-shown")).to_contain_text("the answer")
+    assert item in page.locator("head meta[name=description]").get_attribute("content")
+    assert page.locator("[onclick]").count() == 0
+    assert page.locator("head link[href$='.style.css']").count() == 1
+
+
+def test_a_minifier_of_all_scripts_finds_neither_the_reports_nor_the_last_site(runs):
+    minify = {"minify_js": True, "js_files": "**/*.js", "minify_css": True, "css_files": "**/*.css"}
+    host()
+    mkdocs("build")
+    before = files_of("site/evals")
+    host(plugins=["search", "evalpages", {"minify": minify}])
+    mkdocs("build")
+    assert files_of("site/evals") == before
+
+
+def test_a_plugin_that_takes_a_pages_content_away_stops_the_build(runs):
+    Path("hook.py").write_text("def on_post_page(output, **_):\n    return '<head></head><body>'")
+    host(hooks=["hook.py"])
+    assert "another plugin leaves out each page's content" in mkdocs("build", status=1)

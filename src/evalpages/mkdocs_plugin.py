@@ -11,7 +11,7 @@ from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 
 from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
@@ -78,6 +78,7 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
         if isinstance(config.nav, list) and repr(home_page) not in repr(config.nav):
             config.nav.append({escape(title): home_page})
 
+    @event_priority(-100)  # after minifiers, which would rewrite and rename the reports' files
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         """Write the reports into the finished site."""
         site_folder = Path(config.site_dir)

@@ -39,5 +39,9 @@ def test_data_comes_back_whole(page, tmp_path, serve, charset):
     assert page.evaluate(LOAD, len(texts())) == [[text] for text in texts()]
 
 
+def test_a_script_has_no_line_end_for_git_to_rewrite():
+    assert not set(b"\r\n") & set(data_script(texts()))
+
+
 def test_packing_adds_little_to_the_compressed_size():
     assert len(data_script(random.Random(1).randbytes(100_000))) < 106_000

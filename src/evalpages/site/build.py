@@ -63,7 +63,7 @@ def build_site(
         # Only now, so that MkDocs is imported while a worker compiles the templates.
         frame = frame or _frame_named(project.settings.site.frame)
         shells = frame(project, context.templates, folder)
-        (folder / ".nojekyll").touch()  # or GitHub Pages would drop names that start with "_"
+        (folder / ".nojekyll").touch()  # spares Jekyll's pass, where the site is a branch's root
         write_site(stage, folder, shells, project.site_url)
         return sum_up(context, folder)
 

@@ -18,6 +18,7 @@ from evalpages.outputs.run_verdict import run_verdict
 from evalpages.site import browser_data, search_index
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output
+from evalpages.site.hosts import without_front_matter
 from evalpages.site.packing import data_script
 from evalpages.site.pages.comparison_page import draft_comparison_page, stored_bases
 from evalpages.site.pages.item_page import ItemPages
@@ -141,7 +142,8 @@ class AttachmentsJob(Job):
         """A copy of each file."""
         output = Output()
         for name in self.names:
-            output.files[addresses.attachment(name)] = stored_files.read_cached(name, context.cache)
+            content = stored_files.read_cached(name, context.cache)
+            output.files[addresses.attachment(name)] = without_front_matter(content)
         return output
 
 

@@ -7,6 +7,7 @@ import re
 from html import escape
 
 from evalpages.model import addresses
+from evalpages.model.errors import EvalpagesError
 from evalpages.site.draft import Page
 
 ShellsByDepth = dict[int, str]
@@ -22,6 +23,8 @@ TOOLBAR = "EVALPAGESTOOLBARSLOT"
 BODY = "EVALPAGESBODYSLOT"
 _HEAD_END = "</head>"
 _SLOT = re.compile(f"({TITLE}|{DESCRIPTION}|{ADDRESS}|{TOOLBAR}|{BODY}|{_HEAD_END})")
+_TAG_WITH_SLOT = re.compile(r"<\w[^<>]*SLOT[^<>]*>")
+_ATTRIBUTE_VALUE = re.compile(r"""="[^"]*"|='[^']*'|=(?P<bare>[^\s>]+)""")
 
 
 def frame_text(text: str) -> str:
@@ -35,8 +38,14 @@ class Shell:
     def __init__(
         self, html: str, toolbar: str, assets: dict[str, str], site_url: str | None
     ) -> None:
-        unindented = re.sub(r"\n\s+", "\n", html)
+        unindented = re.sub(r"\n\s+", "\n", _unminified(html))
         self.parts = _SLOT.split(unindented)
+        for part, name in ((_HEAD_END, _HEAD_END), (BODY, "content")):
+            if part not in self.parts:
+                raise EvalpagesError(
+                    f"the theme or another plugin leaves out each page's {name}, "
+                    "so the reports cannot be put in; have it leave their pages alone"
+                )
         self.toolbar = toolbar
         self.assets = assets
         self.site_url = site_url
@@ -72,3 +81,14 @@ class Shell:
         if self.site_url:
             tags += f'<meta property="og:url" content="{slots[ADDRESS]}">'
         return tags
+
+
+def _unminified(html: str) -> str:
+    """The frame with what a minifier drops and stamping needs: the head's end, and quotes."""
+    if _HEAD_END not in html:
+        html = html.replace("<body", f"{_HEAD_END}<body", 1)
+    return _TAG_WITH_SLOT.sub(lambda tag: _ATTRIBUTE_VALUE.sub(_quoted, tag[0]), html)
+
+
+def _quoted(value: re.Match[str]) -> str:
+    return f'="{value["bare"]}"' if value["bare"] else value[0]

@@ -10,6 +10,7 @@ from evalpages.loading.workers import Stage
 from evalpages.model import addresses
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import Output
+from evalpages.site.hosts import GIT_ATTRIBUTES
 from evalpages.site.job_list import filling_jobs, release_jobs, run_jobs
 from evalpages.site.jobs import Job, OverviewJob
 from evalpages.site.shell import Shell, ShellsByDepth
@@ -20,6 +21,7 @@ def write_site(
 ) -> None:
     """Write all the reports into the folder, and drop from the cache what they did not need."""
     context = stage.shared
+    _write_files(folder, {".gitattributes": GIT_ATTRIBUTES})
     asset_addresses = _write_assets(context, folder)
     shows_issues = has_issues(context.timeline)
     shells = {}
