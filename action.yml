@@ -107,6 +107,7 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_DATA_BRANCH: ${{ inputs.data-branch }}
         BRANCH: ${{ steps.prepare.outputs.branch }}
+        COMMIT: ${{ steps.prepare.outputs.commit }}
         PRIVATE_FILES: ${{ steps.prepare.outputs.private-files }}
 
     - id: judge

@@ -5,10 +5,11 @@
 remote=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git
 
 git_in() {
-  # Through the environment, the token is in no file and on no command line.
-  GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader \
+  # Through the environment, the token is in no file and on no command line. It is tied to the
+  # server's address, and git would take it along if it followed a redirect.
+  GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.$GITHUB_SERVER_URL/.extraheader \
     GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$GH_TOKEN" | base64 -w0)" \
-    git -C "$1" -c user.name='github-actions[bot]' \
+    git -C "$1" -c http.followRedirects=false -c user.name='github-actions[bot]' \
     -c user.email='41898282+github-actions[bot]@users.noreply.github.com' "${@:2}"
 }
 
@@ -19,6 +20,11 @@ tip_of() {
 
 start_repository() {
   git init --quiet --initial-branch=work "$1"
+  # Pages serves what is committed, so a filter such as Git LFS would publish pointers.
+  if [[ $1 != "$data" ]]; then
+    mkdir -p "$1/.git/info"
+    echo '* -text -filter -ident !working-tree-encoding' >"$1/.git/info/attributes"
+  fi
   # The data branch lies within the history, and evalpages takes this file only at the top.
   [[ $1 != "$data" ]] || git -C "$1" sparse-checkout set --no-cone '/*' '!/known-issues.yml'
 }

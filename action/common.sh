@@ -10,6 +10,8 @@ data=$history/_stored
 results=$work/results
 summary=$work/summary.md
 export EVALPAGES_CACHE=$work/cache
+# Left alone, gh sends the job's token to github.com, or to any host that the job has named.
+export GH_HOST=${GITHUB_SERVER_URL#*://} GH_ENTERPRISE_TOKEN=${GH_TOKEN:-}
 
 fail() {
   local message=${1//%/%25}

@@ -130,9 +130,11 @@ if [[ ! $main_branch =~ ^(main|master)$ ]]; then
   echo "EVALPAGES_MAIN_BRANCH=$main_branch" >>"$GITHUB_ENV"
 fi
 
-kind=$(run_kind "$main_branch")
+commit=$(tested_commit)
+kind=$(run_kind "$main_branch" "$commit")
 if [[ $kind == other ]]; then
-  echo "Nothing is stored or published, since this run is not of $main_branch or a tag."
+  echo "Nothing is stored or published, since this run is not of $main_branch or a tag." \
+    "It tested the commit $commit."
   # A fork gets no secrets, so this must not fail.
   if [[ $unmasked ]]; then
     echo "::warning::No comment is written, and the summary gives only the decision," \
@@ -148,6 +150,7 @@ fi
 if [[ -s $results ]]; then
   check_storing
   set_output store true
+  set_output commit "$commit"
   set_output private-files "$(private_files)"
   if [[ $kind == tag ]]; then
     branch=$(branch_of_tag "$main_branch")

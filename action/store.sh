@@ -4,6 +4,9 @@ source "$GITHUB_ACTION_PATH/action/common.sh"
 source "$GITHUB_ACTION_PATH/action/branches.sh"
 source "$GITHUB_ACTION_PATH/action/known_issues.sh"
 
+# `add` takes the commit and the tag from these, and the job may have tested another commit.
+[[ $COMMIT == "$GITHUB_SHA" ]] || export GITHUB_SHA=$COMMIT GITHUB_REF_TYPE=branch
+
 mapfile -d '' files <"$results"
 # Relative, because `add` masks the paths it prints and the settings may mask home folders.
 runs=$(realpath --relative-to=. "$history")

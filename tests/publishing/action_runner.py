@@ -70,7 +70,7 @@ class Hub:
             "read_only": False,
             "repository": {"default_branch": "main", "private": False},
             "pages": {"public": True, "build_type": "workflow"},
-            "tag_against_main": "behind",
+            "against_main": "behind",
         }
         mock = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("mock_gh.py"))])
         write_script(folder / "bin" / "gh", f'exec {mock} "$@"')

@@ -17,6 +17,13 @@ for flag in ("--paginate", "--silent"):
     parser.add_argument(flag, action="store_true")
 call = parser.parse_args()
 
+# As `gh help environment` gives it: the host chooses which variable holds the token.
+host = os.environ.get("GH_HOST", "github.com")
+is_cloud = host == "github.com" or host.endswith(".ghe.com")
+token = os.environ.get("GH_TOKEN" if is_cloud else "GH_ENTERPRISE_TOKEN")
+if (host, token) != (os.environ["GITHUB_SERVER_URL"].partition("://")[2], "token-of-the-job"):
+    sys.exit(f"gh: Bad credentials for {host} (HTTP 401)")
+
 file = Path(os.environ["MOCK_GH_STATE"])
 state = json.loads(file.read_text())
 if call.method != "GET" and state["read_only"]:
@@ -27,8 +34,10 @@ answer = {}
 match call.method, *call.path.removeprefix("repos/team/project").split("/")[1:]:
     case ("GET",) if state["repository"]:
         answer = state["repository"]
-    case "GET", "compare", _:
-        answer = {"status": state["tag_against_main"]}
+    case "GET", "compare", _ if state["against_main"] == "outage":
+        sys.exit("gh: Bad Gateway (HTTP 502)")
+    case "GET", "compare", _ if state["against_main"]:
+        answer = {"status": state["against_main"]}
     case "GET", "pages" if state["pages"]:
         answer = {"html_url": "https://team.example/project/"} | state["pages"]
     case "POST", "pages", "deployments":

@@ -30,6 +30,7 @@ def test_other_branches_are_judged_and_neither_stored_nor_published(hub, event, 
     before = git(hub.remote, "for-each-ref")
     job = job_with(hub, run(failing=12), event)
     job.env["GITHUB_REF"] = f"refs/heads/{ref}"
+    upstream = upstream | {"head_repository": {"full_name": "team/project"}}
     (job.folder / "event.json").write_text(json.dumps({"workflow_run": upstream}))
     outcome = job.run(BOTH)
     assert (outcome.status, outcome.outputs["decision"]) == (1, "fix_first"), outcome.log
@@ -59,7 +60,7 @@ def test_a_main_branch_of_any_name_has_a_history(hub, default, settings):
 
 @pytest.mark.parametrize(("status", "branch"), [("behind", "main"), ("diverged", "v2")])
 def test_a_tag_joins_the_main_line_only_if_main_holds_its_commit(hub, status, branch):
-    hub.state |= {"tag_against_main": status}
+    hub.state |= {"against_main": status}
     job = job_with(hub, run())
     job.env |= {"GITHUB_REF": "refs/tags/v2", "GITHUB_REF_TYPE": "tag", "GITHUB_REF_NAME": "v2"}
     outcome = job.run(RESULTS)

@@ -47,6 +47,19 @@ def test_two_jobs_at_once_keep_the_branchs_other_files_and_end_on_the_newest_his
     assert git(hub.remote, "log", "--format=%s", "gh-pages").endswith("Seed")
 
 
+def test_a_filter_on_the_branch_does_not_reach_the_site(hub):
+    hub.seed(HOST_SITE, "gh-pages")
+    job = Job(hub, {"runs/a.json": run()})
+    (job.folder / "attributes").write_text("*.html filter=pointer\n")
+    config = job.folder / "gitconfig"
+    git(job.folder, "config", "--file", config, "core.attributesFile", job.folder / "attributes")
+    git(job.folder, "config", "--file", config, "filter.pointer.clean", "sha256sum")
+    job.env["GIT_CONFIG_GLOBAL"] = str(config)
+    assert job.run(PUSH).status == 0
+    assert "</html>" in hub.text("gh-pages", "evals/index.html")
+    assert hub.text("gh-pages", "index.html") == '"Our own site"'
+
+
 def test_a_folder_that_holds_something_else_is_not_replaced(hub):
     hub.seed({"evals/index.html": "How we evaluate"}, "gh-pages")
     outcome = Job(hub, {"runs/a.json": run()}).run(PUSH)

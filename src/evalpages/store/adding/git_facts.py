@@ -24,10 +24,11 @@ def read_checkout() -> Checkout:
     tag = None
     if os.environ.get("GITHUB_REF_TYPE") == "tag":
         tag = os.environ.get("GITHUB_REF_NAME")
-    tag = tag or _git("describe", "--tags", "--exact-match")
+    commit = os.environ.get("GITHUB_SHA") or _git("rev-parse", "--verify", "HEAD")
+    tag = tag or _git("describe", "--tags", "--exact-match", commit or "HEAD")
     facts = RunFacts(
-        commit=os.environ.get("GITHUB_SHA") or _git("rev-parse", "--verify", "HEAD"),
-        version=tag or _git("describe", "--tags"),
+        commit=commit,
+        version=tag or _git("describe", "--tags", commit or "HEAD"),
         release=tag is not None,
     )
     seconds = _git("log", "-1", "--no-show-signature", "--format=%ct", facts.commit or "HEAD", "--")
