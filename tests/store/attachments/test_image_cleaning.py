@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 from histories import results, run, write_runs
-from pictures import bare, png
+from pictures import bare, data_uri, png
 from PIL import Image, ImageOps, ImageSequence, PngImagePlugin
 from sites import cli, files_of
 
+import evalpages
 from evalpages.model import limits
 from evalpages.store.attachments.images import without_metadata
 from evalpages.store.attachments.named_files import RefusedError
@@ -88,6 +89,16 @@ def test_named_inline_and_formerly_stored_images_are_all_cleaned(here, folder):
         assert list(files_of("runs/_attachments").values()) == [without_metadata(content)]
     cli("build")
     assert list(files_of("site/attachments").values()) == [without_metadata(content)]
+
+
+def test_images_in_a_runs_facts_and_in_a_scores_reason_are_cleaned(here):
+    image, clean = data_uri(marked("PNG")), data_uri(without_metadata(marked("PNG")))
+    rows = results("F", scores={"tone": 0.1}, score_reasons={"tone": image})
+    write_runs(here / "runs", run(0, rows) | {"metadata": {"logo": f"See {image} here"}})
+    (loaded,) = evalpages.load()
+    assert loaded.metadata == {"logo": f"See {clean} here"}
+    assert loaded.results[0].score_reasons == {"tone": "[image]"}
+    assert [each.data for each in loaded.results[0].attachments] == [clean]
 
 
 def test_an_image_that_a_model_cut_short_does_not_stop_add(here):

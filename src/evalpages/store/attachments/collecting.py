@@ -32,6 +32,7 @@ class Collector:
 
     def collect(self, run: Run) -> None:
         """Before masking, which would take base64 for secrets."""
+        embedded.clean_images_of_facts(run, self.masker)
         for result in run.results:
             if embedded.may_have_files(result):
                 listed = set(map(id, contents.every_attachment([result])))

@@ -1,5 +1,7 @@
 """Files that a result's texts embed as base64 become attachments, and leave a word behind."""
 
+import base64
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -9,7 +11,9 @@ from evalpages.masking.masker import Masker
 from evalpages.masking.named_secrets import is_secret_setting
 from evalpages.model import file_kinds
 from evalpages.model.file_kinds import Embedded
-from evalpages.model.run import Attachment, ExpectedCall, Result, Turn
+from evalpages.model.run import Attachment, ExpectedCall, Result, Run, Turn
+from evalpages.store.attachments import contents
+from evalpages.store.attachments.named_files import RefusedError
 
 # The fields that are searched, and what a file found in each is said to be from.
 _RESULT_FIELDS = {
@@ -17,6 +21,7 @@ _RESULT_FIELDS = {
     "expected": "the golden answer",
     "output": "the answer",
     "reason": "the grader's reason",
+    "score_reasons": "a score's reason",
     "error": "the error",
     "contexts": "a retrieved passage",
     "metadata": "the metadata",
@@ -31,7 +36,7 @@ def may_have_files(result: Result) -> bool:
         data = msgspec.json.encode(result)
         return b'"attachments":' in data or file_kinds.may_embed(data)
     texts = (result.input, result.expected, result.output, result.reason, result.error)
-    joined = " ".join([*filter(None, texts), *result.contexts])
+    joined = " ".join([*filter(None, texts), *result.contexts, *result.score_reasons.values()])
     return file_kinds.may_embed(joined.encode("ascii", "replace"))
 
 
@@ -53,6 +58,23 @@ def take_out_files(result: Result, masker: Masker) -> None:
                 turn.attachments.append(Attachment(data=file.payload))
 
 
+def clean_images_of_facts(run: Run, masker: Masker) -> None:
+    """A run has no attachments of its own, so an image in its facts stays there, cleaned."""
+
+    def cleaned(file: Embedded, written: str) -> str:
+        if not file.is_image:
+            return written
+        try:
+            _, content = contents.to_store(file_kinds.decoded(file.payload), masker)
+        except RefusedError:
+            return _IMAGE_WORD
+        return written.partition(file.payload)[0] + base64.b64encode(content).decode()
+
+    for field in Run.__struct_fields__:
+        if field != "results":
+            setattr(run, field, _replace_files(getattr(run, field), cleaned, masker))
+
+
 def _repeat_images_of_the_input(result: Result) -> None:
     """Readers of chat messages leave them in the first turns, where nobody would look."""
     if _IMAGE_WORD not in (result.input or ""):
@@ -68,29 +90,34 @@ def _repeat_images_of_the_input(result: Result) -> None:
 def _take_from(record: Result | Turn | ExpectedCall, field: str, masker: Masker) -> list[Embedded]:
     """The files that the field held."""
     found: list[Embedded] = []
-    rest = _without_files(getattr(record, field), found, masker)
+
+    def take(file: Embedded, _written: str) -> str:
+        found.append(file)
+        return f"[{file.kind}]"
+
+    rest = _replace_files(getattr(record, field), take, masker)
     if found:
         setattr(record, field, rest)
     return found
 
 
-def _without_files(value: Any, found: list[Embedded], masker: Masker) -> Any:
+def _replace_files(value: Any, replace: Callable[[Embedded, str], str], masker: Masker) -> Any:
     """A secret that happens to be a file, such as a key store, stays to be masked."""
     if isinstance(value, dict):
         rest = dict(value)
         for key, member in value.items():
             if not is_secret_setting(key, member):
-                rest[key] = _without_files(member, found, masker)
+                rest[key] = _replace_files(member, replace, masker)
         return rest
     if isinstance(value, list):
-        return [_without_files(member, found, masker) for member in value]
+        return [_replace_files(member, replace, masker) for member in value]
     if not isinstance(value, str):
         return value
     parts = []
     done = 0
     for file in file_kinds.embedded_files(value):
-        if not masker.is_listed_secret(value[file.start : file.end]):
-            parts += [value[done : file.start], f"[{file.kind}]"]
-            found.append(file)
+        written = value[file.start : file.end]
+        if not masker.is_listed_secret(written):
+            parts += [value[done : file.start], replace(file, written)]
             done = file.end
     return "".join([*parts, value[done:]])
