@@ -283,3 +283,11 @@ def test_no_message_about_a_bad_file_quotes_it(here, name, content):
     settings(publish={"text": "numbers"})
     found = leaks()
     assert not found, json.dumps(found)
+
+
+def test_no_message_about_the_dataset_in_the_settings_quotes_it(here):
+    Path("items.csv").write_text("id,input\nIs zqtwiceqz due,a\nIs zqtwiceqz due,b\n")
+    settings(dataset="items.csv", publish={"text": "numbers"})
+    message = said("validate")
+    assert "error: items.csv" in message
+    assert not MARKER.search(message)

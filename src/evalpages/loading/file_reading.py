@@ -22,6 +22,7 @@ from evalpages.model import limits
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.patterns import PatternTimeoutError
+from evalpages.model.public_messages import public_message
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import Definitions, Settings, SuiteSettings
 from evalpages.parsing.documents import check_size
@@ -37,7 +38,7 @@ from evalpages.store.attachments.collecting import Collector
 from evalpages.store.attachments.publishing import PublishedFiles
 from evalpages.store.cache import Cache, code_version, file_hash, key_for
 from evalpages.store.hidden_names import note_hidden_ids
-from evalpages.store.withholding import public_message, withhold_digest, withhold_names
+from evalpages.store.withholding import withhold_digest, withhold_names
 
 _NO_HINTS = Hints()
 

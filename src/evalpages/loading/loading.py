@@ -24,6 +24,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.number_formats import count
 from evalpages.model.patterns import PatternTimeoutError
+from evalpages.model.public_messages import printable_problem, public_message
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.settings import Publish, Settings
 from evalpages.parsing.held_files import holding_files
@@ -32,7 +33,6 @@ from evalpages.readers.interface import matching_files
 from evalpages.store import result_store
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import Cache, writable_cache
-from evalpages.store.withholding import printable_problem, public_message
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from evalpages.model.errors import EvalpagesError, Problem
+from evalpages.model.public_messages import printable_problem
 from evalpages.model.run import ScoreSettings
 from evalpages.model.settings import Definitions, Settings, SiteSettings, SuiteSettings
 from evalpages.parsing.definitions import load_dataset, load_judge, load_rubric, named_file
@@ -138,7 +139,8 @@ def _read_definitions(settings: Settings, warnings: list[str]) -> None:
         settings.definitions_by_suite[suite_name] = loader.definitions(suite)
     settings.files += loader.files
     if loader.problems:
-        raise EvalpagesError(*loader.problems)
+        level = settings.site.publish.text
+        raise EvalpagesError(*[printable_problem(problem, level) for problem in loader.problems])
 
 
 class _DefinitionLoader:

@@ -12,6 +12,7 @@ from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.report import Report
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
+from evalpages.model.public_messages import public_problems
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data
 from evalpages.outputs.run_verdict import run_verdict
@@ -27,7 +28,6 @@ from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.pages.run_page import draft_run_page
 from evalpages.store.attachments import stored_files
-from evalpages.store.withholding import public_problems
 
 
 class Job(Struct, kw_only=True):

@@ -12,7 +12,6 @@ from msgspec import Struct, structs
 
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import RunDigest
-from evalpages.model.errors import Problem
 from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.hidden_ids import text_hash
 from evalpages.model.id_parts import name_in_id
@@ -57,11 +56,6 @@ _PUBLIC_OF_TURNS = (
 _PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "timed", "cost_usd", "tokens")
 _PUBLIC_OF_FAILURE = ("layer", "layer_source", "other_layers", "turn", "patterns")
 _PUBLIC_OF_NOTE = ("layer", "owner", "url", "human_passed")
-
-# Messages cite a file's text as Python writes a string. An apostrophe in a word opens no quote.
-_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
-# `line 3, column cost` or `results[2].score`. Any other place holds a key, which can be a text.
-_PLAIN_PLACE = re.compile(r"(?:line |row |column |, |[\w.\[\]])+", re.ASCII)
 
 
 def is_withheld(result: Result, level: str) -> bool:
@@ -122,30 +116,6 @@ def withhold_review(review: Review, failures: Container[str], level: str) -> Non
         if note.what_went_wrong and not is_published:
             # With no words at all, the failure would count as unexplained.
             review.items[item] = _only(note, _PUBLIC_OF_NOTE, what_went_wrong=WITHHELD)
-
-
-def public_message(message: str, level: str) -> str:
-    """A message about a file, without what it quotes: a CI job's log is as public as the site."""
-    return message if level == "all" else _QUOTED.sub("[withheld]", message)
-
-
-def printable_problem(problem: Problem, level: str) -> Problem:
-    """The problem as a command may print it."""
-    if level == "all":
-        return problem
-    where = problem.where
-    if not _PLAIN_PLACE.fullmatch(where):
-        line = re.match(r"(?:line|row) \d+", where)
-        where = line[0] if line else ""
-    return Problem(public_message(problem.cause, level), problem.file, where)
-
-
-def public_problems(problems: list[Problem], level: str) -> list[Problem]:
-    """The problems as a page may show them: by their files alone."""
-    if level == "all":
-        return problems
-    files = dict.fromkeys(problem.file for problem in problems)
-    return [Problem("cannot be read; `evalpages validate` says why", file) for file in files]
 
 
 def _public_turns(turns: TurnTotals, level: str) -> TurnTotals:
