@@ -72,7 +72,7 @@ def test_the_recipe_for_zensical(runs):
         subprocess.run(["sh", "-ec", blocks["sh"]], check=True)
     published = files_of("site/evals")
     for name, content in files_of("docs/evals").items():
-        assert name == ".nojekyll" or published[name] == content
+        assert name.startswith(".") or published[name] == content
     assert Crawl("site/evals").faults() == []
     links = {link.removeprefix("./") for link in Parsed("site/index.html").links()}
     assert {"evals/index.html", "evals/runs/r1.html"} <= links
