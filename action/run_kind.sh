@@ -1,9 +1,30 @@
 # Which commit this workflow run tested, and whether it is of the main branch, a tag or neither.
 # shellcheck shell=bash
 
-# In a container the checkout has another owner, and git would act as if there were none.
+# Runs git in the folder $1. In a container it has another owner, and git would see no checkout.
+ask_folder() {
+  git -C "$1" -c "safe.directory=$1" "${@:2}" 2>/dev/null || true
+}
+
+# Prints the folder of the tested checkout. A job may keep several of this repository under `path:`,
+# and then one that is not at the event's commit may be what it tested.
+checkout_folder() {
+  local found=$PWD folder origin branch
+  if [[ ! -e .git ]]; then
+    for folder in "$PWD"/*/.git "$PWD"/*/*/.git; do
+      folder=${folder%/.git}
+      origin=$(ask_folder "$folder" remote get-url origin)
+      branch=$(ask_folder "$folder" branch --show-current)
+      [[ ${origin%.git} == *[/:]"$GITHUB_REPOSITORY" ]] || continue
+      [[ $branch != "$INPUT_DATA_BRANCH" && $branch != "${INPUT_PAGES_BRANCH:-gh-pages}" ]] || continue
+      [[ $(ask_folder "$folder" rev-parse HEAD) == "$GITHUB_SHA" ]] || found=$folder
+    done
+  fi
+  echo "$found"
+}
+
 ask_checkout() {
-  git -c "safe.directory=$PWD" "$@" 2>/dev/null || true
+  ask_folder "$(checkout_folder)" "$@"
 }
 
 # Prints the field $1 of the workflow run that this one follows.

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from histories import ROOT, run, write_runs
+from PIL import Image
 from sites import COMMAND, settings
 
 resource = pytest.importorskip("resource")
@@ -125,3 +126,9 @@ def test_an_outdated_template_is_named(project, name, old, new):
     message = capped("build", status=2)
     assert f"error: {own}: " in message.replace(f"{Path.cwd()}/", "")
     assert "earlier release" in message
+
+
+def test_a_small_file_of_many_pixels_is_left_out(here):
+    write_runs(here / "runs", run(0, [{"id": "a", "passed": False, "attachments": ["big.png"]}]))
+    Image.new("1", (9000, 9000)).save("runs/big.png")
+    assert "50 million pixels" in capped("build", status=0)

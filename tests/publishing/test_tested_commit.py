@@ -24,7 +24,7 @@ def store(hub, job, status=0):
     assert outcome.status == status, outcome.log
     if not git(hub.remote, "for-each-ref"):
         return []
-    return [(each["commit"], each["version"]) for each in hub.stored()]
+    return [(each["commit"], each.get("version")) for each in hub.stored()]
 
 
 def follow(job, commit, repository="team/project", event="push"):
@@ -92,3 +92,13 @@ def test_a_followed_run_that_only_says_main_is_not_stored(hub, followed):
     job, _ = job_and_commits(hub, "workflow_run", "identical")
     follow(job, job.env["GITHUB_SHA"], **followed)
     assert store(hub, job) == []
+
+
+@pytest.mark.parametrize(("repository", "stored"), [("team/project", 0), ("team/tools", 1)])
+def test_another_commit_checked_out_into_a_folder_is_not_main(hub, repository, stored):
+    job, other = job_and_commits(hub, "workflow_dispatch", "diverged")
+    git(job.checkout, "checkout", "--quiet", "--detach", other)
+    git(job.checkout, "remote", "add", "origin", f"https://example.com/{repository}")
+    (job.checkout / "code").mkdir()
+    (job.checkout / ".git").rename(job.checkout / "code/.git")
+    assert len(store(hub, job)) == stored

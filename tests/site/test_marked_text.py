@@ -12,7 +12,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 from histories import ROOT, results, run, write_runs
-from sites import everything_in, reports, settings
+from sites import everything_in, files_holding, reports, settings
 
 import evalpages
 from evalpages.cli.main import main
@@ -291,3 +291,16 @@ def test_no_message_about_the_dataset_in_the_settings_quotes_it(here):
     message = said("validate")
     assert "error: items.csv" in message
     assert not MARKER.search(message)
+
+
+def test_a_tag_that_is_a_sentence_is_hidden_and_settings_still_name_it(here):
+    topic = "Should zqtopicqz be told of her diagnosis?"
+    rows = [{"id": "a", "passed": False, "tags": [topic, "health"]}, {"id": "b", "passed": True}]
+    write_runs(Path("runs"), run(0, rows))
+    settings(publish={"text": "numbers"}, must_pass=[topic.upper()])
+    checked = CliRunner().invoke(main, ["check"])
+    assert (checked.exit_code, "must_pass" in checked.output) == (1, True)
+    evalpages.build()
+    assert files_holding("health", Path("site"))
+    assert not files_holding("zqtopicqz", Path("site"))
+    assert not MARKER.search(checked.output)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.hidden_ids import as_labels, hidden_id
 
 
 def as_ids(names: Collection[str]) -> set[str]:
@@ -18,7 +18,7 @@ def named_items(run: RunDigest, names: Collection[str]) -> list[str]:
     for name in as_ids(names):
         if name in run.positions:
             positions.add(run.positions[name])
-    folded_names = set(map(str.casefold, names))
+    folded_names = as_labels(names)
     for each, members in slice_positions(run).items():
         if each.is_label and each.name.casefold() in folded_names:
             positions.update(members)

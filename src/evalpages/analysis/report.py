@@ -16,6 +16,7 @@ from evalpages.analysis.named_items import named_items
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
+from evalpages.model.hidden_ids import as_labels
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
 
@@ -164,6 +165,6 @@ class Report:
 
 def _owner_named(owners: dict[str, str], label: str) -> str | None:
     for name, owner in owners.items():
-        if name.casefold() == label.casefold():
+        if label.casefold() in as_labels([name]):
             return owner
     return None

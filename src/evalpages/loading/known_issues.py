@@ -11,7 +11,7 @@ from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.failure import Failure
-from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.hidden_ids import as_labels, hidden_id
 from evalpages.model.known_issue import KnownIssue
 from evalpages.model.settings import Settings
 from evalpages.parsing import values
@@ -126,7 +126,7 @@ def _named_failures(issue: KnownIssue, run: RunDigest) -> list[str]:
         items = [item for item in dict.fromkeys(issue.items) if item in run.failures]
     if not issue.tags:
         return items
-    wanted = set(map(str.casefold, issue.tags))
+    wanted = as_labels(issue.tags)
     tagged = []
     for item in items:
         labels = run.labels[run.positions[item]]

@@ -9,7 +9,7 @@ import re
 
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import hidden_id, text_hash
+from evalpages.model.hidden_ids import hidden_id, public_label, text_hash
 from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
@@ -54,6 +54,13 @@ def hide_item_ids(run: Run) -> None:
         former_ids[public_name(former)] = hidden.get(item) or public_name(item)
     run.former_ids = former_ids
     run.not_run = list(map(public_name, run.not_run))
+
+
+def hide_long_labels(run: Run) -> None:
+    """Replace each tag and case type that is too long to be only a name."""
+    for result in run.results:
+        result.tags = list(map(public_label, result.tags))
+        result.case_type = result.case_type and public_label(result.case_type)
 
 
 def hide_prompt(run: Run) -> None:

@@ -18,7 +18,7 @@ from evalpages.model.id_parts import name_in_id
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import TurnTotals
-from evalpages.store.hidden_names import hide_item_ids, hide_prompt
+from evalpages.store.hidden_names import hide_item_ids, hide_long_labels, hide_prompt
 
 S = TypeVar("S", bound=Struct)
 
@@ -95,9 +95,10 @@ def withhold_digest(digest: RunDigest, level: str) -> None:
 
 
 def withhold_names(run: Run, level: str) -> None:
-    """Rename, in place, the items and the variant whose names repeat withheld text."""
+    """Rename, in place, the items, tags and variant whose names repeat withheld text."""
     if level != "all":
         hide_item_ids(run)
+        hide_long_labels(run)
         hide_prompt(run)
 
 

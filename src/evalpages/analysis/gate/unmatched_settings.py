@@ -7,6 +7,7 @@ from evalpages.analysis.named_items import as_ids
 from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem, suggestion
+from evalpages.model.hidden_ids import as_labels
 from evalpages.model.settings import Settings, SuiteSettings
 
 _ITEM_SETTINGS = ("critical", "must_pass")
@@ -34,7 +35,7 @@ def typos(runs: Sequence[RunDigest], settings: Settings) -> list[Problem]:
     ids, labels = _names_in(runs)
     folded_labels = set(map(str.casefold, labels))
     for (_, name), where in entries.items():
-        if ids.isdisjoint(as_ids([name])) and name.casefold() not in folded_labels:
+        if ids.isdisjoint(as_ids([name])) and folded_labels.isdisjoint(as_labels([name])):
             hint = suggestion(name, sorted(ids | labels))
             cause = f"{name!r} is no item, tag or case type of any run{hint}"
             problems.append(Problem(cause, where=where))
