@@ -6,6 +6,7 @@ from math import fsum, isnan
 
 from msgspec import Struct
 
+from evalpages.analysis.classes import Classification
 from evalpages.analysis.measured import Measured
 from evalpages.analysis.scales import Ranges, score_measures, widened, with_stated_directions
 from evalpages.analysis.slices import Slice, slice_positions
@@ -84,6 +85,11 @@ class Summary:
     def measured(self) -> Measured:
         """The items that have a grade or a gated score."""
         return Measured(self.run, self.gated_scores)
+
+    @cached_property
+    def classification(self) -> Classification | None:
+        """The figures of each class; None unless the answers are classes."""
+        return Classification(self.run, self.run.classes) if self.run.classes else None
 
     @property
     def has_only_scores(self) -> bool:

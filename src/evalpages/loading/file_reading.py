@@ -260,7 +260,7 @@ class FileReader:
         grading.grade(run, suite)
         digest = digest_run(run, suite)
         note_patterns(digest, run, self.issue_patterns)
-        withhold_digest(digest, level)
+        withhold_digest(digest, level, suite.classes)
         if not self.graded:
             for result, verdict in zip(run.results, own_verdicts, strict=True):
                 result.passed = verdict

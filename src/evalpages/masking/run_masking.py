@@ -11,6 +11,10 @@ def mask_run(run: Run, masker: Masker) -> None:
         for criterion in run.rubric.criteria:
             # As the keys of each result's criteria will be.
             criterion.name = masker.identity(criterion.name, "rubric")
+    if run.classifier:
+        for result in run.results:  # two classes must not become one
+            result.expected = result.expected and masker.identity(result.expected, "expected")
+            result.output = result.output and masker.identity(result.output, "output")
     # A kind is no text of the run's, and a pattern in the settings must not mask it.
     typed, run.typed_notices = run.typed_notices, []
     run.notices += [notice.text for notice in typed if notice.text not in run.notices]

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from evalpages.model.attempts import ERRORED
+from evalpages.model.classes import ClassAnswers
 from evalpages.model.failure import Failure
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
@@ -160,6 +161,8 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     swaps: list[tuple[Slot, Slot]]
     turns: TurnTotals | None = None
     """None when no attempt has a trace."""
+    classes: ClassAnswers | None = None
+    """None unless the answers are classes."""
     cached_results: CachedResults | None = None
     review: Review = field(default_factory=Review)
     has_lapsed_review: bool = False

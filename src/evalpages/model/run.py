@@ -210,6 +210,8 @@ class RunFacts(Record, kw_only=True):
     """Each `latency_s` is the number that the file gave, in a unit that it did not name."""
     scores_are_points: bool = False
     """The scores are not out of 1, even if none is higher."""
+    classifier: bool | None = None
+    """Whether `expected` and `output` are classes. Left out, the answers themselves show it."""
     status_column: Name | None = None
     """The column that grades the run, if its `ok` could also mean only that a call returned."""
     scores: dict[str, ScoreSettings] = {}

@@ -48,6 +48,14 @@ class Thresholds(Record, kw_only=True):
     position_margin: Fraction = 0.10
 
 
+class ClassTargets(Record, kw_only=True):
+    """The least that one class of a classifier should reach."""
+
+    precision: Fraction | None = None
+    recall: Fraction | None = None
+    f1: Fraction | None = None
+
+
 class Owners(Record, kw_only=True):
     """Who looks into a failure, by its layer, tag or case type."""
 
@@ -82,6 +90,7 @@ class SuiteSettings(Record, kw_only=True):
     """True for the whole suite, or the names of its variants."""
     pass_score: float | None = None
     scores: dict[str, ScoreSettings] = {}
+    classes: dict[str, ClassTargets] = {}
     slices: Names = []
     """Keys of the results' metadata to break them down by."""
     step_limit: Count | None = None

@@ -5,12 +5,13 @@ The lists name what is kept, so a new field is private until it is added to one 
 
 import re
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import TypeVar
 
 from msgspec import Struct, structs
 
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.classes import NO, YES, ClassAnswers, class_key
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.hidden_ids import text_hash
@@ -35,12 +36,12 @@ _PUBLIC_OF_DIGEST = (
     *("settled_name", "has_namesake"),
     *("other_ids", "is_past", "former_suite", "is_judged_too"),
     *("ids", "attempts", "labels", "definitions", "columns"),
-    *("extremes", "estimated_items"),
+    *("extremes", "estimated_items", "classes"),
     *("spending", "at_limit", "criteria", "judged", "swaps", "grader_errors", "is_ordered"),
     *("score_columns", "rare_scores", "groups", "answers", "grading", "turns"),
 )
 _PUBLIC_OF_FACTS = (
-    *("latency_unit_unknown", "scores_are_points", "status_column"),
+    *("latency_unit_unknown", "scores_are_points", "status_column", "classifier"),
     *("format", "id", "title", "date", "suite", "variant", "version", "release", "commit"),
     *("model", "dataset", "step_limit", "notices", "typed_notices", "not_run"),
     *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),
@@ -75,10 +76,12 @@ def withhold_result(result: Result, level: str) -> Result:
     return public
 
 
-def withhold_digest(digest: RunDigest, level: str) -> None:
-    """Leave in the digest only what may be published."""
+def withhold_digest(digest: RunDigest, level: str, named_classes: Iterable[str] = ()) -> None:
+    """Leave in the digest only what may be published. `named_classes` are in the settings."""
     if level == "all":
         return
+    if digest.classes:
+        digest.classes = _public_classes(digest, digest.classes, level, named_classes)
     digest.groups = tuple(group and text_hash(group) for group in digest.groups)
     if digest.turns:
         digest.turns = _public_turns(digest.turns, level)
@@ -117,6 +120,23 @@ def withhold_review(review: Review, failures: Container[str], level: str) -> Non
         if note.what_went_wrong and not is_published:
             # With no words at all, the failure would count as unexplained.
             review.items[item] = _only(note, _PUBLIC_OF_NOTE, what_went_wrong=WITHHELD)
+
+
+def _public_classes(
+    digest: RunDigest, classes: ClassAnswers, level: str, named: Iterable[str]
+) -> ClassAnswers:
+    """A class's name is a golden answer, so it goes out only where one does, or by request."""
+    shown = set(map(class_key, (YES, NO, *named)))
+    if level == "failures":
+        for position, truth, predicted in classes.answers():
+            if truth != predicted and FAILED in digest.attempts[position]:
+                shown.add(classes.keys[truth])
+                if predicted != classes.other:
+                    shown.add(classes.keys[predicted])
+    names = []
+    for name, key in zip(classes.names, classes.keys, strict=True):
+        names.append(name if key in shown else f"class-{key}")
+    return structs.replace(classes, names=tuple(names))
 
 
 def _public_turns(turns: TurnTotals, level: str) -> TurnTotals:

@@ -79,10 +79,6 @@ def test_a_column_that_holds_no_dates_can_be_left_out(folder):
 @pytest.mark.parametrize(
     "rows",
     [
-        "id,text,label,prediction\na,Hi,0,0\nb,Buy,1,0\nc,Win,1,1\n",
-        "id,label,prediction\na,ham,ham\nb,spam,ham\nc,spam,spam\n",
-        "text,true_label,pred_label\nDull,0,0\nFine,1,0\nGood,1,1\n",
-        "text,true_label,top_1\nA drip,taps,taps\nCold,heating,taps\n",
         "id,model_a,model_b,judge\n1,m1,m2,a\n2,m1,m2,b\n",
         "id,gpt_result\na,1\nb,1\nc,2\n",
         "model,accuracy\nm1,0.8\nm2,0.6\n",

@@ -20,8 +20,6 @@ def test_words_beside_an_answer_grade_it(folder, column, good, bad):
 @pytest.mark.parametrize(
     "rows",
     [
-        "id,prediction,label\na,good,good\nb,good,bad\n",
-        "id,response,guess,label\na,I like it,good,good\nb,Fine,good,bad\n",
         "id,response,label\na,It is,yes\nb,It is not,no\n",
         "id,label,was_edited\na,safe,false\nb,misquote,false\n",
     ],

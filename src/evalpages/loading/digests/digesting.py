@@ -14,6 +14,7 @@ import msgspec
 
 from evalpages.loading.diagnosis.attribution import explain
 from evalpages.loading.digests.checksums import answer_checksums, grading_checksums
+from evalpages.loading.digests.class_answers import class_answers
 from evalpages.loading.digests.score_columns import score_columns
 from evalpages.loading.digests.slice_values import slice_values
 from evalpages.loading.digests.turn_counting import turn_totals
@@ -68,6 +69,7 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         judged=_judged(run.results),
         swaps=list(filter(None, map(attrgetter("swap"), run.results))),
         turns=turn_totals(items),
+        classes=class_answers(run, items),
     )
 
 

@@ -7,6 +7,7 @@ from copy import deepcopy
 
 from msgspec import structs
 
+from evalpages.loading.grades.classifying import compare_classes
 from evalpages.loading.grades.pricing import estimate_costs
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run
 from evalpages.model.settings import Dataset, Settings, SuiteSettings
@@ -46,6 +47,7 @@ def complete(run: Run, settings: Settings) -> SuiteSettings:
         _apply_dataset(run, definitions.dataset)
     if definitions.dataset and suite.slices:
         _apply_slices(run, definitions.dataset, suite.slices)
+    compare_classes(run)
     estimate_costs(run, settings.site.prices)
     return suite
 

@@ -11,6 +11,7 @@ from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.forms import report_labels
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import with_known_words
+from evalpages.readers.table.label_pairs import says_classes
 from evalpages.readers.table.plan import Plan, how_to_choose
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice
@@ -37,6 +38,8 @@ def apply(
         "status_column": plan.status,
         "scores": _directions(table, plan) | facts.get("scores", {}),
     }
+    if plan.compares_classes or (plan.classes and says_classes(plan.classes)):
+        file_facts.setdefault("classifier", True)
     notices = [_hold_back_status(plan, results), _rivals_notice(plan)]
     wrong_totals = _withdraw_wrong_totals(table, plan, results, rubric)
     parts = split_runs(table, plan)
@@ -72,6 +75,7 @@ def _number_items(plan: Plan, results: list[Row]) -> None:
 
 def _directions(table: Table, plan: Plan) -> Row:
     directions = {score.name: {"better": score.better} for score in plan.scores if score.better}
+    directions |= {name: {"better": "higher"} for name in plan.label_scores}
     if plan.score_better:
         directions[LONE_SCORE] = {"better": plan.score_better}
     for label in plan.labels("scores"):

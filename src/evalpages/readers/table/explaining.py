@@ -70,6 +70,11 @@ def _item_lines(plan: Plan, runs: list[Row]) -> list[str]:
 
 def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]:
     lines = []
+    if plan.classes and plan.compares_classes:
+        truth, prediction, _ = plan.classes
+        lines.append(f"classes: an item passes when {prediction} equals {truth}")
+    for name, pair in plan.label_scores.items():
+        lines.append(f"score {name} ({pair.basis}): 1 when {pair.prediction} equals {pair.truth}")
     if plan.criteria:
         lines.append(f"criteria: {', '.join(plan.criteria)}")
     if "score" in plan.fields:

@@ -22,7 +22,7 @@ from evalpages.readers.data_frames import unpacked
 from evalpages.readers.forms import report_labels
 from evalpages.readers.interface import Source
 from evalpages.readers.shapes.rows import Table, indexes_by_key
-from evalpages.readers.table import questions, run_splitting, vocabulary
+from evalpages.readers.table import label_pairs, questions, run_splitting, vocabulary
 from evalpages.readers.table.cell_reading import (
     OWN_UNIT,
     UNDER_A_CENT,
@@ -91,12 +91,15 @@ def infer(
     """The plan for one suite's table. Raises EvalpagesError where the user must choose."""
     draft = _Draft(table, settings)
     _follow_settings(draft, source, suite)
+    _take_classes(draft)
     _learn_words(draft, settings.outcomes | source.rule.outcomes)
     _take_named_fields(draft)
     _take_reasons(draft)
     _take_verdict_and_score(draft)
+    _compare_classes(draft)
     _take_errors(draft)
     _take_id(draft)
+    _take_classified_text(draft)
     if draft.problems:
         raise EvalpagesError(*draft.problems)
     _take_criteria(draft, rubric)
@@ -122,6 +125,8 @@ class _Draft:
         self.problems: list[Problem] = []
         self.worded: list[str] = []
         """Columns such as `label` that grade in words, where nothing else does."""
+        self.given: list[str] | None = None
+        """Where labels grade the rows: the columns that only describe the items."""
 
     @property
     def unread(self) -> list[str]:
@@ -294,6 +299,67 @@ def _holds_case_types(table: Table, label: str) -> bool:
     return bool(kinds) and kinds <= vocabulary.CASE_TYPES
 
 
+# Classes
+
+
+def _take_classes(draft: _Draft) -> None:
+    """One pair of a true and a predicted label is `expected` and `output`. Several are scores."""
+    plan = draft.plan
+    is_graded = bool(plan.labels("passed") or draft.ranks("passed") or draft.ranks("criteria"))
+    try:
+        pairs = label_pairs.find_pairs(draft.table, plan)
+    except EvalpagesError:
+        if is_graded:
+            return  # the answer would change no verdict
+        raise
+    if len(pairs) > 1:
+        plan.label_scores = label_pairs.named(pairs)
+        return
+    for pair in pairs:
+        sides = {"expected": pair.truth, "output": pair.prediction}
+        texts = {label for field in sides for label in draft.surest(field)[:1]}
+        if is_graded and not texts <= set(sides.values()):
+            return  # the verdict is of other answers than these
+        plan.classes = pair
+        for field, label in sides.items():
+            if field not in plan.stated:
+                draft.give(field, [label], pair.basis)
+
+
+def _compare_classes(draft: _Draft) -> None:
+    """Labels grade the rows unless the table has a verdict, or a score that serves as one."""
+    plan = draft.plan
+    if not (plan.classes or plan.label_scores) or "passed" in plan.stated:
+        return
+    is_status = plan.status is not None and not plan.status_says_fail
+    if (plan.labels("passed", "criteria") and not is_status) or plan.rival_verdicts:
+        return
+    score = plan.label("score")
+    has_mark = any(each.pass_mark is not None for each in draft.settings.scores.values())
+    if has_mark or (score and draft.settings.pass_score is not None):
+        return
+    if score and draft.table.content(score).is_binary:
+        return
+    if is_status:
+        plan.status = None
+        del plan.fields["passed"]
+    plan.compares_classes = plan.classes is not None
+    # What stands before the predictions came with the dataset, as a review's stars do.
+    pairs = [plan.classes] if plan.classes else plan.label_scores.values()
+    first = min(draft.table.labels.index(pair.prediction) for pair in pairs)
+    draft.given = draft.table.labels[:first]
+    if score in draft.given and "score" not in plan.stated:
+        del plan.fields["score"]
+
+
+def _take_classified_text(draft: _Draft) -> None:
+    """Beside a pair of labels, a `text` is what was classified. Elsewhere it may be an answer."""
+    plan = draft.plan
+    if draft.given is not None and "input" not in plan.fields and "input" not in plan.stated:
+        texts = draft.table.labels_like(vocabulary.CLASSIFIED_TEXT)
+        draft.give("input", [label for label in texts if label in draft.shown_unread][:1])
+
+
 # The verdict
 
 
@@ -307,7 +373,7 @@ def _learn_words(draft: _Draft, outcomes: dict[str, Any]) -> None:
         plan.words = dict.fromkeys(verdicts, own)
 
     known = vocabulary.GRADE_WORDS | own
-    labels = _columns_of_few_words(table)
+    labels = [] if plan.classes or plan.label_scores else _columns_of_few_words(table)
     if labels and vocabulary.names_any(table.labels, "output"):
         # If a prediction has the same words, they are its target and no grade.
         others = [label for label in table.labels if label not in labels]
@@ -589,7 +655,10 @@ def _take_named_scores(draft: _Draft) -> None:
         plan.is_lowest_rating = is_bare and set(map(number_in, table.filled(lone))) == {1}
 
     has_verdict = bool(plan.labels("passed", "criteria") or plan.criteria or plan.rival_verdicts)
+    has_verdict = has_verdict or plan.compares_classes or bool(plan.label_scores)
     taken = [*plan.criteria, plan.total, *plan.grader_errors]
+    for pair in plan.label_scores.values():
+        taken += [pair.truth, pair.prediction]
     free = [label for label in draft.shown_unread if label not in taken]
     graded = {}
     unsure = []
@@ -604,7 +673,7 @@ def _take_named_scores(draft: _Draft) -> None:
             continue
         elif _score_name(table, label) in draft.settings.scores:
             graded[label] = BY_SETTINGS
-        elif not _may_be_a_score(draft, label):
+        elif label in (draft.given or ()) or not _may_be_a_score(draft, label):
             continue
         elif is_score_column(table, label):
             graded[label] = BY_NAME
@@ -717,7 +786,7 @@ def _is_in_points(draft: _Draft, label: str, name: str) -> bool:
 def _require_grades(draft: _Draft) -> None:
     table = draft.table
     plan = draft.plan
-    if "passed" in plan.stated:
+    if "passed" in plan.stated or plan.compares_classes or plan.label_scores:
         return
     has_text = bool(plan.labels("input", "output"))
     has_count = any(vocabulary.ITEM_COUNT.fullmatch(squeezed(label)) for label in draft.unread)
@@ -908,6 +977,7 @@ def _require_items(draft: _Draft) -> None:
         return
     scores = plan.labels("score") + [score.label for score in plan.scores]
     has_verdicts = "passed" in plan.stated or plan.labels("passed", "criteria") or plan.criteria
+    has_verdicts = has_verdicts or plan.compares_classes or plan.label_scores
     may_be_means = not has_verdicts and not all(table.content(each).is_binary for each in scores)
     runs = run_splitting.run_keys(table, plan)
     if len(set(runs)) == len(runs):

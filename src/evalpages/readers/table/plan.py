@@ -45,6 +45,14 @@ class NamedScore(NamedTuple):
         return self.better != "neither"
 
 
+class LabelPair(NamedTuple):
+    """A column of true labels, and one that predicts them."""
+
+    truth: str
+    prediction: str
+    basis: str = "both hold the same few labels"
+
+
 class IdPart(NamedTuple):
     """A column that tells apart the items that share an id."""
 
@@ -88,6 +96,12 @@ class Plan:
     score_in_points: bool = False
     is_lowest_rating: bool = False
     """Every `score` is 1, on a scale where that is the worst and not full marks."""
+    classes: LabelPair | None = None
+    """The columns of `expected` and `output`, where these hold classes."""
+    compares_classes: bool = False
+    """Nothing else gives a verdict, so an item passes when the two are equal."""
+    label_scores: dict[str, LabelPair] = field(default_factory=dict)
+    """Where there are several pairs, each is a score of 0 or 1 with this name."""
 
     # Items
     category: IdPart | None = None

@@ -1,9 +1,11 @@
 """Rows as results: each cell read by its column's meaning, with faults named by place."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 from unicodedata import normalize
 
+from evalpages.model.classes import is_right
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Result, ScoreSettings
@@ -14,7 +16,7 @@ from evalpages.parsing.score_keys import scale_fault, split_scores
 from evalpages.readers import item_ids
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
-from evalpages.readers.table.plan import IdPart, Plan
+from evalpages.readers.table.plan import IdPart, LabelPair, Plan
 from evalpages.readers.table.questions import unknown_word_advice
 from evalpages.readers.table.vocabulary import (
     PLAIN_FAILURES,
@@ -72,7 +74,27 @@ class ResultReader:
                     result.pop("criteria", None)
                     result.pop("scores", None)
                     result |= grader_error(result.get("error"), message)
+        self._compare_labels(results)
         return results
+
+    def _compare_labels(self, results: list[Row]) -> None:
+        """The verdict, or the scores, that the pairs of a true and a predicted label give."""
+        if self._plan.classes and self._plan.compares_classes:
+            for result, is_equal in self._compared(self._plan.classes, results):
+                result["passed"] = is_equal
+        for name, pair in self._plan.label_scores.items():
+            for result, is_equal in self._compared(pair, results):
+                result["scores"] = result.get("scores", {}) | {name: float(is_equal)}
+
+    def _compared(self, pair: LabelPair, results: list[Row]) -> Iterator[tuple[Row, bool]]:
+        """Each result that ran and has a truth, and whether its prediction is right."""
+        truths, predictions = self._table.texts(pair.truth), self._table.texts(pair.prediction)
+        for result, truth, prediction in zip(results, truths, predictions, strict=True):
+            has_crashed = result.get("error") and not prediction
+            is_equal = is_right(truth, prediction)
+            if is_equal is None or has_crashed or result["metadata"].get("status") == "skipped":
+                continue
+            yield result, is_equal
 
     def _complete(self, result: Row, row: Row, place: str, number: int) -> None:
         """What depends on several of a row's cells. `number` is the id of last resort."""

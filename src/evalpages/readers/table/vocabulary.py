@@ -144,6 +144,7 @@ _SETTING = re.compile(
 
 # Names with a meaning beside the fields. Each matches a name without case or separators.
 GRADE_LABEL = re.compile("(judge|grader|eval|auto)?label|evaluation|assessment")
+CLASSIFIED_TEXT = re.compile("(input|review|message|e?mail)?text|sentence|review|message|content")
 CRITERIA_TOTAL = re.compile("total(score|points)?")
 ITEM_COUNT = re.compile("(total|n|num)(questions|queries|examples|cases)")
 KIND_OF_ITEM = re.compile(".*(category|type)|difficulty|level|domain|language|subset|split")

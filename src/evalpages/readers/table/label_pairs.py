@@ -1,0 +1,200 @@
+"""Finds a table's true labels, each with the column that predicts it.
+
+Names say which side a column is on, and the cells must bear the pair out.
+"""
+
+import re
+
+from evalpages.model import classes
+from evalpages.model.errors import EvalpagesError
+from evalpages.parsing.values import key_of
+from evalpages.readers.shapes.rows import Table
+from evalpages.readers.table import vocabulary
+from evalpages.readers.table.plan import BY_SETTINGS, LabelPair, Plan, how_to_choose
+from evalpages.readers.table.vocabulary import LOOSE_NAME, field_of, meaning, squeezed
+
+_TRUTH_WORDS = {
+    *("true", "truth", "gt", "gold", "golden", "expected", "actual", "target", "reference"),
+    *("should", "human", "annotated", "correct"),
+}
+_PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "guess"}
+# These say who gave a label. Beside `label` or a shared word, they mark the prediction.
+_SYSTEM_WORDS = {"model", "llm", "ai", "gpt", "output", "detected", "assigned", "classified"}
+_CLASS_WORDS = {"label", "labels", "class", "classification", "intent", "category", "sentiment"}
+_BARE_TRUTH = re.compile("labels?|class|y|ytest")
+_BARE_PREDICTION = re.compile("top1(label|class)?|yhat|(was|is|did)?(block|flagg?|refuse?)(ed)?")
+# Such a column says something about a label, and is none.
+_ASIDE = re.compile(r"conf(idence)?|prob\w*|scores?|logits?|reason\w*|raw|tokens|count|len(gth)?")
+_FEW_CLASSES = 20  # so few need not recur in a small table
+_LONGEST_STEM = 5  # letters; enough for `should_refuse` to meet `refusal`
+
+
+def find_pairs(table: Table, plan: Plan) -> list[LabelPair]:
+    """The pairs that the settings choose, or else all that the names and cells show."""
+    if plan.is_turned_off("expected") or plan.is_turned_off("output"):
+        return []
+    free = []
+    for label in plan.unread(table.labels):
+        if label not in table.hidden and _may_hold_labels(label):
+            free.append(label)
+    predictions = plan.labels("output") or list(filter(_names_prediction, free))
+    free = [label for label in free if label not in predictions]
+    truths = plan.labels("expected") or [label for label in free if _names_truth(table, label)]
+    others = [label for label in free if label not in truths]
+
+    if plan.labels("expected") and plan.labels("output"):
+        is_pair = _fit(table, truths[0], predictions[0])
+        return [LabelPair(truths[0], predictions[0], BY_SETTINGS)] if is_pair else []
+    pairs = []
+    for prediction in predictions:
+        pairs += _truth_of(table, prediction, truths, [] if plan.labels("expected") else others)
+    if not pairs and not plan.labels("output"):
+        for truth in truths:
+            pairs += _prediction_of(table, truth, others)
+    return pairs
+
+
+def named(pairs: list[LabelPair]) -> dict[str, LabelPair]:
+    """Each pair by the name of its score: what is predicted or, where that recurs, by whom."""
+    subjects = ["_".join(_subject_of(pair.truth)) or pair.truth for pair in pairs]
+    by_name = {}
+    for subject, pair in zip(subjects, pairs, strict=True):
+        by_name[subject if subjects.count(subject) == 1 else pair.prediction] = pair
+    return by_name
+
+
+def _may_hold_labels(label: str) -> bool:
+    found = meaning(label)
+    if found and found.field == "passed":
+        return found.rank == LOOSE_NAME or _words(label)[0] in _TRUTH_WORDS - {"correct"}
+    if found and found.field not in ("expected", "output", "tags", "human_passed"):
+        return False
+    return not any(map(_ASIDE.fullmatch, _words(label)))
+
+
+def _names_prediction(label: str) -> bool:
+    words = set(_words(label))
+    return bool(words & _PREDICTION_WORDS or _BARE_PREDICTION.fullmatch(squeezed(label)))
+
+
+def _names_truth(table: Table, label: str) -> bool:
+    if field_of(label) == "human_passed" and table.content(label).says_pass_or_fail:
+        return False  # a person's check of the grader
+    if field_of(label) == "expected" or _BARE_TRUTH.fullmatch(squeezed(label)):
+        return True
+    return not _TRUTH_WORDS.isdisjoint(_words(label))
+
+
+def _truth_of(
+    table: Table, prediction: str, truths: list[str], others: list[str]
+) -> list[LabelPair]:
+    """The likeliest truth: by a word that the two share, by its name, or by its cells alone."""
+    sharing = [label for label in truths + others if _share_a_word(label, prediction)]
+    unnamed = [label for label in others if _has_telling_labels(table, label)]
+    if _BARE_PREDICTION.fullmatch(squeezed(prediction)):
+        sharing = [label for label in sharing if label in truths]  # not `block_list`
+    surest = [label for label in sharing if label in truths]
+    for candidates in (surest, sharing, truths, unnamed):
+        fitting = [label for label in candidates if _fit(table, label, prediction)]
+        if fitting:
+            return [LabelPair(_only(table, fitting, "expected"), prediction)]
+    return []
+
+
+def _prediction_of(table: Table, truth: str, others: list[str]) -> list[LabelPair]:
+    """Where no name says `predicted`: the answer, a column named like the truth, or any other."""
+    answers = vocabulary.labels_for(others, "output")
+    if squeezed(truth) != "actual":  # beside `expected`, that is the answer
+        answers += [label for label in table.labels if squeezed(label) == "actual"]
+    by_system = [label for label in others if not _SYSTEM_WORDS.isdisjoint(_words(label))]
+    twins = [label for label in table.labels if label != truth and _is_actual_of(label, truth)]
+    sharing = [label for label in others if _share_a_word(label, truth)]
+    if not _has_telling_labels(table, truth):
+        by_system = [label for label in by_system if not _CLASS_WORDS.isdisjoint(_words(label))]
+        others = []
+    # A copy of the truth, such as `category` or `label_name`, would pass every item.
+    rest = [label for label in others if _is_unlike(table, label, truth)]
+    if _BARE_TRUTH.fullmatch(squeezed(truth)):
+        sharing = [label for label in sharing if _is_unlike(table, label, truth)]
+    if vocabulary.names_any(table.labels, "output"):
+        rest = []
+    for candidates in (twins, answers, by_system, sharing, rest):
+        fitting = [label for label in candidates if label != truth and _fit(table, truth, label)]
+        if fitting and candidates is answers:
+            return [LabelPair(truth, fitting[0])]
+        if fitting:
+            return [LabelPair(truth, label) for label in fitting]
+    return []
+
+
+def _fit(table: Table, truth: str, prediction: str) -> bool:
+    """Whether two columns hold labels of one small set."""
+    truths, predictions = table.texts(truth), table.texts(prediction)
+    if not classes.could_be_labels(set(truths)):
+        return False
+    share = classes.known_share(truths, predictions)
+    if not says_classes(LabelPair(truth, prediction)):
+        return share > 0.5 and classes.is_closed_set(truths)
+    if len(_labels(table, truth)) > max(_FEW_CLASSES, len(truths) / 3):
+        return False  # short answers, which many datasets call a `label`
+    if _has_fractions(table, truth):
+        return False  # measurements
+    if _has_fractions(table, prediction):
+        return share > 0.9  # probabilities, of which many may be 0 or 1
+    # A classifier that has broken down is still one.
+    return share > 0.5 or (share > 0 and classes.is_closed_set(predictions))
+
+
+def says_classes(pair: LabelPair) -> bool:
+    """Whether the names alone say that these are classes, so that a few rows are enough."""
+    words = {*_words(pair.truth), *_words(pair.prediction)}
+    return "should" in words or not words.isdisjoint(_CLASS_WORDS)
+
+
+def _only(table: Table, labels: list[str], field: str) -> str:
+    """The one column, or the first of some that agree. Raises EvalpagesError where they do not."""
+    first, *rivals = labels
+    for rival in rivals:
+        if _is_unlike(table, rival, first):
+            choice = how_to_choose(field, rival)
+            raise EvalpagesError(
+                f"the true label could be {first} or {rival}; choose with {choice}"
+            )
+    return first
+
+
+def _is_unlike(table: Table, label: str, other: str) -> bool:
+    return False in map(classes.is_right, table.texts(other), table.texts(label))
+
+
+def _has_telling_labels(table: Table, label: str) -> bool:
+    """Any two columns of true and false, or of small numbers, look like a pair."""
+    return not all(map(classes.is_number, _labels(table, label)))
+
+
+def _has_fractions(table: Table, label: str) -> bool:
+    return any("." in each and classes.is_number(each) for each in _labels(table, label))
+
+
+def _labels(table: Table, label: str) -> set[str]:
+    return set(map(classes.plain_label, set(table.texts(label)))) - {""}
+
+
+def _is_actual_of(label: str, truth: str) -> bool:
+    """As `actual_intent` is of `expected_intent`."""
+    return "actual" in _words(label) and _share_a_word(label, truth)
+
+
+def _share_a_word(label: str, other: str) -> bool:
+    stems = {word[:_LONGEST_STEM] for word in _subject_of(label)}
+    return any(word[:_LONGEST_STEM] in stems for word in _subject_of(other))
+
+
+def _subject_of(label: str) -> list[str]:
+    """The words of a name that say what is predicted: `topic`, of `true_topic`."""
+    sides = _TRUTH_WORDS | _PREDICTION_WORDS | {"is", "was", "ground"}
+    return [word for word in _words(label) if word not in sides]
+
+
+def _words(label: str) -> list[str]:
+    return key_of(label).split("_")
