@@ -256,7 +256,7 @@ class FileReader:
     ) -> RunDigest:
         level = self.settings.site.publish.text
         own_verdicts = [result.passed for result in run.results]
-        withhold_names(run, level)  # first, since grading's notices name items
+        withhold_names(run, level, suite.scores)  # first, since grading's notices name items
         grading.grade(run, suite)
         digest = digest_run(run, suite)
         note_patterns(digest, run, self.issue_patterns)

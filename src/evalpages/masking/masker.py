@@ -25,7 +25,10 @@ T = TypeVar("T")
 
 SHORTEST_SECRET = 4  # a shorter value of a variable would mask ordinary text
 # Fields whose values tell things apart, and must still do so once masked.
-_IDENTITIES = {"id", "suite", "variant", "version", "not_run", "case_type", "tags", "group"}
+_IDENTITIES = {
+    *("id", "suite", "variant", "version", "not_run", "case_type", "tags", "group"),
+    "answer_fields",
+}
 # A criterion or a score may well be called "Secret".
 _KEYED_BY_USERS = {"criteria", "scores", "score_reasons", "former_ids", "items", "owners"}
 _SCORES_POSITION = Result.__struct_fields__.index("scores")

@@ -215,6 +215,8 @@ class RunFacts(Record, kw_only=True):
     status_column: Name | None = None
     """The column that grades the run, if its `ok` could also mean only that a call returned."""
     scores: dict[str, ScoreSettings] = {}
+    answer_fields: list[str] = []
+    """Set on reading: the scores that each say whether a field of a JSON answer is right."""
     token_prices: dict[str, float] = {}
     """Set on reading: the model's dollars per million tokens, where a cost was estimated."""
     rubric: Rubric | None = None

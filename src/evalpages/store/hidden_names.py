@@ -6,10 +6,11 @@ every run.
 """
 
 import re
+from collections.abc import Container
 
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import hidden_id, public_label, text_hash
+from evalpages.model.hidden_ids import hidden_field, hidden_id, public_label, text_hash
 from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
@@ -61,6 +62,17 @@ def hide_long_labels(run: Run) -> None:
     for result in run.results:
         result.tags = list(map(public_label, result.tags))
         result.case_type = result.case_type and public_label(result.case_type)
+
+
+def hide_field_names(run: Run, named: Container[str]) -> None:
+    """Replace the keys of JSON answers, which may be data, unless the settings name them."""
+    hidden = {name: hidden_field(name) for name in run.answer_fields if name not in named}
+    if not hidden:
+        return
+    run.answer_fields = [hidden.get(name, name) for name in run.answer_fields]
+    run.scores = {hidden.get(name, name): each for name, each in run.scores.items()}
+    for result in run.results:
+        result.scores = {hidden.get(name, name): each for name, each in result.scores.items()}
 
 
 def hide_prompt(run: Run) -> None:

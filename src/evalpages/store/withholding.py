@@ -19,7 +19,12 @@ from evalpages.model.id_parts import name_in_id
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import TurnTotals
-from evalpages.store.hidden_names import hide_item_ids, hide_long_labels, hide_prompt
+from evalpages.store.hidden_names import (
+    hide_field_names,
+    hide_item_ids,
+    hide_long_labels,
+    hide_prompt,
+)
 
 S = TypeVar("S", bound=Struct)
 
@@ -45,7 +50,7 @@ _PUBLIC_OF_FACTS = (
     *("format", "id", "title", "date", "suite", "variant", "version", "release", "commit"),
     *("model", "dataset", "step_limit", "notices", "typed_notices", "not_run"),
     *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),
-    *("origin", "token_prices", "former_ids"),
+    *("origin", "token_prices", "former_ids", "answer_fields"),
 )
 _PUBLIC_OF_RUBRIC = ("title", "total_points", "passing_score")
 _PUBLIC_OF_CRITERION = ("name", "points")
@@ -97,11 +102,12 @@ def withhold_digest(digest: RunDigest, level: str, named_classes: Iterable[str] 
         setattr(digest, name, getattr(public, name))
 
 
-def withhold_names(run: Run, level: str) -> None:
-    """Rename, in place, the items, tags and variant whose names repeat withheld text."""
+def withhold_names(run: Run, level: str, named_scores: Container[str] = ()) -> None:
+    """Rename, in place, the items, tags, fields and variant whose names repeat withheld text."""
     if level != "all":
         hide_item_ids(run)
         hide_long_labels(run)
+        hide_field_names(run, named_scores)
         hide_prompt(run)
 
 

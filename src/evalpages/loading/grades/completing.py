@@ -8,6 +8,7 @@ from copy import deepcopy
 from msgspec import structs
 
 from evalpages.loading.grades.classifying import compare_classes
+from evalpages.loading.grades.extraction import score_fields
 from evalpages.loading.grades.pricing import estimate_costs
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run
 from evalpages.model.settings import Dataset, Settings, SuiteSettings
@@ -48,6 +49,8 @@ def complete(run: Run, settings: Settings) -> SuiteSettings:
     if definitions.dataset and suite.slices:
         _apply_slices(run, definitions.dataset, suite.slices)
     compare_classes(run)
+    if not run.fingerprint:  # a stored run's answers are masked, and may no longer differ
+        score_fields(run, suite)
     estimate_costs(run, settings.site.prices)
     return suite
 

@@ -75,6 +75,8 @@ def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]
         lines.append(f"classes: an item passes when {prediction} equals {truth}")
     for name, pair in plan.label_scores.items():
         lines.append(f"score {name} ({pair.basis}): 1 when {pair.prediction} equals {pair.truth}")
+    if plan.compares_fields:
+        lines.append(f"a score for each field of {plan.label('expected')} (it holds JSON objects)")
     if plan.criteria:
         lines.append(f"criteria: {', '.join(plan.criteria)}")
     if "score" in plan.fields:

@@ -21,6 +21,7 @@ from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.forms import report_labels
 from evalpages.readers.interface import Source
+from evalpages.readers.json_fields import are_mostly_objects
 from evalpages.readers.shapes.rows import Table, indexes_by_key
 from evalpages.readers.table import label_pairs, questions, run_splitting, vocabulary
 from evalpages.readers.table.cell_reading import (
@@ -104,6 +105,7 @@ def infer(
         raise EvalpagesError(*draft.problems)
     _take_criteria(draft, rubric)
     _take_named_scores(draft)
+    _take_json_answers(draft)
     _require_grades(draft)
     _take_runs(draft)
     # A dataset finds its results by their ids as they are.
@@ -783,10 +785,17 @@ def _is_in_points(draft: _Draft, label: str, name: str) -> bool:
     return any(float(text) > 1 for text in plain)
 
 
+def _take_json_answers(draft: _Draft) -> None:
+    plan = draft.plan
+    if "expected" in plan.fields and "output" in plan.fields:
+        plan.compares_fields = are_mostly_objects(draft.table.filled(plan.label("expected")))
+
+
 def _require_grades(draft: _Draft) -> None:
     table = draft.table
     plan = draft.plan
-    if "passed" in plan.stated or plan.compares_classes or plan.label_scores:
+    compares_answers = plan.compares_classes or plan.label_scores or plan.compares_fields
+    if "passed" in plan.stated or compares_answers:
         return
     has_text = bool(plan.labels("input", "output"))
     has_count = any(vocabulary.ITEM_COUNT.fullmatch(squeezed(label)) for label in draft.unread)

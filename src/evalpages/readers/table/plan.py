@@ -90,6 +90,8 @@ class Plan:
     """For each column that holds a criterion's points, the criterion's name."""
     total: str | None = None
     """The column in which a row's criteria are added up."""
+    compares_fields: bool = False
+    """The golden answers are JSON objects, so the answers are graded field by field."""
     scores: list[NamedScore] = field(default_factory=list)
     score_better: str | None = None
     """The direction of the `score` field, where the table itself shows it."""

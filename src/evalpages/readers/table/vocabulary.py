@@ -44,13 +44,15 @@ _PATTERNS = {
     "input": ("(test|user)?input|(original)?question", "(user)?(prompt|query)|instruction"),
     "expected": (
         "expected(output|answer|response|result)?|golden(reference)?(answer)?|groundtruths?",
-        "target|(reference|gold|ideal)(answer)?|correctanswer",
+        "target|(reference|gold|ideal)(answer)?|correctanswer"
+        "|(expected|gold|golden|true|target|groundtruth)(json|fields)",
     ),
     "output": (
         "(model|llm|actual|original)?(output|response)"
         "|actual(answer|result)?|modelanswer|answergiven",
         "completion|prediction|predicted|answer(preview)?",
-        "(generated|predicted|agent|rag|llm|final)(answer|response|output|text)|generated",
+        "(generated|predicted|agent|rag|llm|final)(answer|response|output|text)|generated"
+        "|(predicted|pred|output|extracted)(json|fields)|extracted|extraction",
     ),
     "reason": (
         "(judge|fail|failure|grader)?reason|whatwentwrong",

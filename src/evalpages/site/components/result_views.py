@@ -5,6 +5,7 @@ from html import escape
 from itertools import pairwise
 
 from markupsafe import Markup
+from msgspec import structs
 
 from evalpages.loading.digests.digesting import failed_attempt
 from evalpages.model import addresses
@@ -13,6 +14,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.run import Attachment, Result, Turn
 from evalpages.site.components import result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
+from evalpages.site.components.field_rows import field_rows
 from evalpages.site.components.score_lines import ScoreLines, pass_marks
 from evalpages.site.packing import data_script
 from evalpages.site.retention import Retention, TrimmedResult
@@ -138,8 +140,18 @@ class _Shown:
         self.facts = run.facts
         self.rubric = run.facts.rubric
         self.slug = addresses.run_slug(run.id)
-        self.scores = renderer.score_lines(pass_marks(run)).html
+        self._score_lines = renderer.score_lines(pass_marks(run)).html
+        self._fields = frozenset(run.facts.answer_fields)
         self._templates = renderer.templates
+
+    def scores(self, result: Result) -> Markup:
+        """The fields of a JSON answer, and then the other scores."""
+        draw = self._templates.macro("result", "scores")
+        if not self._fields:
+            return Markup(draw([], self._score_lines(result)))
+        others = {name: value for name, value in result.scores.items() if name not in self._fields}
+        lines = self._score_lines(structs.replace(result, scores=others))
+        return Markup(draw(field_rows(result, self._fields), lines))
 
     def status(self, result: Result) -> Markup:
         outcome = self._templates.marks.outcome(outcome_of(result))
