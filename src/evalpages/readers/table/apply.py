@@ -11,7 +11,7 @@ from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.forms import report_labels
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import with_known_words
-from evalpages.readers.table.label_pairs import says_classes
+from evalpages.readers.table.label_pairs import respelled, says_classes
 from evalpages.readers.table.plan import Plan, how_to_choose
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice
@@ -26,7 +26,7 @@ def apply(
     table: Table, plan: Plan, facts: Row, settings: SuiteSettings, rubric: Rubric | None
 ) -> list[Row]:
     """The table's runs. `facts` are what the file says of them. Raises for every faulty cell."""
-    table = with_known_words(table, plan.words)
+    table = with_known_words(respelled(table, plan.spellings), plan.words)
     findings = Findings()
     reader = ResultReader(table, plan, settings, findings)
     results = reader.read_all()

@@ -73,6 +73,9 @@ def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]
     if plan.classes and plan.compares_classes:
         truth, prediction, _ = plan.classes
         lines.append(f"classes: an item passes when {prediction} equals {truth}")
+    for label, spelling in plan.spellings.items():
+        listed = ", ".join(f"{written} is {meant}" for written, meant in sorted(spelling.items()))
+        lines.append(f"in {label}, {listed}")
     for name, pair in plan.label_scores.items():
         lines.append(f"score {name} ({pair.basis}): 1 when {pair.prediction} equals {pair.truth}")
     if plan.compares_fields:

@@ -307,11 +307,15 @@ def _holds_case_types(table: Table, label: str) -> bool:
 def _take_classes(draft: _Draft) -> None:
     """One pair of a true and a predicted label is `expected` and `output`. Several are scores."""
     plan = draft.plan
-    is_graded = bool(plan.labels("passed") or draft.ranks("passed") or draft.ranks("criteria"))
+    verdicts = {*plan.labels("passed"), *draft.ranks("passed"), *draft.ranks("criteria")}
     try:
         pairs = label_pairs.find_pairs(draft.table, plan)
+        if not pairs and not verdicts and not _has_graded_score(draft):
+            plan.spellings = label_pairs.respellings(draft.table, plan)
+            draft.table = label_pairs.respelled(draft.table, plan.spellings)
+            pairs = label_pairs.find_pairs(draft.table, plan) if plan.spellings else []
     except EvalpagesError:
-        if is_graded:
+        if verdicts:
             return  # the answer would change no verdict
         raise
     if len(pairs) > 1:
@@ -320,12 +324,19 @@ def _take_classes(draft: _Draft) -> None:
     for pair in pairs:
         sides = {"expected": pair.truth, "output": pair.prediction}
         texts = {label for field in sides for label in draft.surest(field)[:1]}
+        is_graded = not verdicts <= set(sides.values())
         if is_graded and not texts <= set(sides.values()):
             return  # the verdict is of other answers than these
         plan.classes = pair
         for field, label in sides.items():
             if field not in plan.stated:
                 draft.give(field, [label], pair.basis)
+
+
+def _has_graded_score(draft: _Draft) -> bool:
+    """Whether a score is chosen, or is 0 or 1. Any other may be the classifier's confidence."""
+    is_binary = any(draft.table.content(label).is_binary for label in draft.surest("score"))
+    return is_binary or "score" in draft.plan.fields or draft.settings.pass_score is not None
 
 
 def _compare_classes(draft: _Draft) -> None:
@@ -350,6 +361,8 @@ def _compare_classes(draft: _Draft) -> None:
     pairs = [plan.classes] if plan.classes else plan.label_scores.values()
     first = min(draft.table.labels.index(pair.prediction) for pair in pairs)
     draft.given = draft.table.labels[:first]
+    for pair in pairs:
+        draft.given += label_pairs.thresholded(draft.table, pair.prediction)
     if score in draft.given and "score" not in plan.stated:
         del plan.fields["score"]
 

@@ -4,14 +4,24 @@ Names say which side a column is on, and the cells must bear the pair out.
 """
 
 import re
+from collections import Counter, defaultdict
+from itertools import product
 
 from evalpages.model import classes
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
 from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.plan import BY_SETTINGS, LabelPair, Plan, how_to_choose
-from evalpages.readers.table.vocabulary import LOOSE_NAME, field_of, meaning, squeezed
+from evalpages.readers.table.vocabulary import (
+    BY_ENDING,
+    LOOSE_NAME,
+    Meaning,
+    field_of,
+    meaning,
+    squeezed,
+)
 
 _TRUTH_WORDS = {
     *("true", "truth", "gt", "gold", "golden", "expected", "actual", "target", "reference"),
@@ -23,25 +33,20 @@ _SYSTEM_WORDS = {"model", "llm", "ai", "gpt", "output", "detected", "assigned", 
 _CLASS_WORDS = {"label", "labels", "class", "classification", "intent", "category", "sentiment"}
 _BARE_TRUTH = re.compile("labels?|class|y|ytest")
 _BARE_PREDICTION = re.compile("top1(label|class)?|yhat|(was|is|did)?(block|flagg?|refuse?)(ed)?")
+_SHOULD_PASS = re.compile("(should|expected)pass")
 # Such a column says something about a label, and is none.
 _ASIDE = re.compile(r"conf(idence)?|prob\w*|scores?|logits?|reason\w*|raw|tokens|count|len(gth)?")
+# Of two classes, the one that is coded as 0.
+_NOTHING_FOUND = re.compile(r"normal|benign|safe|clean|ham|legit(imate)?|neg(ative)?|no[nt]?_.+")
+_NUMBERED_CLASS = re.compile(r"(?:label|class)_?(\d+)")  # as a model with no class names writes
+_FEWEST_EACH_SIDE = 5  # fewer may fall on one side of a threshold by chance
 _FEW_CLASSES = 20  # so few need not recur in a small table
 _LONGEST_STEM = 5  # letters; enough for `should_refuse` to meet `refusal`
 
 
 def find_pairs(table: Table, plan: Plan) -> list[LabelPair]:
     """The pairs that the settings choose, or else all that the names and cells show."""
-    if plan.is_turned_off("expected") or plan.is_turned_off("output"):
-        return []
-    free = []
-    for label in plan.unread(table.labels):
-        if label not in table.hidden and _may_hold_labels(label):
-            free.append(label)
-    predictions = plan.labels("output") or list(filter(_names_prediction, free))
-    free = [label for label in free if label not in predictions]
-    truths = plan.labels("expected") or [label for label in free if _names_truth(table, label)]
-    others = [label for label in free if label not in truths]
-
+    truths, predictions, others = _sides(table, plan)
     if plan.labels("expected") and plan.labels("output"):
         is_pair = _fit(table, truths[0], predictions[0])
         return [LabelPair(truths[0], predictions[0], BY_SETTINGS)] if is_pair else []
@@ -61,6 +66,132 @@ def named(pairs: list[LabelPair]) -> dict[str, LabelPair]:
     for subject, pair in zip(subjects, pairs, strict=True):
         by_name[subject if subjects.count(subject) == 1 else pair.prediction] = pair
     return by_name
+
+
+def respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
+    """Where one side has numbers and the other words: the truth's spelling of each prediction.
+
+    Raises EvalpagesError where the words do not say which number is theirs.
+    """
+    truths, predictions, _ = _sides(table, plan)
+    # A `flag` or a `refused` may be about something else, so it is tried last and asks nothing.
+    unsure = [label for label in predictions if _BARE_PREDICTION.fullmatch(squeezed(label))]
+    predictions.sort(key=lambda label: label in unsure)
+    for prediction, truth in product(predictions, truths):
+        if not says_classes(LabelPair(truth, prediction)):
+            continue
+        coded, worded = truth, prediction
+        if _has_telling_labels(table, truth):
+            coded, worded = prediction, truth
+        if not _holds_codes(table, coded) or not _holds_class_names(table, worded):
+            continue
+        if worded == truth and _spells_out(table, truth, prediction):
+            continue
+        codes = _codes_of_words(table, worded, coded)
+        if not codes and prediction in unsure:
+            continue
+        if not codes:
+            raise EvalpagesError(
+                f"{coded} has its classes as numbers and {worded} as words, and nothing says "
+                "which is which; write them in the same way in both columns"
+            )
+        if worded == prediction:
+            return {prediction: {classes.plain_label(word): codes[word] for word in codes}}
+        return {prediction: {code: word for word, code in codes.items()}}
+    return {}
+
+
+def respelled(table: Table, spellings: dict[str, dict[str, str]]) -> Table:
+    """The table with its predictions written as the true labels are."""
+    for label, spelling in spellings.items():
+        rows = []
+        for (_, row), text in zip(table.placed, table.texts(label), strict=True):
+            rows.append(row | {label: spelling.get(classes.plain_label(text), row.get(label))})
+        table = table.with_rows(rows)
+    return table
+
+
+def thresholded(table: Table, prediction: str) -> list[str]:
+    """The numbers from which a threshold gives a prediction of two classes. They grade nothing."""
+    if len(_labels(table, prediction)) != 2:
+        return []
+    predicted = list(map(classes.plain_label, table.texts(prediction)))
+    found = []
+    for label in table.labels:
+        if not table.content(label).has_fractions:
+            continue
+        by_class = defaultdict(list)
+        for name, number in zip(predicted, map(number_in, table.cells(label)), strict=True):
+            if name and number is not None:
+                by_class[name].append(number)
+        sides = sorted(by_class.values(), key=min)
+        is_enough = len(sides) == 2 and min(map(len, sides)) >= _FEWEST_EACH_SIDE
+        if is_enough and max(sides[0]) <= min(sides[1]) < max(sides[1]):
+            found.append(label)
+    return found
+
+
+def _holds_codes(table: Table, label: str) -> bool:
+    codes = _labels(table, label)
+    return 0 < len(codes) <= _FEW_CLASSES and all(code.lstrip("-").isdecimal() for code in codes)
+
+
+def _holds_class_names(table: Table, label: str) -> bool:
+    names = _labels(table, label)
+    if any(map(classes.is_number, names)) or len(names) > len(table.placed) / 2:
+        return False
+    return classes.could_be_labels(set(table.texts(label)))
+
+
+def _spells_out(table: Table, label: str, prediction: str) -> bool:
+    """Whether a bare `label` after the prediction only gives each predicted number its name."""
+    is_after = table.labels.index(label) > table.labels.index(prediction)
+    pairs = set(zip(table.texts(label), table.texts(prediction), strict=True))
+    is_copy = len(pairs) == table.count_distinct(label) == table.count_distinct(prediction)
+    return is_after and is_copy and _BARE_TRUTH.fullmatch(squeezed(label)) is not None
+
+
+def _codes_of_words(table: Table, worded: str, coded: str) -> dict[str, str]:
+    """Each word's number, if the words say it. The best fit would flatter a broken classifier."""
+    words = sorted(filter(classes.plain_label, set(table.texts(worded))))
+    numbered = {word: _NUMBERED_CLASS.fullmatch(key_of(word)) for word in words}
+    if all(numbered.values()):
+        return {word: match[1] for word, match in numbered.items() if match}
+    if len(_labels(table, worded)) != 2 or _labels(table, coded) != {classes.NO, classes.YES}:
+        return {}
+    codes = {}
+    for word in words:
+        codes[word] = classes.NO if _NOTHING_FOUND.fullmatch(key_of(word)) else classes.YES
+    # Some datasets code the harmless class as 1, so the rows must agree more than by chance.
+    numbers = map(classes.plain_label, table.texts(coded))
+    counts = Counter(zip(map(codes.get, table.texts(worded)), numbers, strict=True))
+    agreeing = counts[classes.NO, classes.NO] * counts[classes.YES, classes.YES]
+    differing = counts[classes.NO, classes.YES] * counts[classes.YES, classes.NO]
+    return codes if agreeing > differing else {}
+
+
+def _sides(table: Table, plan: Plan) -> tuple[list[str], list[str], list[str]]:
+    """The columns named as truths, those named as predictions, and others that may hold labels."""
+    if plan.is_turned_off("expected") or plan.is_turned_off("output"):
+        return [], [], []
+    free = []
+    for label in plan.unread(table.labels):
+        if label not in table.hidden and _may_hold_labels(label):
+            free.append(label)
+    predictions = plan.labels("output") or list(filter(_names_prediction, free))
+    if not predictions and table.labels_like(_SHOULD_PASS):
+        predictions = [label for label in plan.unread(table.labels) if _says_let_through(label)]
+    free = [label for label in free if label not in predictions]
+    truths = plan.labels("expected") or [label for label in free if _names_truth(table, label)]
+    others = [label for label in free if label not in truths]
+    return truths, predictions, others
+
+
+def _says_let_through(label: str) -> bool:
+    """Beside `should_pass`, a `system_passed` says what a filter did, and not that it was right."""
+    words = _words(label)
+    is_aspect = meaning(label) == Meaning("passed", BY_ENDING)
+    return is_aspect and words[-1] in ("pass", "passed") and words[0] not in _TRUTH_WORDS
 
 
 def _may_hold_labels(label: str) -> bool:

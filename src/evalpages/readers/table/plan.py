@@ -100,6 +100,8 @@ class Plan:
     """Every `score` is 1, on a scale where that is the worst and not full marks."""
     classes: LabelPair | None = None
     """The columns of `expected` and `output`, where these hold classes."""
+    spellings: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a column that predicts in words what is given in numbers, or the reverse: each label."""
     compares_classes: bool = False
     """Nothing else gives a verdict, so an item passes when the two are equal."""
     label_scores: dict[str, LabelPair] = field(default_factory=dict)
