@@ -11,7 +11,7 @@ _FRESH_LACK = 0.2
 
 
 class Measured:
-    """The items of a run that have a grade or a gated score. Only the others are stored."""
+    """The items of a run that have a grade, a judgment or a gated score. The others are stored."""
 
     def __init__(self, run: RunDigest, gated_scores: Iterable[Measure]) -> None:
         self.run = run
@@ -22,6 +22,7 @@ class Measured:
             for item, attempts in zip(run.ids, run.attempts, strict=True):
                 if attempts in ungraded:
                     self.exceptions.add(item)
+        self.exceptions -= {judgment.item for judgment in run.judgments}
         for measure in gated_scores:
             if self.exceptions:
                 self.exceptions -= run.item_values(measure.name).keys()

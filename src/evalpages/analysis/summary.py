@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from evalpages.analysis.classes import Classification
 from evalpages.analysis.measured import Measured
+from evalpages.analysis.preferences import Preferences
 from evalpages.analysis.scales import Ranges, score_measures, widened, with_stated_directions
 from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean
+from evalpages.analysis.stats.contests import win_rate
 from evalpages.analysis.stats.rates import PassK, Rate, pass_k
 from evalpages.analysis.stats.ratio import quantile
 from evalpages.analysis.tallies import Tally, errors_as_fails, passes_and_fails, tally
@@ -18,6 +20,7 @@ from evalpages.model import measures
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
+from evalpages.model.preferences import WIN_RATE_PREFIX
 from evalpages.model.settings import SuiteSettings
 
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)  # a row for every k would bury the trend
@@ -91,6 +94,20 @@ class Summary:
         """The figures of each class; None unless the answers are classes."""
         return Classification(self.run, self.run.classes) if self.run.classes else None
 
+    @cached_property
+    def preferences(self) -> Preferences | None:
+        """What its judgments of two answers show; None if it has none."""
+        return Preferences(self.run) if self.run.judgments else None
+
+    def is_win_rate(self, measure: Measure) -> bool:
+        """Whether a score is one that grading made of the preferences."""
+        return bool(self.run.judgments) and measure.label.startswith(WIN_RATE_PREFIX)
+
+    @property
+    def own_scores(self) -> list[ScoreMeasure]:
+        """The scores apart from win rates, which are shown with the preferences."""
+        return [measure for measure in self.scores if not self.is_win_rate(measure)]
+
     @property
     def has_only_scores(self) -> bool:
         """Whether scores are all that the run has to show, as nothing passed or failed."""
@@ -116,6 +133,8 @@ class Summary:
     def score_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
         """A score's mean and 95% interval, over all items or those at some positions."""
         mean = self.sample_mean(measure, positions)
+        if self.is_win_rate(measure):
+            return mean
         for reading in measure.readings:
             mean = allow_for_collapses(mean, reading.worst)
         return mean
@@ -134,7 +153,10 @@ class Summary:
             having = [at for at in chosen if not isnan(values[at])]
         known = [values[at] for at in having]
         lowest, highest = min(measure.lowest, column.lowest), max(measure.highest, column.highest)
-        mean = bounded_mean(known, lowest, highest, self.run.groups_at(having))
+        if self.is_win_rate(measure):
+            mean = win_rate(known, self.run.groups_at(having))
+        else:
+            mean = bounded_mean(known, lowest, highest, self.run.groups_at(having))
         if positions is None:
             self._score_means[measure.name] = mean
         return mean

@@ -49,7 +49,7 @@ def report(
         return
     reports, _ = _reports_to_print(console, project, since, choice)
     if form == "json":
-        print_json({"runs": [as_json.report_data(each) for each in reports]})
+        print_json(as_json.reports_data(reports))
     elif form == "markdown":
         writer = as_markdown.MarkdownWriter(link_base(console, project))
         click.echo(writer.reports(reports, is_history=choice["every"]))
@@ -66,8 +66,8 @@ def _report_release(console: Console, project: "Project", version: str, form: st
     quote = markdown_syntax.code if form == "markdown" else str
     release = chosen_release(console, project, version, is_gate=False, quote=quote)
     if form == "json":
-        runs = [as_json.report_data(Report(run.entry)) for run in release.runs]
-        print_json({"release": release_notes.release_data(release), "runs": runs})
+        runs = as_json.reports_data([Report(run.entry) for run in release.runs])
+        print_json({"release": release_notes.release_data(release), **runs})
     elif form == "markdown":
         writer = as_markdown.MarkdownWriter(link_base(console, project))
         click.echo(release_notes.release_markdown(release, writer))

@@ -13,6 +13,7 @@ from evalpages.model.classes import ClassAnswers
 from evalpages.model.failure import Failure
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
+from evalpages.model.preferences import Judgment
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts, ScoreSettings, Slot
 from evalpages.model.run_names import possible_names
@@ -159,6 +160,9 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     """By item, how many of its errors were the grader's and not the system's."""
     judged: dict[str, Judged]
     swaps: list[tuple[Slot, Slot]]
+    judgments: list[Judgment] = []
+    baseline_side: str | None = None
+    """The side that the judgments' others must beat, if that is known."""
     turns: TurnTotals | None = None
     """None when no attempt has a trace."""
     classes: ClassAnswers | None = None

@@ -26,6 +26,8 @@ DEFAULT_SUITE = "default"
 
 # Which answer of a pair a judge preferred.
 Slot = Literal["first", "second", "tie"]
+# The same, by the answer's side and not by where it was shown.
+Winner = Literal["a", "b", "tie"]
 
 
 class Criterion(Record, kw_only=True):
@@ -130,6 +132,23 @@ class ExpectedCall(Record, kw_only=True):
     arguments: Any = None
 
 
+class Preference(Record, kw_only=True):
+    """Which of two answers won. `a` and `b` name the sides that gave them."""
+
+    a: Name = "A"
+    b: Name = "B"
+    winner: Winner | None = None
+    judges: dict[str, Winner] = {}
+    """In place of `winner`, the choice of each of several judges."""
+    human: Winner | None = None
+    first: Literal["a", "b"] | None = None
+    """The side whose answer the judge saw first."""
+    unordered: bool = False
+    """Which side is `a` says nothing of which is the baseline."""
+    answer_a: str | None = None
+    answer_b: str | None = None
+
+
 class Item(Record, kw_only=True):
     """A test case, as a dataset defines it."""
 
@@ -184,6 +203,7 @@ class Result(Item, kw_only=True):
     attachments: list[Attachment] = []
     human_passed: bool | None = None
     swap: tuple[Slot, Slot] | None = None
+    preference: Preference | None = None
 
 
 class RunFacts(Record, kw_only=True):

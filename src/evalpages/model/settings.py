@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from evalpages.model.field_types import Amount, Count, Dollars, Fraction, Layer, Name, Names, Record
-from evalpages.model.run import Item, Judge, Rubric, ScoreSettings
+from evalpages.model.run import Item, Judge, Rubric, ScoreSettings, Winner
 
 TEMPLATE_FOLDER = "site_template"  # the usual name of a folder of templates
 _USUAL_MAIN_BRANCHES = ("main", "master")
@@ -99,6 +99,10 @@ class SuiteSettings(Record, kw_only=True):
     columns: dict[str, str] = {}
     outcomes: dict[str, Outcome] = {}
     """What a table's own words for an outcome mean."""
+    baseline: Name | None = None
+    """In a run of preferences, the side to beat."""
+    winners: dict[str, Winner] = {}
+    """What a table's own codes for a winner mean."""
     layer_rules: list[LayerRule] = []
     owners: Owners = field(default_factory=Owners)
     thresholds: Thresholds = field(default_factory=Thresholds)

@@ -22,6 +22,7 @@ from evalpages.model.measures import PASS_RATE, cost, latency, steps
 from evalpages.model.measures.measure import Measure
 from evalpages.model.review import CAUSES
 from evalpages.model.turn_totals import TurnTotals
+from evalpages.outputs import preference_data
 from evalpages.outputs.wording import comparison_words, step_words
 
 _TALLY_KEYS = (
@@ -41,6 +42,12 @@ _RATIO_KEYS = ("n", "ratio", "lo", "hi", "p", "verdict")
 _ITEM_LIST_KEYS = ("broke", "fixed", "added", "dropped", "edited", "ungraded")
 _TOOL_KEYS = ("name", "calls", "errors", "latency_s", "cost_usd")
 _ACTION_KEYS = ("what", "owner", "items", "done")
+
+
+def reports_data(reports: list[Report]) -> dict[str, Any]:
+    """Several runs' reports, and beside them every two sides that met in any."""
+    pairs = [pair for report in reports for pair in preference_data.pairs_data(report)]
+    return {"runs": list(map(report_data, reports)), "preferences": pairs}
 
 
 def report_data(report: Report) -> dict[str, Any]:
@@ -63,6 +70,8 @@ def report_data(report: Report) -> dict[str, Any]:
     for measure in report.summary.measures:
         data[measure.name] = _measure(report.summary, measure)
     data["scores"] = _scores(report.summary)
+    if report.summary.preferences:
+        data["preferences"] = preference_data.run_data(report)
     turns = run.turns or TurnTotals()
     data["steps"]["looping"] = [loop.item for loop in turns.loops]
     data["tools"] = [_listed(tool, _TOOL_KEYS) for tool in turns.tools]

@@ -25,6 +25,7 @@ from evalpages.outputs.wording import (
     judge_words,
     measure_words,
     no_worse_words,
+    preference_words,
     reason_words,
     run_header,
     score_words,
@@ -108,8 +109,7 @@ def _notices(run: RunDigest) -> list[str]:
 
 def _sections(report: Report) -> dict[str, list[str]]:
     """Each section's title and lines."""
-    first = "Scores" if report.summary.has_only_scores else "Success"
-    bodies = {first: _success(report)}
+    bodies = {measure_words.first_section(report.summary): _success(report)}
     for measure in report.summary.amounts:
         bodies[measure.label] = _amount(report, measure)
     bodies["Failures"] = list(map(_failure, report.failures)) or ["None."]
@@ -144,7 +144,8 @@ def _success(report: Report) -> list[str]:
         if tally.rate is not None:
             rate = f"{percent(tally.rate)} ({interval(tally.lo, tally.hi)})"
             lines.append(f"By {each.kind}, {each.name}: {rate}")
-    for measure in summary.scores:
+    lines += preference_words.lines(report.entry)
+    for measure in summary.own_scores:
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
         lines.append(f"Score {measure.label}: {', '.join(figures)}")
     lines += score_words.notes(summary)

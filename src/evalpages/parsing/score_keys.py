@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evalpages.model import limits
-from evalpages.model.run import ScoreSettings
+from evalpages.model.run import Preference, ScoreSettings
 from evalpages.parsing import values
 from evalpages.parsing.attachment_lists import lists_attachments
 from evalpages.parsing.findings import Findings
@@ -134,6 +134,12 @@ def _is_group(written: object) -> bool:
     return not isinstance(written, dict | list | bool) and len(str(written)) <= limits.NAME_CHARS
 
 
+def _is_preference(written: object) -> bool:
+    if not isinstance(written, dict) or not written.keys() <= set(Preference.__struct_fields__):
+        return False
+    return written.get("winner") in (None, "a", "b", "tie", "A", "B")
+
+
 _ITEM_SHAPES: dict[str, Callable[[Any], bool]] = {"group": _is_group}
 SHAPES: dict[str, dict[str, Callable[[Any], bool]]] = {
     "Item": _ITEM_SHAPES,
@@ -143,6 +149,7 @@ SHAPES: dict[str, dict[str, Callable[[Any], bool]]] = {
         "score_reasons": lambda written: isinstance(written, dict),
         "contexts": lambda written: isinstance(written, list | tuple | str),
         "attachments": lists_attachments,
+        "preference": _is_preference,
     },
     "Turn": {"attachments": lists_attachments},
     "Run": {"scores": is_score_settings},

@@ -43,6 +43,7 @@ _PUBLIC_OF_DIGEST = (
     *("ids", "attempts", "labels", "definitions", "columns"),
     *("extremes", "estimated_items", "classes"),
     *("spending", "at_limit", "criteria", "judged", "swaps", "grader_errors", "is_ordered"),
+    *("judgments", "baseline_side"),
     *("score_columns", "rare_scores", "groups", "answers", "grading", "turns"),
 )
 _PUBLIC_OF_FACTS = (
@@ -52,6 +53,7 @@ _PUBLIC_OF_FACTS = (
     *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),
     *("origin", "token_prices", "former_ids", "answer_fields"),
 )
+_PUBLIC_OF_PREFERENCE = ("a", "b", "winner", "judges", "human", "first", "unordered")
 _PUBLIC_OF_RUBRIC = ("title", "total_points", "passing_score")
 _PUBLIC_OF_CRITERION = ("name", "points")
 _PUBLIC_OF_JUDGE = ("model", "temperature", "random_sample")
@@ -76,6 +78,8 @@ def withhold_result(result: Result, level: str) -> Result:
     if not is_withheld(result, level):
         return result
     public = _only(result, _PUBLIC_OF_RESULT)
+    if result.preference:
+        public.preference = _only(result.preference, _PUBLIC_OF_PREFERENCE)
     if result.error:
         public.error = WITHHELD  # without one it would read as unscored
     return public

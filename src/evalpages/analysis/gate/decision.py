@@ -11,6 +11,7 @@ from evalpages.analysis.gate import (
     direction_unknown,
     must_pass,
     not_measured,
+    not_preferred,
 )
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
@@ -19,7 +20,7 @@ from evalpages.model.review import Decision
 GRAVEST_FIRST: tuple[Decision, ...] = ("fix_first", "investigate", "ship")
 
 # Among findings that are as grave, the first gives the headline.
-_REASONS = (not_measured, broke, must_pass, below_target, changed, costs_more)
+_REASONS = (not_measured, not_preferred, broke, must_pass, below_target, changed, costs_more)
 
 
 def gravity(outcome: Decision) -> int:

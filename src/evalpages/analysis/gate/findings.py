@@ -8,7 +8,9 @@ from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 from evalpages.model.review import Cause, Decision
 
-Reason = Literal["broke", "below_target", "must_pass", "not_measured", "changed", "costs_more"]
+Reason = Literal[
+    "broke", "below_target", "must_pass", "not_measured", "changed", "costs_more", "not_preferred"
+]
 
 
 class Finding(Struct, kw_only=True):

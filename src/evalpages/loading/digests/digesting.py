@@ -19,6 +19,7 @@ from evalpages.loading.digests.score_columns import score_columns
 from evalpages.loading.digests.slice_values import slice_values
 from evalpages.loading.digests.turn_counting import turn_totals
 from evalpages.loading.grades.grading import attempts_by_item
+from evalpages.loading.grades.win_rates import baseline_side
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import (
@@ -34,6 +35,7 @@ from evalpages.model.digest import (
 from evalpages.model.failure import Failure
 from evalpages.model.measures.cost import TOKEN_FIELDS
 from evalpages.model.natural_order import natural
+from evalpages.model.preferences import Judgment, choices
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import SuiteSettings
 
@@ -68,6 +70,8 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         grader_errors=_grader_errors(run, settings),
         judged=_judged(run.results),
         swaps=list(filter(None, map(attrgetter("swap"), run.results))),
+        judgments=_judgments(run.results),
+        baseline_side=baseline_side(run, settings),
         turns=turn_totals(items),
         classes=class_answers(run, items),
     )
@@ -224,6 +228,18 @@ def _judged(results: list[Result]) -> dict[str, Judged]:
                 result.id, Judged(result.human_passed, result.passed, _length(result))
             )
     return judged
+
+
+def _judgments(results: list[Result]) -> list[Judgment]:
+    judgments = []
+    for result in results:
+        pair = result.preference
+        if pair:
+            for judge, winner in choices(pair).items():
+                judgments.append(
+                    Judgment(result.id, pair.a, pair.b, winner, pair.first, pair.human, judge)
+                )
+    return judgments
 
 
 def _length(result: Result) -> int | None:

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from evalpages.loading.digests.score_columns import stated_settings
 from evalpages.loading.grades.criteria_totals import withdraw_passes
+from evalpages.loading.grades.win_rates import score_preferences
 from evalpages.model.errors import suggestion
 from evalpages.model.measures.direction import direction_of_name, direction_of_verdicts
 from evalpages.model.measures.score import LONE_SCORE, first_direction, mark_direction, score_value
@@ -29,6 +30,7 @@ _FULL_MARKS_ROUNDING = 1e-6
 
 def grade(run: Run, suite: SuiteSettings) -> None:
     """Give a verdict to each attempt of a completed run that lacks one and can have one."""
+    score_preferences(run, suite)
     if run.rubric:
         _grade_by_rubric(run.results, run.rubric)
     stated = {}

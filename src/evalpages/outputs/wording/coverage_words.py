@@ -4,6 +4,7 @@ from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.number_formats import percent
+from evalpages.outputs.wording import preference_words
 from evalpages.outputs.wording.phrases import Quote
 
 
@@ -45,7 +46,9 @@ def _expected_items(entry: Entry) -> int:
 def rate_text(entry: Entry, quote: Quote = str) -> str:
     """The pass rate or else the leading score, with the run's shortfall if it has one."""
     summary = entry.summary
-    if summary.has_only_scores:
+    if summary.preferences and summary.success.rate is None:
+        text = preference_words.brief(summary.preferences, quote)
+    elif summary.has_only_scores:
         measure = leading_scores(summary, entry.against_baseline())[0]
         text = f"{quote(measure.label)} {measure.text(summary.score_mean(measure).rate)}"
     elif summary.success.rate is None:

@@ -19,6 +19,7 @@ from evalpages.outputs.wording import (
     cause_words,
     comparison_words,
     direction_words,
+    preference_words,
     reason_words,
     score_words,
     tool_words,
@@ -128,6 +129,13 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
         return ["This run has no results."]
     fired = report.findings
     sentences = [reason(report, fired[0], quote)] if fired else []
+    preferences = report.summary.preferences
+    if preferences:
+        found = preference_words.result(preferences, quote)
+        if not any(found in sentence for sentence in sentences):
+            sentences.append(found)
+        if report.summary.success.rate is None:  # its sides are compared, and not its runs
+            return [*sentences, measured(report)]
     undirected = [each.measure.label for each in fired if isinstance(each, Undirected)]
     sentences.append(direction_words.advice(undirected, report.settings.scores, quote))
     sentences += [_other_fallen_scores(report, quote), measured(report)]
@@ -332,7 +340,7 @@ def ship_meaning(report: Report) -> str:
     """What ship does and does not say, where no target is set."""
     if report.findings or _has_rate_target(report) or report.outcome != "ship":
         return ""
-    if score_words.targets_met(report.summary):
+    if score_words.targets_met(report.summary) or report.summary.preferences:
         return ""
     if report.settings.target is not None:
         return "The target is for a pass rate, and this run has none. Give a score its own target."

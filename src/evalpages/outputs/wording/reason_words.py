@@ -8,13 +8,14 @@ from evalpages.analysis.gate.direction_unknown import Undirected
 from evalpages.analysis.gate.findings import Finding, Reason
 from evalpages.analysis.gate.must_pass import Required, Unsettled
 from evalpages.analysis.gate.not_measured import Unmeasured
+from evalpages.analysis.gate.not_preferred import NotPreferred
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trials import Fall
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, interval, percent, points
-from evalpages.outputs.wording import direction_words
+from evalpages.outputs.wording import direction_words, preference_words
 from evalpages.outputs.wording.change_words import ratio_change
 from evalpages.outputs.wording.phrases import (
     Quote,
@@ -32,9 +33,11 @@ REASON_NAMES: dict[Reason, str] = {
     "not_measured": "Could not measure",
     "changed": "The suite or its grading changed",
     "costs_more": "Costs more",
+    "not_preferred": "Not preferred",
 }
 
 _TASKS = {
+    **preference_words.TASKS,
     "worse": "Fix the items that broke",
     "score_worse": "Look at the items whose score fell most",
     "possible_drop": "Check the items that broke, and rerun to see whether they stay broken",
@@ -95,6 +98,8 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
             return f"{fall} It has not recovered."
         case Undirected():
             return direction_words.sentence(finding, quote)
+        case NotPreferred():
+            return preference_words.sentence(entry, finding, quote)
         case Missed():
             return _missed(finding, quote)
         case Required():

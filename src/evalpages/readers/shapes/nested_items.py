@@ -81,7 +81,7 @@ def holds_answers(row: Row, key: Any) -> bool:
 
 def has_grades(table: Table) -> bool:
     """Whether the rows have grades, errors or answers."""
-    if names_any(table.labels, "passed", "score", "error", "output"):
+    if names_any(table.labels, "passed", "score", "error", "output", "winner"):
         return True
     return any(holds_grade(row) for _, row in table.placed)
 

@@ -16,6 +16,7 @@ from evalpages.readers.shapes.pivoting import join_metric_rows, split_variants
 from evalpages.readers.shapes.rows import FoundTable, Table
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.infer import is_score_column
+from evalpages.readers.table.pairs import holds_preferences
 from evalpages.readers.table.plan import NO_COLUMN, chosen_labels, stated_choices
 from evalpages.readers.table.questions import name_attack_success, settings_to_try
 
@@ -44,6 +45,8 @@ def find_table(source: Source) -> Remarking[Table | None]:
     table = name_attack_success(table, named)
     if stated_choices(source, source.folder_suite).get("variant", "").lower() == NO_COLUMN:
         return table
+    if holds_preferences(table, only_lettered=True):
+        return table  # `answer_a` and `answer_b` are its two sides, and no variants
     return split_variants(table, named)
 
 
@@ -106,7 +109,11 @@ def _nested_table(source: Source) -> FoundTable | None:
 
 def _is_about_results(table: Table, chosen: list[str]) -> bool:
     has_chosen = vocabulary.squeezed_set(table.labels) & vocabulary.squeezed_set(chosen)
-    if has_chosen or vocabulary.names_any(table.labels, *_SIGNS_OF_RESULTS):
+    if (
+        has_chosen
+        or vocabulary.names_any(table.labels, *_SIGNS_OF_RESULTS)
+        or holds_preferences(table)
+    ):
         return True
     scores = [label for label in table.labels if is_score_column(table, label)]
     if len(scores) != 1:

@@ -12,6 +12,7 @@ from evalpages.readers.forms import report_labels
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import with_known_words
 from evalpages.readers.table.label_pairs import respelled, says_classes
+from evalpages.readers.table.pairs import read_preferences
 from evalpages.readers.table.plan import Plan, how_to_choose
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice
@@ -31,6 +32,8 @@ def apply(
     reader = ResultReader(table, plan, settings, findings)
     results = reader.read_all()
     findings.raise_problems()
+    if plan.pairs:
+        read_preferences(table, plan, plan.pairs, results)
 
     file_facts: Row = facts | {
         "latency_unit_unknown": "latency_s" in plan.fields and plan.latency_unit is None,

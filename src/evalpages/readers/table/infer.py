@@ -13,7 +13,7 @@ from typing import Any
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.measures.direction import direction_of_name
 from evalpages.model.measures.score import LONE_SCORE
-from evalpages.model.run import Result, Rubric, ScoreSettings
+from evalpages.model.run import Rubric, ScoreSettings
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import dates, values
 from evalpages.parsing.findings import Findings
@@ -31,6 +31,7 @@ from evalpages.readers.table.cell_reading import (
     with_known_words,
 )
 from evalpages.readers.table.column_content import number_in
+from evalpages.readers.table.pairs import take_pairs
 from evalpages.readers.table.plan import (
     BY_NAME,
     BY_SETTINGS,
@@ -93,6 +94,7 @@ def infer(
     draft = _Draft(table, settings)
     _follow_settings(draft, source, suite)
     _take_classes(draft)
+    _take_preferences(draft)
     _learn_words(draft, settings.outcomes | source.rule.outcomes)
     _take_named_fields(draft)
     _take_reasons(draft)
@@ -100,6 +102,8 @@ def infer(
     _compare_classes(draft)
     _take_errors(draft)
     _take_id(draft)
+    if draft.plan.pairs:
+        _count_questions_once(draft)
     _take_classified_text(draft)
     if draft.problems:
         raise EvalpagesError(*draft.problems)
@@ -212,6 +216,39 @@ def suite_column(table: Table, choices: dict[str, str]) -> str | None:
     return None
 
 
+# Preferences
+
+
+def _take_preferences(draft: _Draft) -> None:
+    """Where a row says which of two answers won, nothing else grades it."""
+    plan = draft.plan
+    take_pairs(draft.table, plan, draft.settings.winners)
+    if not plan.pairs:
+        return
+    for field in ("passed", "score", "human_passed"):
+        plan.stated.setdefault(field, field)
+    if "reason" not in plan.stated and not draft.surest("reason"):
+        endings = vocabulary.REASON_ENDINGS
+        draft.give(
+            "reason", [each for each in draft.shown_unread if squeezed(each).endswith(endings)]
+        )
+
+
+def _count_questions_once(draft: _Draft) -> None:
+    """An id that numbers the judgments would make two items of one question's two orders."""
+    table = draft.table
+    plan = draft.plan
+    if "id" in plan.stated or len(plan.labels("id", "input")) < 2:
+        return
+    questions_asked = table.texts(plan.label("input"))
+    sides = [table.texts(label) for label in plan.labels("side_a", "side_b")]
+    repeats = Counter(zip(questions_asked, *sides, strict=True)).values()
+    is_row_number = table.count_distinct(plan.label("id")) == len(table.placed)
+    recurs = all(questions_asked) and 1 < len(set(questions_asked)) < len(questions_asked)
+    if is_row_number and recurs and max(repeats) <= 2:
+        del plan.fields["id"]
+
+
 # Fields that a name gives
 
 
@@ -220,7 +257,7 @@ def _take_named_fields(draft: _Draft) -> None:
         kinds = [label for label in draft.unread if _holds_case_types(draft.table, label)]
         draft.give("case_type", kinds, "it holds only case types")
     for field in vocabulary.FIELDS:
-        if field not in _LATER_FIELDS:
+        if field not in _LATER_FIELDS and field not in vocabulary.PAIR_FIELDS:
             draft.give(field, draft.surest(field))
 
 
@@ -662,6 +699,8 @@ def _take_criteria(draft: _Draft, rubric: Rubric | None) -> None:
 def _take_named_scores(draft: _Draft) -> None:
     table = draft.table
     plan = draft.plan
+    if plan.pairs:
+        return
     lone = plan.label("score")
     if _is_in_points(draft, lone, LONE_SCORE) or (draft.settings.pass_score or 0) > 1:
         plan.score_in_points = True
@@ -737,7 +776,7 @@ def _may_be_a_score(draft: _Draft, label: str) -> bool:
         content = table.content(label)
         is_digits = not content.has_fractions and 1 < content.largest <= _LARGEST_GRADE
         return not is_digits or 2 * len(table.filled(label)) >= len(table.placed)
-    if field_of(label) is None or _is_aspect(label):
+    if field_of(label) in (None, "winner") or _is_aspect(label):
         return True
     # A second `status` says again what the first does, unless it is a count or a grade out of 10.
     if field_of(label) == "passed":
@@ -960,7 +999,7 @@ def _tell_items_apart(draft: _Draft) -> None:
     if asked_twice:
         plan.question = IdPart(plan.label("input"), frozenset(asked_twice))
 
-    if "id" not in plan.fields and not numbered and not plan.labels("error"):
+    if "id" not in plan.fields and not (numbered or plan.labels("error") or plan.pairs):
         # Attempts are made at most items. A few lines that recur open several conversations.
         counts = Counter(zip(keys, ids, strict=True)).values()
         are_few = sum(count > 1 for count in counts) < len(counts) / 2
@@ -1155,7 +1194,7 @@ def _take_variant_settings(draft: _Draft) -> None:
         if _count_rows(items, texts) > len(set(items)) and max(map(len, texts)) <= _LONGEST_NAME:
             plan.variant_parts.append(Choice(label, "a setting under whose values items recur"))
             items = list(zip(items, texts, strict=True))
-    if plan.variant_parts:
+    if plan.variant_parts or plan.pairs:
         return
     for label in draft.unread:
         if vocabulary.counts_attempts(label) or field_of(label) == "run":
@@ -1234,7 +1273,7 @@ def _keep_the_rest(draft: _Draft) -> None:
         if not score.may_describe_item:
             read.add(score.label)
     plan.metadata = [label for label in draft.shown_unread if label not in read]
-    open_fields = [field for field in Result.__struct_fields__ if field not in plan.fields]
+    open_fields = [field for field in vocabulary.RESULT_FIELDS if field not in plan.fields]
     for label in plan.metadata:
         hint = suggestion(values.key_of(label), open_fields, NEAR_MISS)
         if hint and not field_of(label):

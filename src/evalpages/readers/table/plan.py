@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError, suggestion
+from evalpages.model.run import Winner
 from evalpages.readers.interface import Source
 from evalpages.readers.table import vocabulary
 
@@ -62,6 +63,24 @@ class IdPart(NamedTuple):
 
 
 @dataclass
+class Pairs:
+    """How to read a table whose rows say which of two answers won."""
+
+    codes: dict[str, Winner]
+    """What the settings say that its cells mean."""
+    judges: list[str] = field(default_factory=list)
+    """The columns that name a winner. Each gives a judgment."""
+    marks: dict[str, Winner] = field(default_factory=dict)
+    """In place of those, a column for each result, with a 1 where it holds."""
+    names: tuple[str, str] = ("A", "B")
+    """Of the sides, where no columns name them."""
+    is_numbered: bool = False
+    """The answers' columns are numbered 1 and 2, so a winner may be too."""
+    is_unordered: bool = False
+    """Only the winners name the sides, so neither comes first."""
+
+
+@dataclass
 class Plan:
     """How to read one suite's table."""
 
@@ -107,6 +126,8 @@ class Plan:
     label_scores: dict[str, LabelPair] = field(default_factory=dict)
     """Where there are several pairs, each is a score of 0 or 1 with this name."""
 
+    pairs: Pairs | None = None
+
     # Items
     category: IdPart | None = None
     question: IdPart | None = None
@@ -142,6 +163,8 @@ class Plan:
     def unread(self, labels: list[str]) -> list[str]:
         """Those of a table's columns that no field has."""
         taken = self.labels(*self.fields)
+        if self.pairs:
+            taken += [*self.pairs.judges, *self.pairs.marks]
         return [label for label in labels if label not in taken]
 
     def is_turned_off(self, name: str) -> bool:

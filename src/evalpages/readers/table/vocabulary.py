@@ -27,6 +27,8 @@ _UNIT = "|".join(_UNITS.values())
 _COST = "(total|est|estimated|api|llm|model)?cost(in)?(usd|dollars|cents|estimated?)?|usd|priceusd"
 _ITEM = "item|test|case|testcase|task|prompt|question|sample|instance|example|problem|eval|query"
 
+PAIR_FIELDS = ("winner", "human_winner", "side_a", "side_b", "answer_a", "answer_b", "shown_order")
+
 # For each field, patterns from the surest down. They match a name without case or separators.
 _PATTERNS = {
     "id": (
@@ -75,6 +77,8 @@ _PATTERNS = {
     "cache_read_tokens": ("cachedtokens|cachereadinputtokens",),
     "trace": ("messages|transcript|trajectory",),
     "human_passed": ("human(pass|label|verdict)",),
+    # These count only in a table of preferences, where `pairs.py` finds them under many names.
+    **dict.fromkeys(PAIR_FIELDS, ()),
     "suite": ("benchmark|dataset",),
     "model": ("model(name|id)|llm|modelandsettings(used)?",),
     "variant": ("arm",),
@@ -84,7 +88,8 @@ _PATTERNS = {
     "branch": ("git(branch|ref)|branchname",),
     "date": ("run(date|at)|dateofrun|datetime|timestamp|(created|started|generated)at|starttime",),
 }
-FIELDS = tuple(dict.fromkeys((*Result.__struct_fields__, *_PATTERNS)))
+RESULT_FIELDS = [name for name in Result.__struct_fields__ if name != "preference"]
+FIELDS = tuple(dict.fromkeys((*RESULT_FIELDS, *_PATTERNS)))
 """All that a column can be read as, in the order in which `validate` lists them."""
 RUN_FIELDS = ("suite", "model", "variant", "run", "version", "commit", "branch", "date")
 """The fields that say which run a row belongs to."""
