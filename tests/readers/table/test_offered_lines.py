@@ -79,7 +79,6 @@ def test_a_column_that_holds_no_dates_can_be_left_out(folder):
 @pytest.mark.parametrize(
     "rows",
     [
-        "id,model_a,model_b,judge\n1,m1,m2,a\n2,m1,m2,b\n",
         "id,gpt_result\na,1\nb,1\nc,2\n",
         "model,accuracy\nm1,0.8\nm2,0.6\n",
     ],

@@ -12,6 +12,7 @@ Meeting = tuple[Hashable, int, int, float]
 """What it depends on (its item or group), two sides by number, and the second one's share."""
 _Matrix = list[list[float]]
 
+_FEWEST_DECIDED = 6  # a coin falls the same way five times running once in 16
 _MOST_STEPS = 200
 _PRIOR_TIES = 0.5  # for each pair that met, where some side's strength would else be infinite
 
@@ -28,6 +29,8 @@ def win_rate(shares: Sequence[float], groups: Sequence[Hashable] = ()) -> Rate:
     moves = [abs(lead) for lead in (sums_by_group(leads, groups) if groups else leads) if lead]
     step = fmean(moves) / len(leads) if moves else 0
     lo, hi = max(-1, test.lo - step), min(1, test.hi + step)
+    if len(moves) < _FEWEST_DECIDED:
+        lo, hi = min(lo, 0), max(hi, 0)
     return Rate(len(shares), fmean(shares), (1 + lo) / 2, (1 + hi) / 2)
 
 
