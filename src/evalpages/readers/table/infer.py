@@ -93,8 +93,9 @@ def infer(
     """The plan for one suite's table. Raises EvalpagesError where the user must choose."""
     draft = _Draft(table, settings)
     _follow_settings(draft, source, suite)
-    _take_classes(draft)
     _take_preferences(draft)
+    if not draft.plan.pairs:
+        _take_classes(draft)
     _learn_words(draft, settings.outcomes | source.rule.outcomes)
     _take_named_fields(draft)
     _take_reasons(draft)

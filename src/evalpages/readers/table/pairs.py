@@ -182,15 +182,16 @@ def _take_winners(table: Table, plan: Plan, pairs: Pairs) -> bool:
         return True
     pairs.marks = {}
 
-    # Beside a prediction, two texts are the input of a classifier.
-    compares_sides = has_sides and not vocabulary.names_any(unread, "output")
+    # Beside a prediction, two texts and a label are those of a classifier.
+    predicts = vocabulary.names_any(unread, "output") and "side_a" not in plan.fields
     candidates = plan.labels("winner")
     for label in unread:
         name = squeezed(label)
-        is_sure = bool(_PREFERENCE.fullmatch(name)) or compares_sides
-        may_choose = _PREFERENCE.fullmatch(name) or _JUDGMENT.fullmatch(name)
-        may_choose = may_choose or (has_sides and _HUMAN.fullmatch(name))
-        if may_choose and _holds_winners(table, plan, pairs, label, is_sure):
+        is_named = bool(_PREFERENCE.fullmatch(name))
+        may_judge = _JUDGMENT.fullmatch(name) or (has_sides and _HUMAN.fullmatch(name))
+        if not is_named and (predicts or not may_judge):
+            continue
+        if _holds_winners(table, plan, pairs, label, is_sure=is_named or has_sides):
             candidates.append(label)
     if not candidates:
         candidates = table.labels_like(_WINNER)[:1]
