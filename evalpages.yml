@@ -34,3 +34,11 @@ suites:
     slices: [wording]
     owners:
       default: search team
+  mail-sorting:
+    description: >-
+      An example history of a classifier: a small sorter that counts words, really run through the
+      same twelve versions. Its dates are simulated, and the mails are invented and model-labelled.
+    classes:
+      phishing: {recall: 0.8}
+    owners:
+      default: security team

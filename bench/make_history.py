@@ -7,6 +7,7 @@ Each result holds about 1 KB of text that compresses like prose. About 85% pass,
 way through, with a tool timeout. `--extra 1` gives the same runs plus one more.
 `--trace-kb 200` adds an agent's trace of that size to each result.
 `--scores 5` adds that many scores, the first of which falls when the items break.
+`--classes 200` makes each answer one of that many classes; `--unclassed` says that they are none.
 Standard library only.
 """
 
@@ -92,6 +93,16 @@ def add_scores(rng: random.Random, results: list[dict], scores: int, has_fallen:
             result["scores"][f"quality_{index}"] = value
 
 
+def make_classes(rng: random.Random, results: list[dict], classes: int) -> None:
+    """Half of the wrong answers name the next class, and the others any class."""
+    for number, result in enumerate(results):
+        truth = said = number % classes
+        if not result.get("passed"):
+            said = (truth + rng.choice([1, rng.randrange(1, classes)])) % classes
+        result["expected"] = f"request_kind_{truth}"
+        result["output"] = f"request_kind_{said}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("runs", type=int)
@@ -101,6 +112,8 @@ def main() -> None:
     parser.add_argument("--extra", type=int, default=0, help="runs to add at the end")
     parser.add_argument("--trace-kb", type=int, default=0)
     parser.add_argument("--scores", type=int, default=0)
+    parser.add_argument("--classes", type=int, default=0)
+    parser.add_argument("--unclassed", action="store_true")
     args = parser.parse_args()
 
     args.out.mkdir(parents=True, exist_ok=True)
@@ -125,6 +138,9 @@ def main() -> None:
         }
         if args.scores:
             add_scores(rng, run["results"], args.scores, after_break)
+        if args.classes:
+            make_classes(rng, run["results"], args.classes)
+            run["classifier"] = not args.unclassed
         for result in run["results"] if args.trace_kb else ():
             result["trace"] = make_trace(rng, args.trace_kb)
         (args.out / f"{run['id']}.json").write_text(json.dumps(run), encoding="utf-8")

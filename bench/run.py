@@ -2,8 +2,8 @@
 
     python run.py [PART ...]
 
-The parts are builds, everyday, scores, tables, growth and pages. A workload of the first, such as
-100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
+The parts are builds, everyday, scores, classes, tables, growth and pages. A workload of the first,
+such as 100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from unittest.mock import patch
 
 import in_browser
 from measuring import Measured, evalpages
@@ -163,6 +164,25 @@ def with_scores(top: Path) -> None:
     row("100 x 500 with five scores an item", found)
 
 
+def with_classes(top: Path) -> None:
+    """Against the same answers, with `classifier: false`."""
+    classed = history(top, 1, 20_000, "--classes", 200)
+    plain = history(top, 1, 20_000, "--classes", 200, "--unclassed")
+    times = [cold_build_cpu(classed) / cold_build_cpu(plain) for _ in range(REPEATS)]
+    spread = f"{min(times):.2f} to {max(times):.2f}"
+    row("20,000 items in 200 classes", f"{median(times):.2f} times the CPU time ({spread})")
+
+
+def cold_build_cpu(folder: Path) -> float:
+    """In one process, since the time of a worker that nothing waits for is not counted."""
+    before = os.times()
+    with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):
+        cold_build(folder)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system
+
+
 def reading_tables(top: Path) -> None:
     for name, times in json.loads(script("table_reading.py", top / "tables")).items():
         spread = f"{min(times):.2f} to {max(times):.2f}"
@@ -221,6 +241,7 @@ def failure_browser(site: Path) -> None:
 MEASURES = {
     "everyday": everyday_work,
     "scores": with_scores,
+    "classes": with_classes,
     "tables": reading_tables,
     "growth": growth,
     "pages": pages,

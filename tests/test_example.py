@@ -46,7 +46,8 @@ def results():
 
 
 @pytest.mark.parametrize(
-    ("example", "folder"), [("resume_review", "."), ("help_search", "help-search")]
+    ("example", "folder"),
+    [("resume_review", "."), ("help_search", "help-search"), ("mail_sorting", "mail-sorting")],
 )
 def test_running_the_code_again_gives_the_committed_files(tmp_path, example, folder):
     script = EXAMPLES / example / "run_history.py"
@@ -148,6 +149,15 @@ def test_a_low_score_comes_with_its_reason_and_passages(results):
     assert result.metadata == {"wording": "reworded"}
 
 
+def test_the_mail_sorter_misses_phishing_while_its_pass_rate_hardly_moves(all_reports):
+    found = {}
+    for version in ("1.2.0", "1.3.0", "1.3.1"):
+        classes = all_reports[f"mail-v{version}"].summary.classification.classes
+        missed = {each.name: each.missed for each in classes}
+        found[version] = (missed["phishing"], sum(missed.values()))
+    assert found == {"1.2.0": (1, 9), "1.3.0": (7, 11), "1.3.1": (1, 9)}
+
+
 def test_every_run_says_what_is_simulated(all_reports):
-    assert len(all_reports) == 24
+    assert len(all_reports) == 36
     assert all("simulated" in report.run.facts.notices[0] for report in all_reports.values())

@@ -66,6 +66,11 @@ def run(run_id: str, extension: str = "html") -> str:
     return f"runs/{run_slug(run_id)}.{extension}"
 
 
+def run_classes(run_id: str) -> str:
+    """The page that lists a classifier's items by class. No run's own page can have its name."""
+    return f"runs/{run_slug(run_id)}~classes.html"
+
+
 def release(version: str, extension: str = "html") -> str:
     """A release's page, or its decision as data."""
     return f"releases/{slug(version)}.{extension}"

@@ -21,6 +21,7 @@ from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output
 from evalpages.site.hosts import without_front_matter
 from evalpages.site.packing import data_script
+from evalpages.site.pages.classes_page import draft_classes_page
 from evalpages.site.pages.comparison_page import draft_comparison_page, stored_bases
 from evalpages.site.pages.item_page import ItemPages
 from evalpages.site.pages.overview import Overview
@@ -86,6 +87,10 @@ class ReportJob(Job):
             is_trimmed=shows_all_text and not context.retention.is_whole(entry.run),
             cache=context.cache,
         )
+
+        if report.summary.classification:
+            page = Draft(addresses.run_classes(self.run_id), context.templates, output)
+            draft_classes_page(page, report.summary.classification, context.results)
 
         compared = {entry.shown_against: report.comparison, entry.baseline: report.against_baseline}
         for base in stored_bases(entry):

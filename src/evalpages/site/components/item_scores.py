@@ -25,7 +25,9 @@ class ItemScores:
             variant = line.name if self._has_variants else ""
             for measure, column in columns:
                 values = _values(column, item)
-                if values:
+                # A field that never changed is told better by the result's own table.
+                is_field = measure.label in column[-1][0].facts.answer_fields
+                if values and not (is_field and len(set(values.values())) == 1):
                     rows.append((measure.label, variant, *_cells(page, measure, values)))
         headings = ("Score", "Variant", "Latest values", "Worst", "Trend")
         return page.table("item-scores", "Scores over time", headings, rows)

@@ -10,15 +10,18 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.outputs.wording import comparison_words
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
+from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles
 from evalpages.site.components.item_story import parting_call
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Table
 from evalpages.site.one_file.links import LonePage
 from evalpages.site.pages import comparison_page
+from evalpages.site.pages.classes_page import CellItems, cell_items
 
 _FALLS_OF_A_SCORE = 5  # as many as the table of falls lists
 _FAILURES = 5  # of those that are no news: enough to see what they look like
+_ITEMS_OF_A_CELL = 20  # of the confusion matrix
 _REASON_CHARS = 500  # for one score, of which a result may have dozens
 
 
@@ -44,6 +47,9 @@ class RunSection:
         self.comparison = self.compared[0].comparison if self.compared else None
         self.is_brief = True
         self.answers: dict[str, list[Answer]] = {"broke": [], "fell": [], "failed": []}
+        self.classes = class_views(page, report.run, self.comparison and self.comparison.base)
+        self.cells: dict[str, CellItems] = {}
+        """The items of the confusion matrix's cells, by their anchors."""
 
     def choose_answers(self, results: ResultRenderer, most: int) -> None:
         """Make the section a full one, with the answers of at most that many items."""
@@ -71,6 +77,10 @@ class RunSection:
                 if answer.before.calls and answer.after.calls:
                     answer.parting = parting_call(answer.before.calls, answer.after.calls)
             self.answers[kind].append(answer)
+        if self.classes:
+            cells = self.classes.linked_cells()
+            for cell, items in cell_items(self.classes, cells, results, _ITEMS_OF_A_CELL).items():
+                self.cells[self.page.hold(self.classes.address(*cell))] = items
 
     def _broke(self) -> list[str]:
         """Critical items first, since one of them can decide."""

@@ -10,6 +10,7 @@ from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.outputs.wording import comparison_words, score_words
 from evalpages.outputs.wording.change_words import signed
+from evalpages.site.components.class_views import class_views
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Draft, Table
 
@@ -72,6 +73,7 @@ def draft_comparison_page(
         title,
         " ".join(filter(None, preview)),
         scores=score_table(page, comparison),
+        classes=class_views(page, head, base),
         falls=falls_table(page, comparison),
         comparison=comparison,
         has_record=has_record,

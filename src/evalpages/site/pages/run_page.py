@@ -7,6 +7,7 @@ from evalpages.outputs.wording import decision_words, run_header
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import run_charts
 from evalpages.site.components.call_tables import calls_section
+from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import tiles
 from evalpages.site.components.run_scores import RunScores
 from evalpages.site.components.run_tables import RunTables
@@ -49,6 +50,7 @@ def draft_run_page(
         following=following,
         tiles=tiles(report),
         scores=RunScores(page, report, cache).parts(),
+        classes=class_views(page, run, compared[0].comparison.base if compared else None),
         tables=RunTables(page, report, has_traces),
         calls=calls_section(page, report, has_traces, shows_passes=shows_all_text),
         is_future=is_future,

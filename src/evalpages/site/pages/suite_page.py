@@ -4,6 +4,7 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
+from evalpages.site.components.class_trends import class_trends
 from evalpages.site.components.headline_numbers import tiles
 from evalpages.site.components.health_tables import health_findings
 from evalpages.site.pages.overview import Overview, SitePage
@@ -32,6 +33,7 @@ def _draft_suite(overview: Overview, suite: Suite) -> None:
         suite=overview.suite_parts(page, suite),
         current=overview.current_reports(suite),
         tiles=tiles,
+        class_trends=class_trends(page, suite),
         health=health_findings(page, suite),
         rubric=newest_rubric,
         judge=newest_judge,
