@@ -30,6 +30,10 @@ def write_two_runs():
     write("2026-01-02", AFTER)
 
 
+def write_single_file(path):
+    Path(path).write_text(cli("report", "--format", "html").stdout, "utf-8")
+
+
 def cell_links(page):
     """Each cell's meaning, and where it leads."""
     links = [each for tag, each in page.tags if tag == "a" and "really" in each.get("title", "")]
@@ -48,9 +52,7 @@ def test_a_run_shows_each_class_beside_the_baseline_and_each_cell_opens_its_item
     write_two_runs()
     cli("build")
     page = Parsed("site/runs/2026-01-02.html")
-    assert (
-        "spam 10 answers 60.0% 31.3 to 83.2% ↓ from 90.0% 100% 61.0 to 100% no change" in page.text
-    )
+    assert "spam 10 items 60.0% 31.3 to 83.2% ↓ from 90.0% 100% 61.0 to 100% no change" in page.text
     links = cell_links(page)
     assert list(links) == [
         "30 really ham, and it said ham",
@@ -76,7 +78,7 @@ def test_the_suite_and_the_comparison_show_what_moved():
 def test_a_class_that_was_never_said_has_no_precision():
     write("a", {("true", "true"): 5, ("false", "true"): 20}, ("should_block", "blocked"))
     cli("build")
-    assert "20 answers 0% 0 to 16.1% never said" in Parsed("site/runs/a.html").text
+    assert "20 items 0% 0 to 16.1% never said" in Parsed("site/runs/a.html").text
 
 
 def test_many_classes_lead_with_the_commonest_mix_ups_and_each_row_adds_up():
@@ -94,7 +96,7 @@ def test_many_classes_lead_with_the_commonest_mix_ups_and_each_row_adds_up():
 
 def test_the_single_file_holds_the_items_of_its_cells():
     write_two_runs()
-    cli("report", "--format", "html", "-o", "report.html")
+    write_single_file("report.html")
     link = cell_links(Parsed("report.html"))["3 really spam, and it said ham"]
     assert "m7 Mail number 7" in items_at("report.html", link.removeprefix("#"))
 
@@ -112,6 +114,6 @@ def test_withheld_classes_and_inputs_are_on_no_page():
     settings(publish={"text": "numbers"})
     write("a", {("canary", "canary"): 3, ("canary", "ham"): 2, ("ham", "ham"): 3})
     cli("build")
-    cli("report", "--format", "html", "-o", "site/report.html")
+    write_single_file("site/report.html")
     assert len(cell_links(Parsed("site/runs/a.html"))) == 3
     assert files_holding("canary", "site") + files_holding("Mail number", "site") == []

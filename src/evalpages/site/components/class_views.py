@@ -21,6 +21,7 @@ FOUND, RIGHT_WHEN_SAID = "Found", "Right when it said so"
 
 _WHOLE_MATRIX = 12  # classes; more do not fit a page
 _PART_OF_MATRIX = 7  # as many as fit a phone
+_CHARS_ACROSS, _NARROWEST = 32, 7  # characters across a phone's matrix, and in one column
 _MIX_UPS = 10
 _FEWEST_FOR_MIX_UPS = 5  # classes; a smaller matrix shows them at a glance
 _OTHER_KEY = "other"
@@ -80,10 +81,11 @@ class ClassViews:
             was = earlier.get(each.key, each).f1.rate or 0.0
             return (f1 - was if by_change else 0.0), f1
 
+        noun = "answer" if any(len(each) > 1 for each in self.run.attempts) else "item"
         rows = []
         for number, each in sorted(enumerate(self.now.classes), key=order):
             was = earlier.get(each.key)
-            size = count(each.support, "answer")
+            size = count(each.support, noun)
             if self.before and was is None:
                 size += ", new"
             rows.append(
@@ -174,6 +176,12 @@ class ClassViews:
         if any(self.now.confusion[truth, other] for truth in self.drawn):
             return [*self.drawn, other]
         return self.drawn
+
+    @property
+    def has_room_for_names(self) -> bool:
+        """Whether the columns' names fit side by side. Otherwise they stand upright."""
+        longest = max(len(self.now.predicted_names[number]) for number in self.columns)
+        return self.is_whole and len(self.columns) * max(longest, _NARROWEST) <= _CHARS_ACROSS
 
     def matrix(self) -> list[MatrixRow]:
         """A part of a matrix has a last column for the rest, so that each row still adds up."""
