@@ -30,7 +30,7 @@ def public_label(label: str) -> str:
 
 def as_labels(names: Iterable[str]) -> set[str]:
     """The tags, with their case folded, that a setting's names may stand for."""
-    labels = set()
+    labels: set[str] = set()
     for name in names:
         labels.update((name.casefold(), public_label(name).casefold()))
     return labels

@@ -91,9 +91,9 @@ class ClassViews:
             rows.append(
                 (
                     self.page.link(self.address(number), each.name) + self.page.marks.small(size),
-                    self._figure(each.recall, was and was.recall, "no answers"),
-                    self._figure(each.precision, was and was.precision, "never said"),
-                    self._figure(each.f1, was and was.f1, "no answers"),
+                    self._figure(each.recall, was.recall if was else None, "no answers"),
+                    self._figure(each.precision, was.precision if was else None, "never said"),
+                    self._figure(each.f1, was.f1 if was else None, "no answers"),
                 )
             )
         headings = ("Class", f"#{FOUND}", f"#{RIGHT_WHEN_SAID}", "#Both (F1)")

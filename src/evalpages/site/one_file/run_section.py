@@ -47,7 +47,8 @@ class RunSection:
         self.comparison = self.compared[0].comparison if self.compared else None
         self.is_brief = True
         self.answers: dict[str, list[Answer]] = {"broke": [], "fell": [], "failed": []}
-        self.classes = class_views(page, report.run, self.comparison and self.comparison.base)
+        base = self.comparison.base if self.comparison else None
+        self.classes = class_views(page, report.run, base)
         self.cells: dict[str, CellItems] = {}
         """The items of the confusion matrix's cells, by their anchors."""
 
