@@ -9,11 +9,12 @@ from collections.abc import Hashable
 from functools import cached_property
 from statistics import fmean
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.analysis.stats.rates import Rate, pass_rate
-from evalpages.model.classes import ClassAnswers
+from evalpages.model.classes import ClassAnswers, class_key
 from evalpages.model.digest import RunDigest
+from evalpages.model.settings import SuiteSettings
 
 
 class ClassFigures(Struct):
@@ -31,6 +32,21 @@ class ClassFigures(Struct):
     precision: Rate
     recall: Rate
     f1: Rate
+
+
+class ClassTarget(Struct):
+    """The least that one figure of a class should reach."""
+
+    of: ClassFigures
+    figure: str
+    """`precision`, `recall` or `f1`."""
+    least: float
+
+    @property
+    def rate(self) -> Rate:
+        """What the figure is."""
+        rate: Rate = getattr(self.of, self.figure)
+        return rate
 
 
 class Classification:
@@ -92,6 +108,27 @@ class Classification:
     def macro_f1(self) -> float:
         """The mean of the classes' F1, in which a rare class counts as much as a common one."""
         return fmean([each.f1.rate or 0.0 for each in self.classes])
+
+    def targets(self, settings: SuiteSettings) -> list[ClassTarget]:
+        """Those that the settings give to the classes which this run has."""
+        targets = []
+        for name, stated in settings.classes.items():
+            figures = self.by_key.get(class_key(name))
+            for figure, least in structs.asdict(stated).items():
+                if figures and least is not None:
+                    targets.append(ClassTarget(figures, figure, least))
+        return targets
+
+    def wrong_items(self, target: ClassTarget) -> list[str]:
+        """The items whose mistakes lower the target's figure."""
+        number = self.answers.keys.index(target.of.key)
+        items = []
+        for position, truth, predicted in self.answers.answers():
+            is_miss = truth == number and target.figure != "precision"
+            is_false_alarm = predicted == number and target.figure != "recall"
+            if truth != predicted and (is_miss or is_false_alarm):
+                items.append(self.run.ids[position])
+        return list(dict.fromkeys(items))
 
     def _share(self, right: list[int], wrong: list[int]) -> Rate:
         """Of the answers at those positions. An item's attempts are not independent."""

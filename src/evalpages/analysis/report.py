@@ -20,6 +20,8 @@ from evalpages.model.hidden_ids import as_labels
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
 
+_LOCAL_RULES = ("slice_worse", "class_worse", "critical_break", "critical_item")
+
 
 class FailedItem(Struct):
     """A row of the report's failures."""
@@ -94,8 +96,7 @@ class Report:
         """The names of the measures that the gate finds to have dropped as a whole."""
         fallen = set()
         for finding in self.findings:
-            is_local = finding.rule in ("slice_worse", "critical_break", "critical_item")
-            if finding.reason == "broke" and not is_local:
+            if finding.reason == "broke" and finding.rule not in _LOCAL_RULES:
                 fallen.add(finding.measure.name)
         return fallen
 

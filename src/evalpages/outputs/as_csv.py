@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, item_outcome
+from evalpages.model.classes import ClassAnswers
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import COLUMN_PREFIX
 
@@ -29,17 +30,34 @@ def run_csv(run: RunDigest) -> str:
     for name, column in run.score_columns.items():
         if not column.is_verdict:
             columns[f"scores.{name}"] = list(map(_as_number, run.values(COLUMN_PREFIX + name)))
+    texts = list(run.ids)
+    if run.classes:
+        truths, predictions = _class_columns(run, run.classes)
+        columns["class"] = list(map(_as_text, truths))
+        columns["predicted"] = list(map(_as_text, predictions))
+        texts = list(map("".join, zip(texts, truths, predictions, strict=True)))
     out = io.StringIO()
     out.write("\ufeff")  # without it Excel does not read UTF-8
     writer = csv.writer(out, lineterminator="\n")
     quoting_writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     rows = [tuple(columns), *zip(*columns.values(), strict=True)]
-    for texts, row in zip(["".join(columns), *run.ids], rows, strict=True):
-        if _OTHER_SEPARATORS.isdisjoint(texts):
+    for text, row in zip(["".join(columns), *texts], rows, strict=True):
+        if _OTHER_SEPARATORS.isdisjoint(text):
             writer.writerow(row)
         else:
             quoting_writer.writerow(row)
     return out.getvalue()
+
+
+def _class_columns(run: RunDigest, classes: ClassAnswers) -> tuple[list[str], list[str]]:
+    """Each item's true class, and the predicted one: of several attempts, the first wrong one."""
+    names = (*classes.names, classes.other_name)
+    truths = [""] * len(run.ids)
+    predictions = [""] * len(run.ids)
+    for position, truth, predicted in classes.answers():
+        if predictions[position] == truths[position]:
+            truths[position], predictions[position] = names[truth], names[predicted]
+    return truths, predictions
 
 
 def _as_text(cell: str) -> str:

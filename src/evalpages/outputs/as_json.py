@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from evalpages.analysis.classes import Classification
 from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.no_worse import no_worse
@@ -23,7 +24,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.review import CAUSES
 from evalpages.model.turn_totals import TurnTotals
 from evalpages.outputs import preference_data
-from evalpages.outputs.wording import comparison_words, step_words
+from evalpages.outputs.wording import class_words, comparison_words, step_words
 
 _TALLY_KEYS = (
     "items",
@@ -41,6 +42,8 @@ _PAIRED_KEYS = ("n", "diff", "lo", "hi", "p", "verdict")
 _RATIO_KEYS = ("n", "ratio", "lo", "hi", "p", "verdict")
 _ITEM_LIST_KEYS = ("broke", "fixed", "added", "dropped", "edited", "ungraded")
 _TOOL_KEYS = ("name", "calls", "errors", "latency_s", "cost_usd")
+_CLASS_KEYS = ("support", "missed", "false_alarms")
+_CLASSES_IN_FULL = 30
 _ACTION_KEYS = ("what", "owner", "items", "done")
 
 
@@ -70,6 +73,7 @@ def report_data(report: Report) -> dict[str, Any]:
     for measure in report.summary.measures:
         data[measure.name] = _measure(report.summary, measure)
     data["scores"] = _scores(report.summary)
+    data |= _classes(report.summary.classification)
     if report.summary.preferences:
         data["preferences"] = preference_data.run_data(report)
     turns = run.turns or TurnTotals()
@@ -211,6 +215,23 @@ def _scores(summary: Summary) -> dict[str, Any]:
             "better": _better(measure),
         }
     return scores
+
+
+def _classes(classification: Classification | None) -> dict[str, Any]:
+    if classification is None:
+        return {"classes": {}, "macro_f1": None, "confusion": {}}
+    classes: dict[str, dict[str, Any]] = {}
+    for each in classification.classes:
+        figures = classes[each.name] = _listed(each, _CLASS_KEYS)
+        for name in class_words.FIGURE_NAMES:
+            rate = getattr(each, name)
+            figures |= {name: rate.rate, f"{name}_lo": rate.lo, f"{name}_hi": rate.hi}
+    # A matrix of 200 classes would be 40,000 zeros, so a large one lists only its filled cells.
+    is_small = len(classes) <= _CLASSES_IN_FULL
+    confusion = {name: dict.fromkeys(classes if is_small else (), 0) for name in classes}
+    for (truth, predicted), answers in sorted(classification.confusion.items()):
+        confusion[classification.names[truth]][classification.predicted_names[predicted]] = answers
+    return {"classes": classes, "macro_f1": classification.macro_f1, "confusion": confusion}
 
 
 def _better(measure: Measure) -> str | None:

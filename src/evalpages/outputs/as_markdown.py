@@ -22,6 +22,7 @@ from evalpages.outputs.markdown_syntax import code, table, whole_code
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
+    class_words,
     comparison_words,
     coverage_words,
     decision_words,
@@ -116,6 +117,7 @@ class MarkdownWriter:
             lines += [review, ""]
         lines += [_paragraph(findings, decision_words.ship_meaning(report)), ""]
         lines += _headline_numbers(report.entry)
+        lines += _classes(report)
         lines += _scores(report)
         lines += _remarks(report, findings)
         compared = shown_comparisons(report, code)
@@ -159,7 +161,7 @@ class MarkdownWriter:
             )
         if comparison.scores:
             changes = score_words.change_rows(comparison, code)
-            lines += _score_table(score_words.CHANGE_HEADINGS, changes)
+            lines += _cut_table(score_words.CHANGE_HEADINGS, changes)
         recorded = [row for row in comparison_words.ratio_rows(comparison, rise, code) if row.means]
         if recorded:
             lines += table(("Per item", "Average", "Median", "Change", "Verdict"), recorded)
@@ -294,6 +296,13 @@ def _headline_numbers(entry: Entry) -> list[str]:
     return table(cells.keys(), [cells.values()])
 
 
+def _classes(report: Report) -> list[str]:
+    rows = class_words.rows(report, code)
+    if not rows:
+        return []
+    return [*_cut_table(class_words.HEADINGS, rows), f"{class_words.macro_f1(report)}.", ""]
+
+
 def _scores(report: Report) -> list[str]:
     """Each score's mean, the worst news first, and the caveats on them."""
     summary = report.summary
@@ -301,11 +310,11 @@ def _scores(report: Report) -> list[str]:
     for measure in leading_scores(summary, report.against_baseline):
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
         rows.append((code(measure.label), ", ".join(figures)))
-    lines = _score_table(("Score", "Average (95% interval)"), rows) if rows else []
+    lines = _cut_table(("Score", "Average (95% interval)"), rows) if rows else []
     return [*lines, _paragraph(*score_words.notes(summary, code)), ""]
 
 
-def _score_table(headings: Collection[str], rows: Sequence[Iterable[str]]) -> list[str]:
+def _cut_table(headings: Collection[str], rows: Sequence[Iterable[str]]) -> list[str]:
     shown = list(rows[:_ROWS])
     if rows[_ROWS:]:
         shown.append([f"and {len(rows) - _ROWS:,} more"])

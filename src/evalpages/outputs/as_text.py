@@ -19,6 +19,7 @@ from evalpages.model.number_formats import NOT_RECORDED, chance, day, interval, 
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
+    class_words,
     comparison_words,
     coverage_words,
     decision_words,
@@ -36,6 +37,7 @@ from evalpages.outputs.wording.phrases import listed
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 
 _TOOLS = 10  # the JSON and the page have them all
+_CLASSES = 25
 _LISTED = 100  # ids in one line; the JSON has them all
 
 
@@ -144,6 +146,7 @@ def _success(report: Report) -> list[str]:
         if tally.rate is not None:
             rate = f"{percent(tally.rate)} ({interval(tally.lo, tally.hi)})"
             lines.append(f"By {each.kind}, {each.name}: {rate}")
+    lines += _classes(report)
     lines += preference_words.lines(report.entry)
     for measure in summary.own_scores:
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
@@ -154,6 +157,18 @@ def _success(report: Report) -> list[str]:
         lines.append(f"pass@{row.k}: {both} (over {row.n:,} items)")
     for finding in judge_words.findings(report.judge, report.run.facts):
         lines.append(f"Judge, {finding.check.lower()}: {finding.text}")
+    return lines
+
+
+def _classes(report: Report) -> list[str]:
+    rows = class_words.rows(report)
+    if not rows:
+        return []
+    lines = [class_words.macro_f1(report)]
+    for name, answers, precision, recall, f1 in rows[:_CLASSES]:
+        lines.append(f"Class {name} ({answers}): precision {precision}; recall {recall}; F1 {f1}")
+    if rows[_CLASSES:]:
+        lines.append(f"and {len(rows) - _CLASSES:,} more, in the JSON and on the page")
     return lines
 
 

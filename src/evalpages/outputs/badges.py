@@ -6,6 +6,7 @@ from html import escape
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.report import Report
 from evalpages.model.excerpts import shorten
+from evalpages.model.number_formats import percent
 from evalpages.outputs.wording.coverage_words import rate_text, shortfall
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 
@@ -65,7 +66,12 @@ def _message(report: Report, variants: int) -> str:
         return outcome
     if variants > 1:
         return f"{variants} variants · {outcome}"
-    return f"{shortfall(report.entry) or rate_text(report.entry, _fitted)} · {outcome}"
+    result = shortfall(report.entry) or rate_text(report.entry, _fitted)
+    classification = report.summary.classification
+    if classification and not shortfall(report.entry):
+        # The pass rate flatters a classifier whose rare classes fail.
+        result += f" · F1 {percent(classification.macro_f1)}"
+    return f"{result} · {outcome}"
 
 
 def _fitted(name: str) -> str:

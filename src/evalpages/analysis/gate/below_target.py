@@ -1,12 +1,14 @@
-"""Reason 2: the pass rate or a score is below its target, or nothing passes at all."""
+"""Reason 2: the pass rate, a score or a class is below its target, or nothing passes at all."""
 
 from collections.abc import Iterator
 
+from evalpages.analysis.classes import ClassTarget
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.findings import Finding, rule_for
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.summary import Estimate
 from evalpages.analysis.targets import items_short_of_target, target_miss
+from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import ScoreMeasure
 
 
@@ -15,6 +17,12 @@ class Missed(Finding, kw_only=True):
 
     estimate: Estimate
     target: float
+
+
+class ClassMissed(Finding, kw_only=True):
+    """The same for a class's precision, recall or F1."""
+
+    target: ClassTarget
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
@@ -33,6 +41,17 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
                 measure=measure,
                 estimate=estimate,
                 target=target,
+            )
+    for class_target in entry.class_targets:
+        rate = class_target.rate
+        miss = target_miss(PASS_RATE, Estimate(rate.rate, rate.lo, rate.hi), class_target.least)
+        if miss and summary.classification:
+            yield ClassMissed(
+                rule="class_below_target" if miss == "clear" else "class_near_target",
+                reason="below_target",
+                gives="fix_first" if miss == "clear" else "investigate",
+                items=summary.classification.wrong_items(class_target),
+                target=class_target,
             )
     accepted = entry.evidence.last_accepted.get("drop")
     if summary.success.rate == 0 and not (accepted and accepted.success.rate == 0):

@@ -1,10 +1,11 @@
-"""Reason 1: something broke, in all, in a slice or among the critical items."""
+"""Reason 1: something broke, in all, in a slice, in a class or among the critical items."""
 
 from collections.abc import Iterator
 
 from evalpages.analysis.compare.causes import Causes
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
 from evalpages.analysis.gate.findings import Finding, rule_for
+from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trend import Drop
 from evalpages.analysis.history.trials import Fall
@@ -21,6 +22,12 @@ class Fell(Finding, kw_only=True):
     """The stop, if there is one, began with this run."""
 
 
+class ClassFell(Finding, kw_only=True):
+    """Some classes have more misses or false alarms than their records."""
+
+    falls: list[ClassFall]
+
+
 class Slid(Finding, kw_only=True):
     """The line has come down too slowly for the record to show it."""
 
@@ -29,6 +36,19 @@ class Slid(Finding, kw_only=True):
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     """The falls that the record shows, and the slides that only the trend does."""
+    class_falls = entry.evidence.class_falls
+    class_items: list[str] = []
+    for class_fall in class_falls:
+        class_items += class_fall.items
+    if class_falls:
+        yield ClassFell(
+            rule="class_worse",
+            reason="broke",
+            gives="investigate",
+            cause="drop",
+            items=list(dict.fromkeys(class_items)),
+            falls=class_falls,
+        )
     stopped_items: set[str] = set()
     critical_items: set[str] = set()
     for fall in sorted(entry.evidence.falls, key=lambda fall: (fall.is_critical, not fall.stop)):
@@ -36,6 +56,8 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         told = critical_items if fall.stop else critical_items | stopped_items
         if fall.is_for_errors or (fall.is_critical and told.issuperset(fall.items)):
             continue
+        if fall.slices and fall.items and set(fall.items) <= set(class_items):
+            continue  # the slice is the class by another name
         yield _fell(entry, fall, comparison)
         if fall.measure.is_direction_unknown:
             continue

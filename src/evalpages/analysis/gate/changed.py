@@ -97,7 +97,7 @@ def _is_first_with_something_to_judge(entry: Entry, comparison: Comparison | Non
     if summary.success.rate is None:
         has_target = any(measure.target is not None for measure in summary.gated_scores)
         return bool(summary.gated_scores) and not has_target and comparison is None
-    if entry.line.settings.target is not None or not summary.success.failed:
+    if entry.line.settings.target is not None or entry.class_targets or not summary.success.failed:
         return False
     if comparison is None or entry.baseline is None:
         return True

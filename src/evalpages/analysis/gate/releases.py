@@ -9,7 +9,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from evalpages.analysis.gate.decision import gravity
-from evalpages.analysis.gate.since_release import fall_since
+from evalpages.analysis.gate.since_release import class_falls_since, fall_since
+from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.history.trials import Fall
@@ -60,6 +61,8 @@ class ReleaseRun(Struct):
     """Its drop since that release, if that is what makes it fix first."""
     move: Fall | None = None
     """The same for a score of unknown direction, which makes it a question."""
+    class_falls: list[ClassFall] = []
+    """The same for classes, which make it investigate."""
     is_carried: bool = False
     """It is no run of this version, but the last of a line that is still stopped."""
 
@@ -172,6 +175,9 @@ class Releases:
             run.before = self._run_for(previous, line) if previous else None
             if run.before and run.outcome != "fix_first" and not entry.run.review.decision:
                 _judge_by_fall(run, fall_since(run.before, entry))
+                if run.outcome == "ship":
+                    run.class_falls = class_falls_since(run.before, entry)
+                    run.outcome = "investigate" if run.class_falls else "ship"
             runs.append(run)
         release = Release(version, runs, [], previous, [], version in self.listed)
         # Where each line has versions of its own, another line's version says nothing of this one.

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from msgspec import structs
 
+from evalpages.analysis.history.class_record import ClassFall, ClassRecord, Mistakes
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.record import LONGEST, Record
 from evalpages.analysis.history.track import Track
@@ -44,6 +45,17 @@ def fall_since(before: Entry, entry: Entry) -> Fall | None:
             if fall.stop and fall.stop.is_blocking:
                 return fall
     return None
+
+
+def class_falls_since(before: Entry, entry: Entry) -> list[ClassFall]:
+    """The classes that would have fallen, had the run come straight after `before`."""
+    if not entry.run.classes or before is entry.earlier or _has_accepted_a_drop(before, entry):
+        return []
+    runs = []
+    for each in _recorded_up_to(before):
+        if each.run.classes and not each.evidence.class_falls:
+            runs.append(Mistakes(each.run, each.run.classes))
+    return ClassRecord(runs).judge(entry.run, entry.line.settings, entry.coverage.is_sampled)
 
 
 def _has_accepted_a_drop(before: Entry, entry: Entry) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from evalpages.analysis.named_items import as_ids
 from evalpages.analysis.slices import slice_positions
+from evalpages.model.classes import class_key
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem, suggestion
 from evalpages.model.hidden_ids import as_labels
@@ -58,11 +59,27 @@ def _unknown_scores_and_slices(runs: Sequence[RunDigest], settings: Settings) ->
     """An entry at the top may be meant for any suite, and a suite's own only for that suite."""
     site = settings.site
     problems = _unknown_names(runs, site.scores, site.slices, "")
+    problems += _unknown_classes(runs, site.classes, "classes")
     for name, suite in site.suites.items():
         own_runs = [run for run in runs if run.suite == name]
         scores = [score for score in suite.scores if suite.scores[score] != site.scores.get(score)]
         slices = [key for key in suite.slices if key not in site.slices]
         problems += _unknown_names(own_runs, scores, slices, f"suites.{name}.")
+        classes = [each for each in suite.classes if each not in site.classes]
+        problems += _unknown_classes(own_runs, classes, f"suites.{name}.classes")
+    return problems
+
+
+def _unknown_classes(runs: Sequence[RunDigest], named: Iterable[str], where: str) -> list[Problem]:
+    known: dict[str, str] = {}
+    for run in runs:
+        if run.classes:
+            known.update(zip(run.classes.keys, run.classes.names, strict=True))
+    problems = []
+    for name in named:
+        if runs and class_key(name) not in known:
+            cause = f"{name!r} is no class of any run{suggestion(name, sorted(known.values()))}"
+            problems.append(Problem(cause, where=where))
     return problems
 
 

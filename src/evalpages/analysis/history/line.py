@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from evalpages.analysis.classes import ClassTarget
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
 from evalpages.analysis.history.item_history import ItemHistory
@@ -59,6 +60,12 @@ class Entry:
         if comparison is None or comparison.is_unpaired:
             return None
         return len(comparison.broke), len(comparison.fixed)
+
+    @property
+    def class_targets(self) -> list[ClassTarget]:
+        """The targets that the settings give to this run's classes."""
+        classification = self.summary.classification
+        return classification.targets(self.line.settings) if classification else []
 
     def compared_with(self, base: "Entry") -> Comparison:
         """The two runs alone, item by item."""

@@ -7,6 +7,7 @@ from msgspec import Struct, field, structs
 
 from evalpages.analysis.compare.causes import changed_grading
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
+from evalpages.analysis.history.class_record import ClassFall, ClassRecord
 from evalpages.analysis.history.coverage import Coverage, UsualItems
 from evalpages.analysis.history.item_states import state_of
 from evalpages.analysis.history.record import LONGEST, Record
@@ -45,6 +46,7 @@ class Evidence(Struct, kw_only=True):
     has_record: bool = False
     """Its items have enough earlier values for the record test."""
     falls: list[Fall] = []
+    class_falls: list[ClassFall] = []
     states: dict[str, str] = {}
     """Of each item that failed or errored."""
     new_items: list[str] = []
@@ -79,6 +81,7 @@ class TrackRecord:
         """For the pass rate and each gated score, by the measure's key, as `trends` are."""
         self.trends: dict[str, Trend] = {}
         self.ranges: Ranges = {}
+        self._classes = ClassRecord()
         self._usual = UsualItems()
         self._recorded: list[Summary] = []
         self._baselines: list[Summary] = []
@@ -93,6 +96,7 @@ class TrackRecord:
         twin.full_runs = self.full_runs.copy()
         twin.tracks = {name: copy(track) for name, track in self.tracks.items()}
         twin.trends = {name: trend.copy() for name, trend in self.trends.items()}
+        twin._classes = copy(self._classes)
         twin._usual = copy(self._usual)
         return twin
 
@@ -129,6 +133,7 @@ class TrackRecord:
         for track in self.tracks.values():
             evidence.has_record |= track.record.is_long_for(summary.run.ids)
             evidence.falls += track.judge(trial)
+        evidence.class_falls = self._classes.judge(summary.run, self.settings, trial.is_sampled)
         self._note_questions(evidence)
         self._take_back_runs(summary, evidence)
         evidence.states = {item: self.state(summary.run, item) for item in summary.run.failures}
@@ -277,6 +282,7 @@ class TrackRecord:
                 track.accept(trial, bool(length and self.trends[name].open_drops(length)))
             for trend in self.trends.values():
                 trend.accept(summary)
+            self._classes.accept(coverage.is_partial)
             is_turning_point = not coverage.is_partial
         elif self._may_join(summary, evidence):
             rescaled = set()
@@ -284,6 +290,7 @@ class TrackRecord:
                 if self.tracks[before.key].measure is before:  # its new scale is not accepted
                     rescaled.add(before.key)
             gains = [self.tracks[name].learn(trial) for name in self.tracks.keys() - rescaled]
+            self._classes.learn(self.settings)
             is_turning_point = any(gains) and not coverage.is_partial
         else:
             return

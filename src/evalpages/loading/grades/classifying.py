@@ -19,11 +19,7 @@ def has_classes(run: Run) -> bool:
 
 def compare_classes(run: Run) -> None:
     """Grade a classifier that has no grades. It precedes masking, which makes labels alike."""
-    if run.classifier:
-        is_graded = any(result.passed is not None for result in run.results)
-    else:
-        is_graded = any(map(_has_grade, run.results))
-    if is_graded or not has_classes(run):
+    if any(map(_has_grade, run.results)) or not has_classes(run):
         return
     run.classifier = True
     for result in run.results:

@@ -17,6 +17,7 @@ from evalpages.model.number_formats import count
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
+    class_words,
     comparison_words,
     direction_words,
     preference_words,
@@ -144,6 +145,7 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
         sentences.append(f"The rate meets the target of {target_text(report.settings.target)}.")
     if not fired:
         sentences.append(score_words.targets_met(report.summary, quote))
+        sentences.append(class_words.targets_met(report))
     return list(filter(None, sentences))
 
 
@@ -306,6 +308,8 @@ def _verdict(report: Report, comparison: Comparison) -> str:
         return ""
     if verdict == "worse":
         return "No regression found: that is within these items' usual ups and downs."
+    if verdict != "unclear" and report.entry.evidence.class_falls:
+        return "The pass rate of the whole suite hides it."
     if verdict != "unclear":
         return comparison_words.verdict(comparison)
     if report.findings:
@@ -340,7 +344,8 @@ def ship_meaning(report: Report) -> str:
     """What ship does and does not say, where no target is set."""
     if report.findings or _has_rate_target(report) or report.outcome != "ship":
         return ""
-    if score_words.targets_met(report.summary) or report.summary.preferences:
+    has_targets = score_words.targets_met(report.summary) or report.entry.class_targets
+    if has_targets or report.summary.preferences:
         return ""
     if report.settings.target is not None:
         return "The target is for a pass rate, and this run has none. Give a score its own target."

@@ -1,7 +1,7 @@
 """A finding in words: its reason, its sentence and its task. Nothing here computes a number."""
 
-from evalpages.analysis.gate.below_target import Missed
-from evalpages.analysis.gate.broke import Fell, Slid
+from evalpages.analysis.gate.below_target import ClassMissed, Missed
+from evalpages.analysis.gate.broke import ClassFell, Fell, Slid
 from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.gate.direction_unknown import Undirected
@@ -15,7 +15,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, interval, percent, points
-from evalpages.outputs.wording import direction_words, preference_words
+from evalpages.outputs.wording import class_words, direction_words, preference_words
 from evalpages.outputs.wording.change_words import ratio_change
 from evalpages.outputs.wording.phrases import (
     Quote,
@@ -43,6 +43,7 @@ _TASKS = {
     "possible_drop": "Check the items that broke, and rerun to see whether they stay broken",
     "score_possible_drop": "Look at the items whose score fell most, and rerun",
     "slice_worse": "Check the items that broke in that slice",
+    "class_worse": "Check the items that now get the wrong class",
     "critical_break": "Fix the critical items that broke",
     "critical_item": "Check the failing critical items",
     "decayed": "Fix what broke since the last good run",
@@ -52,6 +53,8 @@ _TASKS = {
     "near_target": "Review the failures that keep the rate under the target",
     "score_below_target": "Bring the score to its target",
     "score_near_target": "Review the items that keep the score from its target",
+    "class_below_target": "Bring the class to its target",
+    "class_near_target": "Review the items that keep the class from its target",
     "must_pass": "Fix the items that must pass",
     "open_review": "Finish what the earlier review asks for, and mark its actions as done",
     "not_measured": "Find out why attempts got no grade, and rerun",
@@ -93,6 +96,10 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
     match finding:
         case Fell():
             return _fell(finding, quote, _is_of_repeats(entry, finding.fall))
+        case ClassFell():
+            return class_words.falls(finding.falls, entry.run, quote)
+        case ClassMissed():
+            return class_words.missed_target(finding, quote)
         case Slid(drop=drop):
             fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
             return f"{fall} It has not recovered."

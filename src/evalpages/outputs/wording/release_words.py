@@ -10,7 +10,7 @@ from evalpages.analysis.history.drops import FALSE_STOP_SHARE
 from evalpages.analysis.history.line import Line
 from evalpages.model.number_formats import count, dollars
 from evalpages.model.review import Decision
-from evalpages.outputs.wording import reason_words
+from evalpages.outputs.wording import class_words, reason_words
 from evalpages.outputs.wording.phrases import Quote, listed, subject
 
 _TALLY_WORDS: dict[Decision, str] = {
@@ -72,6 +72,9 @@ def _reason(run: ReleaseRun, quote: Quote) -> str:
         since = quote(run.before.run.facts.version or "")
         start = subject(run.move.measure, quote)
         return f"{start} has moved since {since}, and nothing says which way is better."
+    if run.class_falls and run.before:
+        since = quote(run.before.run.facts.version or "")
+        return f"Since {since}, {class_words.falls(run.class_falls, run.entry.run, quote)}"
     if run.fall is None or run.before is None:
         return run.verdict.reason
     movement = (

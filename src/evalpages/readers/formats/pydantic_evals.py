@@ -1,6 +1,8 @@
 """pydantic-evals: a report dumped with `EvaluationReportAdapter`."""
 
 import re
+from collections import Counter
+from itertools import permutations
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
@@ -40,6 +42,13 @@ def read(source: Source) -> Output:
     chosen = _chosen_evaluation(report["cases"], source.suite_settings(suite).scorer)
     yield Explanation(f"the verdict is {chosen or 'that every assertion holds'}")
     results = _results(report["cases"], report.get("failures") or [], chosen)
+    analyses = report.get("analyses") or []
+    matrices = [each for each in analyses if dig(each, "type") == "confusion_matrix"]
+    has_classes = bool(matrices) and _take_classes(matrices[0], report["cases"], results)
+    notices = _notices(results)
+    if len(matrices) > has_classes:
+        text = "A confusion matrix is left out: only the first is shown, if the cases bear it out."
+        notices.append(Notice("note", text))
     title = report.get("name")
     if title == suite:
         title = None
@@ -54,10 +63,49 @@ def read(source: Source) -> Output:
         "model": model,
         "dataset": report.get("dataset_name"),
         "settings": generation_settings(metadata),
-        "notices": _notices(results),
+        "notices": notices,
+        "classifier": has_classes or None,
         "scores": _run_scores(report["cases"], results, chosen),
         "results": results,
     }
+
+
+def _take_classes(matrix: Row, cases: list[Row], results: list[Row]) -> bool:
+    """Make `expected` and `output` the labels that a confusion matrix counts, if any are.
+
+    The report does not say where they came from: the answers, the metadata or a judge's labels.
+    """
+    stated: Counter[tuple[str, str]] = Counter()
+    for truth, row in zip(matrix["class_labels"], matrix["matrix"], strict=True):
+        for predicted, answers in zip(matrix["class_labels"], row, strict=True):
+            stated[truth, predicted] = answers
+    labelled = list(map(_possible_labels, cases))
+    places = dict.fromkeys(place for labels in labelled for place in labels)
+    for truth_at, prediction_at in permutations(places, 2):
+        pairs = [(labels.get(truth_at), labels.get(prediction_at)) for labels in labelled]
+        if Counter(pair for pair in pairs if None not in pair) != stated:
+            continue
+        for result, pair in zip(results, pairs, strict=False):  # those that raised come last
+            for field, label in zip(("expected", "output"), pair, strict=True):
+                if result.get(field) is not None and str(result[field]) != label:
+                    result.setdefault("metadata", {})[f"stated {field}"] = result[field]
+                result[field] = label
+        return True
+    return False
+
+
+def _possible_labels(case: Row) -> dict[str, str]:
+    """Each value that the tool can take for a class, as it spells it, the likeliest truth first."""
+    found = {"expected": case.get("expected_output")}
+    metadata = case.get("metadata")
+    if isinstance(metadata, dict):
+        found |= {f"metadata.{key}": value for key, value in metadata.items()}
+    else:
+        found["metadata"] = metadata
+    for name, label in (case.get("labels") or {}).items():
+        found[f"labels.{name}"] = label["value"]
+    found["output"] = case.get("output")
+    return {place: str(value) for place, value in found.items() if value is not None}
 
 
 def _run_scores(cases: list[Row], results: list[Row], chosen: str | None) -> dict[str, Row]:

@@ -380,7 +380,7 @@ def _has_graded_score(draft: _Draft) -> bool:
 def _compare_classes(draft: _Draft) -> None:
     """Labels grade the rows unless the table has a verdict, or a score that serves as one."""
     plan = draft.plan
-    if not (plan.classes or plan.label_scores) or "passed" in plan.stated:
+    if not (plan.classes or plan.label_scores):
         return
     is_status = plan.status is not None and not plan.status_says_fail
     if (plan.labels("passed", "criteria") and not is_status) or plan.rival_verdicts:
