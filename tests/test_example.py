@@ -156,6 +156,11 @@ def test_the_mail_sorter_misses_phishing_while_its_pass_rate_hardly_moves(all_re
         missed = {each.name: each.missed for each in classes}
         found[version] = (missed["phishing"], sum(missed.values()))
     assert found == {"1.2.0": (1, 9), "1.3.0": (7, 11), "1.3.1": (1, 9)}
+    held = {}
+    for run, report in all_reports.items():
+        if report.run.suite == "mail-sorting" and report.outcome != "ship":
+            held[run] = (report.outcome, report.rules)
+    assert held == {"mail-v1.3.0": ("fix_first", ["class_below_target", "class_worse"])}
 
 
 def test_every_run_says_what_is_simulated(all_reports):

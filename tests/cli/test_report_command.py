@@ -57,7 +57,7 @@ def test_check_fails_on_what_it_is_told_to(fifteen):
 
 def test_check_agrees_with_every_page_of_the_example(built):
     pages = list((built("example") / "runs").glob("*.html"))
-    assert len(pages) == 24
+    assert len(pages) == len(list((ROOT / "runs").rglob("*.json")))
     for page in pages:
         shown = re.search(r'class="ep-answer (\w+)"', page.read_text())[1]
         arguments = ("--config", ROOT / "evalpages.yml", "--run", page.stem)

@@ -67,8 +67,8 @@ def run(run_id: str, extension: str = "html") -> str:
 
 
 def run_classes(run_id: str) -> str:
-    """The page that lists a classifier's items by class. No run's own page can have its name."""
-    return f"runs/{run_slug(run_id)}~classes.html"
+    """The page that lists a classifier's items by class."""
+    return f"classes/{run_slug(run_id)}.html"
 
 
 def release(version: str, extension: str = "html") -> str:
