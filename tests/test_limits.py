@@ -129,6 +129,8 @@ def test_an_outdated_template_is_named(project, name, old, new):
 
 
 def test_a_small_file_of_many_pixels_is_left_out(here):
-    write_runs(here / "runs", run(0, [{"id": "a", "passed": False, "attachments": ["big.png"]}]))
+    write_runs(
+        here / "runs", run(0, [{"id": "a", "passed": False, "attachments": [{"path": "big.png"}]}])
+    )
     Image.new("1", (9000, 9000)).save("runs/big.png")
     assert "50 million pixels" in capped("build", status=0)
