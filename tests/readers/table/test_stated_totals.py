@@ -17,3 +17,10 @@ ROWS = [{"name": "a", "ok": True, "recall": 1 / 3}, {"name": "b", "ok": False, "
 def test_rows_are_checked_against_the_files_totals(folder, summary, kinds):
     [run] = folder.runs({"summary": summary, "results": ROWS}, "r.json")
     assert notice_kinds(run) == kinds
+
+
+def test_a_count_of_questions_is_set_against_the_items_where_each_has_several_rows(folder):
+    [run] = folder.runs({"n_questions": 3, "results": ROWS * 3}, "r.json")
+    [notice] = run.notices
+    assert notice_kinds(run) == ["missing_results"]
+    assert "items is 3, but its rows hold 2" in notice

@@ -313,7 +313,11 @@ def _count_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]
     items = len({str(result["id"]) for result in results})
     if not counts or not counts.isdisjoint((items, len(results))):
         return []
-    return count_disagrees("results", min(counts), len(results))
+    claimed = min(counts)
+    # With several rows an item, the count may be of either, so it is set against the nearer.
+    if abs(claimed - items) < abs(claimed - len(results)):
+        return count_disagrees("items", claimed, items)
+    return count_disagrees("results", claimed, len(results))
 
 
 def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
