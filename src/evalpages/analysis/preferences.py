@@ -37,6 +37,15 @@ class Pair(Struct):
         """Better, worse or unclear."""
         return self.verdict_without(0)
 
+    def turned(self) -> "Pair":
+        """The same meetings, as side `a` sees them."""
+        rate = Rate(
+            self.rate.n, *(1 - (end or 0) for end in (self.rate.rate, self.rate.hi, self.rate.lo))
+        )
+        shares = {item: 1 - worth for item, worth in self.shares.items()}
+        counts = (self.losses, self.ties, self.wins)
+        return Pair(self.b, self.a, *counts, rate, shares, self.leans, -self.first_excess)
+
     def verdict_without(self, lean: float) -> str:
         """The verdict once a lean towards the first place is taken out."""
         even = EVEN + lean * self.first_excess / 2

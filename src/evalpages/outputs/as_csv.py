@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from functools import lru_cache
 
 from evalpages.model import measures
@@ -36,6 +37,8 @@ def run_csv(run: RunDigest) -> str:
         columns["class"] = list(map(_as_text, truths))
         columns["predicted"] = list(map(_as_text, predictions))
         texts = list(map("".join, zip(texts, truths, predictions, strict=True)))
+    if run.judgments:
+        columns |= _judgment_columns(run)
     out = io.StringIO()
     out.write("\ufeff")  # without it Excel does not read UTF-8
     writer = csv.writer(out, lineterminator="\n")
@@ -58,6 +61,17 @@ def _class_columns(run: RunDigest, classes: ClassAnswers) -> tuple[list[str], li
         if predictions[position] == truths[position]:
             truths[position], predictions[position] = names[truth], names[predicted]
     return truths, predictions
+
+
+def _judgment_columns(run: RunDigest) -> dict[str, list[object]]:
+    """How many of each item's judgments each side won, and how many were ties."""
+    counts: dict[str, Counter[str]] = {"ties": Counter()}
+    for each in run.judgments:
+        headings = {"a": f"wins.{each.a}", "b": f"wins.{each.b}", "tie": "ties"}
+        for heading in headings.values():
+            counts.setdefault(heading, Counter())
+        counts[headings[each.winner]][each.item] += 1
+    return {heading: [counts[heading][item] for item in run.ids] for heading in sorted(counts)}
 
 
 def _as_text(cell: str) -> str:

@@ -28,6 +28,7 @@ from evalpages.outputs.wording import (
     decision_words,
     measure_words,
     no_worse_words,
+    preference_words,
     run_header,
     score_words,
     step_words,
@@ -118,6 +119,7 @@ class MarkdownWriter:
         lines += [_paragraph(findings, decision_words.ship_meaning(report)), ""]
         lines += _headline_numbers(report.entry)
         lines += _classes(report)
+        lines += _preferences(report.entry)
         lines += _scores(report)
         lines += _remarks(report, findings)
         compared = shown_comparisons(report, code)
@@ -303,11 +305,18 @@ def _classes(report: Report) -> list[str]:
     return [*_cut_table(class_words.HEADINGS, rows), f"{class_words.macro_f1(report)}.", ""]
 
 
+def _preferences(entry: Entry) -> list[str]:
+    points = [f"- {line}" for line in preference_words.lines(entry, code)]
+    return [*points, ""] if points else []
+
+
 def _scores(report: Report) -> list[str]:
     """Each score's mean, the worst news first, and the caveats on them."""
     summary = report.summary
     rows = []
     for measure in leading_scores(summary, report.against_baseline):
+        if summary.is_win_rate(measure):
+            continue
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
         rows.append((code(measure.label), ", ".join(figures)))
     lines = _cut_table(("Score", "Average (95% interval)"), rows) if rows else []

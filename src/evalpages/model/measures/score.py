@@ -7,7 +7,8 @@ from statistics import fmean
 
 from evalpages.model.measures.direction import Direction, direction_of_name
 from evalpages.model.measures.measure import Measure, Scale, Unit
-from evalpages.model.number_formats import NOT_RECORDED, fixed
+from evalpages.model.number_formats import NOT_RECORDED, fixed, percent
+from evalpages.model.preferences import WIN_RATE_PREFIX
 from evalpages.model.run import Result, ScoreSettings
 
 COLUMN_PREFIX = "score:"  # keeps a score called "cost" apart from the cost
@@ -87,11 +88,12 @@ def score_measure(
     elif better == "unknown":
         better = earlier
     digits = max(0, 2 - floor(log10(highest - lowest)))  # a hundredth of the scale shows
+    is_win_rate = name.startswith(WIN_RATE_PREFIX) and (lowest, highest) == (0, 1)
     return ScoreMeasure(
         name=COLUMN_PREFIX + name,
         label=name,
         value_of=partial(score_value, name),
-        unit=Unit(text=partial(_text, digits)),
+        unit=Unit(text=percent if is_win_rate else partial(_text, digits)),
         scale=Scale(lowest, highest),
         direction="lower" if better == "lower" else "higher",
         margin=margin,

@@ -66,6 +66,8 @@ def remarks(summary: Summary, measure: ScoreMeasure) -> list[str]:
         found.append("direction unknown")
     if measure.target is not None:
         found.append(f"target {measure.target:g}")
+    if summary.is_win_rate(measure):
+        return found
     if not measure.is_gated:
         found.append("not in the decision")
     found.append(missing(summary, measure))

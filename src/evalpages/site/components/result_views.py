@@ -12,7 +12,7 @@ from evalpages.model import addresses
 from evalpages.model.attempts import outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Attachment, Result, Turn
-from evalpages.site.components import result_notes
+from evalpages.site.components import preference_views, result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
 from evalpages.site.components.field_rows import field_rows
 from evalpages.site.components.score_lines import ScoreLines, pass_marks
@@ -47,6 +47,16 @@ class ResultRenderer:
         return self._render(run, self.retention.published(run, attempts), is_on_page)
 
     def _render(self, run: RunDigest, attempts: list[Result], is_on_page: bool) -> Markup:
+        in_full = self._render_attempts(run, attempts, is_on_page)
+        meetings = preference_views.meetings(attempts)
+        if not meetings:
+            return in_full
+        telling = telling_attempt(attempts)
+        given = self.templates.macro("result", "given")(telling) if is_on_page else ""
+        draw = self.templates.macro("preferences", "result")
+        return draw(meetings, telling, given, in_full, self._shown(run))
+
+    def _render_attempts(self, run: RunDigest, attempts: list[Result], is_on_page: bool) -> Markup:
         item = attempts[0].id
         return self.templates.macro("result", "result")(
             enumerate(attempts, 1),

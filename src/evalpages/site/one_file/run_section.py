@@ -4,12 +4,15 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_changes
+from evalpages.analysis.preferences import EVEN
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
+from evalpages.model.run import Result
 from evalpages.outputs.wording import comparison_words
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
+from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles
 from evalpages.site.components.item_story import parting_call
@@ -36,6 +39,14 @@ class Answer(Struct):
     """The first tool call in which the two differ."""
 
 
+class Lost(Struct):
+    """An item on which the baseline's answer won."""
+
+    anchor: str
+    result: Result
+    meetings: list[preference_views.Meeting]
+
+
 class RunSection:
     """What pages/one_file_run.html draws."""
 
@@ -46,6 +57,7 @@ class RunSection:
         self.compared = shown_comparisons(report)
         self.comparison = self.compared[0].comparison if self.compared else None
         self.is_brief = True
+        self.lost: list[Lost] = []
         self.answers: dict[str, list[Answer]] = {"broke": [], "fell": [], "failed": []}
         base = self.comparison.base if self.comparison else None
         self.classes = class_views(page, report.run, base)
@@ -82,6 +94,23 @@ class RunSection:
             cells = self.classes.linked_cells()
             for cell, items in cell_items(self.classes, cells, results, _ITEMS_OF_A_CELL).items():
                 self.cells[self.page.hold(self.classes.address(*cell))] = items
+
+        self._choose_losses(results, min(most, _FAILURES))
+
+    def _choose_losses(self, results: ResultRenderer, most: int) -> None:
+        run, preferences = self.report.run, self.report.summary.preferences
+        if preferences is None or len(preferences.sides) > 2 or results.level != "all":
+            return
+        shares = preferences.pairs[0].shares
+        shown = {answer.after.result.id for answers in self.answers.values() for answer in answers}
+        for item in [item for item in shares if shares[item] < EVEN and item not in shown][:most]:
+            attempts = results.attempts(run, item)
+            anchor = self.page.hold(addresses.item(run.suite, item, run.id))
+            self.lost.append(Lost(anchor, attempts[0], preference_views.meetings(attempts)))
+
+    def ranking(self) -> preference_views.Ranking | None:
+        """Of the run's sides, if it has three or more."""
+        return preference_views.ranking(self.page, self.report.summary.preferences)
 
     def _broke(self) -> list[str]:
         """Critical items first, since one of them can decide."""

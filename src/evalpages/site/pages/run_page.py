@@ -5,7 +5,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
 from evalpages.outputs.wording import decision_words, run_header
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
-from evalpages.site.components import run_charts
+from evalpages.site.components import preference_views, run_charts
 from evalpages.site.components.call_tables import calls_section
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import tiles
@@ -51,6 +51,7 @@ def draft_run_page(
         tiles=tiles(report),
         scores=RunScores(page, report, cache).parts(),
         classes=class_views(page, run, compared[0].comparison.base if compared else None),
+        ranking=preference_views.ranking(page, report.summary.preferences),
         tables=RunTables(page, report, has_traces),
         calls=calls_section(page, report, has_traces, shows_passes=shows_all_text),
         is_future=is_future,
