@@ -21,6 +21,10 @@ suites:
         fairness: hiring policy team
       case_types:
         adversarial: security team
+  help-head-to-head:
+    description: >-
+      An example of preferences: the help assistant's last version against its first, really run and
+      judged in both orders. Its date is simulated, and a rule stands in for the judge.
   help-search:
     description: >-
       An example history with scores only: a small retrieval assistant, really run and scored

@@ -102,7 +102,7 @@ def test_the_readme_leads_to_every_page_and_example():
 
 
 def test_every_reason_has_a_section_and_every_rule_a_row():
-    reasons = page("decisions.md").split("\n## The six reasons")[1].split("\n## ")[0]
+    reasons = page("decisions.md").split("\n## The reasons")[1].split("\n## ")[0]
     assert re.findall(r"(?m)^### (.*)", reasons) == list(REASON_NAMES.values())
     first_cells = re.findall(r"(?m)^\| (.*?) \|", reasons)
     assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(_TASKS)
@@ -139,6 +139,12 @@ def test_the_page_on_decisions_stops_a_run_and_accepts_it(here):
     assert_prints(stopped, status=1)
     assert_prints(accepted, status=0)
     cli("check", status=0)
+
+
+def test_the_page_on_preferences_prints_what_it_shows(here):
+    Path("runs").mkdir()
+    Path("runs/2026-03-01.csv").write_text(blocks("preferences.md", "csv")[0])
+    assert_prints(blocks("preferences.md", "console")[0], status=0)
 
 
 def test_the_first_page_on_releases_prints_what_it_shows(here):

@@ -164,5 +164,23 @@ def test_the_mail_sorter_misses_phishing_while_its_pass_rate_hardly_moves(all_re
 
 
 def test_every_run_says_what_is_simulated(all_reports):
-    assert len(all_reports) == 36
+    assert len(all_reports) == 37
     assert all("simulated" in report.run.facts.notices[0] for report in all_reports.values())
+
+
+def test_the_head_to_head_is_what_its_code_gives_and_the_new_version_wins(tmp_path, all_reports):
+    script = EXAMPLES / "help_search/run_head_to_head.py"
+    subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
+    [written] = tmp_path.iterdir()
+    assert written.read_text("utf-8") == (RUNS / "help-head-to-head" / written.name).read_text(
+        "utf-8"
+    )
+    report = all_reports[written.stem]
+    [pair] = report.summary.preferences.pairs
+    assert (pair.b, pair.rate.n, pair.wins, pair.ties, report.outcome) == (
+        "v1.8",
+        30,
+        20,
+        40,
+        "ship",
+    )

@@ -304,3 +304,29 @@ def test_a_tag_that_is_a_sentence_is_hidden_and_settings_still_name_it(here):
     assert files_holding("health", Path("site"))
     assert not files_holding("zqtopicqz", Path("site"))
     assert not MARKER.search(checked.output)
+
+
+@pytest.mark.parametrize("level", ["failures", "numbers"])
+@pytest.mark.parametrize("sides", ["model", "system"])
+def test_no_text_of_a_preference_is_published(here, level, sides):
+    names = {
+        "model": ("new", "old"),
+        "system": ("Be zqsideqz as the new one", "Be zqsideqz as the old one"),
+    }
+    rows = []
+    for number in range(12):
+        row = {
+            column: phrase(column, number)
+            for column in ("question", "answer_a", "answer_b", "rationale", "other")
+        }
+        row |= dict(zip((f"{sides}_a", f"{sides}_b"), names[sides], strict=True))
+        rows.append(row | {"winner": "b"})
+    if level == "numbers":
+        rows[0]["winner"] = "zqwinnerqz, I think"
+    Path("runs").mkdir()
+    write_table("runs/2026-03-01.csv", rows)
+    for stated, outcome in ((names[sides][0], "ship"), (None, "fix_first")):
+        settings(publish={"text": level}, baseline=stated)
+        assert reports()[0]["decision"]["outcome"] == outcome
+    found = leaks()
+    assert not found, json.dumps(found)

@@ -74,6 +74,8 @@ class Summary:
         self.usual_ranges = with_stated_directions(usual, run)
         """Without a stray value, which must not widen a guessed scale."""
         self.scores = score_measures(run, self.usual_ranges)
+        if run.judgments:
+            self.scores.sort(key=self._strongest_first)
         self._score_means: dict[str, Rate] = {}
         # Outputs go by these, and not by the full list, so that runs may differ in their measures.
         self.amounts = measures.amounts_of(run.facts)
@@ -102,6 +104,11 @@ class Summary:
     def is_win_rate(self, measure: Measure) -> bool:
         """Whether a score is one that grading made of the preferences."""
         return bool(self.run.judgments) and measure.label.startswith(WIN_RATE_PREFIX)
+
+    def _strongest_first(self, measure: ScoreMeasure) -> int:
+        standings = self.preferences.standings if self.preferences else []
+        labels = [WIN_RATE_PREFIX + each.name for each in standings]
+        return labels.index(measure.label) if measure.label in labels else len(labels)
 
     @property
     def own_scores(self) -> list[ScoreMeasure]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evalpages.model.hidden_ids import text_hash
 from evalpages.model.run import Preference, Winner
 
 WIN_RATE_PREFIX = "win rate of "  # with a side's name, the score that grading gives an attempt
@@ -46,14 +47,21 @@ def baseline_among(preferences: Sequence[tuple[str, Preference]], stated: str | 
         sides.update((preference.a, preference.b))
         first_listed.setdefault(item, preference.a)
     if stated:
-        matching = [side for side in sorted(sides) if side.casefold() == stated.casefold()]
-        return matching[0] if matching else None
+        for side in sorted(sides):
+            if side.casefold() == stated.casefold() or side.endswith(side_hash(stated)):
+                return side
+        return None
     named = _baseline_by_name(sides)
     if named or len(sides) != 2 or any(preference.unordered for _, preference in preferences):
         return named
     # Where the sides are shuffled, being `a` says nothing.
     openers = set(first_listed.values())
     return openers.pop() if len(openers) == 1 else None
+
+
+def side_hash(name: str) -> str:
+    """What is left of a side's name where it is withheld."""
+    return text_hash(name.casefold())
 
 
 def _baseline_by_name(sides: Collection[str]) -> str | None:

@@ -12,6 +12,7 @@ from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.hidden_ids import hidden_field, hidden_id, public_label, text_hash
 from evalpages.model.id_parts import name_in_id, with_suite
+from evalpages.model.preferences import baseline_among, side_hash
 from evalpages.model.run import Result, Run
 from evalpages.parsing.values import one_line
 
@@ -62,6 +63,21 @@ def hide_long_labels(run: Run) -> None:
     for result in run.results:
         result.tags = list(map(public_label, result.tags))
         result.case_type = result.case_type and public_label(result.case_type)
+
+
+def hide_long_sides(run: Run) -> None:
+    """Replace each side's name that may be a prompt. The new one keeps the side's role."""
+    preferences = [(result.id, result.preference) for result in run.results if result.preference]
+    baseline = baseline_among(preferences, None)
+
+    def public(side: str) -> str:
+        if public_label(side) == side:
+            return side
+        role = "baseline" if side == baseline else "candidate"
+        return f"{role if baseline else 'side'}-{side_hash(side)}"
+
+    for _, preference in preferences:
+        preference.a, preference.b = public(preference.a), public(preference.b)
 
 
 def hide_field_names(run: Run, named: Container[str]) -> None:

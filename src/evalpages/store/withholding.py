@@ -23,6 +23,7 @@ from evalpages.store.hidden_names import (
     hide_field_names,
     hide_item_ids,
     hide_long_labels,
+    hide_long_sides,
     hide_prompt,
 )
 
@@ -111,6 +112,7 @@ def withhold_names(run: Run, level: str, named_scores: Container[str] = ()) -> N
     if level != "all":
         hide_item_ids(run)
         hide_long_labels(run)
+        hide_long_sides(run)
         hide_field_names(run, named_scores)
         hide_prompt(run)
 

@@ -43,7 +43,9 @@ _MOST_LABELLED_CHANGES = 6  # more labels would run into each other on a phone
 
 def is_trend_point(entry: Entry) -> bool:
     """Whether a line may pass through the run: it is full, measured and has a known place."""
-    return entry.run.is_ordered and bool(entry.evidence.trend_lengths)
+    is_full = not (entry.coverage.is_partial or entry.coverage.is_outage)
+    has_win_rate = is_full and bool(entry.run.judgments)  # which the gate keeps no trend of
+    return entry.run.is_ordered and (has_win_rate or bool(entry.evidence.trend_lengths))
 
 
 class TrendCharts:
