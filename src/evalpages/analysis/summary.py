@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from math import fsum, isnan
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -75,7 +76,7 @@ class Summary:
         """Without a stray value, which must not widen a guessed scale."""
         self.scores = score_measures(run, self.usual_ranges)
         if run.judgments:
-            self.scores.sort(key=self._strongest_first)
+            self.scores = tuple(sorted(self.scores, key=self._highest_win_rate_first))
         self._score_means: dict[str, Rate] = {}
         # Outputs go by these, and not by the full list, so that runs may differ in their measures.
         self.amounts = measures.amounts_of(run.facts)
@@ -105,10 +106,8 @@ class Summary:
         """Whether a score is one that grading made of the preferences."""
         return bool(self.run.judgments) and measure.label.startswith(WIN_RATE_PREFIX)
 
-    def _strongest_first(self, measure: ScoreMeasure) -> int:
-        standings = self.preferences.standings if self.preferences else []
-        labels = [WIN_RATE_PREFIX + each.name for each in standings]
-        return labels.index(measure.label) if measure.label in labels else len(labels)
+    def _highest_win_rate_first(self, measure: ScoreMeasure) -> float:
+        return -fmean(self.run.known_values(measure.name)) if self.is_win_rate(measure) else 0
 
     @property
     def own_scores(self) -> list[ScoreMeasure]:
