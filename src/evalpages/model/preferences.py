@@ -41,7 +41,7 @@ def choices(preference: Preference) -> dict[str, Winner]:
 
 def baseline_among(preferences: Sequence[tuple[str, Preference]], stated: str | None) -> str | None:
     """The side to beat, given each item with its preference. None where nothing says which."""
-    sides = set()
+    sides: set[str] = set()
     first_listed: dict[str, str] = {}
     for item, preference in preferences:
         sides.update((preference.a, preference.b))

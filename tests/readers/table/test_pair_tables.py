@@ -112,7 +112,7 @@ def test_bare_numbers_are_a_question_and_each_offered_line_works(header, codes, 
     settings(**yaml.safe_load(as_scores))
     [run] = reports()
     assert "preferences" not in run
-    mean = run["scores"]["score"]["mean"] if run["scores"] else run["success"]["rate"]
+    [mean] = {score["mean"] for score in run["scores"].values()} or {run["success"]["rate"]}
     assert mean == sum(map(int, codes)) / 4
 
 
