@@ -21,7 +21,7 @@ NOT_TEXT_OF_A_RUN = {"format", "branch", "fingerprint", "origin", "typed_notices
 NOT_TEXT_OF_SETTINGS = {
     *("dataset", "rubric", "judge", "logo", "templates", "runs", "colors", "encoding"),
     *("site_url", "repo_url", "redact", "suites", "sources", "prices", "scores"),
-    *("critical", "must_pass", "accepted_failures", "retired", "scorer", "columns"),
+    *("critical", "must_pass", "accepted_failures", "retired", "scorer", "columns", "classes"),
 }
 OUTCOMES = {
     "passing": {"passed": True},
