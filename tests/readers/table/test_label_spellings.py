@@ -61,3 +61,12 @@ def test_what_a_filter_let_through_is_compared_with_what_should_pass(folder):
 def test_a_plain_verdict_beside_should_pass_stands(folder):
     counts = {"true,true": 4, "false,true": 5, "false,false": 1}
     assert passes(folder.results(table("should_pass,passed", counts))) == 9
+
+
+@pytest.mark.parametrize("slip", ["OLD", "old.", "\uff4f\uff4c\uff44"])
+def test_a_side_that_is_typed_in_another_way_is_the_same_side(folder, slip):
+    counts = {f"{slip},new,old": 1, f"old,new,{slip}": 1, "old,new,old": 3}
+    preferences = [
+        each.preference for each in folder.results(table("model_a,model_b,winner", counts))
+    ]
+    assert [(each.a, each.b, each.winner) for each in preferences] == [("old", "new", "a")] * 5

@@ -381,7 +381,12 @@ def _sides(table: Table, plan: Plan, pairs: Pairs) -> list[tuple[str, str]]:
             columns.append(list(map(values.one_line, table.texts(plan.label(field)))))
         else:
             columns.append([name] * len(table.placed))
-    return list(zip(*columns, strict=True))
+    # `OLD` and `old.` are the side `old`, which keeps its commonest spelling.
+    spellings: dict[str, str] = {}
+    usual = {}
+    for name, _ in Counter(columns[0] + columns[1]).most_common():
+        usual[name] = spellings.setdefault(values.bare(name).casefold(), name)
+    return [(usual[a], usual[b]) for a, b in zip(*columns, strict=True)]
 
 
 def _winners(table: Table, plan: Plan, pairs: Pairs, label: str) -> list[Winner | None]:
