@@ -1038,8 +1038,8 @@ def _require_items(draft: _Draft) -> None:
     if plan.labels("id", "input"):
         return
     scores = plan.labels("score") + [score.label for score in plan.scores]
-    has_verdicts = "passed" in plan.stated or plan.labels("passed", "criteria") or plan.criteria
-    has_verdicts = has_verdicts or plan.compares_classes or bool(plan.label_scores)
+    has_verdicts = bool(plan.labels("passed", "criteria") or plan.criteria or plan.label_scores)
+    has_verdicts = has_verdicts or plan.compares_classes or "passed" in plan.stated
     may_be_means = not has_verdicts and not all(table.content(each).is_binary for each in scores)
     runs = run_splitting.run_keys(table, plan)
     if len(set(runs)) == len(runs):
