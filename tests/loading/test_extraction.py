@@ -95,6 +95,12 @@ def test_an_attempt_that_broke_off_is_not_scored():
     assert figures()[1]["total"] == 1
 
 
+def test_a_broken_golden_answer_is_left_unscored_and_named():
+    write_run([*rows([GOLDEN, GOLDEN]), {"id": "cut", "expected": '{"total', "output": GOLDEN}])
+    assert figures()[0] == 1
+    assert "1 attempt got no field scores" in cli("report").stdout
+
+
 @pytest.mark.parametrize("grade", [{"passed": True}, {"score": 1}])
 def test_a_files_own_verdict_stands(grade):
     write_lines(rows(**grade))

@@ -11,7 +11,7 @@ from typing import Any
 
 from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.name_lists import all_of
-from evalpages.model.notices import Notice
+from evalpages.model.notices import Notice, attempts
 from evalpages.model.run import Result, Run, ScoreSettings
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing.values import one_line
@@ -45,6 +45,10 @@ def score_fields(run: Run, suite: SuiteSettings) -> None:
         result.scores = result.scores | marks
         if gives_verdicts:
             _give_verdict(result, marks)
+    unread = sum(map(_has_other_golden, answered))
+    if unread:
+        text = f"{attempts(unread)} got no field scores: the golden answer is no JSON object."
+        run.add_notice(Notice("note", text))
     scales = {name: ScoreSettings(min=0, max=1, better="higher") for name in run.answer_fields}
     run.scores = scales | run.scores
 
@@ -57,6 +61,10 @@ def _has_verdicts(run: Run, suite: SuiteSettings, score_names: set[str]) -> bool
             return True
     stated = [*run.scores.items(), *suite.scores.items()]
     return any(name in score_names and each.pass_mark is not None for name, each in stated)
+
+
+def _has_other_golden(result: Result) -> bool:
+    return bool(result.expected) and json_fields.json_object(result.expected) is None
 
 
 def _was_answered(result: Result) -> bool:
