@@ -57,6 +57,7 @@ def main(folder: Path) -> None:
         "title": "The first version against the latest",
         "date": "2026-10-19T08:00:00Z",
         "suite": SUITE,
+        "version": "1.8.0",
         "notices": [NOTICE],
         "results": results,
     }
