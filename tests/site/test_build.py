@@ -134,11 +134,16 @@ def test_bad_input_leaves_the_last_site_and_keep_going_names_what_it_left_out(go
     assert files_of("runs") == inputs
 
 
+def heed_ctrl_c():
+    """A shell's background job ignores that signal, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start_large_build(sign, **options):
     """A build that is under way, and has just written a file that matches `sign`."""
     make_history(8, 500, "runs")
     shutil.rmtree(".cache")
-    build = psutil.Popen([*COMMAND, "build"], **options)
+    build = psutil.Popen([*COMMAND, "build"], preexec_fn=heed_ctrl_c, **options)
     while not any(Path().glob(sign)):
         assert build.poll() is None
         time.sleep(0.005)
