@@ -134,6 +134,10 @@ def _is_group(written: object) -> bool:
     return not isinstance(written, dict | list | bool) and len(str(written)) <= limits.NAME_CHARS
 
 
+def _is_list_of_texts(written: object) -> bool:
+    return isinstance(written, list) and all(isinstance(each, str) for each in written)
+
+
 def _is_preference(written: object) -> bool:
     if not isinstance(written, dict) or not written.keys() <= set(Preference.__struct_fields__):
         return False
@@ -152,6 +156,10 @@ SHAPES: dict[str, dict[str, Callable[[Any], bool]]] = {
         "preference": _is_preference,
     },
     "Turn": {"attachments": lists_attachments},
-    "Run": {"scores": is_score_settings},
+    "Run": {
+        "scores": is_score_settings,
+        "classifier": lambda written: isinstance(written, bool),
+        "answer_fields": _is_list_of_texts,
+    },
 }
 """By the name of a record's class: keys that are metadata unless their value has our shape."""
