@@ -110,6 +110,13 @@ class Turn(Record, kw_only=True):
     cost_usd: Dollars | None = None
     input_tokens: Count | None = None
     output_tokens: Count | None = None
+    parent: Count | None = None
+    """The number, from 1, of the earlier turn that this one ran inside."""
+    agent: Name | None = None
+    """The agent that took the turn. Left out, it is the parent's."""
+    model: Name | None = None
+    start_s: Seconds | None = None
+    """From the start of the attempt."""
     attachments: list[Attachment] = []
     metadata: dict[str, Any] = {}
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec import inspect as types
 
 from evalpages.model.errors import suggestion
-from evalpages.model.run import Run, ScoreSettings
+from evalpages.model.run import Result, Run, ScoreSettings
 from evalpages.parsing import dates, score_keys, values
 from evalpages.parsing.expected_calls import as_calls
 from evalpages.parsing.field_readers import (
@@ -126,6 +126,8 @@ class _RecordReader:
             record = self.kind(**fields)
             if isinstance(record, ScoreSettings):
                 score_keys.check_score_settings(record, where, findings)
+            elif isinstance(record, Result) and record.trace:
+                score_keys.keep_own_parents(record.trace)
             return record
         # A key whose value was refused is missing too, and has been reported already.
         if len(findings.problems) == problems_before:

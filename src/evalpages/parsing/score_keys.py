@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evalpages.model import limits
-from evalpages.model.run import Preference, ScoreSettings
+from evalpages.model.run import Preference, ScoreSettings, Turn
 from evalpages.parsing import values
 from evalpages.parsing.attachment_lists import lists_attachments
 from evalpages.parsing.findings import Findings
@@ -134,6 +134,27 @@ def _is_group(written: object) -> bool:
     return not isinstance(written, dict | list | bool) and len(str(written)) <= limits.NAME_CHARS
 
 
+def _is_name(written: object) -> bool:
+    return isinstance(written, str) and len(written) <= limits.NAME_CHARS
+
+
+def _is_amount(written: Any) -> bool:
+    return type(written) in (int, float) and 0 <= written <= values.LARGEST_NUMBER
+
+
+def keep_own_parents(trace: list[Turn]) -> None:
+    """Unless each `parent` is an earlier turn's number, the file means something else by it."""
+    for number, turn in enumerate(trace, 1):
+        if turn.parent is not None and not 1 <= turn.parent < number:
+            break
+    else:
+        return
+    for turn in trace:
+        if turn.parent is not None:
+            turn.metadata = {"parent": turn.parent} | turn.metadata
+            turn.parent = None
+
+
 def _is_list_of_texts(written: object) -> bool:
     return isinstance(written, list) and all(isinstance(each, str) for each in written)
 
@@ -155,7 +176,13 @@ SHAPES: dict[str, dict[str, Callable[[Any], bool]]] = {
         "attachments": lists_attachments,
         "preference": _is_preference,
     },
-    "Turn": {"attachments": lists_attachments},
+    "Turn": {
+        "attachments": lists_attachments,
+        "parent": lambda written: type(written) is int and _is_amount(written),
+        "agent": _is_name,
+        "model": _is_name,
+        "start_s": _is_amount,
+    },
     "Run": {
         "scores": is_score_settings,
         "classifier": lambda written: isinstance(written, bool),
