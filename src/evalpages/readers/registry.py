@@ -57,6 +57,7 @@ FORMATS = {
     "bfcl": "formats.bfcl",
     "ctrf": "formats.ctrf",
     "skill-benchmark": "formats.skill_benchmark",
+    "otlp": "formats.otlp",
     "mlflow": "formats.mlflow",
     "langsmith": "formats.langsmith",
     "braintrust": "formats.braintrust",

@@ -33,6 +33,11 @@ def read(source: Source) -> Output:
     table = yield from find_table(source)
     if table is None or not table.placed:
         raise EvalpagesError("has no rows of results")
+    yield from read_table(table, source)
+
+
+def read_table(table: Table, source: Source) -> Output:
+    """The runs of a table that was found in the file."""
     facts = run_facts(table.facts)
     own_suite = suite_of(facts, source)
     label = suite_column(table, stated_choices(source, own_suite))

@@ -1,0 +1,79 @@
+"""The table of verdicts beside a file of traces, and the other trace files that it grades."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from evalpages.model.errors import EvalpagesError
+from evalpages.parsing.held_files import open_file
+from evalpages.readers.formats import otlp_spans
+from evalpages.readers.formats.otlp_spans import plain_id
+from evalpages.readers.interface import Source
+from evalpages.readers.shapes.row_finding import find_table
+from evalpages.readers.shapes.rows import Table
+
+SHEETS = ("*.csv", "*.tsv", "*.xlsx")
+JSON_FILES = ("*.json", "*.jsonl", "*.ndjson")
+
+_TRACE_ID = re.compile(r"(context|otel)?traceid")
+_HEAD_BYTES = 16_000
+_SPANS_AT_HEAD = re.compile(rb'"resource_?(spans|logs|metrics)"|"batches"|"span_id"', re.IGNORECASE)
+
+
+class Verdicts(NamedTuple):
+    """A table with a column of trace ids."""
+
+    source: Source
+    table: Table
+    label: str
+    trace_ids: list[str]
+    """Of each row."""
+
+
+def _beside(source: Source, patterns: tuple[str, ...]) -> Iterator[Source]:
+    for pattern in patterns:
+        for other in source.neighbours(pattern):
+            # `sources` may well have a rule for the traces and none for their table.
+            if source.is_read_with(other.seen_as(other.relative, source.rule)):
+                yield other
+
+
+def _head(source: Source) -> bytes:
+    """The first bytes, which spare parsing every neighbour. UTF-16 only pads ASCII with zeros."""
+    with open_file(source.path) as file:
+        return file.read(_HEAD_BYTES).replace(b"\0", b"").lower()
+
+
+def tables_beside(source: Source, patterns: tuple[str, ...]) -> list[Verdicts]:
+    """Those with a column of trace ids. One that cannot be read reports that itself."""
+    found = []
+    for other in _beside(source, patterns):
+        head = _head(other)
+        if b"resourcespans" in head or not (b"trace" in head or other.is_zip):
+            continue
+        with suppress(EvalpagesError):
+            table = None if otlp_spans.holds_spans(other) else _table_of(other)
+            labels = table.labels_like(_TRACE_ID) if table else []
+            if table and labels:
+                trace_ids = list(map(plain_id, table.texts(labels[0])))
+                found.append(Verdicts(other, table, labels[0], trace_ids))
+    return found
+
+
+def _table_of(source: Source) -> Table | None:
+    finding = find_table(source)
+    while True:
+        try:
+            next(finding)
+        except StopIteration as done:
+            table: Table | None = done.value
+            return table
+
+
+def trace_files_beside(source: Source) -> Iterator[Source]:
+    """The other files of spans. One that cannot be read reports that itself."""
+    for other in sorted(_beside(source, JSON_FILES), key=lambda each: each.path):
+        with suppress(EvalpagesError):
+            if _SPANS_AT_HEAD.search(_head(other)) and otlp_spans.holds_spans(other):
+                yield other
