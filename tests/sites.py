@@ -121,7 +121,7 @@ class Crawl:
         if not address.fragment or address.fragment in self.pages[target].ids:
             return True
         # Only the latest result is on an item's page. Its script opens the turns of earlier ones.
-        turn = re.fullmatch(r"([^/]+)(/attempt-[1-9]\d*)?/turn-[1-9]\d*", address.fragment)
+        turn = re.fullmatch(r"([^/]+)(/attempt-[1-9]\d*)?(/turn-[1-9]\d*)?", address.fragment)
         shown = [tag["data-run"] for _, tag in self.pages[target].tags if "data-run" in tag]
         return (
             bool(turn) and turn[1] in self.pages[target].ids and (turn[2] or turn[1] not in shown)

@@ -64,13 +64,14 @@
       return this.textIndex.excerpts(texts.batch, place, terms, `${failure.item.id}\n${failure.what}`);
     }
 
-    failure(run, [id, slug, what, message, layer, layerSource, caseType, tags, state, attempts, otherLayers]) {
+    failure(run, [id, slug, what, message, layer, layerSource, caseType, tags, state, attempts, otherLayers, issue, owner]) {
       const shared = (map, key, value) => map.get(key) ?? map.set(key, value).get(key);
       if (caseType) this.labels.caseType.add(caseType);
       for (const tag of tags) this.labels.tags.add(tag);
       const item = shared(this.items, `${run.suite.slug}/${slug}`, { id, slug, number: this.items.size });
       const group = shared(this.messages, message, { message, number: this.messages.size });
-      return { run, item, group, what, layer: layer ?? "none", layerSource, caseType, tags, state, attempts, otherLayers };
+      const isBesidePass = attempts.includes("P") && !attempts.includes("F");
+      return { run, item, group, what, layer: layer ?? "none", layerSource, caseType, tags, state, attempts, otherLayers, issue, owner, isBesidePass };
     }
 
     /** A test of a failure against the filters that are about neither runs nor words, if any is set. */
@@ -99,6 +100,8 @@
           const { batch, first } = this.texts.get(run);
           if (!keptByBatch.has(batch)) keptByBatch.set(batch, this.textIndex.matches(batch, matchers));
           found = keptRows(found, keptByBatch.get(batch), first);
+        } else if (found.at(-1).isBesidePass) {
+          found = found.filter((row) => !row.isBesidePass); // no failures, so only a search lists them
         }
         foundByRun.push(test ? found.filter(test) : found);
       }

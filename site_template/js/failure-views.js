@@ -32,7 +32,13 @@
   }
 
   ep.failureViews = (catalog, { chooseGroup, shownRuns, countItems, terms, excerpts }) => {
-    const resultLink = (failure, text) => ep.link(ep.itemAddress(failure.run.suite, failure.item.slug, failure.run), text);
+    /** The attempt and turn of a search's first hit, where the result does not open there by itself. */
+    function hitPlace(failure) {
+      const place = terms().length > 0 && excerpts(failure).find((hit) => hit.place)?.place;
+      return place || (failure.isBesidePass ? `/attempt-${failure.attempts.indexOf("E") + 1}` : "");
+    }
+    const resultLink = (failure, text, place = hitPlace(failure)) =>
+      ep.link(ep.itemAddress(failure.run.suite, failure.item.slug, failure.run) + place, text);
     const layerName = (failure) => catalog.layers[failure.layer] ?? "Not attributed";
     const small = (text) => text && h("small", {}, text);
 
@@ -51,11 +57,26 @@
     const what = (heading, pick) => ({
       heading,
       value: (row) => pick(row).what,
-      cell: (row) => (terms().length ? withHits(pick(row)) : pick(row).what),
+      cell(row) {
+        const failure = pick(row);
+        const account = terms().length ? withHits(failure) : failure.what;
+        return failure.issue || failure.owner ? h("div", { class: "ep-hits" }, account, issueLine(failure), small(failure.owner && `Owner: ${failure.owner}`)) : account;
+      },
     });
+    function issueLine({ issue }) {
+      if (!issue) return null;
+      const [title, url, isPartial] = issue;
+      return h("small", {}, `Known issue${isPartial ? " in some attempts" : ""}: `, url ? h("a", { href: url }, title) : title);
+    }
+    // The tables show these two under what went wrong.
+    const csvOnly = (pick) => [
+      { heading: "Known issue", value: (row) => (pick(row).issue && !pick(row).issue[2] ? pick(row).issue[0] : null) },
+      { heading: "Owner", value: (row) => pick(row).owner },
+    ];
     const withHits = (failure) => h("div", { class: "ep-hits" },
       ep.query.marked(failure.what, terms()),
-      excerpts(failure).map(({ field, words }) => h("small", {}, h("b", {}, `${field}: `), ep.query.marked(words, terms()))));
+      excerpts(failure).map(({ field, place, words }) => h("small", {}, h("b", {}, `${field}: `), ep.query.marked(words, terms()),
+        place && [" ", resultLink(failure, place.slice(1).replaceAll("-", "\u00a0").replace("/", ", "), place)])));
     const otherLayers = (failure) => failure.otherLayers.map((layer) => small(`another attempt: ${catalog.layers[layer]}`));
     const size = { heading: "#Failures", value: (members) => members.length };
     const [itself, newest, oldest] = [(row) => row, (members) => members[0], (members) => members.at(-1)];
@@ -131,7 +152,7 @@
           table.model.rows = rows;
           table.draw();
         },
-        csv: () => csv(own, table.chosenRows()),
+        csv: () => csv([...own, ...csvOnly(name === "failures" ? itself : newest)], table.chosenRows()),
       };
     }
 

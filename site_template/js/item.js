@@ -85,9 +85,19 @@
       const result = shown.querySelector(".ep-result");
       ep.traces.start(result, run.slug);
       if (await offerPass(run, result, place === "beside")) return true;
-      if (!place) return false;
-      if (place !== "beside" && ep.traces.show(result, attempt, place)) return true;
-      const missing = place === "beside" ? "no pass to show beside it" : "no such turn, or its trace is not published";
+      if (!place && !attempt) return false;
+      const attempts = [...result.querySelectorAll(".ep-attempt")];
+      const meant = attempts[attempt - 1];
+      if (meant) for (const each of attempts) each.open = each === meant;
+      if (!place && meant) {
+        for (let box = meant; box; box = box.parentElement.closest("details")) box.open = true;
+        meant.querySelector("summary").focus({ preventScroll: true });
+        meant.scrollIntoView({ block: "start" });
+        return true;
+      }
+      if (place && place !== "beside" && ep.traces.show(result, attempt, place)) return true;
+      let missing = place === "beside" ? "no pass to show beside it" : "no such turn, or its trace is not published";
+      if (!place) missing = "no such attempt";
       result.before(h("p", { class: "ep-notice" }, `This result has ${missing}.`));
       return false;
     }

@@ -22,6 +22,8 @@
   class Table {
     constructor(element, model) {
       Object.assign(this, { element, model, name: element.dataset.name, pageRows: model.pageRows ?? PAGE_ROWS });
+      // The address of an item's page names a result, so a table there keeps its own settings.
+      this.ownSettings = document.querySelector(".ep-shown") && {};
       this.headings = [...element.querySelectorAll("thead th")];
       this.headings.forEach((heading, column) => {
         if (model.unsorted?.includes(column)) return;
@@ -52,11 +54,13 @@
     }
 
     setting(key) {
+      if (this.ownSettings) return String(this.ownSettings[key] ?? "");
       return ep.state.read().get(`${this.name}.${key}`) ?? "";
     }
 
     change(settings) {
-      ep.state.write(Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${this.name}.${key}`, value])));
+      if (this.ownSettings) Object.assign(this.ownSettings, settings);
+      else ep.state.write(Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${this.name}.${key}`, value])));
       this.draw();
     }
 

@@ -155,7 +155,8 @@
       const right = wordEdge(words, hit + term.text.length + CONTEXT_CHARACTERS, 1);
       const before = left > 0 || from > start ? "…" : "";
       const after = right < words.length || to < end ? "…" : "";
-      return { field: this.words[text[start - 1]], words: before + words.slice(left, right).trim().toWellFormed() + after };
+      const [, field, place] = this.words[text[start - 1]].match(/([^/]*)(.*)/);
+      return { field, place, words: before + words.slice(left, right).trim().toWellFormed() + after };
     }
 
     /** Excerpts that show the terms which cannot be seen in `shown` already. */

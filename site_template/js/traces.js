@@ -3,7 +3,7 @@
   const { h } = ep;
   const FEWEST_TURNS = 3; // a shorter trace is read at a glance
   const MOST_MARKS = 200; // in one text: more would only slow the page
-  const PLACE = /^(.*?)(?:\/attempt-(\d+))?\/(turn-\d+|find-[^/]*|all|beside)$/s;
+  const PLACE = /^(.*?)(?:\/attempt-(\d+))?(?:\/(turn-\d+|find-[^/]*|all|beside))?$/s;
 
   const attemptsIn = (result) => [...result.querySelectorAll(".ep-attempt")];
 

@@ -206,6 +206,66 @@ def test_a_review_comes_back_with_the_same_failure_only(level):
         assert (TICKET in Parsed(f"site/runs/{run}.html").links()) == (level != "numbers")
 
 
+def write_attempts(*reasons):
+    rows = [{"id": "a", "passed": reason is None, "reason": reason} for reason in reasons]
+    Path("runs/r1.json").write_text(json.dumps({"format": "evalpages/1", "results": rows}))
+
+
+@pytest.mark.parametrize("level", ["all", "numbers"])
+@pytest.mark.parametrize(
+    ("reasons", "is_claimed"),
+    [
+        ([TIMEOUT, *["Wrong city"] * 4], False),
+        (["Wrong city", TIMEOUT], False),
+        ([TIMEOUT, None, TIMEOUT], True),
+    ],
+)
+def test_an_issue_claims_an_item_only_for_all_its_failed_attempts(reasons, is_claimed, level):
+    settings(publish={"text": level})
+    write_attempts(*reasons)
+    write_issues(ISSUE)
+    cli("build")
+    [failure] = failures_of("r1")
+    assert bool(failure["known"]) == bool(failure["owner"]) == is_claimed
+    assert ("Known issue in some attempts" in Parsed("site/runs/r1.html").text) != is_claimed
+    assert "Still failing" in Parsed("site/issues.html").text
+
+
+@pytest.mark.parametrize("step", [{"tool": "refund"}, {"role": "assistant"}])
+def test_an_error_that_the_agent_recovered_from_claims_nothing(step):
+    error = step | {"error": TIMEOUT}
+    traces = {"recovered": [error, step | {"content": "ok"}], "stuck": [error, error]}
+    write_run(1, {item: {"reason": "Wrong city", "trace": each} for item, each in traces.items()})
+    write_issues(ISSUE)
+    assert latest("known") == {"recovered": None, "stuck": ISSUE["title"]}
+
+
+def test_the_lines_to_paste_keep_the_values_that_their_group_shares():
+    message = "Request {} to port {} failed with status code {}"
+    first = {"a": (1, 80, 429), "b": (2, 80, 429), "c": (3, 80, 401)}
+    write_run(1, {item: message.format(*values) for item, values in first.items()})
+    cli("build")
+    [lines] = re.findall(r"<pre>(- title:.*?)</pre>", Path("site/runs/r1.html").read_text(), re.S)
+    Path("runs/known-issues.yml").write_text(html.unescape(lines))
+    later = {"a": (7, 80, 429), "b": (7, 80, 401), "c": (7, 8080, 429), "d": (7, 80, 4290)}
+    write_run(2, {item: message.format(*values) for item, values in later.items()})
+    assert [item for item, known in latest("known").items() if known] == ["a"]
+
+
+def test_an_issue_is_not_fixed_until_its_items_have_run_again():
+    passes = {f"q{n}": {"passed": True} for n in range(30)}
+    write_run(1, passes | {"a": TIMEOUT, "b": TIMEOUT})
+    write_issues(ISSUE)
+    fixed = {"a": {"passed": True}}
+    for day, items in enumerate([{}, fixed], 2):
+        write_run(day, items)
+        cli("build")
+        assert "Not run since" in Parsed("site/issues.html").text
+    write_run(5, passes | fixed | {"b": {"passed": True}})
+    cli("build")
+    assert "Stopped matching" in Parsed("site/issues.html").text
+
+
 def test_a_reviews_note_leaves_the_failure_among_its_like():
     write_run(1, {"a": "Row 1 is stale", "b": "Row 2 is stale"})
     write_review("r1", items={"a": {"what_went_wrong": "The index is old"}})

@@ -34,7 +34,9 @@ LATER = [
 ]
 
 
-@pytest.mark.parametrize("value", ["bert-base", 2.5, -1, 0, 7, {"kind": ["own"]}, [{"kind": "own"}]])
+@pytest.mark.parametrize(
+    "value", ["bert-base", 2.5, -1, 0, 7, {"kind": ["own"]}, [{"kind": "own"}]]
+)
 @pytest.mark.parametrize(("record", "key"), LATER)
 def test_a_later_key_may_hold_anything(tmp_path, record, key, value):
     turn = {"role": "assistant", "content": "Hello"}

@@ -47,6 +47,17 @@ def test_older_runs_keep_all_but_the_text_of_passes(here):
     assert Crawl("site").faults() == []
 
 
+def test_an_item_that_still_fails_keeps_its_last_pass_until_it_passes_again(here):
+    settings(publish={"keep": 1})
+    write_runs(here / "runs", *[night(n, letter) for n, letter in enumerate("PPFF")])
+    cli("build")
+    assert with_text("answerP", 4) == [1]
+    assert "answerP1x" in Parsed("site/items/default/item_0.html").text
+    write_runs(here / "runs", night(4, "P"))
+    cli("build")
+    assert with_text("answerP", 5) == [4]
+
+
 def test_each_line_counts_its_own_runs_and_later_runs_age_a_branch(here):
     runs = [night(0, variant="rare"), night(1, variant="a"), night(2, variant="a", branch="fix")]
     write_runs(here / "runs", *runs, night(3, variant="a"))

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import zip_longest
 
 from evalpages.model.failure import Failure
 
@@ -17,6 +18,13 @@ _VARIABLE_PARTS = re.compile(
 def like_message(what: str) -> str:
     """The message without its numbers, paths, ids and quoted values."""
     return _VARIABLE_PARTS.sub(GAP, what)
+
+
+def shared_message(whats: list[str]) -> str:
+    """Like messages as one, which keeps every value that they all have in the same place."""
+    values = [[found[0] for found in _VARIABLE_PARTS.finditer(what)] for what in whats]
+    kept = (each[0] if len(set(each)) == 1 else GAP for each in zip_longest(*values))
+    return _VARIABLE_PARTS.sub(lambda _: next(kept), whats[0])
 
 
 def message_of(failure: Failure) -> str:

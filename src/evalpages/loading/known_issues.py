@@ -106,12 +106,17 @@ def label_failures(run: RunDigest, known: KnownIssues) -> None:
         pattern = patterns.index(issue.match) if issue.match else None
         for item in _named_failures(issue, run):
             failure = run.failures[item]
-            if pattern is not None and not _has_pattern(failure, pattern, patterns[pattern]):
+            is_whole = pattern is None or _has_pattern(failure, pattern, patterns[pattern])
+            if not is_whole and pattern not in failure.partial_patterns:
                 continue
             failure.issues += (position,)
-            if failure.known is None and not issue.has_expired_by(run.facts.date):
-                failure.known = issue
+            if failure.known or issue.has_expired_by(run.facts.date):
+                continue
+            if is_whole:
+                failure.known, failure.partly_known = issue, None
                 failure.adopt_layer(issue.layer, "in the known issue")
+            elif failure.partly_known is None:
+                failure.partly_known = issue
 
 
 def _is_about(issue: KnownIssue, run: RunDigest) -> bool:

@@ -106,8 +106,13 @@ def item(suite_name: str, item_id: str, run_id: str | None = None) -> str:
 
 def turn(suite_name: str, item_id: str, run_id: str, number: int, attempt: int = 0) -> str:
     """An item's page at a turn of that attempt in a run, or of its first failed one. From 1."""
-    place = f"/attempt-{attempt}" if attempt else ""
-    return f"{item(suite_name, item_id)}#{run_slug(run_id)}{place}/turn-{number}"
+    return f"{item(suite_name, item_id, run_id)}{place(attempt, number)}"
+
+
+def place(attempt: int = 0, turn_number: int = 0) -> str:
+    """What follows the run in an item's address, to open an attempt, a turn or both. From 1."""
+    attempt_part = f"/attempt-{attempt}" if attempt else ""
+    return attempt_part + (f"/turn-{turn_number}" if turn_number else "")
 
 
 def attachment(stored_name: str) -> str:

@@ -21,7 +21,9 @@ class Failure(Struct, array_like=True, gc=False):
     turn: int | None = None
     """The first suspect turn of the item's first failed attempt, counted from 1."""
     patterns: tuple[int, ...] = ()
-    """Which of the known issues' patterns its full text holds."""
+    """The known issues' patterns that every one of its failed or errored attempts holds."""
+    partial_patterns: tuple[int, ...] = ()
+    """Those that only some of these attempts hold."""
     other_layers: tuple[str, ...] = ()
     """Those of the item's other failed or errored attempts."""
     withheld_checksum: int = 0
@@ -36,9 +38,11 @@ class Failure(Struct, array_like=True, gc=False):
     reviewed_in: str | None = None
     """The name of that earlier run."""
     issues: tuple[int, ...] = ()
-    """The position of every known issue that it meets, expired or not."""
+    """The position of every known issue that an attempt meets, expired or not."""
     known: KnownIssue | None = None
-    """The first of them that has not expired."""
+    """The first of them that has not expired, and that explains every attempt."""
+    partly_known: KnownIssue | None = None
+    """The first that explains only some attempts, and so gives neither a layer nor an owner."""
 
     @property
     def owner(self) -> str | None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from evalpages.analysis.like_messages import GAP, message_of
+from evalpages.analysis.like_messages import GAP, message_of, shared_message
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.model.failure import NO_REASON, WITHHELD
@@ -17,6 +17,8 @@ _TITLE_CHARS = 80
 _MOST_GAPS = 3
 # Messages that every plain wrong answer has. As a pattern they would hide each new one.
 _TELLS_NOTHING = re.compile(rf"{NO_REASON}|Expected {GAP} but got {GAP}|Never said {GAP}\.|\W*")
+# An HTTP status names a cause, as other numbers do not: a 401 is not one more 429.
+_STATUS = re.compile(r"(?:status|code|http|error)\W{0,3}([45]\d\d)\b", re.IGNORECASE)
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")  # `re.escape` would make every space unreadable
 
 
@@ -31,19 +33,20 @@ def issue_drafts(run: RunDigest) -> list[IssueDraft]:
     """For the largest groups of like failures that have neither a known issue nor a review."""
     groups = defaultdict(list)
     for item, failure in run.failures.items():
-        if failure.known is None and failure.note is None and failure.what != WITHHELD:
-            groups[message_of(failure)].append(item)
+        is_explained = failure.known or failure.partly_known or failure.note
+        if not is_explained and failure.what != WITHHELD:
+            groups[message_of(failure), tuple(_STATUS.findall(failure.what))].append(item)
     drafts = []
-    for message in sorted(groups, key=lambda each: -len(groups[each])):
-        items = groups[message]
+    for (message, _), items in sorted(groups.items(), key=lambda each: -len(each[1])):
         if len(items) > 1 and not _TELLS_NOTHING.fullmatch(message):
-            drafts.append(IssueDraft(len(items), _lines(run, message, items)))
+            drafts.append(IssueDraft(len(items), _lines(run, items)))
         if len(drafts) == _MOST_DRAFTS:
             break
     return drafts
 
 
-def _lines(run: RunDigest, message: str, items: list[str]) -> str:
+def _lines(run: RunDigest, items: list[str]) -> str:
+    message = shared_message([run.failures[item].what for item in items])
     layers = {run.failures[item].layer for item in items}
     layer = layers.pop() if len(layers) == 1 else None
     lines = [
@@ -59,7 +62,9 @@ def _lines(run: RunDigest, message: str, items: list[str]) -> str:
 
 def _pattern(message: str) -> str:
     parts = [part for part in message.split(GAP) if part.strip()]
-    return ".*".join(_SPECIAL.sub(r"\\\g<0>", part) for part in parts[: _MOST_GAPS + 1])
+    pattern = ".*".join(_SPECIAL.sub(r"\\\g<0>", part) for part in parts[: _MOST_GAPS + 1])
+    # Or "port 80" would claim port 8080.
+    return pattern + r"\b" if message[-1].isdigit() and pattern[-1].isdigit() else pattern
 
 
 def _quoted(text: str) -> str:

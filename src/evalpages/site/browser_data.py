@@ -21,7 +21,9 @@ from evalpages.outputs.wording.decision_words import STATE_NAMES
 from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.answer_data import pools
 from evalpages.site.score_data import group_numbers, score_numbers
+from evalpages.site.search_index import errors_beside_passes, searched_failures
 from evalpages.store import result_store
+from evalpages.store.cache import Cache
 
 _CHECKSUMS_PER_ITEM = 3  # of its input, its golden answer and its pass condition
 
@@ -78,7 +80,7 @@ def _catalog_run(entry: Entry, suite_number: int) -> dict[str, Any]:
         "version": facts.version,
         "date": date,
         "day": day_beside(run),
-        "failures": len(run.failures),
+        "failures": len(run.failures) + len(errors_beside_passes(run)),
         "scores": [measure.label for measure in entry.summary.scores],
         "against": against,
     }
@@ -162,13 +164,14 @@ def _gaps(ascending: Iterable[int]) -> list[int]:
     return gaps
 
 
-def run_failures(report: Report) -> list[list[object]]:
+def run_failures(report: Report, cache: Cache) -> list[list[object]]:
     """A row for each failure, in the order that the search index has them."""
     run = report.run
-    failed_items = {failed.id: failed for failed in report.failures}
+    states = {failed.id: failed.state for failed in report.failures}
     rows: list[list[object]] = []
-    for item, failure in run.failures.items():
+    for item, failure in searched_failures(run, cache).items():
         labels = run.labels[run.positions[item]]
+        issue = failure.known or failure.partly_known
         rows.append(
             [
                 item,
@@ -179,9 +182,11 @@ def run_failures(report: Report) -> list[list[object]]:
                 failure.layer_source,
                 labels.case_type,
                 labels.tags,
-                failed_items[item].state,
-                failed_items[item].attempts,
+                states.get(item),
+                run.attempts_at(item),
                 failure.other_layers,
+                issue and (issue.title, issue.url, failure.known is None),
+                report.owner_of(item),
             ]
         )
     return rows

@@ -83,10 +83,12 @@ class Draft:
         """A link to a run's page, under the run's name."""
         return self.link(addresses.run(run.id), run.name)
 
-    def result_link(self, run: RunDigest) -> Markup:
-        """On an item's page, a link that shows its result in a run."""
+    def result_link(self, run: RunDigest, item: str = "", outcome: str = "") -> Markup:
+        """On an item's page, a link to its result in a run, or its last attempt of that outcome."""
         label = escape(run.name, quote=False)
-        return Markup(self._link(f"#{addresses.run_slug(run.id)}", label))
+        attempts = run.attempts_at(item) if outcome else ""
+        place = addresses.place(attempts.rfind(outcome) + 1 if len(set(attempts)) > 1 else 0)
+        return Markup(self._link(f"#{addresses.run_slug(run.id)}{place}", label))
 
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
         """A link to an item's page, opened at its result in `run` if one is given."""

@@ -119,6 +119,7 @@ def _explained(run: RunDigest) -> list[tuple[object, ...]]:
     """What known issues and earlier reviews say of its failures, which its content does not."""
     explained: list[tuple[object, ...]] = []
     for item, failure in run.failures.items():
-        if failure.known or failure.reviewed_in:
-            explained.append((item, failure.known, failure.reviewed_in, failure.note))
+        if failure.known or failure.partly_known or failure.reviewed_in:
+            issues = failure.known, failure.partly_known
+            explained.append((item, issues, failure.reviewed_in, failure.note))
     return explained

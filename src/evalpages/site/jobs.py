@@ -29,6 +29,7 @@ from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.pages.run_page import draft_run_page
 from evalpages.store.attachments import stored_files
+from evalpages.store.cache import Cache
 
 
 class Job(Struct, kw_only=True):
@@ -51,7 +52,7 @@ class ResultsJob(Job):
         """The rendered results, and the words by which failures are searched."""
         run = context.timeline.entries[self.run_id].run
         files = context.results.data_files(run)
-        if run.failures:
+        if run.failures or search_index.errors_beside_passes(run):
             has_traces = context.retention.has_traces(run)
             words = search_index.failure_words(run, context.cache, has_traces)
             files[addresses.run_data(run.id, "words")] = data_script(words)
@@ -99,7 +100,7 @@ class ReportJob(Job):
             comparison = compared.get(base) or entry.compared_with(base)
             draft_comparison_page(page, comparison, context.results, entry.evidence.has_record)
 
-        output.files |= self._data_files(report)
+        output.files |= self._data_files(report, context.cache)
         if self.pool:
             together = pooled([context.timeline.entries[run_id].run for run_id in self.pool])
             summary = Summary(together, report.summary.ranges)
@@ -107,7 +108,7 @@ class ReportJob(Job):
             output.files[addresses.run_data(self.run_id, "pooled")] = data_script(numbers)
         return output
 
-    def _data_files(self, report: Report) -> dict[str, bytes]:
+    def _data_files(self, report: Report, cache: Cache) -> dict[str, bytes]:
         run = report.run
         report_json = json.dumps(report_data(report), separators=(",", ":"), allow_nan=False)
         numbers = browser_data.run_numbers(report.summary, self.edition, self.answers)
@@ -116,8 +117,8 @@ class ReportJob(Job):
             addresses.run(run.id, "csv"): run_csv(run).encode(),
             addresses.run_data(run.id, "numbers"): data_script(numbers),
         }
-        if run.failures:
-            failures = browser_data.run_failures(report)
+        failures = browser_data.run_failures(report, cache)
+        if failures:
             files[addresses.run_data(run.id, "failures")] = data_script(failures)
         return files
 

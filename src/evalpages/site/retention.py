@@ -3,7 +3,7 @@
 They apply as pages are written, so a run that grows old is not read again.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from msgspec import structs
@@ -35,6 +35,7 @@ class Retention:
         """Both go by run id. The `older` runs drop the text of their passes."""
         self._with_traces = with_traces
         self._older = older
+        self._last_passes = _last_passes({each.line for each in older.values() if not each.branch})
         self._worst_items = lru_cache(maxsize=None)(self._find_worst_items)
 
     def is_whole(self, run: RunDigest) -> bool:
@@ -45,11 +46,11 @@ class Retention:
         """Whether the attempts that keep their text keep their traces too."""
         return run.id in self._with_traces
 
-    def fingerprint(self, run: RunDigest) -> list[str] | None:
+    def fingerprint(self, run: RunDigest) -> list[list[str]] | None:
         """All that `published` depends on besides the run itself, for the keys of the cache."""
         if self.is_whole(run):
             return None
-        return sorted(self._worst_items(run))
+        return [sorted(self._worst_items(run)), sorted(self._last_passes[run.id])]
 
     def published(self, run: RunDigest, attempts: list[Result]) -> list[Result]:
         """One item's attempts as the site shows them."""
@@ -65,7 +66,8 @@ class Retention:
             names.update(cached.trace_files)
         if self.is_whole(run) or not names:
             return names
-        positions = [run.positions[item] for item in self._worst_items(run)]
+        kept = self._worst_items(run) | self._last_passes[run.id]
+        positions = [run.positions[item] for item in kept]
         for position, outcomes in enumerate(run.attempts):
             if FAILED in outcomes or ERRORED in outcomes:
                 positions.append(position)
@@ -79,7 +81,9 @@ class Retention:
         return names.intersection(map(stored_files.name_of, attachments))
 
     def _trimmed(self, run: RunDigest, result: Result) -> Result:
-        if result.id in run.failures and not result.passed:
+        if outcome_of(result) == ERRORED or (result.id in run.failures and not result.passed):
+            return result
+        if result.passed and result.id in self._last_passes[run.id]:
             return result
         if outcome_of(result) == SCORED and result.id in self._worst_items(run):
             return result
@@ -95,6 +99,24 @@ class Retention:
             scored = [item for item in worst_items(run, measure) if SCORED in run.attempts_at(item)]
             items.update(scored[:_WORST_KEPT])
         return items
+
+
+def _last_passes(lines: set[Line]) -> defaultdict[str, set[str]]:
+    """By run id, the items that still fail and last passed there: a failure is read beside it."""
+    passes = defaultdict(set)
+    for line in lines:
+        failing: set[str] = set()
+        run_later: set[str] = set()
+        for entry in reversed(line.entries):  # a smoke run leaves other items as they stood
+            failing.update(entry.run.failures.keys() - run_later)
+            run_later.update(entry.run.ids)
+            if not entry.coverage.is_partial:
+                break
+        for item in failing:
+            position = line.history(item).last_pass(len(line.entries) - 1)
+            if position is not None:
+                passes[line.entries[position].run.id].add(item)
+    return passes
 
 
 def site_retention(timeline: Timeline, releases: Releases, publish: Publish) -> Retention:

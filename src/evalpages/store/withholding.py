@@ -63,7 +63,10 @@ _PUBLIC_OF_TURNS = (
     *("looping_attempts", "looping_passes", "looping_cost_usd", "looping_latency_s"),
 )
 _PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "timed", "cost_usd", "tokens")
-_PUBLIC_OF_FAILURE = ("layer", "layer_source", "other_layers", "turn", "patterns")
+_PUBLIC_OF_FAILURE = (
+    *("layer", "layer_source", "other_layers", "turn"),
+    *("patterns", "partial_patterns"),
+)
 _PUBLIC_OF_NOTE = ("layer", "owner", "url", "human_passed")
 
 

@@ -1,16 +1,17 @@
 """Each known issue over time, and the actions that reviews have left open."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
+from evalpages.analysis.history.line import Line
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.digest import RunDigest
 from evalpages.model.known_issue import KnownIssue
 from evalpages.model.review import Action
 
-Status = Literal["overdue", "failing", "expired", "stopped", "unmatched"]
-_WORST_FIRST: tuple[Status, ...] = ("overdue", "failing", "expired", "stopped", "unmatched")
+Status = Literal["overdue", "failing", "not_run", "expired", "stopped", "unmatched"]
+_WORST_FIRST: tuple[Status, ...] = get_args(Status)
 
 
 class IssueHistory(Struct):
@@ -49,19 +50,34 @@ def issue_histories(timeline: Timeline) -> list[IssueHistory]:
     current = [entry.run for entry in timeline.current]
     for history in histories:
         history.current = [run for run in current if run in history.items_by_run]
-        history.status = _status(history, current)
+        history.status = _status(history, timeline)
     return sorted(histories, key=lambda each: (_WORST_FIRST.index(each.status), -each.failing_now))
 
 
-def _status(history: IssueHistory, current: list[RunDigest]) -> Status:
+def _status(history: IssueHistory, timeline: Timeline) -> Status:
     issue = history.issue
     if any(issue.has_expired_by(run.facts.date) for run in history.current):
         return "overdue"
     if history.current:
         return "failing"
-    if any(issue.has_expired_by(run.facts.date) for run in current):
+    if any(_is_untried(history, entry.line) for entry in timeline.current):
+        return "not_run"
+    if any(issue.has_expired_by(entry.run.facts.date) for entry in timeline.current):
         return "expired"
     return "stopped" if history.items_by_run else "unmatched"
+
+
+def _is_untried(history: IssueHistory, line: Line) -> bool:
+    """Whether an item met the issue when it last ran, as after a smoke run that left it out."""
+    failing: set[str] = set()
+    for entry in line.entries:
+        run = entry.run
+        left_out = {item for item in failing if not run.attempts_at(item)}
+        # What a full run lacks has left the suite, and the issue's other items speak for it.
+        if left_out != failing and not entry.coverage.is_partial:
+            left_out.intersection_update(run.facts.not_run)
+        failing = left_out.union(history.items_by_run.get(run, ()))
+    return bool(failing)
 
 
 def open_actions(timeline: Timeline) -> list[tuple[RunDigest, Action]]:

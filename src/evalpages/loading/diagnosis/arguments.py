@@ -21,10 +21,15 @@ class Mismatch(NamedTuple):
     is_slight: bool = False
     """Only a list's order, or a number written as text, which many tools do not mind."""
 
+    @property
+    def is_absent(self) -> bool:
+        """Whether the call lacks the argument altogether."""
+        return self.given is _ABSENT
+
     def words(self) -> str:
         """What follows "Called refund"."""
         name = self.path or "arguments"
-        if self.given is _ABSENT:
+        if self.is_absent:
             return f"without {name}, expected {shown(self.expected)}"
         are_lists = isinstance(self.given, list) and isinstance(self.expected, list)
         if are_lists and not self.is_slight:

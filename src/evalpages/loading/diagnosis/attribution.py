@@ -94,9 +94,9 @@ def _what_went_wrong(result: Result, rubric: Rubric | None) -> str:
         expected = shorten(result.expected, _ANSWER_CHARS)
         output = shorten(result.output, _ANSWER_CHARS)
         return f'Expected "{expected}" but got "{output}"'
-    lasting_errors = _lasting_errors(result.trace)
-    if lasting_errors:
-        turn = result.trace[lasting_errors[0] - 1]
+    lasting = lasting_errors(result.trace)
+    if lasting:
+        turn = result.trace[lasting[0] - 1]
         return shorten(f"The call to {turn.tool} failed: {turn.error}", WHAT_CHARS)
     return NO_REASON
 
@@ -141,7 +141,7 @@ def _reported_signal(result: Result) -> Signal | None:
     return signal
 
 
-def _lasting_errors(trace: list[Turn]) -> list[int]:
+def lasting_errors(trace: list[Turn]) -> list[int]:
     """The turns with a tool's error that the agent did not recover from.
 
     After a refusal any call that works is a way on. After an outage only the same call is.
@@ -164,7 +164,7 @@ def _tool_error_signal(result: Result, difference: Difference | None) -> Signal 
     if difference and difference.is_tools_fault:
         tool = shorten(result.trace[difference.turn - 1].tool or "", _NAME_CHARS)
         return Signal("tool", f"the expected call to {tool} errored", difference.turn)
-    for number in _lasting_errors(result.trace):
+    for number in lasting_errors(result.trace):
         turn = result.trace[number - 1]
         # Once the agent is known to have gone wrong, only an earlier outage can be to blame.
         if difference and (number > difference.turn or not layer_signals.is_outage(turn.error)):

@@ -23,6 +23,13 @@ class Difference(NamedTuple):
     turn: int
     """Counted from 1; 0 when there is no trace."""
     what: str
+    expected: ExpectedCall | None = None
+    """The call that should have been made there, if any should."""
+
+    @property
+    def is_about_a_call_made(self) -> bool:
+        """Whether the turn holds the call at fault, and is not just where the agent ended."""
+        return self.rank not in (_LEFT_OUT, _NEVER_SAID)
 
     @property
     def is_tools_fault(self) -> bool:
@@ -141,16 +148,17 @@ def _call_words(tool: str | None, arguments: object) -> str:
 def _wrong_argument(pair: _Pair) -> Difference:
     first = pair.mismatches[0]
     rank = _SLIGHT if first.is_slight else _DID_WRONG
-    return Difference(rank, pair.turn, f"Called {pair.expected.tool} {first.words()}.")
+    what = f"Called {pair.expected.tool} {first.words()}."
+    return Difference(rank, pair.turn, what, pair.expected)
 
 
 def _failed_call(pair: _Pair, turn: Turn) -> Difference:
     error = shorten(turn.error or "", _ERROR_CHARS).removeprefix("Error: ")
     if pair.mismatches:
         what = f"Called {turn.tool} {pair.mismatches[0].words()}. It failed: {error}"
-        return Difference(_DID_WRONG, pair.turn, what)
+        return Difference(_DID_WRONG, pair.turn, what, pair.expected)
     what = f"Called {turn.tool} as expected, but it failed: {error}"
-    return Difference(_RIGHT_CALL_FAILED, pair.turn, what)
+    return Difference(_RIGHT_CALL_FAILED, pair.turn, what, pair.expected)
 
 
 def _surplus_call(
@@ -167,7 +175,7 @@ def _surplus_call(
     what = f"Called {_call_words(turn.tool, turn.arguments)}, which was not expected"
     if missing:
         what += f", and never called {missing[0].tool}"
-    return Difference(_DID_WRONG, number, f"{what}.")
+    return Difference(_DID_WRONG, number, f"{what}.", missing[0] if missing else None)
 
 
 def _missing_call(call: ExpectedCall, trace: list[Turn]) -> Difference:
@@ -175,7 +183,7 @@ def _missing_call(call: ExpectedCall, trace: list[Turn]) -> Difference:
     last = _last_act(trace)
     if trace[last - 1].tool:
         what += f"; it ended with {trace[last - 1].tool}"
-    return Difference(_LEFT_OUT, last, f"{what}.")
+    return Difference(_LEFT_OUT, last, f"{what}.", call)
 
 
 def _unsaid(result: Result) -> list[Difference]:

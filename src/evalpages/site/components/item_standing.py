@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from evalpages.analysis.history.line import Line
-from evalpages.model.attempts import FAILED, PASSED, item_outcome, pass_share
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome, pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count
@@ -55,6 +55,9 @@ class Standing(Struct):
     missing_since: RunDigest | None
     """The first run after the item's last, if a full run has gone without it since."""
     latest_attempts: str
+    side_errors: int
+    """Errored attempts in runs that also graded the item, whose outcome hides them."""
+    last_side_error: RunDigest | None
 
     @property
     def latest_outcome(self) -> str:
@@ -87,11 +90,16 @@ def standing_of(item: str, line: Line) -> Standing | None:
     if not present:
         return None
     outcomes: Counter[str] = Counter()
-    passes = fails = 0
+    passes = fails = side_errors = 0
     for attempts, runs in Counter(attempts_by_run[present[0] :]).items():
         outcomes[item_outcome(attempts) if attempts else "absent"] += runs
         passes += runs * attempts.count(PASSED)
         fails += runs * attempts.count(FAILED)
+        side_errors += runs * _side_errors(attempts)
+    last_side_error = None
+    if side_errors:
+        last = max(position for position in present if _side_errors(attempts_by_run[position]))
+        last_side_error = line.entries[last].run
 
     missing_since = _missing_since(item, line, present[-1])
     state = None
@@ -109,7 +117,13 @@ def standing_of(item: str, line: Line) -> Standing | None:
         spell=_spell(item, line, attempts_by_run),
         missing_since=missing_since,
         latest_attempts=attempts_by_run[present[-1]],
+        side_errors=side_errors,
+        last_side_error=last_side_error,
     )
+
+
+def _side_errors(attempts: str) -> int:
+    return 0 if pass_share(attempts) is None else attempts.count(ERRORED)
 
 
 def _missing_since(item: str, line: Line, last_seen: int) -> RunDigest | None:

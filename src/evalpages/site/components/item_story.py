@@ -5,6 +5,7 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Line
 from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
+from evalpages.model.failure import Failure
 from evalpages.model.run import Turn
 from evalpages.site.components.item_standing import Standing
 from evalpages.site.components.result_views import ResultRenderer, Side
@@ -31,6 +32,12 @@ class Story(Struct):
         if self.latest is not self.first:
             sides.append(self.latest)
         return sides
+
+    @property
+    def suspect(self) -> Failure | None:
+        """The latest failure, if it names a turn that the page can show."""
+        failure = self.latest.run.failures.get(self.latest.result.id)
+        return failure if failure and failure.turn and _has_trace(self.latest) else None
 
     @property
     def has_sides(self) -> bool:

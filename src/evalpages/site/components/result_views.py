@@ -7,13 +7,16 @@ from itertools import pairwise
 from markupsafe import Markup
 from msgspec import structs
 
+from evalpages.loading.diagnosis.attribution import explain
 from evalpages.loading.digests.digesting import failed_attempt
 from evalpages.model import addresses
-from evalpages.model.attempts import outcome_of
+from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.digest import RunDigest
+from evalpages.model.failure import Failure
 from evalpages.model.run import Attachment, Result, Turn
 from evalpages.site.components import preference_views, result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
+from evalpages.site.components.expected_calls import call_pair
 from evalpages.site.components.field_rows import field_rows
 from evalpages.site.components.score_lines import ScoreLines, pass_marks
 from evalpages.site.packing import data_script
@@ -167,6 +170,19 @@ class _Shown:
         outcome = self._templates.marks.outcome(outcome_of(result))
         figures = escape(result_notes.figures(result, self.facts), quote=False)
         return Markup(self._templates.wrapper("status", 2)(outcome, figures))
+
+    def own_failure(self, result: Result) -> Failure | None:
+        """What went wrong in an attempt other than the one that speaks for its item."""
+        if outcome_of(result) not in (FAILED, ERRORED) or self.is_withheld(result):
+            return None
+        return explain(result, (), self.rubric)
+
+    def expected_call(self, result: Result, suspect: int | None) -> Markup:
+        """What was expected at the suspect turn, if that is known."""
+        pair = call_pair(result, suspect)
+        if pair is None:
+            return Markup()
+        return Markup(self._templates.macro("explanations", "beside_call")(pair))
 
     def is_withheld(self, result: Result) -> bool:
         return is_withheld(result, self.level)

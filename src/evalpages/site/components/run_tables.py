@@ -126,7 +126,7 @@ class RunTables:
         if failure.turn and self.has_traces:
             address = addresses.turn(self.run.suite, failed.id, self.run.id, failure.turn)
             turn_link = self.page.link(address, f"Turn\N{NO-BREAK SPACE}{failure.turn}")
-        if not (turn_link or failure.known or failure.note):
+        if not (turn_link or failure.known or failure.partly_known or failure.note):
             return failure.what
         return self.page.templates.macro("explanations", "what_went_wrong")(failure, turn_link)
 

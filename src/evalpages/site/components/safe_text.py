@@ -60,12 +60,12 @@ def looks_like_markdown(text: str) -> bool:
     return "**" in text or "```" in text or _BLOCK_START.search(f"\n{text}") is not None
 
 
-def _without_middle(text: str, longest: int) -> str:
-    """The end of a log or of a tool's result is where its error is."""
+def without_middle(text: str, longest: int, gap: str = "") -> str:
+    """A long text's start and end: the end of a log or of a tool's result is where its error is."""
     if len(text) <= longest:
         return text
     end_chars = int(longest * _END_SHARE)
-    gap = f"\n[… {len(text) - longest:,} characters left out …]\n"
+    gap = gap or f"\n[… {len(text) - longest:,} characters left out …]\n"
     return text[: longest - end_chars] + gap + text[len(text) - end_chars :]
 
 
@@ -86,7 +86,7 @@ class SafeText:
         if type(value) is not str:
             value = as_text(value)
         text = without_colours(value)
-        escaped = escape(_without_middle(text, longest), quote=False)
+        escaped = escape(without_middle(text, longest), quote=False)
         if len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES:
             html = self._long_verbatim(escaped)
         else:
