@@ -76,7 +76,7 @@
     const withHits = (failure) => h("div", { class: "ep-hits" },
       ep.query.marked(failure.what, terms()),
       excerpts(failure).map(({ field, place, words }) => h("small", {}, h("b", {}, `${field}: `), ep.query.marked(words, terms()),
-        place && [" ", resultLink(failure, place.slice(1).replaceAll("-", "\u00a0").replace("/", ", "), place)])));
+        place && [" · ", resultLink(failure, place.slice(1).replaceAll("-", "\u00a0").replace("/", ", "), place)])));
     const otherLayers = (failure) => failure.otherLayers.map((layer) => small(`another attempt: ${catalog.layers[layer]}`));
     const size = { heading: "#Failures", value: (members) => members.length };
     const [itself, newest, oldest] = [(row) => row, (members) => members[0], (members) => members.at(-1)];

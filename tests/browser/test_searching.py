@@ -89,7 +89,7 @@ def test_an_excerpt_names_the_field_and_marks_the_hit(page, site):
     assert len(excerpt.inner_text()) < 200
     expect(excerpt.locator("mark")).to_have_text("Rate limit")
     for query, text in {
-        "econnreset": "Tool error: pay: ECONNRESET by peer",
+        "econnreset": "Tool error: pay: ECONNRESET by peer · turn 1",
         "quince": "Golden answer: The golden quince",
         "<b>": "Answer: Use C++ ✅ <b>now</b>",
     }.items():

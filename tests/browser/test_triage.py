@@ -121,7 +121,7 @@ def test_sorting_an_items_scores_keeps_the_address(page, site):
     address = site + "items/default/scored.html#r0"
     page.goto(address)
     for first in ("score 0", "score 13"):
-        page.get_by_role("button", name="Score", exact=True).click()
+        page.locator("[data-name=item-scores] th button").first.click()
         expect(page.locator("[data-name=item-scores] td").first).to_have_text(first)
     assert page.url == address
 

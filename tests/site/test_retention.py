@@ -128,14 +128,14 @@ def test_items_with_only_scores_keep_the_five_worst(here, better, kept):
 def test_a_pass_beside_a_failure_says_why_its_text_is_gone(here, attempts):
     old = night(0, "PP")
     old["results"] *= attempts
-    write_runs(here / "runs", old, night(1, "PF"))
-    settings(publish={"keep": 1})
+    write_runs(here / "runs", old, night(1, "PF"), night(2, "PP"))
+    settings(publish={"keep": 2})
     cli("build")
     for page in ("compare/r0..r1.html", "items/default/item_1.html"):
         text = Parsed(f"site/{page}").text
         assert "for recent runs only" in text
         assert "No answer recorded" not in text
-    assert with_text("answerP", 2) == [1]
+    assert with_text("answerP", 3) == [1, 2]
 
 
 def test_a_new_run_rebuilds_only_what_it_ages(here, monkeypatch):
@@ -153,7 +153,7 @@ def test_a_new_run_rebuilds_only_what_it_ages(here, monkeypatch):
     monkeypatch.setattr(
         jobs, "draft_run_page", lambda *a, **k: drafted.append(a[1].run.id) or draft(*a, **k)
     )
-    write_runs(Path("runs"), night(7))
+    write_runs(Path("runs"), night(7, "PP"))
     cli("build")
     assert (rendered, drafted) == (["r4", "r7"], ["r4", "r5", "r6", "r7"])
     assert with_text("answerP", 8) == [5, 6, 7]
@@ -161,9 +161,13 @@ def test_a_new_run_rebuilds_only_what_it_ages(here, monkeypatch):
     assert files_of("site") == files_of("cold")
 
 
-def test_the_one_file_report_follows_the_same_rule(here):
-    write_runs(here / "runs", night(0, "PP"), night(1, "PF"))
-    for keep, shows_pass in ((2, True), (1, False)):
+@pytest.mark.parametrize("is_last_pass", [True, False])
+def test_the_one_file_report_follows_the_same_rule(here, is_last_pass):
+    latest = night(1, "PF")
+    if not is_last_pass:
+        latest["results"].append({"id": "item_1", "passed": True})
+    write_runs(here / "runs", night(0, "PP"), latest)
+    for keep, shows_pass in ((2, True), (1, is_last_pass)):
         settings(publish={"keep": keep})
         html = cli("report", "--format", "html").stdout
         assert "answerF1x" in html

@@ -52,8 +52,10 @@ def call_pair(result: Result, suspect: int | None) -> CallPair | None:
     made = result.trace[difference.turn - 1] if difference.is_about_a_call_made else None
     if expected and made and expected.tool == made.tool:
         rows = _differing_rows(expected.arguments, made.arguments)
+    elif expected:
+        rows = _all_rows(expected.arguments, made.arguments if made else None)
     else:
-        rows = _all_rows(expected and expected.arguments, made and made.arguments)
+        rows = []  # the turn's own arguments follow
     return CallPair(
         difference.what,
         expected.tool if expected else None,
@@ -71,17 +73,17 @@ def _differing_rows(expected: Any, made: Any) -> list[Row]:
     for each in sorted(mismatches(made, expected), key=lambda each: each.is_slight):
         given = [] if each.is_absent else _values(each.given, each.expected)
         wanted = _values(each.expected, None if each.is_absent else each.given)
-        rows.append(Row(each.path or "arguments", wanted, given))
+        rows.append(Row(str(each.path) or "arguments", wanted, given))
     return rows
 
 
 def _all_rows(expected: Any, made: Any) -> list[Row]:
-    """For a call that is missing, surplus or of another tool, whose arguments are not at fault."""
+    """For a call that is missing or of another tool, whose arguments are not at fault."""
     sides = []
     for arguments in (expected, made):
         if not isinstance(arguments, dict):
             arguments = {} if arguments is None else {"arguments": arguments}
-        sides.append({name: [Value(_cut(value), False)] for name, value in arguments.items()})
+        sides.append({str(key): [Value(_cut(value), False)] for key, value in arguments.items()})
     wanted, given = sides
     return [Row(name, wanted.get(name, []), given.get(name, [])) for name in wanted | given]
 
