@@ -24,6 +24,9 @@ WATCH_FIRST_ROW = """new MutationObserver(() => {
   const files = [...evalpages.loaded.keys()].filter((url) => url.endsWith("/failures.js"));
   window.firstRow = { ms: performance.now(), files: files.length };
 }).observe(document, { childList: true, subtree: true });"""
+PAINTED_AT = """() => document.querySelector(".ep-chosen") && new Promise((done) => {
+  requestAnimationFrame(() => setTimeout(() => done(performance.now())));
+})"""
 
 
 @contextmanager
@@ -43,6 +46,13 @@ def result_kb(page: Page, site: Path, run: str) -> float:
     page.wait_for_selector(f'.ep-dots [id="{run}"][aria-current]')
     files = [Path(unquote(urlsplit(url).path)) for url in urls if "/data/" in url]
     return sum(file.stat().st_size for file in files) / 1000
+
+
+def last_turn_ms(page: Page, site: Path) -> float:
+    """From asking for the page of 2,000 spans until its last turn is open and painted."""
+    page.goto("about:blank")
+    page.goto(f"{(site / 'items/default/long.html').as_uri()}#spans/turn-2000", wait_until="commit")
+    return float(page.wait_for_function(PAINTED_AT).json_value())
 
 
 def is_readable_before_plotly(page: Page, run_page: Path) -> bool:

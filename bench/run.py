@@ -2,8 +2,8 @@
 
     python run.py [PART ...]
 
-The parts are builds, everyday, scores, classes, tables, growth and pages. A workload of the first,
-such as 100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
+The parts are builds, everyday, scores, classes, tables, growth, spans and pages. A workload of the
+first, such as 100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
 """
 
 import argparse
@@ -200,6 +200,36 @@ def growth(top: Path) -> None:
         shutil.rmtree(folder)
 
 
+def spans(top: Path) -> None:
+    """One simulated attempt, whose sub-agents each make nine calls, three at a time."""
+    folders = {count: top / f"spans-{count}" for count in (2000, 20_000)}
+    for count, folder in folders.items():
+        trace: list[dict[str, object]] = []
+        for index in range(count):
+            task, call = divmod(index, 10)
+            turn = {
+                "role": "agent",
+                "agent": f"agent {task % 5}",
+                "start_s": task * 4,
+                "latency_s": 4,
+            }
+            if call:
+                turn = {"parent": task * 10 + 1, "start_s": task * 4 + call // 3, "latency_s": 0.9}
+                turn |= {"tool": "search"} if call % 2 else {"model": "small", "cost_usd": 0.001}
+            trace.append(turn | {"content": f"Text {index}. " * 20})
+        results = [{"id": "long", "passed": False, "trace": trace}]
+        run = {"format": "evalpages/1", "id": "spans", "date": "2025-01-01", "results": results}
+        (folder / "runs").mkdir(parents=True)
+        (folder / "runs/spans.json").write_text(json.dumps(run))
+    few, many = map(cold_build_cpu, folders.values())
+    row("Ten times the spans, 2,000 to 20,000", f"{many / few:.1f} times the CPU time")
+    with in_browser.chromium() as page:
+        opened = median(
+            in_browser.last_turn_ms(page, folders[2000] / "site") for _ in range(ROUNDS)
+        )
+    row("Opening a trace of 2,000 spans", f"{opened:.0f} ms")
+
+
 def pages(top: Path) -> None:
     traces = history(top, 1, 500, "--trace-kb", 200, "--extra", 1)
     built = cold_build(traces)
@@ -244,6 +274,7 @@ MEASURES = {
     "classes": with_classes,
     "tables": reading_tables,
     "growth": growth,
+    "spans": spans,
     "pages": pages,
 }
 

@@ -6,6 +6,9 @@
   const PLACE = /^(.*?)(?:\/attempt-(\d+))?(?:\/(turn-\d+|find-[^/]*|all|beside))?$/s;
 
   const attemptsIn = (result) => [...result.querySelectorAll(".ep-attempt")];
+  // A tree's turns stand under their parents, which need not be in the order of their numbers.
+  const numberOf = (turn) => Number(turn.querySelector("summary i").textContent);
+  const turnAt = (trace, number) => [...trace.children].find((turn) => numberOf(turn) === Number(number));
 
   function clearMarks(trace) {
     for (const mark of trace.querySelectorAll("mark")) mark.replaceWith(mark.textContent);
@@ -88,14 +91,15 @@
     for (const link of trace.previousElementSibling.querySelectorAll("[data-turn]")) {
       link.addEventListener("click", (event) => {
         if (!start) event.preventDefault(); // only an item's page has addresses for turns
-        goTo(trace.children[link.dataset.turn - 1]);
+        goTo(turnAt(trace, link.dataset.turn));
       });
     }
     if (trace.children.length >= FEWEST_TURNS) trace.before(toolbar(trace, remember));
     if (!start) return;
-    [...trace.children].forEach((turn, index) => {
-      turn.append(h("a", { class: "ep-turn-link", href: `#${start}/turn-${index + 1}` }, `Link to turn ${index + 1}`));
-    });
+    for (const turn of trace.children) {
+      const number = numberOf(turn);
+      turn.append(h("a", { class: "ep-turn-link", href: `#${start}/turn-${number}` }, `Link to turn ${number}`));
+    }
   }
 
   ep.traces = {
@@ -130,7 +134,7 @@
     show(result, attemptNumber, place) {
       const attempt = attemptNumber ? attemptsIn(result)[attemptNumber - 1] : this.telling(result);
       const trace = attempt?.querySelector(".ep-trace");
-      const turn = trace?.children[place.startsWith("turn-") ? place.slice("turn-".length) - 1 : 0];
+      const turn = trace && turnAt(trace, place.startsWith("turn-") ? place.slice("turn-".length) : 1);
       if (!turn) return false;
       if (place.startsWith("turn-")) {
         goTo(turn);

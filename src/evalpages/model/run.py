@@ -111,7 +111,7 @@ class Turn(Record, kw_only=True):
     input_tokens: Count | None = None
     output_tokens: Count | None = None
     parent: Count | None = None
-    """The number, from 1, of the earlier turn that this one ran inside."""
+    """The number, from 1, of the turn that this one ran inside."""
     agent: Name | None = None
     """The agent that took the turn. Left out, it is the parent's."""
     model: Name | None = None

@@ -1,23 +1,53 @@
-"""What a run's traces add up to: its calls by tool, and the attempts that went round in circles."""
+"""What a run's traces add up to: calls by tool, agent and model, and the attempts that looped."""
+
+from array import array
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
 
+class ItemCalls(NamedTuple):
+    """One item's part of some `Calls`. Its figures are means over its traced attempts."""
+
+    position: float
+    """In `TurnTotals.items`."""
+    attempt: float
+    turn: float
+    """Where to look: the first such turn of the attempt that spent most on them, from 1."""
+    calls: float
+    errors: float
+    latency: float
+    cost: float
+    timed: float
+    """The calls that have a time."""
+    duration: float
+    """Their times from start to end, whatever ran beside or inside them."""
+
+
 class Calls(Struct):
-    """Totals over the calls to one tool, or to the model. None is not recorded."""
+    """Totals over the calls to one tool, agent or model, or to any model. None is not recorded."""
 
     name: str = ""
     key: str = ""
-    """The same for one tool in every run, and what it is called where its name is withheld."""
+    """The same for one name in every run, and what it is called where its name is withheld."""
     calls: int = 0
     errors: int = 0
     latency_s: float | None = None
-    timed: int = 0
-    """The calls that have a time."""
+    """Time on the clock, which calls that ran at once share."""
     cost_usd: float | None = None
     tokens: int = 0
     is_in_failure: bool = False
     """A failed attempt made one, so its name is published with the failures."""
+    is_named_outside: bool = False
+    """A model that the run or an attempt names too, so its name is always published."""
+    packed_items: bytes = b""
+
+    def by_item(self) -> Iterator[ItemCalls]:
+        """The items that made such a call."""
+        numbers = array("d", self.packed_items)
+        width = len(ItemCalls._fields)
+        return map(ItemCalls, *[numbers[column::width] for column in range(width)])
 
 
 class Loop(Struct, array_like=True, gc=False):
@@ -35,7 +65,11 @@ class TurnTotals(Struct):
     """Over the attempts that have a trace."""
 
     attempts: int = 0
+    items: list[str] = []
     tools: list[Calls] = []
+    agents: list[Calls] = []
+    """Each has what it spent itself, without the agents that it called."""
+    models: list[Calls] = []
     model: Calls | None = None
     """The model's turns that record a time, tokens or a cost."""
     is_cost_shared_out: bool = False

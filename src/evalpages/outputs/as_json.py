@@ -42,6 +42,7 @@ _PAIRED_KEYS = ("n", "diff", "lo", "hi", "p", "verdict")
 _RATIO_KEYS = ("n", "ratio", "lo", "hi", "p", "verdict")
 _ITEM_LIST_KEYS = ("broke", "fixed", "added", "dropped", "edited", "ungraded")
 _TOOL_KEYS = ("name", "calls", "errors", "latency_s", "cost_usd")
+_AGENT_KEYS = ("name", "calls", "latency_s", "cost_usd")
 _CLASS_KEYS = ("support", "missed", "false_alarms")
 _CLASSES_IN_FULL = 30
 _ACTION_KEYS = ("what", "owner", "items", "done")
@@ -79,6 +80,7 @@ def report_data(report: Report) -> dict[str, Any]:
     turns = run.turns or TurnTotals()
     data["steps"]["looping"] = [loop.item for loop in turns.loops]
     data["tools"] = [_listed(tool, _TOOL_KEYS) for tool in turns.tools]
+    data["agents"] = [_listed(agent, _AGENT_KEYS) for agent in turns.agents]
     data["failures"] = [_failure(report, row) for row in report.failures]
     data["comparison"] = None
     if report.comparison:

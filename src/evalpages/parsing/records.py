@@ -127,7 +127,7 @@ class _RecordReader:
             if isinstance(record, ScoreSettings):
                 score_keys.check_score_settings(record, where, findings)
             elif isinstance(record, Result) and record.trace:
-                score_keys.keep_own_parents(record.trace)
+                score_keys.check_parents(record.trace, where, findings)
             return record
         # A key whose value was refused is missing too, and has been reported already.
         if len(findings.problems) == problems_before:

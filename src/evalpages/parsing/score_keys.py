@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from evalpages.model import limits
 from evalpages.model.run import Preference, ScoreSettings, Turn
+from evalpages.model.turn_tree import TurnTree
 from evalpages.parsing import values
 from evalpages.parsing.attachment_lists import lists_attachments
 from evalpages.parsing.findings import Findings
 
+_CYCLE_SHOWN = 10  # turns, to keep a message to a line or two
 _SETTING_KEYS = set(ScoreSettings.__struct_encode_fields__)
 # Where a score that is a mapping keeps its number and its reason, the likeliest first.
 _VALUE_KEYS = ("value", "score")
@@ -142,12 +144,16 @@ def _is_amount(written: Any) -> bool:
     return type(written) in (int, float) and 0 <= written <= values.LARGEST_NUMBER
 
 
-def keep_own_parents(trace: list[Turn]) -> None:
-    """Unless each `parent` is an earlier turn's number, the file means something else by it."""
-    for number, turn in enumerate(trace, 1):
-        if turn.parent is not None and not 1 <= turn.parent < number:
-            break
-    else:
+def check_parents(trace: list[Turn], where: str, findings: Findings) -> None:
+    """Refuse a cycle. Turns count from 1, so a file with a `parent` of 0 means something else."""
+    parents = {turn.parent for turn in trace}
+    if parents == {None}:
+        return
+    if 0 not in parents:
+        cycle = TurnTree(trace).cycle()
+        if cycle:
+            numbers = " inside ".join(f"turn {index + 1}" for index in cycle[:_CYCLE_SHOWN])
+            findings.add(where, f"the trace's parents form a cycle: {numbers}. Turns count from 1")
         return
     for turn in trace:
         if turn.parent is not None:

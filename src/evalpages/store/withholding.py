@@ -18,7 +18,7 @@ from evalpages.model.hidden_ids import text_hash
 from evalpages.model.id_parts import name_in_id
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
-from evalpages.model.turn_totals import TurnTotals
+from evalpages.model.turn_totals import Calls, TurnTotals
 from evalpages.store.hidden_names import (
     hide_field_names,
     hide_item_ids,
@@ -59,10 +59,10 @@ _PUBLIC_OF_RUBRIC = ("title", "total_points", "passing_score")
 _PUBLIC_OF_CRITERION = ("name", "points")
 _PUBLIC_OF_JUDGE = ("model", "temperature", "random_sample")
 _PUBLIC_OF_TURNS = (
-    *("attempts", "model", "is_cost_shared_out", "latency_s", "system_prompt", "loops"),
+    *("attempts", "items", "model", "is_cost_shared_out", "latency_s", "system_prompt", "loops"),
     *("looping_attempts", "looping_passes", "looping_cost_usd", "looping_latency_s"),
 )
-_PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "timed", "cost_usd", "tokens")
+_PUBLIC_OF_CALLS = ("key", "calls", "errors", "latency_s", "cost_usd", "tokens", "packed_items")
 _PUBLIC_OF_FAILURE = (
     *("layer", "layer_source", "other_layers", "turn"),
     *("patterns", "partial_patterns"),
@@ -155,12 +155,16 @@ def _public_classes(
 
 
 def _public_turns(turns: TurnTotals, level: str) -> TurnTotals:
-    """A tool's name is the model's own text, and goes out only with a trace that holds it."""
-    tools = []
-    for tool in turns.tools:
-        is_published = level == "failures" and tool.is_in_failure
-        tools.append(_only(tool, _PUBLIC_OF_CALLS, name=tool.name if is_published else tool.key))
-    return _only(turns, _PUBLIC_OF_TURNS, tools=tools)
+    """A name in a trace is the run's own text, and goes out only with a trace that holds it."""
+
+    def public(calls: Calls) -> Calls:
+        is_published = calls.is_named_outside or (level == "failures" and calls.is_in_failure)
+        return _only(calls, _PUBLIC_OF_CALLS, name=calls.name if is_published else calls.key)
+
+    named = {
+        kind: list(map(public, getattr(turns, kind))) for kind in ("tools", "agents", "models")
+    }
+    return _only(turns, _PUBLIC_OF_TURNS, **named)
 
 
 def _public_facts(facts: RunFacts) -> RunFacts:

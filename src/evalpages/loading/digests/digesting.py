@@ -72,7 +72,7 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         swaps=list(filter(None, map(attrgetter("swap"), run.results))),
         judgments=_judgments(run.results),
         baseline_side=baseline_side(run, settings),
-        turns=turn_totals(items),
+        turns=turn_totals(items, facts),
         classes=class_answers(run, items),
     )
 

@@ -1,92 +1,180 @@
-"""A run's traces reduced to totals by tool, and its loops."""
+"""A run's traces reduced to totals by tool, agent and model, and its loops."""
 
 import hashlib
 import zlib
+from array import array
+from collections import defaultdict
 from functools import lru_cache
+
+from msgspec import Struct
 
 from evalpages.loading.diagnosis.repeats import repeated_turns
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.excerpts import shorten
-from evalpages.model.run import Result, Turn
-from evalpages.model.turn_totals import Calls, Loop, TurnTotals
+from evalpages.model.run import Result, RunFacts
+from evalpages.model.turn_totals import Calls, ItemCalls, Loop, TurnTotals
+from evalpages.model.turn_tree import TurnTree, turn_costs
 
-_MOST_TOOLS = 100  # a model that invents names could make any number
+_MOST_NAMES = 100  # a model that invents names could make any number
 _NAME_CHARS = 80  # to fit a table's cell
-_OTHER_TOOLS = "other tools"
 
 
-def turn_totals(items: list[list[Result]]) -> TurnTotals | None:
+class _Sum(Struct):
+    """What one attempt spent on one tool, agent or model."""
+
+    first_turn: int
+    calls: int = 0
+    errors: int = 0
+    latency_s: float | None = None
+    cost_usd: float | None = None
+    tokens: int = 0
+    timed: int = 0
+    duration_s: float = 0.0
+
+
+class _Tally:
+    """The calls of one kind, by name, gathered an attempt and then an item at a time."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self.totals: dict[str, Calls] = {}
+        self._of_item: dict[str, dict[int, _Sum]] = defaultdict(dict)
+        self._packed: dict[str, array[float]] = defaultdict(lambda: array("d"))
+
+    def sum_for(self, name: str, attempt: int, turn: int) -> _Sum:
+        """The attempt's sum for that name, which starts at `turn` if it is new."""
+        if name not in self.totals and len(self.totals) >= _MOST_NAMES:
+            name = f"other {self.kind}s"
+        if name not in self.totals:
+            key = _key_of(self.kind, name) if name else ""
+            self.totals[name] = Calls(shorten(name, _NAME_CHARS), key)
+        sums = self._of_item[name]
+        if attempt not in sums:
+            sums[attempt] = _Sum(turn)
+        return sums[attempt]
+
+    def end_item(self, position: int, attempts: list[Result], traced: int) -> None:
+        """Add the item's sums to the totals, and keep its own figures."""
+        for name, sums in self._of_item.items():
+            total = self.totals[name]
+            figures = []
+            for number, each in sums.items():
+                total.is_in_failure |= outcome_of(attempts[number - 1]) in (FAILED, ERRORED)
+                total.calls += each.calls
+                total.errors += each.errors
+                total.tokens += each.tokens
+                total.latency_s = _plus(total.latency_s, each.latency_s)
+                total.cost_usd = _plus(total.cost_usd, each.cost_usd)
+                spent = each.latency_s or 0, each.cost_usd or 0
+                figures.append((each.calls, each.errors, *spent, each.timed, each.duration_s))
+            means = [sum(column) / traced for column in zip(*figures, strict=True)]
+            dearest, largest = max(sums.items(), key=lambda pair: _size(pair[1]))
+            self._packed[name].extend(ItemCalls(position, dearest, largest.first_turn, *means))
+        self._of_item.clear()
+
+    def finished(self) -> list[Calls]:
+        """The most called first."""
+        for name, calls in self.totals.items():
+            calls.packed_items = self._packed[name].tobytes()
+        return sorted(self.totals.values(), key=lambda calls: (-calls.calls, calls.key))
+
+
+class _Counter:
+    """A run's tallies, filled from one trace after another."""
+
+    def __init__(self, facts: RunFacts) -> None:
+        self.facts = facts
+        self.tools = _Tally("tool")
+        self.agents = _Tally("agent")
+        self.models = _Tally("model")
+        self.any_model = _Tally("model")
+        self.is_cost_shared_out = False
+
+    def add(self, result: Result, attempt: int) -> None:
+        tree = TurnTree(result.trace)
+        costs = turn_costs(tree, result)
+        self.is_cost_shared_out |= costs != tree.costs
+        seconds = self._seconds(tree, result)
+        for index in tree.order:
+            turn = result.trace[index]
+            for total, is_call in self._sums_for(tree, index, attempt):
+                total.calls += is_call
+                total.errors += bool(turn.error and is_call)
+                total.tokens += tree.tokens(index)
+                total.latency_s = _plus(total.latency_s, seconds[index])
+                total.cost_usd = _plus(total.cost_usd, costs[index])
+                if is_call and turn.latency_s is not None:
+                    total.timed += 1
+                    total.duration_s += turn.latency_s
+
+    def _sums_for(self, tree: TurnTree, index: int, attempt: int) -> list[tuple[_Sum, bool]]:
+        """Each sum that the turn belongs in, and whether it counts as a call there."""
+        turn, number = tree.turns[index], index + 1
+        sums = []
+        is_measured = tree.tokens(index) or turn.latency_s is not None or turn.cost_usd is not None
+        if turn.tool:
+            sums.append((self.tools.sum_for(turn.tool, attempt, number), True))
+        elif is_measured and tree.is_model_turn(index):
+            sums.append((self.any_model.sum_for("", attempt, number), True))
+            if turn.model:
+                sums.append((self.models.sum_for(turn.model, attempt, number), True))
+        agent = tree.agents[index]
+        if agent:
+            sums.append((self.agents.sum_for(agent, attempt, number), index in tree.handovers))
+        return sums
+
+    def _seconds(self, tree: TurnTree, result: Result) -> list[float | None]:
+        """Turns that add up to more than their attempt ran at once, and share its time."""
+        total = sum(filter(None, tree.clock_seconds))
+        if not result.latency_s or total <= result.latency_s or self.facts.latency_unit_unknown:
+            return tree.clock_seconds
+        return [own and own * result.latency_s / total for own in tree.clock_seconds]
+
+
+def turn_totals(items: list[list[Result]], facts: RunFacts) -> TurnTotals | None:
     """None when no attempt has a trace."""
     totals = TurnTotals()
-    tools: dict[str, Calls] = {}
+    counter = _Counter(facts)
     prompts = set()
+    named_models = {facts.model}
     for attempts in items:
+        traced = 0
         for number, result in enumerate(attempts, 1):
             totals.latency_s += result.latency_s or 0
             if not result.trace:
                 continue
-            totals.attempts += 1
-            _add_turns(result, tools, totals)
+            traced += 1
+            counter.add(result, number)
             _add_loop(result, number, totals)
+            named_models.update(use.model for use in result.model_uses)
             if result.trace[0].role == "system":
                 prompts.add(result.trace[0].content or "")
+        if traced:
+            for tally in (counter.tools, counter.agents, counter.models, counter.any_model):
+                tally.end_item(len(totals.items), attempts, traced)
+            totals.items.append(attempts[0].id)
+            totals.attempts += traced
     if not totals.attempts:
         return None
     if len(prompts) == 1:
         totals.system_prompt = zlib.crc32(prompts.pop().encode()) | 1
-    totals.tools = sorted(tools.values(), key=lambda tool: (-tool.calls, tool.key))
+    totals.is_cost_shared_out = counter.is_cost_shared_out
+    totals.tools = counter.tools.finished()
+    totals.agents = counter.agents.finished()
+    totals.models = counter.models.finished()
+    totals.model = next(iter(counter.any_model.finished()), None)
+    for model in totals.models:
+        model.is_named_outside = model.name in named_models
     return totals
 
 
 @lru_cache(maxsize=1024)
-def _key_of(tool: str) -> str:
-    return f"tool-{hashlib.sha256(tool.encode()).hexdigest()[:8]}"
+def _key_of(kind: str, name: str) -> str:
+    return f"{kind}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _add_turns(result: Result, tools: dict[str, Calls], totals: TurnTotals) -> None:
-    has_failed = outcome_of(result) in (FAILED, ERRORED)
-    token_cost = _cost_per_token(result)
-    for turn in result.trace:
-        tokens = _tokens(turn)
-        is_measured = tokens or turn.latency_s is not None or turn.cost_usd is not None
-        if turn.tool:
-            calls = _calls_to(turn.tool, tools)
-            calls.is_in_failure |= has_failed
-        elif is_measured and turn.role in ("assistant", "model", "ai", "agent", None):
-            calls = totals.model = totals.model or Calls()
-        else:
-            continue
-        calls.calls += 1
-        calls.errors += bool(turn.error)
-        calls.tokens += tokens
-        calls.timed += turn.latency_s is not None
-        calls.latency_s = _plus(calls.latency_s, turn.latency_s)
-        cost = turn.cost_usd
-        if cost is None and tokens and token_cost:
-            cost = tokens * token_cost
-            totals.is_cost_shared_out = True
-        calls.cost_usd = _plus(calls.cost_usd, cost)
-
-
-def _calls_to(tool: str, tools: dict[str, Calls]) -> Calls:
-    if tool not in tools and len(tools) >= _MOST_TOOLS:
-        tool = _OTHER_TOOLS
-    if tool not in tools:
-        tools[tool] = Calls(shorten(tool, _NAME_CHARS), _key_of(tool))
-    return tools[tool]
-
-
-def _cost_per_token(result: Result) -> float | None:
-    """The part of the attempt's cost that no turn states, over the tokens that are left."""
-    if result.cost_usd is None or not _tokens(result):
-        return None
-    cost = result.cost_usd
-    tokens = max(_tokens(result), sum(map(_tokens, result.trace)))
-    for turn in result.trace:
-        if turn.cost_usd is not None:
-            cost -= turn.cost_usd
-            tokens -= _tokens(turn)
-    return cost / tokens if tokens and cost > 0 else None
+def _size(spent: _Sum) -> tuple[float, float]:
+    return spent.cost_usd or 0, spent.latency_s or 0
 
 
 def _add_loop(result: Result, attempt: int, totals: TurnTotals) -> None:
@@ -98,12 +186,8 @@ def _add_loop(result: Result, attempt: int, totals: TurnTotals) -> None:
     totals.looping_cost_usd = _plus(totals.looping_cost_usd, result.cost_usd)
     totals.looping_latency_s = _plus(totals.looping_latency_s, result.latency_s)
     if not totals.loops or totals.loops[-1].item != result.id:
-        key = _key_of(result.trace[repeats[0] - 1].tool or "")
+        key = _key_of("tool", result.trace[repeats[0] - 1].tool or "")
         totals.loops.append(Loop(result.id, attempt, repeats[1], len(repeats), key))
-
-
-def _tokens(used: Result | Turn) -> int:
-    return (used.input_tokens or 0) + (used.output_tokens or 0)
 
 
 def _plus(total: float | None, amount: float | None) -> float | None:

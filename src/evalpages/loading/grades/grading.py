@@ -18,6 +18,7 @@ from evalpages.model.measures.score import LONE_SCORE, first_direction, mark_dir
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts
 from evalpages.model.run import Result, Rubric, Run, RunFacts, ScoreSettings
 from evalpages.model.settings import SuiteSettings
+from evalpages.model.turn_tree import TurnTree
 from evalpages.parsing.findings import Findings
 from evalpages.parsing.score_keys import scale_fault
 from evalpages.parsing.values import shown
@@ -30,6 +31,7 @@ _FULL_MARKS_ROUNDING = 1e-6
 
 def grade(run: Run, suite: SuiteSettings) -> None:
     """Give a verdict to each attempt of a completed run that lacks one and can have one."""
+    _count_steps(run.results)
     score_preferences(run, suite)
     if run.rubric:
         _grade_by_rubric(run.results, run.rubric)
@@ -50,6 +52,24 @@ def attempts_by_item(run: Run) -> dict[str, list[Result]]:
     for result in run.results:
         grouped[result.id].append(result)
     return grouped
+
+
+def _count_steps(results: list[Result]) -> None:
+    """Where an agent's run states no steps, each call to a tool or the model in a trace is one.
+
+    Counted here, so that the count is neither stored nor held against a step limit.
+    """
+    traced = [result for result in results if result.trace]
+    if not traced or any(result.steps is not None for result in results):
+        return
+    if not any(turn.tool or turn.parent for result in traced for turn in result.trace):
+        return  # a plain conversation
+    for result in traced:
+        tree = TurnTree(result.trace)
+        calls = [
+            index for index in tree.order if result.trace[index].tool or tree.is_model_turn(index)
+        ]
+        result.steps = len(calls)
 
 
 def _grade_by_rubric(results: list[Result], rubric: Rubric) -> None:

@@ -7,8 +7,9 @@ from functools import cache
 from msgspec import structs
 
 from evalpages.model.measures.cost import MILLION, TOKEN_FIELDS, cost_of
-from evalpages.model.run import ModelUse, Result, Run
+from evalpages.model.run import ModelUse, Result, Run, Turn
 from evalpages.model.settings import Price
+from evalpages.model.turn_tree import TurnTree
 
 # Small enough to stay in every model's base price tier.
 _PROBE_TOKENS = 1000
@@ -31,6 +32,9 @@ def estimate_costs(run: Run, prices: dict[str, Price]) -> None:
             result.cost_usd = pricer.own_cost(result)
             result.cost_estimated = result.cost_usd is not None
             has_estimates = has_estimates or result.cost_estimated
+            if result.cost_estimated and all(turn.cost_usd is None for turn in result.trace):
+                for turn, cost in pricer.turn_costs(result):
+                    turn.cost_usd = cost
         if result.judge_cost_usd is None:
             result.judge_cost_usd = pricer.judge_cost(result)
             result.judge_cost_estimated = result.judge_cost_usd is not None
@@ -50,6 +54,9 @@ def forget_estimates(run: Run, prices: dict[str, Price]) -> None:
         pricer = _Pricer(run, date, prices)
         for result in run.results:
             if result.cost_estimated and result.cost_usd == pricer.own_cost(result):
+                for turn, cost in pricer.turn_costs(result):
+                    if turn.cost_usd == cost:
+                        turn.cost_usd = None
                 result.cost_usd = None
                 result.cost_estimated = False
             if result.judge_cost_estimated and result.judge_cost_usd == pricer.judge_cost(result):
@@ -79,6 +86,29 @@ class _Pricer:
                     return None
             total += cost or 0
         return total
+
+    def turn_costs(self, result: Result) -> list[tuple[Turn, float]]:
+        """Each model's cost, shared among the turns that name it by what their tokens cost."""
+        if not any(turn.model for turn in result.trace):
+            return []
+        tree = TurnTree(result.trace)
+        costs = []
+        uses: list[tuple[str | None, float | None]] = [
+            (use.model, use.cost_usd or self._cost(use.model, use)) for use in result.model_uses
+        ]
+        for model, total in uses or [(self.model, result.cost_usd)]:
+            price = self.price_of(model)
+            if not price or not total:
+                continue
+            weights = {}
+            for index, turn in enumerate(result.trace):
+                if (turn.model or self.model) == model and tree.tokens(index):
+                    tokens = tree.input_tokens[index] or 0, tree.output_tokens[index] or 0
+                    weights[index] = cost_of(price, *tokens)
+            whole = sum(weights.values())
+            if whole:
+                costs += [(result.trace[at], total * part / whole) for at, part in weights.items()]
+        return costs
 
     def judge_cost(self, result: Result) -> float | None:
         """What grading the attempt cost."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evalpages.analysis.compare import tool_use
 from evalpages.analysis.compare.comparison import Comparison
-from evalpages.analysis.compare.tool_use import Amount, Use
+from evalpages.analysis.compare.tool_use import Amount, Kind, Use
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count, dollars, percent, seconds, trimmed
 from evalpages.outputs.wording.phrases import Quote
@@ -18,7 +18,7 @@ _UNSEEN = 1e-9  # a change that only floating point made
 
 
 class ToolRow(NamedTuple):
-    """The cells of one tool. A change is per attempt, and empty where there is none."""
+    """The cells of one tool, agent or model. A change is per attempt, and may be empty."""
 
     name: str
     calls: str
@@ -32,21 +32,22 @@ class ToolRow(NamedTuple):
 HEADINGS = ("Tool", "Calls", "Errors", "Time", "Cost", "Tokens", "Change per attempt")
 
 
-def rows(run: RunDigest, base: RunDigest | None, quote: Quote = str) -> list[ToolRow]:
-    """A row for each tool and one for the model, the largest change first."""
-    found = []
-    for use in tool_use.uses(run, base):
-        row = ToolRow(
-            name=quote(use.name) if use.name else _MODEL,
-            calls=f"{use.now.calls:,}",
-            errors=f"{use.now.errors:,}",
-            time=_with_share(run, use, "latency"),
-            cost=_with_share(run, use, "cost"),
-            tokens=f"{use.now.tokens:,}" if use.now.tokens else "",
-            change=_changes(use),
-        )
-        found.append(row)
-    return found
+def rows(run: RunDigest, base: RunDigest | None, kind: Kind = "tool") -> list[ToolRow]:
+    """A row for each of that kind, the largest change first."""
+    return [row(run, use) for use in tool_use.uses(run, base, kind)]
+
+
+def row(run: RunDigest, use: Use) -> ToolRow:
+    """One use of the run's, in words."""
+    return ToolRow(
+        name=use.name or _MODEL,
+        calls=f"{use.now.calls:,}",
+        errors=f"{use.now.errors:,}",
+        time=_with_share(run, use, "latency"),
+        cost=_with_share(run, use, "cost"),
+        tokens=f"{use.now.tokens:,}" if use.now.tokens else "",
+        change=_changes(use),
+    )
 
 
 def _with_share(run: RunDigest, use: Use, amount: Amount) -> str:
@@ -103,18 +104,23 @@ def accounted(run: RunDigest) -> str:
 
 
 def rises(comparison: Comparison, quote: Quote = str, is_cost_told: bool = False) -> list[str]:
-    """A sentence for each real rise in time or cost that one tool explains, and for new loops."""
+    """A sentence for each real rise in time or cost with one cause, and for new loops."""
     sentences = []
     for amount in tool_use.AMOUNTS:
+        agent = tool_use.behind_rise(comparison, amount, "agent")
         use = tool_use.behind_rise(comparison, amount)
-        if use is None:
+        if agent and not (use and use.name):  # it says more than "the model's calls"
+            who, how = f"the agent {quote(agent.name)}", _per_attempt(agent, amount)
+        elif use:
+            who = f"the tool {quote(use.name)}" if use.name else "the model's calls"
+            how = _how_it_rose(use, amount)
+        else:
             continue
         rise = (comparison.ratios[amount].ratio or 1) - 1
-        who = f"the tool {quote(use.name)}" if use.name else "the model's calls"
         start = f"{amount.capitalize()} rose {rise:.0%}, mostly in {who}"
         if amount == "cost" and is_cost_told:  # a second figure would seem to be a second rise
             start = f"Cost rose mostly in {who}"
-        sentences.append(f"{start}: {_how_it_rose(comparison, use, amount)}.")
+        sentences.append(f"{start}: {how}.")
     before, after = comparison.base.turns, comparison.head.turns
     if sentences and before and after and after.looping_attempts > before.looping_attempts:
         looped = count(after.looping_attempts, "attempt")
@@ -122,16 +128,22 @@ def rises(comparison: Comparison, quote: Quote = str, is_cost_told: bool = False
     return sentences
 
 
-def _how_it_rose(comparison: Comparison, use: Use, amount: Amount) -> str:
-    """By whichever grew more: the number of calls, or what each takes."""
-    assert use.before and comparison.base.turns and comparison.head.turns
-    if not use.before.calls:
+def _per_attempt(use: Use, amount: Amount) -> str:
+    if not use.earlier["calls"]:
         return "it was not called before"
-    each, often = [], []
-    for calls, turns in ((use.before, comparison.base.turns), (use.now, comparison.head.turns)):
-        measured = calls.timed if amount == "latency" else calls.calls
-        each.append((tool_use.spent(calls, amount) or 0) / measured)
-        often.append(calls.calls / turns.attempts)
+    text = _TEXTS[amount]
+    return f"{text(use.later[amount])} an attempt, up from {text(use.earlier[amount])}"
+
+
+def _how_it_rose(use: Use, amount: Amount) -> str:
+    """By whichever grew more: the number of calls, or what each takes."""
+    spent, measured = ("duration", "timed") if amount == "latency" else ("cost", "calls")
+    if not use.earlier[measured]:
+        return _per_attempt(use, amount)
+    each = [means[spent] / means[measured] for means in (use.earlier, use.later)]
+    often = [use.earlier["calls"], use.later["calls"]]
+    if each[1] <= each[0] and often[1] <= often[0]:  # the same calls, fewer of them at once
+        return _per_attempt(use, amount)
     if each[1] * often[0] >= often[1] * each[0]:
         return f"{_TEXTS[amount](each[1])} a call, up from {_TEXTS[amount](each[0])}"
     return f"{trimmed(often[1], 1)} calls an attempt, up from {trimmed(often[0], 1)}"

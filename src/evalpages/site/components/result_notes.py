@@ -2,8 +2,8 @@
 
 from evalpages.model.measures import amounts_of, cost, latency, steps
 from evalpages.model.measures.measure import Measure
-from evalpages.model.number_formats import count, dollars, seconds, trimmed
-from evalpages.model.run import Result, Rubric, RunFacts, Turn
+from evalpages.model.number_formats import count, trimmed
+from evalpages.model.run import Result, Rubric, RunFacts
 
 
 def figures(result: Result, facts: RunFacts) -> str:
@@ -37,22 +37,6 @@ def _amount(measure: Measure, value: float, result: Result) -> str:
     if measure is steps.MEASURE:
         return count(int(value), "step")
     return f"{measure.noun} {measure.text(value)}"
-
-
-def turn_figures(turn: Turn) -> str:
-    """One line of what a turn took, and of what is attached to it."""
-    found = []
-    if turn.attachments:
-        found.append(count(len(turn.attachments), "attachment"))
-    if turn.latency_s is not None:
-        found.append(seconds(turn.latency_s))
-    if turn.input_tokens is not None:
-        found.append(f"{turn.input_tokens:,} tokens in")
-    if turn.output_tokens is not None:
-        found.append(f"{turn.output_tokens:,} tokens out")
-    if turn.cost_usd is not None:
-        found.append(dollars(turn.cost_usd))
-    return " · ".join(found)
 
 
 def criterion_chips(result: Result, rubric: Rubric | None) -> list[tuple[str, str]]:

@@ -19,6 +19,7 @@ from evalpages.site.components.attachment_views import AttachmentView, attachmen
 from evalpages.site.components.expected_calls import call_pair
 from evalpages.site.components.field_rows import field_rows
 from evalpages.site.components.score_lines import ScoreLines, pass_marks
+from evalpages.site.components.trace_views import TraceView
 from evalpages.site.packing import data_script
 from evalpages.site.retention import Retention, TrimmedResult
 from evalpages.site.templates import Templates
@@ -196,8 +197,8 @@ class _Shown:
     def files(self, attachments: list[Attachment]) -> list[AttachmentView]:
         return list(map(attachment_view, attachments))
 
-    def turn_figures(self, turn: Turn) -> str:
-        return result_notes.turn_figures(turn)
+    def trace(self, result: Result) -> TraceView:
+        return TraceView(result)
 
     def first_error(self, turns: list[Turn]) -> int | None:
         for number, turn in enumerate(turns, start=1):

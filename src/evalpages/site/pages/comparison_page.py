@@ -10,6 +10,7 @@ from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.outputs.wording import comparison_words, score_words
 from evalpages.outputs.wording.change_words import signed
+from evalpages.site.components.call_tables import spending
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Draft, Table
@@ -68,6 +69,7 @@ def draft_comparison_page(
         comparison_words.verdict(comparison),
         score_words.findings(comparison),
     )
+    has_traces = results.retention.has_traces(head)
     page.finish(
         "comparison",
         title,
@@ -78,6 +80,7 @@ def draft_comparison_page(
         comparison=comparison,
         has_record=has_record,
         ratios=ratio_table(page, comparison),
+        spending=spending(page, head, base, base.name, has_traces, results.level == "all"),
         slices=page.table("slice", "Slices", slice_headings, slice_rows),
         differences=set_up_table(page, comparison),
         lists={name: item_table(page, comparison, name) for name in _LISTS},
