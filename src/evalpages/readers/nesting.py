@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.readers.fields import Row
+from evalpages.readers.fields import Row, seconds_between
 
 # Of a turn that holds others. Transcripts use `agent` for the model's own replies.
 SPAN_ROLE = "span"
+# Where a turn keeps those that ran inside it, until `unfolded`. No tool writes this key.
+INNER = "evalpages inner"
 
 
 class Step(NamedTuple):
@@ -52,3 +54,20 @@ def nested_turns(steps: Sequence[Step], opening: Sequence[Row] = ()) -> list[Row
             turns.append(turn | {"parent": numbers[parent]})
             numbers[index] = len(turns)
     return turns
+
+
+def unfolded(turns: list[Row]) -> list[Row]:
+    """The turns, each followed by those that it holds under `INNER`."""
+    steps = []
+    waiting: list[tuple[int | None, Row]] = [(None, turn) for turn in turns]
+    for number, (parent, turn) in enumerate(waiting):  # grows by each one's inner turns
+        waiting += [(number, inner) for inner in turn.pop(INNER, ())]
+        steps.append(Step(number, parent, turn))
+    return nested_turns(steps)
+
+
+def seconds_after(first: Any, moment: Any) -> float | None:
+    """A turn's `start_s`, from the timestamps of the attempt's start and of its own."""
+    if not (first and moment):
+        return None
+    return seconds_between(first, moment) or 0.0

@@ -9,6 +9,7 @@ from evalpages.readers import branches, data_frames, item_ids, scorecards, tool_
 from evalpages.readers.data_frames import filled, unpacked
 from evalpages.readers.fields import Row, dig, finite, has_keys, item_labels, recorded, total_of
 from evalpages.readers.interface import Source
+from evalpages.readers.nesting import Step, nested_turns
 from evalpages.readers.remarks import (
     Output,
 )
@@ -98,6 +99,11 @@ def _seconds(span: Row) -> float | None:
     return recorded(end - start) if start and end else None
 
 
+def _start(span: Row, root: Row) -> float | None:
+    first, start = (finite(dig(each, "metrics", "start")) for each in (root, span))
+    return max(0, start - first) if first and start else None
+
+
 def _is_grading(span: Row, by_id: dict[str, Row]) -> bool:
     """Whether the span is a scorer's, or lies under one."""
     for _ in range(limits.NESTING):
@@ -134,7 +140,7 @@ def _result(root: Row, spans: list[Row]) -> Row:
     by_id = {span["span_id"]: span for span in spans}
     judge_calls: list[Row] = []
     calls: list[Row] = []
-    trace = []
+    turns = {}
     latency = None  # the root's own time includes the scoring
     for span in spans:
         kind = _kind(span)
@@ -144,9 +150,10 @@ def _result(root: Row, spans: list[Row]) -> Row:
         elif kind == "task" and latency is None:
             latency = _seconds(span)
         elif kind in ("llm", "tool"):
-            trace.append(_turn(span))
+            turns[span["span_id"]] = _turn(span) | {"start_s": _start(span, root)}
             if kind == "llm":
                 calls.append(span)
+    steps = [Step(key, dig(span, "span_parents", 0), turns.get(key)) for key, span in by_id.items()]
     return _scorecard(root, spans).outcome(root.get("error")) | {
         **item_labels({"tags": root["tags"], "category": dig(root, "metadata", "category")}),
         "input": root["input"],
@@ -160,7 +167,7 @@ def _result(root: Row, spans: list[Row]) -> Row:
         "judge_input_tokens": total_of(judge_calls, "metrics", "prompt_tokens"),
         "judge_output_tokens": total_of(judge_calls, "metrics", "completion_tokens"),
         "steps": len(calls) or None,
-        "trace": trace,
+        "trace": nested_turns(steps),
     }
 
 
@@ -171,6 +178,7 @@ def _turn(span: Row) -> Row:
         return turn | {
             "role": "assistant",
             "content": content,
+            "model": item_ids.without_home(dig(span, "metadata", "model")),
             "cost_usd": recorded(dig(span, "metrics", "estimated_cost")),
             "input_tokens": recorded(dig(span, "metrics", "prompt_tokens")),
             "output_tokens": recorded(dig(span, "metrics", "completion_tokens")),

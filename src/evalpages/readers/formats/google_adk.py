@@ -136,6 +136,7 @@ def _expected_calls(case: Row, invocations: list[Row]) -> list[Row] | None:
             calls += [turn for turn in _trace(invocation) if turn.get("tool")]
         if ignores_arguments:
             return [{"tool": call["tool"]} for call in calls]
+        calls = [{"tool": call["tool"], "arguments": call["arguments"]} for call in calls]
         return calls if any(invocations) else None
     return None
 
@@ -187,11 +188,14 @@ def _trace(invocation: Row) -> list[Row]:
     calls = _each(between.get("tool_uses"))
     responses = _each(between.get("tool_responses"))
     usage_before: dict[int, list[Row]] = defaultdict(list)  # by the call that follows
+    callers = {}  # by the call's position
     for event in _events(invocation):
+        author = {"agent": event.get("author")}
         if event.get("usage_metadata"):
-            usage_before[len(calls)].append(_model_turn(_fields(event["usage_metadata"])))
+            usage_before[len(calls)].append(_model_turn(_fields(event["usage_metadata"])) | author)
         for part in _each(dig(event, "content", "parts")):
             if part.get("function_call"):
+                callers[len(calls)] = author
                 calls.append(part["function_call"])
             if part.get("function_response"):
                 responses.append(part["function_response"])
@@ -205,7 +209,7 @@ def _trace(invocation: Row) -> list[Row]:
         waiting = answers[call.get("id"), call.get("name")]
         if waiting:
             turn["content"] = waiting.pop()
-        trace.append(turn)
+        trace.append(turn | callers.get(position, {}))
     trace += usage_before[len(calls)] or [{"role": "assistant"}]
     trace[-1]["content"] = _text(invocation.get("final_response"))
     return trace

@@ -4,6 +4,7 @@ import glob
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from evalpages.model.errors import EvalpagesError
@@ -23,6 +24,7 @@ from evalpages.readers.fields import (
     total_of,
 )
 from evalpages.readers.interface import Source
+from evalpages.readers.nesting import INNER, SPAN_ROLE, unfolded
 from evalpages.readers.remarks import (
     Claim,
     Explanation,
@@ -142,8 +144,38 @@ def _contents(steps: list[Row]) -> list[tuple[Any, Any, Any]]:
 def _trajectory_steps(source: Source, folder: str) -> Any:
     for file in source.neighbours(f"{glob.escape(folder)}/agent/trajectory.json"):
         if _is_trajectory(file.mapping):
+            _add_sub_agents(file.mapping, source, folder, {file.path.name})
             return file.mapping["steps"]
     return []
+
+
+def _add_sub_agents(trajectory: Row, source: Source, folder: str, used: set[str]) -> None:
+    """Put under each observation the turns of the trajectories that it refers to, each once."""
+    embedded = {
+        each.get("trajectory_id"): each for each in trajectory.get("subagent_trajectories") or []
+    }
+    for step in trajectory["steps"]:
+        for observed in dig(step, "observation", "results") or []:
+            for reference in observed.get("subagent_trajectory_ref") or []:
+                inner = embedded.pop(reference.get("trajectory_id"), None)
+                # Only a file beside the trajectory is read, wherever the path points.
+                name = PurePosixPath(str(reference.get("trajectory_path"))).name
+                if inner is None and name.endswith(".json") and name not in used:
+                    used.add(name)
+                    files = source.neighbours(glob.escape(f"{folder}/agent/{name}"))
+                    inner = files[0].mapping if files else None
+                if inner and inner.get("steps"):
+                    _add_sub_agents(inner, source, folder, used)
+                    observed.setdefault(INNER, []).append(_agent_turn(inner))
+
+
+def _agent_turn(trajectory: Row) -> Row:
+    messages: list[Row] = []
+    for step in trajectory["steps"]:
+        if not step.get("is_copied_context"):
+            messages += _messages(step)
+    name = dig(trajectory, "agent", "name") or "sub-agent"
+    return {"role": SPAN_ROLE, "agent": name, INNER: chat.trace_of(messages)}
 
 
 def _stats_key(record: Row) -> str:
@@ -248,7 +280,7 @@ def _result(trial: _Trial, chosen: str) -> Row:
         "output_tokens": total_of(usages, "n_output_tokens"),
         "latency_s": total(durations),
         "steps": len(chat.replies(messages)) or None,
-        "trace": chat.trace_of(messages),
+        "trace": unfolded(chat.trace_of(messages)),
         **_outcome(trial.record, chosen),
     }
 
@@ -299,4 +331,9 @@ def _messages(step: Row) -> Iterator[Row]:
     )
     for observed in dig(step, "observation", "results") or []:
         call_id = observed.get("source_call_id") or dig(calls, -1, "id")
-        yield {"role": "tool", "tool_call_id": call_id, "content": observed.get("content")}
+        yield {
+            "role": "tool",
+            "tool_call_id": call_id,
+            "content": observed.get("content"),
+            chat.MEASURES: {INNER: observed.get(INNER, ())},
+        }

@@ -1,13 +1,15 @@
 """An Inspect sample's trace: its messages, with the time and tokens that its events give them."""
 
-from evalpages.readers import attached_files, chat
+from evalpages.readers import chat
 from evalpages.readers.fields import Row, dig, recorded, seconds_between
-from evalpages.readers.formats import inspect_events
+from evalpages.readers.formats import inspect_agents, inspect_events
 from evalpages.readers.formats.inspect_usage import usage_fields
 
 
 def trace(sample: Row) -> list[Row]:
-    """The messages, with the tool calls that they lack, such as a sub-agent's, before the last."""
+    """The messages, with the tool calls that they lack before the last."""
+    if inspect_agents.has_sub_agents(sample):
+        return inspect_agents.trace(sample)
     messages = sample.get("messages") or []
     turns = chat.trace_of(inspect_events.attached(_measured(messages, sample), sample))
     shown = set()
@@ -17,25 +19,12 @@ def trace(sample: Row) -> list[Row]:
     unshown = []
     for event, in_scorer in inspect_events.walk(sample.get("events")):
         if event.get("event") == "tool" and not in_scorer and event.get("id") not in shown:
-            unshown.append(_tool_turn(event, sample))
+            unshown.append(inspect_agents.tool_turn(event, sample) | {"latency_s": _seconds(event)})
     position = len(turns)
     if dig(turns, -1, "role") == "assistant":
         position -= 1
     turns[position:position] = unshown
     return turns
-
-
-def _tool_turn(event: Row, sample: Row) -> Row:
-    returned = inspect_events.attached(event.get("result"), sample)
-    return {
-        "role": "tool",
-        "tool": event.get("function"),
-        "arguments": inspect_events.attached(event.get("arguments"), sample),
-        "content": chat.text_of(returned),
-        "attachments": attached_files.in_message(returned),
-        "error": dig(event, "error", "message"),
-        "latency_s": _seconds(event),
-    }
 
 
 def _measured(messages: list[Row], sample: Row) -> list[Row]:

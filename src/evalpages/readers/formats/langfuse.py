@@ -12,6 +12,7 @@ from evalpages.readers.data_frames import filled
 from evalpages.readers.fields import Row, dig, recorded, seconds_between, total, total_of
 from evalpages.readers.formats import langfuse_traces
 from evalpages.readers.interface import Source
+from evalpages.readers.nesting import SPAN_ROLE, Step, nested_turns, seconds_after
 from evalpages.readers.remarks import Output
 
 # How the experiment runner starts the output of a task that raised.
@@ -124,8 +125,19 @@ def _result(trace: Row) -> Row:
         "input_tokens": total(_tokens(call, "input") for call in calls),
         "output_tokens": total(_tokens(call, "output") for call in calls),
         "steps": len(calls) or None,
-        "trace": [_turn(step) for step in steps if step.get("type") in ("GENERATION", "TOOL")],
+        "trace": _turns(steps),
     }
+
+
+def _turns(observations: list[Row]) -> list[Row]:
+    began = next(filter(None, (each["start_time"] for each in observations)), None)
+    steps = []
+    for each in observations:
+        turn = None
+        if each.get("type") in ("GENERATION", "TOOL", "AGENT"):
+            turn = _turn(each) | {"start_s": seconds_after(began, each["start_time"])}
+        steps.append(Step(each.get("id"), each.get("parent_observation_id"), turn))
+    return nested_turns(steps)
 
 
 def _task_error(trace: Row) -> Any:
@@ -155,11 +167,14 @@ def _turn(step: Row) -> Row:
         "error": _error(step),
         "latency_s": seconds_between(step.get("start_time"), step.get("end_time")),
     }
+    if step["type"] == "AGENT":
+        return turn | {"role": SPAN_ROLE, "agent": step.get("name")}
     if step["type"] == "TOOL":
         return turn | {"role": "tool", "tool": step.get("name"), "arguments": step.get("input")}
     cost = dig(step, "cost_details", "total") or step.get("total_cost")
     return turn | {
         "role": "assistant",
+        "model": item_ids.without_home(step.get("model") or step.get("provided_model_name")),
         "cost_usd": recorded(cost or step.get("calculated_total_cost")),
         "input_tokens": _tokens(step, "input"),
         "output_tokens": _tokens(step, "output"),

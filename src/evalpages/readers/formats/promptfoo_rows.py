@@ -4,8 +4,18 @@ import re
 from typing import Any
 
 from evalpages.parsing import values
+from evalpages.parsing.documents import embedded_json
 from evalpages.readers import chat, item_ids, tool_scores
-from evalpages.readers.fields import Row, dig, finite, item_labels, one_or_all, paragraphs, recorded
+from evalpages.readers.fields import (
+    Row,
+    dig,
+    finite,
+    has_keys,
+    item_labels,
+    one_or_all,
+    paragraphs,
+    recorded,
+)
 from evalpages.readers.formats import promptfoo_graders, promptfoo_scores
 
 # The `failureReason` of a call that failed. That of a failed assertion is 1.
@@ -18,6 +28,7 @@ _RUNTIME_VARS = re.compile(r"__.*|_conversation|sessionIds?")
 _EXACT_ASSERTIONS = ("equals", "contains", "icontains", "factuality", "similar")
 # How the error of a test begins when the whole eval ran out of time or was cancelled.
 _CUT_OFF = ("Evaluation exceeded max duration", "Aborted: ")
+_RED_TEAM_KEYS = {"plugin": "pluginId", "strategy": "strategyId", "severity": "severity"}
 
 
 def identity(row: Row) -> item_ids.Identity:
@@ -50,11 +61,43 @@ def result(item_id: str, row: Row, version: Any) -> Row:
         "pass_condition": _conditions(row),
         "output": output,
         "contexts": promptfoo_scores.contexts(row),
-        "trace": chat.exchange(dig(row, "prompt", "raw"), dig(row, "response", "output")),
-        **item_labels(dig(row, "testCase", "metadata")),
+        "trace": _trace(row),
+        **_labels(row),
         **_outcome(row, version),
         **_usage(row),
     }
+
+
+def _metadata(row: Row, key: str) -> Any:
+    """The row's own metadata is the test's and the provider's together, where a file has it."""
+    places = (row, row.get("response"), row.get("testCase"))
+    return next(filter(None, (dig(place, "metadata", key) for place in places)), None)
+
+
+def _trace(row: Row) -> list[Row]:
+    """A simulated user or an attack of several turns leaves its conversation in the metadata."""
+    messages = embedded_json(_metadata(row, "messages"))
+    is_conversation = isinstance(messages, list) and all(
+        has_keys(each, "role") for each in messages
+    )
+    # A test's own `messages` are what it sends, and lack the answer.
+    if (
+        is_conversation
+        and chat.replies(messages)
+        and messages != dig(row, "testCase", "metadata", "messages")
+    ):
+        return chat.trace_of(messages)
+    return chat.exchange(dig(row, "prompt", "raw"), dig(row, "response", "output"))
+
+
+def _labels(row: Row) -> Row:
+    """The test's own, and for a red team's test the kind of attack and its severity."""
+    labels = item_labels(dig(row, "testCase", "metadata"))
+    if _metadata(row, "pluginId"):
+        stated = {name: _metadata(row, key) for name, key in _RED_TEAM_KEYS.items()}
+        tags = [f"{name}: {value}" for name, value in stated.items() if isinstance(value, str)]
+        labels["tags"] += item_labels({"tags": tags})["tags"]
+    return labels
 
 
 def assertions(row: Row) -> list[Row]:
