@@ -7,7 +7,7 @@ from statistics import fmean
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice, NoticeKind
-from evalpages.parsing import dates, values
+from evalpages.parsing import values
 from evalpages.readers import item_ids, scorecards
 from evalpages.readers.fields import Row, present
 from evalpages.readers.formats import otlp_conventions, otlp_spans, otlp_tables
@@ -193,8 +193,7 @@ def _verdicts(source: Source, spans: list[Span], is_graded: bool) -> Remarking[V
     """The table that names some of the file's traces."""
     trace_ids = {span.trace_id for span in spans}
     strangers = []
-    for patterns in (otlp_tables.SHEETS, otlp_tables.JSON_FILES):
-        tables = otlp_tables.tables_beside(source, patterns)
+    for tables in otlp_tables.tables_beside(source):
         own = [each for each in tables if not trace_ids.isdisjoint(each.trace_ids)]
         if len(own) > 1:
             names = " and ".join(each.source.path.name for each in own)
@@ -219,8 +218,7 @@ def _with_other_files(
     of_other_days: set[str] = set()
     for other in otlp_tables.trace_files_beside(source):
         shared = missing & {span.trace_id for span in otlp_spans.spans_in(other)}
-        days = dates.dates_in_names({source.path.stem, other.path.stem}).moments
-        if len({moment.date() for moment in days.values() if moment}) > 1:
+        if otlp_tables.are_of_two_days(source, other):
             of_other_days |= shared
         elif shared:
             others.append(other)

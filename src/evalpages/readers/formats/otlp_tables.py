@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError
+from evalpages.parsing import dates
 from evalpages.parsing.held_files import open_file
 from evalpages.readers.formats import otlp_spans
 from evalpages.readers.formats.otlp_spans import plain_id
@@ -13,9 +16,8 @@ from evalpages.readers.interface import Source
 from evalpages.readers.shapes.row_finding import find_table
 from evalpages.readers.shapes.rows import Table
 
-SHEETS = ("*.csv", "*.tsv", "*.xlsx")
-JSON_FILES = ("*.json", "*.jsonl", "*.ndjson")
-
+_SHEETS = ("*.[cCtT][sS][vV]", "*.[xX][lL][sS][xX]")
+_JSON_FILES = ("*.*[jJ][sS][oO][nN]", "*.[jJ][sS][oO][nN][lL]")
 _TRACE_ID = re.compile(r"(context|otel)?traceid")
 _HEAD_BYTES = 16_000
 _SPANS_AT_HEAD = re.compile(rb'"resource_?(spans|logs|metrics)"|"batches"|"span_id"', re.IGNORECASE)
@@ -45,10 +47,29 @@ def _head(source: Source) -> bytes:
         return file.read(_HEAD_BYTES).replace(b"\0", b"").lower()
 
 
-def tables_beside(source: Source, patterns: tuple[str, ...]) -> list[Verdicts]:
-    """Those with a column of trace ids. One that cannot be read reports that itself."""
+def tables_beside(source: Source) -> Iterator[list[Verdicts]]:
+    """Those with a column of trace ids, in groups. The likelier come first, to spare the rest."""
+    for patterns in (_SHEETS, _JSON_FILES):
+        files = list(_beside(source, patterns))
+        yield _tables([each for each in files if not are_of_two_days(source, each)])
+        yield _tables([each for each in files if are_of_two_days(source, each)])
+
+
+def are_of_two_days(one: Source, other: Source) -> bool:
+    """Whether the files' names have different dates."""
+    return len({_day_in(one.path.stem), _day_in(other.path.stem)} - {None}) > 1
+
+
+@lru_cache(maxsize=4096)  # each file of a folder asks about every other
+def _day_in(name: str) -> date | None:
+    moment = dates.dates_in_names({name}).moments.get(name)
+    return moment.date() if moment else None
+
+
+def _tables(files: list[Source]) -> list[Verdicts]:
+    """One that cannot be read reports that itself."""
     found = []
-    for other in _beside(source, patterns):
+    for other in files:
         head = _head(other)
         if b"resourcespans" in head or not (b"trace" in head or other.is_zip):
             continue
@@ -73,7 +94,7 @@ def _table_of(source: Source) -> Table | None:
 
 def trace_files_beside(source: Source) -> Iterator[Source]:
     """The other files of spans. One that cannot be read reports that itself."""
-    for other in sorted(_beside(source, JSON_FILES), key=lambda each: each.path):
+    for other in sorted(_beside(source, _JSON_FILES), key=lambda each: each.path):
         with suppress(EvalpagesError):
             if _SPANS_AT_HEAD.search(_head(other)) and otlp_spans.holds_spans(other):
                 yield other
