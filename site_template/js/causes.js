@@ -6,6 +6,7 @@
     grading: { name: "The grading", meaning: "same answer, another grade", kind: "regraded item" },
     dataset: { name: "The dataset", meaning: "item edited", kind: "edited item" },
   };
+  const EITHER = { name: "The system or the grading", meaning: "another answer, graded another way", kind: "item" };
   const MOST_SPLITS = 3;
   const MOST_ITEMS = 10;
 
@@ -51,11 +52,11 @@
       if (edited.has(id)) return "dataset";
       return answerIn(head, id) && answerIn(head, id) === answerIn(base, id) ? "grading" : "system";
     }
-    const all = base.answers.length && head.answers.length ? gatedMeasures(comparison).map((measure) => split(measure, causeOf)) : [];
+    const all = !comparison.isUnpaired && base.answers.length && head.answers.length ? gatedMeasures(comparison).map((measure) => split(measure, causeOf)) : [];
     const foreign = ({ measure, parts }) => ((Math.abs(parts.grading.share) + Math.abs(parts.dataset.share)) / measure.width).toFixed(9);
-    const splits = all.filter(({ parts }) => parts.grading.items || parts.dataset.items);
-    splits.sort((a, b) => !!a.measure.score - !!b.measure.score || foreign(b) - foreign(a));
     const hasOtherGrading = Object.entries(head.grading).some(([part, checksum]) => (base.grading[part] ?? checksum) !== checksum);
+    const splits = all.filter(({ parts }) => parts.grading.items || parts.dataset.items || (hasOtherGrading && parts.system.items));
+    splits.sort((a, b) => !!a.measure.score - !!b.measure.score || foreign(b) - foreign(a));
     return {
       splits,
       regraded: new Set(splits.flatMap(({ parts }) => [...parts.grading.worse, ...parts.grading.better])),
@@ -66,14 +67,16 @@
 
   const size = ({ score }, change) => (score ? ep.scoreWords.signed(score, change) : ep.numbers.points(change));
 
-  function sentence({ measure, parts }) {
+  function sentence({ measure, parts }, labels) {
     const total = size(measure, ep.statistics.sum(Object.values(parts).map((part) => part.share)));
     const start = measure.score ? `The score ${measure.name} moved ${total}` : `The pass rate moved ${total} points`;
     const shares = Object.entries(parts)
       .filter(([, part]) => part.items)
-      .map(([cause, part]) => `${size(measure, part.share)} from the ${cause} (${ep.numbers.count(part.items, CAUSES[cause].kind)})`);
+      .map(([cause, part]) => `${size(measure, part.share)} from ${labels[cause].name.toLowerCase()} (${ep.numbers.count(part.items, labels[cause].kind)})`);
     if (!parts.system.items) shares.push("nothing from the system");
-    return `${start}: ${shares.slice(0, -1).join(", ")} and ${shares.at(-1)}.`;
+    const listed = [shares.slice(0, -1).join(", "), shares.at(-1)].filter(Boolean).join(" and ");
+    const doubt = labels.system === EITHER ? " Where the answer and the grading both changed, the two cannot be told apart." : "";
+    return `${start}: ${listed}.${doubt}`;
   }
 
   function someItems(head, label, ids) {
@@ -82,22 +85,23 @@
     return ids.length > 0 && h("p", {}, `${label}: `, links, more);
   }
 
-  function splitView({ measure, parts }, head) {
+  function splitView({ measure, parts }, { head, isGradingChanged }) {
+    const labels = isGradingChanged && parts.system.items ? { ...CAUSES, system: EITHER } : CAUSES;
     const largest = Math.max(...Object.values(parts).map((part) => Math.abs(part.share))) || 1;
     const rows = Object.entries(parts).map(([cause, { share, worse, better }]) => {
       const style = `${share > 0 ? "left" : "right"}:50%;width:${(50 * Math.abs(share)) / largest}%`;
       return h("div", {},
-        h("p", {}, h("b", {}, CAUSES[cause].name), " ", h("small", {}, CAUSES[cause].meaning)),
+        h("p", {}, h("b", {}, labels[cause].name), " ", h("small", {}, labels[cause].meaning)),
         h("div", { class: "ep-pull", "aria-hidden": "true" }, h("i", { class: share * measure.sign > 0 ? "gain" : "loss", style })),
         h("p", {}, size(measure, share)),
         h("div", {}, someItems(head, "Worse", worse), someItems(head, "Better", better)));
     });
-    return h("div", { class: "ep-split" }, h("p", {}, sentence({ measure, parts })), rows);
+    return h("div", { class: "ep-split" }, h("p", {}, sentence({ measure, parts }, labels)), rows);
   }
 
   ep.causes = {
     of,
-    view: ({ splits, head }) => splits.slice(0, MOST_SPLITS).map((each) => splitView(each, head)),
+    view: (comparison) => comparison.splits.slice(0, MOST_SPLITS).map((each) => splitView(each, comparison)),
     qualified: ({ isGradingChanged }, verdict) =>
       isGradingChanged && /^(Better|Slightly better)/.test(verdict) ? verdict.replace(/\.?$/, ", though the grading changed$&") : verdict,
   };

@@ -36,13 +36,6 @@
     return h("div", { class: "ep-empty" }, h("h2", {}, heading), " ", h("p", { class: "ep-note" }, note));
   }
 
-  /** A decision may rest on an earlier run's results too, or on whole rates, which this page cannot. */
-  function decisionNotice(base, head) {
-    return !base.isPool && !head.isPool && head.judgedBeyondPairs === base.slug && h("p", { class: "ep-notice" },
-      "These are the two runs alone, on the items that both measured. ",
-      ep.link(`runs/${head.slug}.html`, `The decision on ${head.label}`), " draws on other items too, so its numbers can differ.");
-  }
-
   /** pages/comparison.html says the same. */
   function recordNote(head) {
     return !head.isPool && head.judgedByRecord && h("p", { class: "ep-note ep-alone" },
@@ -55,17 +48,18 @@
     const [base, head] = [comparison.base.run, comparison.head.run];
     const edited = new Set(comparison.edited);
     const fact = (label, run) => h("div", {}, h("dt", {}, label), h("dd", {}, ep.runLink(run), run.title && ` · ${run.title}`));
+    const poolOf = (run) => JSON.stringify(run.isPool ? run.pooled : [run.slug]);
     const ratioHeadings = ["Per item", "Average", "Median", "Change (95% interval)", "Verdict"];
     const sliceHeadings = ["Slice", "#Items", "#Broke", "#Fixed", "#Points", "#Adjusted p", "Verdict"];
     const setUp = tables.plain("set-up", "Set-up", ["What", "Before", "After"], comparison.differences);
     const ratios = comparison.ratios.some(([, ratio]) => ratio.n) &&
       tables.plain("ratios", "Cost, latency and steps", ratioHeadings, comparison.ratios.map(words.ratioRow));
-    return h("div", { class: "ep-comparison", "data-base": base.slug, "data-head": head.slug },
+    return h("div", { class: "ep-comparison", "data-base": base.slug, "data-head": head.slug, "data-base-pool": poolOf(base), "data-head-pool": poolOf(head) },
       h("dl", { class: "ep-facts" }, fact("Before", base), fact("After", head)),
-      decisionNotice(base, head) || recordNote(head),
+      recordNote(head),
       h("div", { class: `ep-verdict ${TONES[ep.scoreWords.leadingVerdict(comparison)] ?? ""}` },
         (comparison.test.n > 0 || !comparison.scores.length) && h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, ep.causes.qualified(comparison, words.verdict(comparison)))),
-        comparison.test.n > 0 && h("p", {}, "Pass rate on the shared items ", h("b", { class: "ep-rates" }, words.rates(comparison)), `: ${words.figures(comparison)}`),
+        comparison.test.n > 0 && h("p", {}, !comparison.isUnpaired && ["Pass rate on the shared items ", h("b", { class: "ep-rates" }, words.rates(comparison)), ": "], words.figures(comparison)),
         comparison.scores.length > 0 && h("p", { class: !comparison.test.n && "ep-lead" }, ep.scoreWords.findings(comparison)),
         words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat))),
       ep.causes.view(comparison),
@@ -84,7 +78,7 @@
     if (run) return { ...run, value: run.slug };
     const latest = catalog.find(name.slice(0, -POOLED.length));
     if (!name.endsWith(POOLED) || !latest?.pooled) return undefined;
-    const label = `${latest.line ?? "default"}, ${latest.pooled} runs pooled`;
+    const label = `${latest.line ?? "default"}, ${latest.pooled.length} runs pooled`;
     return { ...latest, value: name, isPool: true, label, fullLabel: label, title: null, day: "" };
   }
 
@@ -112,7 +106,7 @@
       ep.state.write({ base: base.value, head: head.value });
       const numbers = await Promise.all([base, head].map(ep.runNumbers));
       if (basePicker.value !== base.value || headPicker.value !== head.value) return;
-      const comparison = ep.compareRuns(...numbers);
+      const comparison = ep.samples.fairComparison(...numbers);
       const [details, goodEnough] = [view(comparison), ep.noWorseView(comparison)];
       // Between two variants that is the question, and between two runs of one it is an afterthought.
       const isAsked = state.has("margin") || base.line !== head.line;

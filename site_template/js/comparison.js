@@ -16,9 +16,23 @@
     };
   };
 
-  function isEdited(base, head, id) {
-    const [before, after] = [base, head].map((run) => run.editions.slice(3 * run.positions.get(id), 3 * run.positions.get(id) + 3));
-    return before.some((edition, field) => edition && after[field] && edition !== after[field]);
+  /** "edited", "reframed" where only the text that all inputs share changed, or null. */
+  function redefinition(base, head, id) {
+    const [before, after] = [base, head].map((run) => run.editions.slice(4 * run.positions.get(id), 4 * run.positions.get(id) + 4));
+    const [input, golden, condition] = before.map((edition, field) => edition && after[field] && edition !== after[field]);
+    const isSameQuestion = after[3] && after[3] === before[3];
+    if (golden || condition || (input && !isSameQuestion)) return "edited";
+    return input ? "reframed" : null;
+  }
+
+  /** The twin of cost_of in model/measures/cost.py; null without tokens. */
+  function costByTokens(run, id, price) {
+    const tokens = run.pricing.tokens.map((column) => column[run.positions.get(id)] ?? 0);
+    if (!tokens.some(Boolean)) return null;
+    const [given, written, read, cached] = tokens;
+    const total = Math.max(0, given - read - cached) * price.input + written * price.output +
+      read * (price.cache_read ?? price.input) + cached * (price.cache_write ?? price.input);
+    return Number((total / 1e6).toFixed(10));
   }
 
   function slices(head, changes, shared, settings) {
@@ -45,7 +59,7 @@
       .map((name) => [name, before.get(name) || "not recorded", after.get(name) || "not recorded"]);
   }
 
-  ep.compareRuns = (base, head) => {
+  ep.compareRuns = (base, head, isUnpaired) => {
     const { score, paired, sensitivity, ratio } = ep.statistics;
     const settings = head.run.suite;
     const changes = head.ids.map((id, position) => {
@@ -54,38 +68,48 @@
     });
     const where = (holds) => head.ids.filter((id, position) => holds(changes[position], id));
     const shared = head.ids.filter(base.has);
-    const test = paired(changes.filter((d) => d !== null), settings.margin, head.itemGroups.filter((_, at) => changes[at] !== null));
+    const test = isUnpaired ? ep.samples.test(base.rate, head.rate, settings.margin) : paired(changes.filter((d) => d !== null), settings.margin, head.itemGroups.filter((_, at) => changes[at] !== null));
     const graded = where((d) => d !== null);
     const rate = (run) => graded.reduce((sum, id) => sum + score(run.attemptsAt(id)), 0) / graded.length;
     const isOnlyScored = (id) => [base, head].every((run) => /^U*S[SU]*$/.test(run.attemptsAt(id)));
-    // An estimate, or a number with no unit, is not set against a recorded value.
+    // The twin of like_with_like.py: an estimate, or a number with no unit, faces no recorded value.
     function column(run, metric) {
       const [before, after] = [base, head].map((side) => new Set(side.unlike[metric].map((position) => side.ids[position])));
-      return shared.map((id) => (before.has(id) === after.has(id) ? run.metrics[metric][run.positions.get(id)] : null));
+      return shared.map((id) => {
+        const value = run.metrics[metric][run.positions.get(id)];
+        if (value === null || before.has(id) === after.has(id)) return value;
+        const { prices } = (before.has(id) ? base : head).pricing;
+        const canReprice = metric === "cost" && "input" in prices && base.pricing.model === head.pricing.model;
+        return canReprice ? costByTokens(run, id, prices) : null;
+      });
     }
     const comparison = {
       base,
       head,
       test,
+      isUnpaired,
       rates: [base, head].map(rate),
       margin: settings.margin,
       sensitivity: sensitivity(test.n, test.noise ?? 0, settings.margin),
-      broke: where((d) => d < 0),
-      fixed: where((d) => d > 0),
+      broke: where((d) => !isUnpaired && d < 0),
+      fixed: where((d) => !isUnpaired && d > 0),
       still_failing: where((d, id) => d === 0 && head.what(id) !== undefined),
       ungraded: where((d, id) => d === null && base.has(id) && !isOnlyScored(id)),
       added: head.ids.filter((id) => !base.has(id)),
       dropped: base.ids.filter((id) => !head.has(id)),
-      edited: shared.filter((id) => isEdited(base, head, id)),
+      edited: shared.filter((id) => redefinition(base, head, id) === "edited"),
       ratios: Object.entries(settings.margins).map(([metric, margin]) => [
         metric,
         ratio(column(base, metric), column(head, metric), margin),
         metric === "latency" && head.unlike.latency.length > 0,
       ]),
-      scores: ep.compareScores(base, head),
-      slices: slices(head, changes, test.n, settings),
+      scores: ep.compareScores(base, head, isUnpaired),
+      slices: isUnpaired ? [] : slices(head, changes, test.n, settings),
       differences: differences(base, head),
     };
+    if (shared.some((id) => redefinition(base, head, id) === "reframed")) {
+      comparison.differences.push(["prompt around each input", "one text", "another text"]);
+    }
     return { ...comparison, ...ep.causes.of(comparison) };
   };
 })(evalpages);

@@ -39,7 +39,8 @@
     else if (most < -margin - EPSILON) found.answer = "no";
     else if (least <= -margin + EPSILON) {
       if (gain > -margin + EPSILON) found.itemsNeeded = Math.max(Math.ceil(test.n * ((gain - least) / (gain + margin)) ** 2), test.n + 1);
-    } else if (test.n < LEAST_COVERAGE * baseValues.filter((value) => value !== null).length) found.doubt = "coverage";
+    } else if (comparison.isUnpaired) found.doubt = "sample";
+    else if (test.n < LEAST_COVERAGE * baseValues.filter((value) => value !== null).length) found.doubt = "coverage";
     else if (!score && lowestWithErrorsAsFails(comparison) <= -margin) found.doubt = "errors";
     else if (comparison.hasOtherGrading) found.doubt = "grading";
     else if (score?.isRescaled) found.doubt = "scale";
@@ -61,6 +62,7 @@
     if (answer === "yes") return `Yes: ${what} is not worse by more than ${size}.`;
     if (answer === "no") return `No: ${what} is worse by more than ${size}.`;
     if (doubt === "direction") return `Not shown: ${what} may differ by more than ${size}, and nothing says which way is better.`;
+    if (doubt === "sample") return `Not shown: ${what} is within ${size}, but the two ran different items.`;
     if (doubt) return `Not shown: ${what} is within ${size} on the shared items, but ${DOUBTS[doubt]}.`;
     const more = itemsNeeded ? ` At this difference, about ${whole(itemsNeeded)} items would show that it is not.` : "";
     return `Not shown: ${what} may be worse by more than ${size}.${more}`;
@@ -80,6 +82,7 @@
 
   /** The answer, with a box for the margin, which the address keeps in percent. */
   ep.noWorseView = (comparison) => {
+    const [base, head] = [comparison.base.run, comparison.head.run];
     const answer = h("div", { "aria-live": "polite" });
     const usual = ep.numbers.trimmed(100 * comparison.margin);
     const box = h("input", { type: "number", min: 0, max: 100, step: "any", placeholder: usual, value: ep.state.read().get("margin") });
@@ -99,6 +102,8 @@
     return h("div", { class: "ep-no-worse" },
       h("h2", {}, "Is the second good enough?"),
       h("div", { class: "ep-form" }, h("label", {}, "Loss to accept, in points of 100", box)),
-      answer);
+      answer,
+      base.line !== head.line && [base, head].map((run) =>
+        run.unpooled && (run.isPool || !run.pooled) && h("p", { class: "ep-note" }, run.unpooled)));
   };
 })(evalpages);

@@ -9,9 +9,23 @@
       numbers.has(id) ? await ep.result(run, numbers.chunk(id), id) : h("p", { class: "ep-note" }, "Not in this run."));
   }
 
-  async function fill(cell, { base, head }, id) {
+  /** Of each side's pooled runs, the latest one that shows which way the item went. */
+  async function tellingRuns({ base, head, basePool, headPool }, id) {
     const catalog = await ep.catalog();
-    const sides = await Promise.all([side("Before", catalog.find(base), id), side("After", catalog.find(head), id)]);
+    const pools = basePool ? [basePool, headPool].map((pool) => JSON.parse(pool)) : [[base], [head]];
+    const [before, after] = await Promise.all(pools.map((slugs) => Promise.all(slugs.map((slug) => ep.runNumbers(catalog.find(slug))))));
+    const share = (...runs) => ep.statistics.score(runs.map((run) => run.attemptsAt(id)).join(""));
+    const way = Math.sign(share(...after) - share(...before));
+    function furthest(runs, sign) {
+      const graded = runs.filter((run) => share(run) !== null);
+      return (graded.sort((a, b) => sign * (share(a) - share(b))).at(-1) ?? runs.at(-1)).run;
+    }
+    return [furthest(before, -way), furthest(after, way)];
+  }
+
+  async function fill(cell, slugs, id) {
+    const [base, head] = await tellingRuns(slugs, id);
+    const sides = await Promise.all([side("Before", base, id), side("After", head, id)]);
     const pair = h("div", { class: "ep-pair" }, sides);
     ep.markDifferences(pair);
     const results = [...pair.querySelectorAll(".ep-result")];

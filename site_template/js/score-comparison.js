@@ -96,14 +96,20 @@
   ep.boundedTest = boundedTest;
 
   /** The change in each score that both runs have, the worst news first. */
-  ep.compareScores = (base, head) => {
+  ep.compareScores = (base, head, isUnpaired) => {
     const changes = [];
     for (const later of head.scores) {
       const earlier = base.scores.find((score) => score.name === later.name);
       if (!earlier || (earlier.isVerdict && !later.isShown)) continue;
       const pairs = pairsOf(base, head, earlier, later);
-      if (!pairs.length) continue;
+      if (!pairs.length && !isUnpaired) continue;
       const measure = measureOf(earlier, later);
+      if (isUnpaired) {
+        const test = ep.samples.test(earlier.mean, later.mean, measure.margin);
+        if (measure.sign < 0) test.verdict = TURNED[test.verdict] ?? test.verdict;
+        if (test.n) changes.push({ measure, pairs, means: [earlier.mean.rate, later.mean.rate], test });
+        continue;
+      }
       const means = [mean(pairs.map((pair) => pair.before)), mean(pairs.map((pair) => pair.after))];
       changes.push({ measure, pairs, means, test: boundedTest(pairs, measure) });
     }

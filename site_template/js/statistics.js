@@ -134,5 +134,5 @@
     return { ...result, lo, hi, p: pValue(z), verdict: verdict(-z, 1 - hi, 1 - lo, margin) };
   }
 
-  ep.statistics = { EPSILON, sum, score, paired, sensitivity, slices, ratio };
+  ep.statistics = { EPSILON, Z, pValue, verdict, sum, score, paired, sensitivity, slices, ratio };
 })(evalpages);

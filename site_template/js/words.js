@@ -21,8 +21,10 @@
 
   const hasEnoughItems = ({ test, sensitivity: { items_needed: needed } }) => needed !== null && needed <= test.n;
 
-  function counts({ broke, fixed, test }) {
+  function counts({ broke, fixed, test, isUnpaired, base, head }) {
     if (!test.n) return "";
+    const sample = ({ rate }) => `${ep.numbers.percent(rate.rate)} of ${whole(rate.n)}`;
+    if (isUnpaired) return `The items are another sample, so the rates are compared unpaired: ${sample(base)} before, ${sample(head)} now.`;
     if (!broke.length && !fixed.length) return `No item changed, of ${whole(test.n)} shared.`;
     const were = fixed.length === 1 ? "was" : "were";
     return `${count(broke.length, "item")} broke, ${whole(fixed.length)} ${were} fixed, of ${whole(test.n)} shared.`;
@@ -55,6 +57,7 @@
 
   function caveats(comparison) {
     const { added, dropped, ungraded, broke, fixed } = comparison;
+    if (comparison.isUnpaired) return comparison.test.verdict === "unclear" ? [reach(comparison)] : [];
     const leftOut = [[added, "added"], [dropped, "dropped"], [ungraded, "errored or unscored"]]
       .filter(([items]) => items.length)
       .map(([items, why]) => `${whole(items.length)} ${why}`);

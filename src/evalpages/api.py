@@ -26,7 +26,7 @@ def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[
 
 def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str, Any]:
     """What `evalpages compare --format json` prints for the two runs."""
-    from evalpages.analysis.compare.comparison import Comparison
+    from evalpages.analysis.compare.comparison import compare_runs
     from evalpages.loading.digests.digesting import digest_run
     from evalpages.loading.grades.completing import complete
     from evalpages.loading.grades.grading import grade
@@ -43,7 +43,7 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
         digest.is_stored = run.id is not None
         digests.append(digest)
     base_digest, head_digest = digests
-    return comparison_data(Comparison(base_digest, head_digest, suite))
+    return comparison_data(compare_runs(base_digest, head_digest, suite, {}))
 
 
 def build(

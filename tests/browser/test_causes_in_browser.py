@@ -1,12 +1,15 @@
 """The page that compares any two runs answers as the command and the stored pages do."""
 
+import re
 from pathlib import Path
 
 import pytest
 import quarters
 from histories import results, run, write_runs
 from playwright.sync_api import expect
-from sites import cli
+from sites import cli, settings
+
+from evalpages.model import addresses
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -68,3 +71,68 @@ def test_a_loops_link_opens_its_first_repeat_in_that_attempt(page):
     page.get_by_role("link", name="attempt 2, turn 2").click()
     turns = page.locator(".ep-attempt").nth(1).locator(".ep-trace > details")
     expect(turns.nth(1)).to_have_attribute("open", "")
+
+
+def pairs_of_runs():
+    """By name, two runs' results and what the later one states."""
+    tokens = {"input_tokens": 1000, "output_tokens": 100}
+    sample = [*[""] * 70, *"P" * 50, *"F" * 50]
+    asked = [[{"input": f"{start} {n}"} for n in range(30)] for start in ("Add", "Double")]
+    labels = [{"expected": "abc"[n % 3], "output": "abc"[n % 3]} for n in range(30)]
+    choices = [[{"id": f"q{n}", "preference": {"winner": w}} for n in range(30)] for w in "ba"]
+
+    def merged(letters, extras):
+        return [row | extra for row, extra in zip(results(letters), extras, strict=True)]
+
+    wrong = [row | {"output": "a"} for row in labels]
+    return {
+        "sample": (results("P" * 100), results(sample)),
+        "scored": [
+            [{"id": f"q{n}", "scores": {"tone": top - n % 3 / 10}} for n in range(at, at + 40)]
+            for at, top in ((0, 0.9), (40, 0.5))
+        ],
+        "cost": (results("P" * 30, cost_usd=0.01, **tokens), results("P" * 30, **tokens)),
+        "template": (merged("P" * 30, asked[0]), merged("F" * 30, asked[1])),
+        "judge": (results("F" * 30, output="a"), results("P" * 30, output="b")),
+        "classes": (merged("P" * 30, labels), merged("PFF" * 10, wrong)),
+        "choices": choices,
+    }
+
+
+def test_two_runs_get_one_answer_on_both_pages_and_in_the_terminal(page):
+    settings(prices={"m": {"input": 2.5, "output": 10}})
+    runs = []
+    for name, sides in pairs_of_runs().items():
+        for number, rows in enumerate(sides):
+            judge = {"model": f"judge-{number}"} if name == "judge" else None
+            runs.append(run(number, rows, id=f"{name}{number}", suite=name, model="m", judge=judge))
+    site = site_of(*runs)
+    cells = "[data-name=ratios] td, [data-name=scores] td, [data-name=set-up] td"
+    said = {}
+    for name in pairs_of_runs():
+        page.goto(f"{site}/compare/{name}0..{name}1.html")
+        stored = page.evaluate(WORDS), page.locator(cells).all_inner_texts()
+        page.goto(f"{site}/compare/index.html#base={name}0&head={name}1")
+        page.wait_for_selector(".ep-comparison")
+        assert (page.evaluate(WORDS), page.locator(cells).all_inner_texts()) == stored
+        terminal = " ".join(cli("compare", f"{name}0", f"{name}1").stdout.split())
+        intervals = re.findall(r"\([-+]?[\d.]+ to [-+]?[\d.]+%?\)", str(stored))
+        assert intervals and all(each in terminal for each in intervals), name
+        said[name] = str(stored)
+    assert "compared unpaired" in said["sample"] and "fell by" in said["scored"]
+    assert "No meaningful change: any difference is under 10%" in said["cost"]
+    assert "prompt around each input" in said["template"]
+    assert "cannot be told apart" in said["judge"]
+
+
+def test_a_suites_compare_link_opens_the_pool_and_side_by_side_shows_the_break(page):
+    large = [run(n, "P" * 20, variant="large", suite="s") for n in (0, 1)]
+    small = [run(2, "P" * 20, variant="small", suite="s", commit="abcdef1")]
+    small.append(run(3, "F" + "P" * 19, variant="small", suite="s"))
+    small.append(run(4, "P" * 19 + "F", variant="small", suite="s"))
+    page.goto(f"{site_of(*large, *small)}/{addresses.suite('s')}")
+    page.locator("[data-name=variant]").get_by_role("link", name="Compare").click()
+    expect(page.locator(".ep-no-worse")).to_contain_text("r2, which differs in the commit")
+    assert page.url.endswith("#base=r1~pooled&head=r4~pooled")
+    page.get_by_label("Side by side: item_0").click()
+    expect(page.locator(".ep-opened .ep-side-head")).to_have_text(["Before: r1", "After: r3"])

@@ -122,18 +122,14 @@ def test_pickers_swap_and_the_address_move_together(compare_page):
     expect(page.get_by_role("alert")).to_contain_text("No run is named gone")
 
 
-def test_plain_pairs_say_when_the_decision_had_more(here, page):
+def test_another_sample_is_compared_as_the_decision_compared_it(here, page):
     another_sample = [*"P" * 5, *[""] * 35, *"P" * 35]
     outcomes = ["P" * 40, "P" * 40, ["F", "F", *another_sample[2:]]]
     write_runs(here / "runs", *(run(number, each) for number, each in enumerate(outcomes)))
     cli("build")
     page.goto((here / "site/runs/r2.html").as_uri())
     page.get_by_role("link", name="Compare with any run").click()
-    notice = page.locator(".ep-comparison .ep-notice")
-    expect(notice).to_contain_text("The decision on r2 draws on other items too")
-    page.get_by_label("Before").select_option("r0")
-    expect(page.locator(".ep-comparison .ep-verdict")).to_contain_text("2 items broke")
-    expect(notice).to_have_count(0)
+    expect(page.locator(".ep-comparison .ep-verdict")).to_contain_text("compared unpaired")
 
 
 def test_a_score_on_another_scale_is_not_good_enough(here, page):

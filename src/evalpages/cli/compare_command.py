@@ -12,6 +12,8 @@ from evalpages.cli.printing import link_base, print_json
 from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
+    from evalpages.analysis.compare.pooling import Unpooled
+    from evalpages.analysis.history.line import Line
     from evalpages.analysis.scales import Ranges
     from evalpages.loading.project import Project
     from evalpages.model.digest import RunDigest
@@ -39,7 +41,7 @@ def compare(
     column: tuple[str, ...],
 ) -> None:
     """Compare two runs, each named by its id or its file, or two variants."""
-    from evalpages.analysis.compare.comparison import Comparison
+    from evalpages.analysis.compare.comparison import compare_runs
     from evalpages.analysis.compare.pooling import Question, pooled
     from evalpages.cli.chosen_reports import read_runs
     from evalpages.cli.gate_checks import check_settings
@@ -57,11 +59,12 @@ def compare(
     if suite:
         stored = _of_suite(stored, project.settings.current_name(suite))
 
-    before, after = [_named(name, stored, console, project) for name in (base, head)]
+    before, left_before = _named(base, stored, console, project)
+    after, left_after = _named(head, stored, console, project)
     settings = project.settings.suite(after[-1].suite)
     ranges = _ranges(after[-1], stored, project)
-    comparison = Comparison(pooled(before), pooled(after), settings, ranges=ranges)
-    question = Question(share, before, after)
+    comparison = compare_runs(pooled(before), pooled(after), settings, ranges)
+    question = Question(share, before, after, list(filter(None, (left_before, left_after))))
     if form == "json":
         print_json(as_json.comparison_data(comparison, question))
     elif form == "markdown":
@@ -118,21 +121,24 @@ def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") ->
 
 def _named(
     name: str, stored: list["RunDigest"], console: Console, project: "Project"
-) -> list["RunDigest"]:
-    """The run with that id or in that file, or a variant's latest runs; else by part of an id."""
+) -> tuple[list["RunDigest"], "Unpooled | None"]:
+    """The run with that id or in that file, or a variant's pool and where that stops."""
+    from evalpages.analysis.compare.pooling import poolable_runs, unpooled
     from evalpages.cli import run_selection
     from evalpages.cli.chosen_reports import read_runs
 
     if any(run.id == name for run in stored):
-        return [run_selection.find_run(name, stored)]
+        return [run_selection.find_run(name, stored)], None
     if _is_path(name, stored):
         run = run_selection.only_run(read_runs(console, project, Path(name)), f"{name} holds")
-        return [run_selection.as_stored(run, stored, Path(name), project.runs)]
-    return _of_variant(name, stored, project) or [run_selection.find_run(name, stored)]
+        return [run_selection.as_stored(run, stored, Path(name), project.runs)], None
+    line = _variants_line(name, stored, project)
+    if line:
+        return poolable_runs(line), unpooled(line)
+    return [run_selection.find_run(name, stored)], None
 
 
-def _of_variant(name: str, stored: list["RunDigest"], project: "Project") -> list["RunDigest"]:
-    from evalpages.analysis.compare.pooling import poolable_runs
+def _variants_line(name: str, stored: list["RunDigest"], project: "Project") -> "Line | None":
     from evalpages.analysis.history.timeline import Timeline
 
     suites = {run.suite for run in stored if run.facts.variant == name}
@@ -145,4 +151,4 @@ def _of_variant(name: str, stored: list["RunDigest"], project: "Project") -> lis
     if len(lines) > 1:
         among = ", ".join(sorted(lines))
         raise EvalpagesError(f"{name!r} is a variant in several suites; use --suite: {among}")
-    return poolable_runs(lines.popitem()[1]) if lines else []
+    return lines.popitem()[1] if lines else None

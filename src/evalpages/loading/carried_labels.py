@@ -28,7 +28,7 @@ def carry_labels(runs: Iterable[RunDigest]) -> None:
 
 
 def _answer(run: RunDigest, item: str) -> Answer | None:
-    checksum = run.answer(item, with_trace=True)
+    checksum = run.answer(item)
     if not checksum:
         return None
     return checksum, tuple(run.definition(run.positions[item]))

@@ -130,6 +130,12 @@ def lasting_comparison(base_id: str, head_id: str) -> str:
     return f"{COMPARE}#base={run_slug(base_id)}&head={run_slug(head_id)}"
 
 
+def pooled_comparison(base: tuple[str, bool], head: tuple[str, bool]) -> str:
+    """The same for two variants, each a run's id and whether earlier runs are pooled with it."""
+    names = [run_slug(run_id) + ("~pooled" if is_pool else "") for run_id, is_pool in (base, head)]
+    return f"{COMPARE}#base={names[0]}&head={names[1]}"
+
+
 def latest(suite_name: str, variant: str | None, extension: str) -> str:
     """A fixed address for the newest run of a suite or variant."""
     return f"latest/{_line(suite_name, variant)}.{extension}"

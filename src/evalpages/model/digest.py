@@ -20,12 +20,21 @@ from evalpages.model.run_names import possible_names
 from evalpages.model.turn_totals import TurnTotals
 
 LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of length bias
+# An answer's checksums: its fingerprint; the same whatever the output's case and closing full
+# stop; and that of the output alone.
+AnswerKind = Literal["exact", "loose", "loose_output"]
+ANSWER_KINDS: tuple[AnswerKind, ...] = ("exact", "loose", "loose_output")
 _COLUMNS_KEPT = 32  # a report reads the columns of two or three runs again and again
 
 
 def pack(numbers: Iterable[float | None]) -> bytes:
     """A column as eight bytes a number, with NaN for one that was not recorded."""
     return array("d", [nan if number is None else number for number in numbers]).tobytes()
+
+
+def fingerprints(answers: bytes) -> list[int]:
+    """Each item's exact checksum, out of a digest's `answers`."""
+    return memoryview(answers).cast("I")[:: len(ANSWER_KINDS)].tolist()
 
 
 class Labels(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -138,7 +147,9 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     definitions: bytes
     """Three checksums an item: input, reference answer and pass condition; 0 if not recorded."""
     answers: bytes
-    """Two checksums an item: its answers, and those with their traces. Empty if none has any."""
+    """A checksum an item for each of `ANSWER_KINDS`. Empty if no item has an answer."""
+    questions: bytes = b""
+    """A checksum an item: its input without what all inputs share. Empty with too few inputs."""
     grading: dict[str, int]
     """A checksum of each recorded part of the grading, such as the rubric."""
     columns: dict[str, bytes]
@@ -299,12 +310,17 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
             return list(range(len(self.ids)))
         return []
 
-    def answer(self, item: str, with_trace: bool) -> int:
+    def answer(self, item: str, kind: AnswerKind = "exact") -> int:
         """A checksum of what the item was answered; 0 when that is not recorded."""
         position = self.positions.get(item)
         if position is None or not self.answers:
             return 0
-        return memoryview(self.answers).cast("I")[2 * position + with_trace]
+        checksums = memoryview(self.answers).cast("I")
+        return checksums[len(ANSWER_KINDS) * position + ANSWER_KINDS.index(kind)]
+
+    def question(self, position: int) -> int:
+        """The checksum in `questions` of the item at that position; 0 if there is none."""
+        return memoryview(self.questions).cast("I")[position] if self.questions else 0
 
     def definition(self, position: int) -> list[int]:
         """The three checksums of the item at that position."""

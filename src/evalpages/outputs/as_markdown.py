@@ -169,9 +169,6 @@ class MarkdownWriter:
             lines += table(("Per item", "Average", "Median", "Change", "Verdict"), recorded)
         if self.site_url and base.is_stored and head.is_stored:
             address = addresses.lasting_comparison(base.id, head.id)
-            if comparison.is_unpaired:
-                # The browser would compare the two runs alone, item by item.
-                address = f"{addresses.run(head.id)}#comparison"
             lines += [self.link("Full comparison", address), ""]
         return lines
 

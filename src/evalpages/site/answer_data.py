@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from evalpages.analysis.compare.pooling import poolable_runs
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.model.digest import RunDigest
+from evalpages.model.digest import RunDigest, fingerprints
 
 
 def answer_numbers(runs: Sequence[RunDigest]) -> dict[str, bytes]:
@@ -17,8 +17,7 @@ def answer_numbers(runs: Sequence[RunDigest]) -> dict[str, bytes]:
     # An item at a time, since a table of every answer ever given would outweigh the history.
     checksums: dict[str, array[int]] = defaultdict(lambda: array("I"))
     for run in runs:
-        with_traces = memoryview(run.answers).cast("I")[1::2].tolist()
-        for item, checksum in zip(run.ids, with_traces, strict=False):
+        for item, checksum in zip(run.ids, fingerprints(run.answers), strict=False):
             checksums[item].append(checksum)
     numbers = {item: iter(_by_first_sight(each)) for item, each in checksums.items()}
     found = {}

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import asdict
+
+from evalpages.analysis.compare.pooling import unpooled
 from evalpages.analysis.compare.set_up import set_up
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
@@ -16,16 +19,15 @@ from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import LAYER_NAMES
-from evalpages.model.measures import AMOUNTS, amount_margins
+from evalpages.model.measures import AMOUNTS, amount_margins, cost
 from evalpages.outputs.wording.decision_words import STATE_NAMES
+from evalpages.outputs.wording.no_worse_words import unpooled_note
 from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.answer_data import pools
 from evalpages.site.score_data import group_numbers, score_numbers
 from evalpages.site.search_index import errors_beside_passes, searched_failures
 from evalpages.store import result_store
 from evalpages.store.cache import Cache
-
-_CHECKSUMS_PER_ITEM = 3  # of its input, its golden answer and its pass condition
 
 
 def catalog(timeline: Timeline) -> dict[str, Any]:
@@ -40,12 +42,12 @@ def catalog(timeline: Timeline) -> dict[str, Any]:
     for entry in timeline.entries.values():
         runs.append(_catalog_run(entry, suite_numbers[entry.run.suite]))
         if entry.run.id in pooled_runs:
-            runs[-1]["pooled"] = len(pooled_runs[entry.run.id])
+            runs[-1]["pooled"] = [addresses.run_slug(run.id) for run in pooled_runs[entry.run.id]]
+        if not entry.branch and entry is entry.line.entries[-1]:
+            left_out = unpooled(entry.line)
+            runs[-1]["unpooled"] = left_out and unpooled_note(left_out)
         if entry.evidence.has_record:
             runs[-1]["judgedByRecord"] = True
-        if entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured):
-            # The browser has only plain pairs, so it must say that the decision had more.
-            runs[-1]["judgedBeyondPairs"] = addresses.run_slug(entry.baseline.run.id)
     return {"layers": LAYER_NAMES, "states": STATE_NAMES, "suites": suites, "runs": runs}
 
 
@@ -105,7 +107,7 @@ def item_index(suites: Iterable[Suite]) -> list[dict[str, Any]]:
 
 
 def editions(runs: Iterable[RunDigest]) -> dict[str, bytes]:
-    """Each run's definition checksums, as numbers in order of first sight.
+    """Each item's checksums of its definition and question, as numbers in order of first sight.
 
     A published checksum would give away a short golden answer that was withheld.
     """
@@ -117,10 +119,11 @@ def editions(runs: Iterable[RunDigest]) -> dict[str, bytes]:
         content = (run.ids, run.definitions)
         if content not in by_content:
             numbers = array("I")
-            for index, checksum in enumerate(memoryview(run.definitions).cast("I")):
-                position, part = divmod(index, _CHECKSUMS_PER_ITEM)
-                known = seen[run.ids[position], part]
-                numbers.append(known.setdefault(checksum, len(known)))
+            for position, item in enumerate(run.ids):
+                checksums = [*run.definition(position), run.question(position)]
+                for part, checksum in enumerate(checksums):
+                    known = seen[item, part]
+                    numbers.append(known.setdefault(checksum, len(known)))
             by_content[content] = numbers.tobytes()
         found[run.id] = by_content[content]
     return found
@@ -145,13 +148,22 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
         "graderErrors": list(run.grader_errors.items()),
         "metrics": {measure.name: run.values(measure.name) for measure in AMOUNTS},
         "unlike": {measure.name: run.doubtful(measure.name) for measure in AMOUNTS},
+        "pricing": _pricing(run),
+        "unmeasured": sorted(summary.measured.exceptions),
+        "rate": asdict(summary.success.as_rate()),
         "groups": groups,
         "scores": score_numbers(summary),
         "itemGroups": group_numbers(run),
         "whats": what_went_wrong,
-        "setUp": list(set_up(run.facts).items()),
+        "setUp": list(set_up(run).items()),
         "chunkStarts": result_store.cached_results_of(run).chunk_starts,
     }
+
+
+def _pricing(run: RunDigest) -> dict[str, Any]:
+    """What it takes to set a recorded cost against an estimate."""
+    tokens = [run.values(name) if name in run.columns else [] for name in cost.TOKEN_FIELDS]
+    return {"model": run.facts.model, "prices": run.facts.token_prices, "tokens": tokens}
 
 
 def _gaps(ascending: Iterable[int]) -> list[int]:

@@ -7,6 +7,7 @@ import json
 
 from msgspec import Struct
 
+from evalpages.analysis.compare.comparison import compare_runs
 from evalpages.analysis.compare.pooling import pooled
 from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.report import Report
@@ -93,11 +94,13 @@ class ReportJob(Job):
             page = Draft(addresses.run_classes(self.run_id), context.templates, output)
             draft_classes_page(page, report.summary.classification, context.results)
 
-        compared = {entry.shown_against: report.comparison, entry.baseline: report.against_baseline}
         for base in stored_bases(entry):
             address = addresses.stored_comparison(base.run.id, self.run_id)
             page = Draft(address, context.templates, output, rows)
-            comparison = compared.get(base) or entry.compared_with(base)
+            comparison = report.against_baseline if base is entry.baseline else None
+            if comparison is None:
+                ranges = entry.summary.ranges
+                comparison = compare_runs(base.run, entry.run, report.settings, ranges)
             draft_comparison_page(page, comparison, context.results, entry.evidence.has_record)
 
         output.files |= self._data_files(report, context.cache)

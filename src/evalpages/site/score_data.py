@@ -3,6 +3,8 @@
 from math import floor, log10
 from typing import Any
 
+from msgspec.structs import asdict
+
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
@@ -22,6 +24,7 @@ def score_numbers(summary: Summary) -> list[dict[str, Any]]:
             {
                 "name": name,
                 "values": run.values(measure.name),
+                "mean": asdict(summary.sample_mean(measure)),
                 "own": own,
                 "seen": seen,
                 "min": column.stated.min,

@@ -41,7 +41,7 @@ _PUBLIC_OF_DIGEST = (
     *("review", "has_lapsed_review", "is_stored"),
     *("settled_name", "has_namesake"),
     *("other_ids", "is_past", "former_suite", "is_judged_too"),
-    *("ids", "attempts", "labels", "definitions", "columns"),
+    *("ids", "attempts", "labels", "definitions", "questions", "columns"),
     *("extremes", "estimated_items", "classes"),
     *("spending", "at_limit", "criteria", "judged", "swaps", "grader_errors", "is_ordered"),
     *("judgments", "baseline_side"),

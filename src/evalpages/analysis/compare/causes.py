@@ -10,7 +10,7 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.stats.paired import Paired, is_significant
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.digest import RunDigest
+from evalpages.model.digest import RunDigest, fingerprints
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 
@@ -25,6 +25,11 @@ class Part(Struct):
     better: list[str] = []
     share: float = 0.0
     """Its part of the comparison's `diff`, in the measure's own units and sign."""
+
+    @property
+    def item_count(self) -> int:
+        """How many items changed."""
+        return len(self.worse) + len(self.better)
 
 
 class Causes:
@@ -71,7 +76,7 @@ class Causes:
     @property
     def is_all_the_systems(self) -> bool:
         """Whether there is nothing to split."""
-        return not any(self.parts[cause].worse or self.parts[cause].better for cause in CAUSES[1:])
+        return not any(self.parts[cause].item_count for cause in CAUSES[1:])
 
     def regraded_test(self) -> Paired:
         """The test had only the regraded items moved."""
@@ -95,11 +100,18 @@ def changed_grading(base: RunDigest, head: RunDigest) -> list[str]:
 
 
 def splits(comparison: Comparison) -> list[Causes]:
-    """The measures whose change is not all the system's: the pass rate, then the most affected."""
+    """The measures whose change may not be all the system's: the pass rate, then the rest."""
     # Without answers, a regraded item would be put down to the system.
-    if not _has_answers(comparison) or not (comparison.edited or _has_same_answer(comparison)):
+    if not _has_answers(comparison):
         return []
-    found = [causes for causes in _of_gated_measures(comparison) if not causes.is_all_the_systems]
+    has_other_grading = bool(changed_grading(comparison.base, comparison.head))
+    if not (has_other_grading or comparison.edited or _has_same_answer(comparison)):
+        return []
+    found = []
+    for causes in _of_gated_measures(comparison):
+        is_in_doubt = has_other_grading and causes.parts["system"].item_count
+        if is_in_doubt or not causes.is_all_the_systems:
+            found.append(causes)
 
     def order(causes: Causes) -> tuple[bool, float]:
         foreign = abs(causes.parts["grading"].share) + abs(causes.parts["dataset"].share)
@@ -147,8 +159,8 @@ def _has_same_answer(comparison: Comparison) -> bool:
 
 @lru_cache(maxsize=8)  # every rule and output of a report asks
 def _share_a_checksum(before: bytes, after: bytes) -> bool:
-    earlier = set(memoryview(before).cast("I")[1::2]) - {0}
-    return not earlier.isdisjoint(memoryview(after).cast("I")[1::2])
+    earlier = set(fingerprints(before)) - {0}
+    return not earlier.isdisjoint(fingerprints(after))
 
 
 def _of_gated_measures(comparison: Comparison) -> list[Causes]:

@@ -56,8 +56,8 @@ class Comparison:
     def has_same_answer(self, item: str) -> bool:
         """Whether both runs record the same answer and trace. Kept, as each score asks again."""
         if item not in self._same_answers:
-            answer = self.head.answer(item, with_trace=True)
-            is_same = bool(answer) and answer == self.base.answer(item, with_trace=True)
+            answer = self.head.answer(item)
+            is_same = bool(answer) and answer == self.base.answer(item)
             self._same_answers[item] = is_same
         return self._same_answers[item]
 
@@ -235,16 +235,30 @@ class Comparison:
 
     @cached_property
     def edited(self) -> list[str]:
-        """Shared items whose input, golden answer or pass condition changed."""
+        """Shared items whose question, golden answer or pass condition changed."""
+        return [item for item, is_edited in self._redefined.items() if is_edited]
+
+    @property
+    def has_other_template(self) -> bool:
+        """Whether the same questions came inside another prompt."""
+        return not all(self._redefined.values())
+
+    @cached_property
+    def _redefined(self) -> dict[str, bool]:
+        """The items with another text, and whether more changed than what all inputs share."""
         base, head = self.base, self.head
         if base.ids == head.ids and base.definitions == head.definitions:
-            return []
-        items = []
+            return {}
+        items = {}
         for position, item in enumerate(head.ids):
             if item not in base.positions:
                 continue
-            if _differ(base.definition(base.positions[item]), head.definition(position)):
-                items.append(item)
+            earlier = base.positions[item]
+            before, after = base.definition(earlier), head.definition(position)
+            if _differ(before, after):
+                question = head.question(position)
+                is_same_question = bool(question) and question == base.question(earlier)
+                items[item] = not is_same_question or _differ(before[1:], after[1:])
         return items
 
     @property
@@ -263,7 +277,10 @@ class Comparison:
     @property
     def differences(self) -> list[Difference]:
         """What changed in the set-up."""
-        return differences(self.base.facts, self.head.facts)
+        found = differences(self.base, self.head)
+        if self.has_other_template:
+            found.append(Difference("prompt around each input", "one text", "another text"))
+        return found
 
     @cached_property
     def _changes(self) -> list[float | None]:
@@ -300,6 +317,15 @@ class Comparison:
         ratio = ratio_test(before, after, margin, higher_is_better=measure.higher_is_better)
         ratio.missing -= len(self.added)  # they have no earlier value, but are not shared either
         return ratio
+
+
+def compare_runs(
+    base: RunDigest, head: RunDigest, settings: SuiteSettings, ranges: Ranges
+) -> Comparison:
+    """Any two runs, as the gate would compare them. Two suites are no samples of one thing."""
+    if base.suite != head.suite:
+        return Comparison(base, head, settings, ranges=ranges)
+    return fair_comparison(Summary(base, ranges), Summary(head, ranges), settings)
 
 
 def fair_comparison(base: Summary, head: Summary, settings: SuiteSettings) -> Comparison:

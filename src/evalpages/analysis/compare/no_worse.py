@@ -28,7 +28,7 @@ class NoWorse(Struct):
     """In the measure's own units."""
     items_needed: int | None = None
     """About how many would show a yes, if the difference stayed as it is."""
-    doubt: Literal["errors", "coverage", "grading", "scale", "direction"] | None = None
+    doubt: Literal["errors", "coverage", "grading", "scale", "direction", "sample"] | None = None
     """Why a yes on the shared items is not taken."""
 
 
@@ -59,6 +59,8 @@ def _for_measure(comparison: Comparison, measure: Measure, test: Paired, margin:
             # The interval narrows with the root of the number of items.
             needed = ceil(test.n * ((gain - least) / (gain + margin)) ** 2)
             found.items_needed = max(needed, test.n + 1)
+    elif comparison.is_unpaired:
+        found.doubt = "sample"
     elif test.n < _LEAST_COVERAGE * len(comparison.base.known_values(measure.name)):
         found.doubt = "coverage"
     elif measure is PASS_RATE and (comparison.test_with_errors_as_fails.lo or 0) <= -margin:

@@ -17,9 +17,17 @@ from evalpages.model.measures import PASS_RATE, cost
 from evalpages.model.measures.score import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system
+_SEEDS = ("seed", "random_seed")  # another seed is how a run is repeated
 
 _Weights = list[tuple[int, ...] | None]
 """For each item, the attempts that each run had; None where all had as many."""
+
+
+class Unpooled(Struct):
+    """The run at which a variant's pool stops, and what differs from the runs after it."""
+
+    run: RunDigest
+    differences: list[str]
 
 
 class Question(Struct):
@@ -29,6 +37,7 @@ class Question(Struct):
     """A share of each measure's scale; None for the measure's own margin."""
     base_runs: list[RunDigest] = []
     head_runs: list[RunDigest] = []
+    unpooled: list[Unpooled] = []
 
 
 def poolable_runs(line: Line) -> list[RunDigest]:
@@ -37,27 +46,49 @@ def poolable_runs(line: Line) -> list[RunDigest]:
     if not full:
         return [line.entries[-1].run]
     runs = [full.pop()]
-    while full and len(runs) < MOST_RUNS and _fits(full[-1], runs):
+    while full and len(runs) < MOST_RUNS and not _obstacles(full[-1], runs):
         runs.insert(0, full.pop())
     return runs
 
 
-def _fits(run: RunDigest, pool: list[RunDigest]) -> bool:
-    if _set_up(run) != _set_up(pool[-1]):
-        return False
+def unpooled(line: Line) -> Unpooled | None:
+    """The latest run that is left out of the line's pool for being unlike it, if any is."""
+    pool = poolable_runs(line)
+    if len(pool) == MOST_RUNS:
+        return None
+    for entry in reversed(line.entries):
+        if entry.run not in pool:
+            differences = _obstacles(entry.run, pool) or ["the items measured"]
+            return Unpooled(entry.run, differences)
+    return None
+
+
+def _obstacles(run: RunDigest, pool: list[RunDigest]) -> list[str]:
+    """What keeps the run out of the pool."""
+    own, others = _set_up(run), _set_up(pool[-1])
+    found = [name for name in others | own if own.get(name) != others.get(name)]
     for other in pool:
         for name in run.score_columns.keys() & other.score_columns.keys():
             if is_rescaled(name, run, other):
-                return False
-    return True
+                return [*found, "the scale of a score"]
+    return found
 
 
-def _set_up(run: RunDigest) -> tuple[object, ...]:
+def _set_up(run: RunDigest) -> dict[str, object]:
     facts = run.facts
-    tested = facts.version or facts.commit
-    prompt = run.turns.system_prompt if run.turns else 0
-    measuring = run.grading, facts.latency_unit_unknown
-    return tested, facts.model, prompt, facts.settings, measuring, run.ids, run.definitions
+    parts: dict[str, object] = {
+        "the version": facts.version,
+        "the commit": None if facts.version else facts.commit,
+        "the model": facts.model,
+        "the system prompt": run.turns.system_prompt if run.turns else 0,
+        "the unit of latency": facts.latency_unit_unknown,
+        "the items": (run.ids, run.definitions),
+        **run.grading,
+    }
+    for name, value in facts.settings.items():
+        if name.casefold() not in _SEEDS:
+            parts[f"the setting {name}"] = value
+    return parts
 
 
 def pooled(runs: Sequence[RunDigest]) -> RunDigest:

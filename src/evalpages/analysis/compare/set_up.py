@@ -4,7 +4,7 @@ import json
 
 from msgspec import Struct
 
-from evalpages.model.run import RunFacts
+from evalpages.model.digest import RunDigest
 
 
 class Difference(Struct):
@@ -15,8 +15,9 @@ class Difference(Struct):
     after: str | None
 
 
-def set_up(facts: RunFacts) -> dict[str, str]:
-    """What was tested and how, by name."""
+def set_up(run: RunDigest) -> dict[str, str]:
+    """What was tested and how, by name. A long text, which may be withheld, goes by a code."""
+    facts = run.facts
     stated: dict[str, object] = {
         "version": facts.version,
         "variant": facts.variant,
@@ -25,6 +26,10 @@ def set_up(facts: RunFacts) -> dict[str, str]:
         "dataset": facts.dataset,
         "step limit": facts.step_limit,
         "judge model": facts.judge and facts.judge.model,
+        "judge temperature": facts.judge and facts.judge.temperature,
+        "judge's instructions": _code(run.grading.get("the judge's instructions")),
+        "rubric": _code(run.grading.get("the rubric")),
+        "system prompt": _code(run.turns.system_prompt if run.turns else None),
         "passing score": facts.rubric and facts.rubric.passing_score,
     }
     own_names = set(stated)
@@ -36,7 +41,7 @@ def set_up(facts: RunFacts) -> dict[str, str]:
     return {name: _as_text(value) for name, value in stated.items() if value is not None}
 
 
-def differences(base: RunFacts, head: RunFacts) -> list[Difference]:
+def differences(base: RunDigest, head: RunDigest) -> list[Difference]:
     """The parts of the set-up that changed, in the head's order."""
     before, after = set_up(base), set_up(head)
     found = []
@@ -44,6 +49,10 @@ def differences(base: RunFacts, head: RunFacts) -> list[Difference]:
         if before.get(name) != after.get(name):
             found.append(Difference(name, before.get(name), after.get(name)))
     return found
+
+
+def _code(checksum: int | None) -> str | None:
+    return f"text {checksum:08x}" if checksum else None
 
 
 def _as_text(value: object) -> str:

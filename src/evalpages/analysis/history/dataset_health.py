@@ -76,7 +76,7 @@ def _is_suspect(item: str, latest: list[RunDigest]) -> bool:
         if share:
             return False
         if share is not None:
-            answers.append(run.answer(item, with_trace=False))
+            answers.append(run.answer(item, "loose_output"))
     return len(answers) > 1 and len(set(answers)) == 1 and answers[0] != 0
 
 
@@ -84,7 +84,7 @@ def _graded_both_ways(item: str, runs: list[RunDigest]) -> GradedBothWays | None
     """The latest such pair. A changed golden answer is a reason to grade it differently."""
     seen: dict[tuple[object, ...], RunDigest] = {}
     for run in reversed(runs):
-        answer = run.answer(item, with_trace=True)
+        answer = run.answer(item, "loose")
         share = pass_share(run.attempts_at(item))
         if not answer or share not in (0, 1):
             continue

@@ -22,20 +22,34 @@ class SetUpChange(Struct):
 def changed_parts(comparison: Comparison) -> list[str]:
     """Of what both runs record. Items that came or went are no edit, and are not looked at."""
     before, after = comparison.base.facts, comparison.head.facts
-    names = []
-    if before.settings and after.settings:
-        for name in before.settings | after.settings:
-            if before.settings.get(name) != after.settings.get(name):
-                names.append(name)
-    prompt_names = [name for name in names if "prompt" in name.casefold()]
+    has_prompt_setting = any(map(_is_prompt, _differing_settings(comparison)))
     has_changed = {
         "model": _differ(before.model, after.model),
-        "prompt": bool(prompt_names) or _has_another_prompt(comparison),
-        "settings": names != prompt_names or _differ(before.step_limit, after.step_limit),
+        "prompt": has_prompt_setting or _has_another_prompt(comparison),
+        "settings": bool(changed_settings(comparison)),
         "judge": bool(changed_grading(comparison.base, comparison.head)),
         "dataset": _differ(before.dataset, after.dataset) or bool(comparison.edited),
     }
     return [part for part, is_changed in has_changed.items() if is_changed]
+
+
+def changed_settings(comparison: Comparison) -> list[str]:
+    """The names of the settings that differ, but for those that hold a prompt."""
+    names = [name for name in _differing_settings(comparison) if not _is_prompt(name)]
+    if _differ(comparison.base.facts.step_limit, comparison.head.facts.step_limit):
+        names.append("step limit")
+    return names
+
+
+def _differing_settings(comparison: Comparison) -> list[str]:
+    before, after = comparison.base.facts.settings, comparison.head.facts.settings
+    if not (before and after):
+        return []
+    return [name for name in before | after if before.get(name) != after.get(name)]
+
+
+def _is_prompt(setting: str) -> bool:
+    return "prompt" in setting.casefold()
 
 
 def set_up_changes(suite: Suite) -> list[SetUpChange]:
@@ -58,6 +72,8 @@ def set_up_changes(suite: Suite) -> list[SetUpChange]:
 
 def _has_another_prompt(comparison: Comparison) -> bool:
     base, head = comparison.base, comparison.head
+    if comparison.has_other_template:
+        return True
     if base.turns and head.turns and _differ(base.turns.system_prompt, head.turns.system_prompt):
         return True
     # A variant that we named is made of a model and a prompt.

@@ -2,39 +2,88 @@
 
 import zlib
 from array import array
+from os.path import commonprefix
 
 import msgspec
 
 from evalpages.model.run import Result, RunFacts
 
 _encode = msgspec.json.Encoder(order="sorted").encode
+_GIVEN_ROLES = ("system", "developer", "user")
+_FEWEST_INPUTS = 3  # what two inputs have in common may be chance
+
+
+def answer_fingerprint(result: Result) -> int:
+    """A checksum of what the system produced in one attempt; 0 if nothing is recorded.
+
+    It covers the output, and the system's other replies and tool calls. It leaves out what the
+    system was told, and times and costs. Stored files may hold it, so its values must not change.
+    """
+    return _checksum((result.output or "").strip(), _produced_turns(result))
+
+
+def _produced_turns(result: Result) -> list[tuple[object, ...]]:
+    output = (result.output or "").strip()
+    turns: list[tuple[object, ...]] = []
+    for turn in result.trace:
+        content = (turn.content or "").strip()
+        is_reply = turn.role not in _GIVEN_ROLES and content not in ("", output)
+        if turn.tool or turn.error or is_reply:
+            turns.append((content, turn.tool, turn.arguments, turn.error))
+    return turns
+
+
+def _checksum(output: str, turns: list[tuple[object, ...]]) -> int:
+    if not output and not turns:
+        return 0
+    checksum = zlib.crc32(output.encode())
+    if turns:
+        checksum = zlib.crc32(_encode(turns), checksum)
+    return checksum | 1
 
 
 def answer_checksums(items: list[list[Result]]) -> bytes:
-    """Two an item: of its answers, and of those with their traces. 0 where none is recorded."""
+    """For each item, one of each of the digest's `ANSWER_KINDS`. 0 where none is recorded."""
     checksums = array("I")
     for attempts in items:
         if len(attempts) == 1:  # the usual case, and much quicker
             checksums.extend(_of_attempt(attempts[0]))
-            continue
-        outputs, wholes = zip(*map(_of_attempt, attempts), strict=True)
-        checksums.extend((_together(outputs), _together(wholes)))
+        else:
+            checksums.extend(map(_together, zip(*map(_of_attempt, attempts), strict=True)))
     return checksums.tobytes() if any(checksums) else b""
 
 
-def _of_attempt(result: Result) -> tuple[int, int]:
+def _of_attempt(result: Result) -> tuple[int, int, int]:
     output = (result.output or "").strip()
-    of_output = zlib.crc32(output.encode()) | 1 if output else 0
-    if not result.trace:
-        return of_output, of_output
-    # Without the turns' times and costs, which differ even when nothing else does.
-    turns = []
-    for turn in result.trace:
-        if turn.content or turn.tool or turn.error:
-            turns.append((turn.role, turn.content, turn.tool, turn.arguments, turn.error))
-    if not turns:
-        return of_output, of_output
-    return of_output, zlib.crc32(_encode(turns), of_output) | 1
+    loose = output.casefold().rstrip(".!")
+    turns = _produced_turns(result)
+    return _checksum(output, turns), _checksum(loose, turns), _checksum(loose, [])
+
+
+def question_checksums(items: list[list[Result]]) -> bytes:
+    """One an item: of its input without the text that all inputs share, such as a template."""
+    inputs = [(attempts[0].input or "").strip() for attempts in items]
+    distinct = list(set(inputs) - {""})
+    if len(distinct) < _FEWEST_INPUTS:
+        return b""
+    shared_lines = set(distinct[0].splitlines())
+    for text in distinct:
+        if shared_lines:
+            shared_lines.intersection_update(text.splitlines())
+    own = distinct
+    if shared_lines:
+        own = [_without(shared_lines, text) for text in distinct]
+    start = len(commonprefix(own))  # noqa: RUF071, since these are no paths
+    backwards = [text[start:][::-1] for text in own]
+    end = len(commonprefix(backwards))  # noqa: RUF071
+    checksums = {"": 0}
+    for text, question in zip(distinct, backwards, strict=True):
+        checksums[text] = zlib.crc32(question[end:].encode()) | 1
+    return array("I", [checksums[text] for text in inputs]).tobytes()
+
+
+def _without(lines: set[str], text: str) -> str:
+    return "\n".join(line for line in text.splitlines() if line not in lines)
 
 
 def _together(checksums: tuple[int, ...]) -> int:

@@ -13,7 +13,11 @@ from operator import attrgetter
 import msgspec
 
 from evalpages.loading.diagnosis.attribution import explain
-from evalpages.loading.digests.checksums import answer_checksums, grading_checksums
+from evalpages.loading.digests.checksums import (
+    answer_checksums,
+    grading_checksums,
+    question_checksums,
+)
 from evalpages.loading.digests.class_answers import class_answers
 from evalpages.loading.digests.score_columns import score_columns
 from evalpages.loading.digests.slice_values import slice_values
@@ -56,6 +60,7 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         labels=_all_labels(items, settings.slices),
         definitions=_definitions(items),
         answers=answer_checksums(items),
+        questions=question_checksums(items),
         grading=grading_checksums(facts),
         columns=_columns(items),
         score_columns=summarised,

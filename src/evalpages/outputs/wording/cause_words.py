@@ -1,21 +1,31 @@
 """Why a number moved, in words. site_template/js/causes.js says the same in the browser."""
 
-from evalpages.analysis.compare.causes import Causes, is_grading_changed, splits
+from typing import NamedTuple
+
+from evalpages.analysis.compare.causes import Cause, Causes, is_grading_changed, splits
 from evalpages.analysis.compare.comparison import Comparison
-from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_parts
+from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_parts, changed_settings
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, points
 from evalpages.outputs.wording.change_words import signed
-from evalpages.outputs.wording.phrases import Quote
+from evalpages.outputs.wording.phrases import Quote, listed
 
-NAMES = {"system": "The system", "grading": "The grading", "dataset": "The dataset"}
-MEANINGS = {
-    "system": "another answer",
-    "grading": "same answer, another grade",
-    "dataset": "item edited",
+
+class Label(NamedTuple):
+    """What one part of a change is called."""
+
+    name: str
+    meaning: str
+    noun: str
+
+
+_LABELS: dict[Cause, Label] = {
+    "system": Label("The system", "another answer", "item"),
+    "grading": Label("The grading", "same answer, another grade", "regraded item"),
+    "dataset": Label("The dataset", "item edited", "edited item"),
 }
-_KINDS = {"system": "item", "grading": "regraded item", "dataset": "edited item"}
+_EITHER = Label("The system or the grading", "another answer, graded another way", "item")
 _MOST_SPLITS = 3  # a rubric's criteria mostly tell one story
 _REAL = ("better", "slightly_better", "worse", "slightly_worse")
 
@@ -23,6 +33,13 @@ _REAL = ("better", "slightly_better", "worse", "slightly_worse")
 def shown_splits(comparison: Comparison) -> list[Causes]:
     """The pass rate's split, and those of the scores that it matters most for."""
     return splits(comparison)[:_MOST_SPLITS]
+
+
+def labels(causes: Causes) -> dict[Cause, Label]:
+    """Each part's words. Under another grading, a new answer's new grade has either cause."""
+    if causes.parts["system"].item_count and is_grading_changed(causes.comparison):
+        return _LABELS | {"system": _EITHER}
+    return _LABELS
 
 
 def size(causes: Causes, change: float) -> str:
@@ -38,17 +55,18 @@ def sentence(causes: Causes, quote: Quote = str) -> str:
     start = f"The pass rate moved {total} points"
     if isinstance(causes.measure, ScoreMeasure):
         start = f"The score {quote(causes.measure.label)} moved {total}"
+    named = labels(causes)
     shares = []
     for cause, part in causes.parts.items():
-        items = len(part.worse) + len(part.better)
-        if items:
-            whose = NAMES[cause].lower()
-            shares.append(
-                f"{size(causes, part.share)} from {whose} ({count(items, _KINDS[cause])})"
-            )
-    if not causes.parts["system"].worse and not causes.parts["system"].better:
+        if part.item_count:
+            whose, items = named[cause].name.lower(), count(part.item_count, named[cause].noun)
+            shares.append(f"{size(causes, part.share)} from {whose} ({items})")
+    if not causes.parts["system"].item_count:
         shares.append("nothing from the system")
-    return f"{start}: {all_of(shares)}."
+    text = f"{start}: {all_of(shares)}."
+    if named["system"] is _EITHER:
+        text += " Where the answer and the grading both changed, the two cannot be told apart."
+    return text
 
 
 def sentences(comparison: Comparison, quote: Quote = str) -> list[str]:
@@ -75,6 +93,10 @@ def leading(comparison: Comparison, quote: Quote = str) -> list[str]:
     if not is_real:
         return found
     parts = [part for part in changed_parts(comparison) if part in OF_THE_SYSTEM]
+    if "settings" in parts:
+        names = changed_settings(comparison)
+        noun = "setting" if len(names) == 1 else "settings"
+        parts[parts.index("settings")] = f"{noun} {listed(names, quote)}"
     if parts:
         found.append(f"The {all_of(parts)} changed between the two runs.")
     return found

@@ -2,9 +2,10 @@
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.no_worse import NoWorse, no_worse
-from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.compare.pooling import Question, Unpooled
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import dollars, trimmed
 from evalpages.outputs.wording.phrases import Quote, listed
 
@@ -18,13 +19,20 @@ _ITEMS = 1000  # one item's saving is often a fraction of a cent
 
 
 def pooling_notes(question: Question, quote: Quote = str) -> list[str]:
-    """Which runs each side stands for, where that is more than one."""
+    """Which runs each side stands for, where that is more than one, and why not more."""
     notes = []
     for runs in (question.base_runs, question.head_runs):
         if len(runs) > 1:
             names = listed([run.name for run in reversed(runs)], quote)
             notes.append(f"Pooled for {quote(runs[-1].facts.variant or '')}: {names}.")
-    return notes
+    return notes + [unpooled_note(each, quote) for each in question.unpooled]
+
+
+def unpooled_note(unpooled: Unpooled, quote: Quote = str) -> str:
+    """Why a variant's pool stops at a run."""
+    variant = quote(unpooled.run.facts.variant or "default")
+    differences = quote(all_of(unpooled.differences))
+    return f"Not pooled for {variant}: {quote(unpooled.run.name)}, which differs in {differences}."
 
 
 def reply(comparison: Comparison, question: Question, quote: Quote = str) -> list[str]:
@@ -49,6 +57,8 @@ def answer(found: NoWorse, quote: Quote = str) -> str:
     if found.doubt == "direction":
         differs = f"{what} may differ by more than {size}"
         return f"Not shown: {differs}, and nothing says which way is better."
+    if found.doubt == "sample":
+        return f"Not shown: {what} is within {size}, but the two ran different items."
     if found.doubt:
         return (
             f"Not shown: {what} is within {size} on the shared items, but {_DOUBTS[found.doubt]}."

@@ -126,7 +126,7 @@ def _run(source: Source, header: Row, samples: Iterable[Row]) -> Output:
         "dataset": item_ids.without_home(dig(spec, "dataset", "name")),
         "settings": _settings(header),
         "step_limit": dig(spec, "config", "turn_limit"),
-        "judge": _judge(usage),
+        "judge": _judge(usage, spec),
         "notices": _shard_notices(source) + _notices(header, attempts) + score_notices,
         "scores": scores,
         "results": [attempt.result for attempt in attempts],
@@ -202,12 +202,25 @@ def _settings(header: Row) -> Row:
     return settings | present(limits)
 
 
-def _judge(usage: Usage) -> Row | None:
+def _judge(usage: Usage, spec: Row) -> Row | None:
     # With several graders, their tokens could not be priced as one model's.
     if len(usage.judges) != 1:
         return None
     [(model, temperature)] = usage.judges.items()
-    return {"model": model, "temperature": temperature}
+    return {"model": model, "temperature": temperature, "instructions": _instructions(spec)}
+
+
+def _instructions(spec: Row) -> str | None:
+    """What the model-graded scorers were told. A default is named, so that leaving it shows."""
+    texts = []
+    for scorer in spec.get("scorers") or []:
+        name = str(scorer.get("name"))
+        own = [dig(scorer, "options", key) for key in ("template", "instructions")]
+        own = [text for text in own if text and isinstance(text, str)]
+        if not own and name.startswith("model_graded_"):
+            own = [f"The default of Inspect's {name}."]
+        texts += own
+    return "\n\n".join(texts) or None
 
 
 def _notices(header: Row, attempts: list[Attempt]) -> list[Notice]:

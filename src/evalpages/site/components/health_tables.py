@@ -21,9 +21,7 @@ class Finding(Struct):
 
 
 def health_findings(page: Draft, suite: Suite) -> list[Finding]:
-    """What most needs a look comes first. Empty where no answers are recorded."""
-    if not any(line.entries[-1].run.answers for line in suite.lines):
-        return []
+    """What most needs a look comes first."""
     health = dataset_health(suite)
     runs = f"the last {count(health.runs, 'run')}"
     findings = []
@@ -43,7 +41,7 @@ def health_findings(page: Draft, suite: Suite) -> list[Finding]:
     for each in health.graded_both_ways:
         link = page.item_link(suite.name, each.item, each.failed_in)
         both_ways.append((link, page.run_link(each.passed_in), page.run_link(each.failed_in)))
-    meaning = "One answer passed in one run and failed in another, so one grade is wrong."
+    meaning = "One answer passed in one run and failed in another, give or take case and full stop."
     add("both-ways", "Graded both ways", meaning, both_ways)
     meaning = f"No attempt passed in {runs}. They are too hard for now, or wrong themselves."
     add("never-pass", "Never pass", meaning, links(health.never_pass))

@@ -108,7 +108,7 @@ class SuiteParts:
             if self.has_variants:
                 variant = line.name
             for change in reversed(self._changes[line]):
-                set_up = differences(change.before.facts, change.start.facts)
+                set_up = differences(change.before, change.start)
                 url = commits_url(self.repo_url, change.before, change.start)
                 found.append(NamedChange(change, variant, set_up, url, line in judged_lines))
         return found

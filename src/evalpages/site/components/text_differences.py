@@ -1,10 +1,11 @@
-"""Long texts shown side by side, cut down to the places where they begin to differ."""
+"""Long texts shown side by side, cut down to the places where they begin to differ, and end."""
 
 from collections.abc import Iterable
 from itertools import pairwise
 from os.path import commonprefix
 
 _LEAD_IN = 200  # characters before a difference: enough to see what the passage is about
+_ENDING_PARTS = 4  # one part of the room is the ending's, where an answer has its conclusion
 
 
 def where_it_differs(text: str, among: Iterable[str | None], room: int) -> str:
@@ -17,7 +18,8 @@ def where_it_differs(text: str, among: Iterable[str | None], room: int) -> str:
         if one != other:
             shared = commonprefix([one, other])  # noqa: RUF071, since these are no paths
             starts.add(_start_before(len(shared), one))
-    width = room // max(1, len(starts))
+    ending = room // _ENDING_PARTS
+    width = (room - ending) // max(1, len(starts))
 
     parts = []
     shown_to = 0
@@ -28,8 +30,10 @@ def where_it_differs(text: str, among: Iterable[str | None], room: int) -> str:
             parts.append(_left_out(start - shown_to))
         parts.append(text[max(start, shown_to) : start + width])
         shown_to = start + width
-    if shown_to < len(text):
-        parts.append(_left_out(len(text) - shown_to))
+    end_start = max(shown_to, len(text) - ending)
+    if end_start > shown_to:
+        parts.append(_left_out(end_start - shown_to))
+    parts.append(text[end_start:])
     return "".join(parts).strip("\n")
 
 

@@ -2,8 +2,10 @@
 
 from functools import cached_property
 
+from evalpages.analysis.compare.pooling import poolable_runs
 from evalpages.analysis.compare.ranking import Place, Ranking
 from evalpages.analysis.history.dataset_health import unsolved_items
+from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.measures import PASS_RATE, cost
@@ -12,6 +14,12 @@ from evalpages.site.components import table_cells, variant_chart
 from evalpages.site.draft import Draft, Table
 
 _ENDED = {"retired": "retired", "succeeded": "replaced"}  # a variant that is behind may run again
+
+
+def _side(entry: Entry) -> tuple[str, bool]:
+    """The run's id, and whether it closes a pool of its variant's runs."""
+    pool = poolable_runs(entry.line)
+    return entry.run.id, len(pool) > 1 and pool[-1] is entry.run
 
 
 class VariantParts:
@@ -73,7 +81,7 @@ class VariantParts:
         entry, first = place.entry, self.ranking.ranked[0].entry
         compare = ""
         if entry is not first:
-            address = addresses.lasting_comparison(first.run.id, entry.run.id)
+            address = addresses.pooled_comparison(_side(first), _side(entry))
             compare = self.page.link(address, "Compare")
         return (
             str(best) if best == worst else f"{best} to {worst}",

@@ -7,6 +7,7 @@ from evalpages.analysis.compare.leading_scores import leading_changes
 from evalpages.analysis.preferences import EVEN
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
+from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result
@@ -22,6 +23,7 @@ from evalpages.site.one_file.links import LonePage
 from evalpages.site.pages import comparison_page
 from evalpages.site.pages.classes_page import CellItems, cell_items
 
+_KINDS = ("broke", "crashed", "fell", "failed")
 _FALLS_OF_A_SCORE = 5  # as many as the table of falls lists
 _FAILURES = 5  # of those that are no news: enough to see what they look like
 _ITEMS_OF_A_CELL = 20  # of the confusion matrix
@@ -58,7 +60,7 @@ class RunSection:
         self.comparison = self.compared[0].comparison if self.compared else None
         self.is_brief = True
         self.lost: list[Lost] = []
-        self.answers: dict[str, list[Answer]] = {"broke": [], "fell": [], "failed": []}
+        self.answers: dict[str, list[Answer]] = {kind: [] for kind in _KINDS}
         base = self.comparison.base if self.comparison else None
         self.classes = class_views(page, report.run, base)
         self.cells: dict[str, CellItems] = {}
@@ -74,7 +76,9 @@ class RunSection:
             falls = _largest_falls(self.comparison)
         # Many breaks must not crowd out the scores.
         room = most - min(len(falls), most // 2)
-        chosen = dict.fromkeys(broke[:room], ("broke", ""))
+        chosen = {item: ("broke", self._on_main_line(item)) for item in broke[:room]}
+        for item in self._crashed()[:_FAILURES]:
+            chosen[item] = ("crashed", self._on_main_line(item))
         for item, note in falls.items():
             chosen.setdefault(item, ("fell", note))
         for item in self._other_failures()[:_FAILURES]:
@@ -120,8 +124,36 @@ class RunSection:
         items = comparison_words.item_list(self.comparison, "broke")
         return sorted(items, key=lambda item: item not in critical)
 
+    def _crashed(self) -> list[str]:
+        """The items that passed before, and now have an error in place of a grade."""
+        if self.comparison is None:
+            return []
+        base, failures = self.comparison.base, self.report.run.failures
+        crashed = [item for item in self.comparison.ungraded if item in failures]
+        return [item for item in crashed if pass_share(base.attempts_at(item))]
+
+    @property
+    def before_heading(self) -> str:
+        """What the earlier side is called. The baseline may be older than the main line's head."""
+        entry = self.report.entry
+        if not entry.branch and entry.run.is_stored:
+            return "Before"
+        is_latest = (
+            self.comparison and entry.previous and self.comparison.base is entry.previous.run
+        )
+        return "Main line" if is_latest else "Earlier on the main line"
+
+    def _on_main_line(self, item: str) -> str:
+        """A note for an item that the main line fails too, so that the change is not blamed."""
+        latest = self.report.entry.previous
+        if latest is None or self.before_heading in ("Before", "Main line"):
+            return ""
+        if item not in latest.run.failures:
+            return ""
+        return f"Fails on the main line too, in its latest run, {latest.run.name}."
+
     def _other_failures(self) -> list[str]:
-        broke = set(self._broke())
+        broke = {*self._broke(), *self._crashed()}
         items = [*self.report.failing_critical, *(row.id for row in self.report.failures)]
         return [item for item in dict.fromkeys(items) if item not in broke]
 
@@ -132,7 +164,11 @@ class RunSection:
     def tables(self) -> dict[str, Table | None]:
         """Drawn once every section has chosen its answers, so that their links can lead there."""
         page, comparison = self.page, self.comparison
-        tables: dict[str, Table | None] = {"failed": self._failure_table()}
+        label = "Other failures" if self._broke() or self._crashed() else "Failures"
+        tables: dict[str, Table | None] = {
+            "failed": self._failure_table("failures", label, self._other_failures()),
+            "crashed": self._failure_table("crashes", "Newly errored", self._crashed()),
+        }
         if comparison:
             tables["broke"] = comparison_page.item_table(page, comparison, "broke")
             tables["fixed"] = comparison_page.item_table(page, comparison, "fixed")
@@ -144,15 +180,14 @@ class RunSection:
                 tables["ratios"] = comparison_page.ratio_table(page, comparison, rise)
         return tables
 
-    def _failure_table(self) -> Table:
+    def _failure_table(self, name: str, label: str, items: list[str]) -> Table:
         run = self.report.run
         rows = []
-        for item in self._other_failures():
+        for item in items:
             link = self.page.item_link(run.suite, item, run)
             outcome = self.page.marks.outcome(run.attempts_at(item))
             rows.append((link, outcome, run.failures[item].what))
-        label = "Other failures" if self._broke() else "Failures"
-        return self.page.table("failures", label, ("Item", "Result", "What went wrong"), rows)
+        return self.page.table(name, label, ("Item", "Result", "What went wrong"), rows)
 
 
 def _side(results: ResultRenderer, run: RunDigest, item: str) -> Side:
