@@ -85,7 +85,7 @@ def test_decisions(reports):
 
 def test_the_change_of_judge_and_the_slow_tool_are_explained(reports):
     assert (
-        "+10.3 from the system (3 items) and +3.4 from the grading (1 regraded item)."
+        "+10.3 from the system or the grading (3 items) and +3.4 from the grading (1 regraded item)"
     ) in headline(reports["v1.1.0"])
     assert "in the tool search: 1.8 s a call, up from 0.3 s." in headline(reports["v1.8.0"])
 

@@ -15,7 +15,7 @@
     unclear: "Could be noise",
   };
 
-  const text = (measure, value) => ep.numbers.fixed(value, measure.digits);
+  const text = (measure, value) => (measure.isPercent ? ep.numbers.percent(value) : ep.numbers.fixed(value, measure.digits));
 
   function signed(measure, change) {
     let size = text(measure, Math.abs(change));

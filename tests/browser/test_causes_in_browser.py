@@ -116,7 +116,7 @@ def test_two_runs_get_one_answer_on_both_pages_and_in_the_terminal(page):
         page.wait_for_selector(".ep-comparison")
         assert (page.evaluate(WORDS), page.locator(cells).all_inner_texts()) == stored
         terminal = " ".join(cli("compare", f"{name}0", f"{name}1").stdout.split())
-        intervals = re.findall(r"\([-+]?[\d.]+ to [-+]?[\d.]+%?\)", str(stored))
+        intervals = re.findall(r"\([-+]?[\d.]+%? to [-+]?[\d.]+%?\)", str(stored))
         assert intervals and all(each in terminal for each in intervals), name
         said[name] = str(stored)
     assert "compared unpaired" in said["sample"] and "fell by" in said["scored"]

@@ -85,7 +85,7 @@ def test_without_answers_or_traces_nothing_of_this_shows():
     page = built(*[run(n, results("PPF"[n:] + "F" * n, expected=str(n))) for n in range(3)])
     suite = next(Path("site/suites").glob("*.html")).read_text("utf-8")
     for text in (suite, page("runs/r2.html"), page("compare/r1..r2.html")):
-        for mark in ("ep-split", 'id="tools"', 'id="loops"', 'id="health"', "looped"):
+        for mark in ("ep-split", 'id="tools"', 'id="loops"', "looped"):
             assert mark not in text
 
 

@@ -9,6 +9,7 @@ from evalpages.analysis.scales import sign_of
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import score_measure
+from evalpages.model.number_formats import percent
 
 
 def score_numbers(summary: Summary) -> list[dict[str, Any]]:
@@ -25,6 +26,7 @@ def score_numbers(summary: Summary) -> list[dict[str, Any]]:
                 "name": name,
                 "values": run.values(measure.name),
                 "mean": asdict(summary.sample_mean(measure)),
+                "isPercent": measure.unit.text is percent,
                 "own": own,
                 "seen": seen,
                 "min": column.stated.min,

@@ -46,7 +46,7 @@ def signed(measure: Measure, change: float) -> str:
     if change and not text.strip("0."):
         digits = max(1, min(_MOST_DIGITS, -floor(log10(abs(change)))))  # down to its first figure
         text = fixed(abs(change), digits).rstrip("0")
-    if not text.strip("0."):
+    if not text.strip("0.%"):
         return measure.text(0)
     return f"-{text}" if change < 0 else f"+{text}"
 
