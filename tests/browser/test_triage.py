@@ -78,6 +78,7 @@ def test_the_headline_names_the_suspect_turn_and_last_pass_opens_the_pass(page, 
     page.goto(site + "items/default/refund.html")
     headline = page.locator(".ep-verdict")
     expect(headline).to_contain_text("The first suspect is turn 2: Called refund with amount")
+    expect(page.locator(".ep-parting")).to_contain_text(["refund(", "refund("])
     headline.get_by_role("link", name="r0").click()
     expect(page.locator(".ep-attempt[open]")).to_contain_text("Refunded.")
     expect(page.locator(".ep-attempt[open] > summary")).to_be_in_viewport()

@@ -39,6 +39,19 @@ class Story(Struct):
         failure = self.latest.run.failures.get(self.latest.result.id)
         return failure if failure and failure.turn and _has_trace(self.latest) else None
 
+    def marked_call(self, side: Side) -> int | None:
+        """The call to mark, from 0: the suspect, the pass's like one, or else where they part."""
+        if side is not self.last_pass:
+            suspect = _suspect_call(side)
+            return self.parting if suspect is None else suspect
+        suspect = _suspect_call(self.first)
+        if suspect is None:
+            return self.parting
+        tool = self.first.calls[suspect].tool
+        earlier = sum(call.tool == tool for call in self.first.calls[:suspect])
+        alike = [index for index, call in enumerate(side.calls) if call.tool == tool]
+        return alike[earlier] if earlier < len(alike) else len(side.calls)
+
     @property
     def has_sides(self) -> bool:
         """Whether there are two attempts to set side by side, and something to read in them."""
@@ -92,6 +105,13 @@ def _passing_side(run: RunDigest, item: str, results: ResultRenderer) -> Side:
         return side
     attempts = results.attempts(run, item)
     return Side(run, attempts[side.attempts.rindex(PASSED)], side.show)
+
+
+def _suspect_call(side: Side) -> int | None:
+    failure = side.run.failures.get(side.result.id)
+    if failure and failure.turn and failure.turn in side.call_turns:
+        return side.call_turns.index(failure.turn)
+    return None
 
 
 def _has_trace(side: Side) -> bool:
