@@ -71,6 +71,8 @@ def spending(
         if rows:
             tables.append(page.table(f"{kind}s", f"Calls by {kind}", headings, rows))
     notes = [tool_words.accounted(run)]
+    if any(row.time for row in all_rows):
+        notes.append("Calls that ran at once share the time.")
     if run.turns and run.turns.agents:
         notes.append("An agent's figures leave out the agents that it called.")
     if any(row.change for row in all_rows):
