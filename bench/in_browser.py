@@ -48,11 +48,17 @@ def result_kb(page: Page, site: Path, run: str) -> float:
     return sum(file.stat().st_size for file in files) / 1000
 
 
-def last_turn_ms(page: Page, site: Path) -> float:
-    """From asking for the page of 2,000 spans until its last turn is open and painted."""
+def last_turn_ms(page: Page, site: Path) -> tuple[float, float]:
+    """Until the last of 2,000 spans is open and painted: on the clock, and the page's CPU time."""
     page.goto("about:blank")
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.goto(f"{(site / 'items/default/long.html').as_uri()}#spans/turn-2000", wait_until="commit")
-    return float(page.wait_for_function(PAINTED_AT).json_value())
+    painted_ms = page.wait_for_function(PAINTED_AT).json_value()
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    session.detach()
+    (cpu_s,) = [metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
+    return painted_ms, cpu_s * 1000
 
 
 def is_readable_before_plotly(page: Page, run_page: Path) -> bool:

@@ -224,10 +224,9 @@ def spans(top: Path) -> None:
     few, many = map(cold_build_cpu, folders.values())
     row("Ten times the spans, 2,000 to 20,000", f"{many / few:.1f} times the CPU time")
     with in_browser.chromium() as page:
-        opened = median(
-            in_browser.last_turn_ms(page, folders[2000] / "site") for _ in range(ROUNDS)
-        )
-    row("Opening a trace of 2,000 spans", f"{opened:.0f} ms")
+        times = [in_browser.last_turn_ms(page, folders[2000] / "site") for _ in range(ROUNDS)]
+    clock_ms, cpu_ms = map(median, zip(*times, strict=True))
+    row("Opening a trace of 2,000 spans", f"{clock_ms:.0f} ms, {cpu_ms:.0f} ms of CPU time")
 
 
 def pages(top: Path) -> None:
