@@ -12,7 +12,14 @@ import evalpages
 
 # Right values for what a release reported wrongly, as {run id: {key of the report: value}}.
 # Give the reason beside each.
-CORRECTED = {"4c56716": {}, "1c04946": {}}
+CORRECTED = {
+    # Steps were "not recorded", though these runs' traces hold every call.
+    "4c56716": {"2026-03-05-test-support-small-model-358de639": {"steps": {"mean": 1.5}}},
+    "1c04946": {
+        "2026-03-02-capitals-7b35a476": {"steps": {"mean": 3.0}},
+        "2026-03-06-deepeval-small-model-28d17593": {"steps": {"mean": 1.5}},
+    },
+}
 
 # Nothing says which way these scores are better, and 1c04946 reported its guess, "higher".
 UNKNOWN_DIRECTIONS = {
