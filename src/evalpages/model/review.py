@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from evalpages.model.field_types import Layer, Link, Name, Record
+from evalpages.model.field_types import Layer, Link, Name, Names, Record
 
 
 class Action(Record, kw_only=True):
@@ -14,6 +14,21 @@ class Action(Record, kw_only=True):
     done: bool = False
 
 
+def answer_name(checksum: int) -> str | None:
+    """An answer's fingerprint as reviews and sheets spell it; None where no answer is recorded."""
+    if not checksum:
+        return None
+    return f"a{checksum:08x}"  # the letter keeps YAML and spreadsheets from reading a number
+
+
+class Opinion(Record, kw_only=True):
+    """One person's verdict on an answer that people disagree about."""
+
+    passed: bool
+    by: Name | None = None
+    note: str | None = None
+
+
 class ItemReview(Record, kw_only=True):
     """What a person found on looking at one item's result."""
 
@@ -22,6 +37,15 @@ class ItemReview(Record, kw_only=True):
     owner: Name | None = None
     url: Link | None = None
     human_passed: bool | None = None
+    """A label for the checks of the judge. It changes no grade."""
+    passed: bool | None = None
+    """A person's verdict, which overrules the grader."""
+    answer: Name | None = None
+    """The `answer_name` of the answer that `passed` or `opinions` are about."""
+    by: Name | None = None
+    note: str | None = None
+    opinions: list[Opinion] = []
+    """Verdicts that differ. The grader's outcome stands until `passed` settles them."""
 
     @property
     def explains(self) -> bool:
@@ -47,6 +71,9 @@ class Review(Record, kw_only=True):
     fingerprint: Name | None = None
     """Of the results that were accepted. With other results, the acceptance lapses."""
     random_sample: bool = False
+    """Every labelled item was drawn at random."""
+    sample: Names = []
+    """The items that were drawn at random, where others may be labelled too."""
     actions: list[Action] = []
     items: dict[str, ItemReview] = {}
 

@@ -67,7 +67,8 @@ _PUBLIC_OF_FAILURE = (
     *("layer", "layer_source", "other_layers", "turn"),
     *("patterns", "partial_patterns"),
 )
-_PUBLIC_OF_NOTE = ("layer", "owner", "url", "human_passed")
+_PUBLIC_OF_NOTE = ("layer", "owner", "url", "human_passed", "passed", "answer", "by")
+_PUBLIC_OF_OPINION = ("passed", "by")
 
 
 def is_withheld(result: Result, level: str) -> bool:
@@ -132,9 +133,12 @@ def withhold_review(review: Review, failures: Container[str], level: str) -> Non
     """Drop, in place, what a reviewer wrote about an item whose text is withheld."""
     for item, note in review.items.items():
         is_published = level == "all" or (level == "failures" and item in failures)
-        if note.what_went_wrong and not is_published:
-            # With no words at all, the failure would count as unexplained.
-            review.items[item] = _only(note, _PUBLIC_OF_NOTE, what_went_wrong=WITHHELD)
+        if is_published:
+            continue
+        opinions = [_only(opinion, _PUBLIC_OF_OPINION) for opinion in note.opinions]
+        public = review.items[item] = _only(note, _PUBLIC_OF_NOTE, opinions=opinions)
+        if note.what_went_wrong:
+            public.what_went_wrong = WITHHELD  # with no words, it would count as unexplained
 
 
 def _public_classes(
