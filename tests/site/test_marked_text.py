@@ -40,7 +40,8 @@ def leaks():
     """By field, the first place at which its marker is published, cached or printed."""
     places = {"build": said("build", "--keep-going")}
     commands = ["validate", "check --fail-on investigate", "accept latest --why Known"]
-    commands += [f"report --all --format {form}" for form in ("text", "markdown", "json", "html")]
+    forms = ("text", "markdown", "json", "jsonl", "junit", "html")
+    commands += [f"report --all --format {form}" for form in forms]
     for command in commands:
         places[command] = said(*command.split())
     for folder in Path().iterdir():

@@ -26,7 +26,10 @@ format_option = click.option(
     "--format", "form", type=click.Choice(["text", "markdown", "json"]), default="text"
 )
 report_format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "markdown", "json", "html"]), default="text"
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json", "jsonl", "junit", "html"]),
+    default="text",
 )
 
 

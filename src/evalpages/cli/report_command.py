@@ -1,4 +1,4 @@
-"""The command that prints a report as text, Markdown, JSON or one HTML file."""
+"""The command that prints a report as text, Markdown, JSON, JUnit XML or one HTML file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,6 +44,9 @@ def report(
     if form == "html":
         _report_as_page(console, project, version, since, choice)
         return
+    if form in ("junit", "jsonl"):
+        _report_items(console, project, version, since, choice, form)
+        return
     if version is not None:
         _report_release(console, project, version, form)
         return
@@ -88,6 +91,38 @@ def _reports_to_print(
         for run_id in run_selection.compare_since(reports, since):
             console.warn([f"{run_id} has no earlier run of version {since}"])
     return reports, left_out
+
+
+def _report_items(
+    console: Console,
+    project: "Project",
+    version: str | None,
+    since: str | None,
+    choice: dict[str, Any],
+    form: str,
+) -> None:
+    """Print one of the formats that list every item, with no more text than the site has."""
+    from evalpages.analysis.report import Report
+    from evalpages.cli.chosen_reports import chosen_release
+    from evalpages.outputs import as_jsonl, as_junit
+    from evalpages.site.retention import PublishedItems
+
+    with project.keeping_results() as cache:
+        release = None
+        if version is None:
+            reports, _ = _reports_to_print(console, project, since, choice)
+        else:
+            release = chosen_release(console, project, version, is_gate=False)
+            reports = [Report(run.entry) for run in release.runs]
+        items_of = PublishedItems(project, cache).of_run
+        if form == "jsonl":
+            for each in reports:
+                for line in as_jsonl.attempt_lines(each, items_of(each.run)):
+                    click.echo(line)
+        elif release:
+            click.echo(as_junit.release_xml(release, items_of, project.site_url))
+        else:
+            click.echo(as_junit.reports_xml(reports, items_of, project.site_url))
 
 
 def _report_as_page(

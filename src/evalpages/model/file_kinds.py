@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+JUNIT_REPORT_NAME = "evalpages report"  # marks our own JUnit XML, which is never read as a run
 # Where `add` keeps attached files, at the top of the runs folder.
 STORE_FOLDER = "_attachments"
 # A stored file is named by a hash of its content, and by one of our endings, never by its own.

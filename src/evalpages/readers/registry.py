@@ -21,6 +21,7 @@ from typing import Any, Protocol, cast
 
 from evalpages.masking.masker import Masker
 from evalpages.model.errors import EvalpagesError, suggestion
+from evalpages.model.file_kinds import JUNIT_REPORT_NAME
 from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Result, Run
 from evalpages.parsing import values
@@ -66,6 +67,9 @@ FORMATS = {
     NATIVE: "formats.native",
     TABLE: "table.table_reader",
 }
+_REPORT_LINE_KEYS = {
+    *("run", "id", "outcome", "state", "input", "expected", "output", "reason", "trace", "url")
+}
 # What an unexpected shape in a file can raise. So can a mistake in a reader. Anything else is
 # certainly ours, and is left to crash.
 _SHAPE_OR_BUG = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
@@ -98,6 +102,11 @@ def read_runs(source: Source, remarks: Remarks) -> tuple[str, list[Run]]:
     try:
         name = _stated_format(source, remarks) or _recognise(source, remarks)
         with _reporting_failure(name):
+            if name in FORMATS and _is_our_report(source):
+                raise EvalpagesError(
+                    "is a report that evalpages wrote, and would count its runs twice. "
+                    "Move it, or list it under `ignore` in the settings"
+                )
             for found in _module(name).read(source):
                 if isinstance(found, Remark):
                     remarks.add(found)
@@ -108,6 +117,13 @@ def read_runs(source: Source, remarks: Remarks) -> tuple[str, list[Run]]:
     findings.raise_problems()
     remarks.warnings += filter(None, findings.warnings.values())
     return name, runs
+
+
+def _is_our_report(source: Source) -> bool:
+    """Whether `report` wrote the file, as JUnit XML or as JSON Lines."""
+    if source.xml is not None:
+        return source.xml.get("name") == JUNIT_REPORT_NAME
+    return source.first_row.keys() >= _REPORT_LINE_KEYS
 
 
 def _module(name: str) -> Format:

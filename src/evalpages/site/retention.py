@@ -4,6 +4,7 @@ They apply as pages are written, so a run that grows old is not read again.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import structs
@@ -12,6 +13,7 @@ from evalpages.analysis.compare.leading_scores import worst_items
 from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
+from evalpages.loading.project import Project
 from evalpages.model.attempts import ERRORED, FAILED, SCORED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
@@ -99,6 +101,30 @@ class Retention:
             scored = [item for item in worst_items(run, measure) if SCORED in run.attempts_at(item)]
             items.update(scored[:_WORST_KEPT])
         return items
+
+
+class PublishedItems:
+    """Runs' results with only the text that the site has, for outputs other than pages."""
+
+    def __init__(self, project: Project, cache: Cache) -> None:
+        self._cache = cache
+        self._publish = project.settings.site.publish
+        self._retention = None
+        if self._publish.keep is not None or self._publish.traces is not None:
+            timeline = Timeline(project.readable_runs(), project.settings)
+            self._retention = site_retention(timeline, Releases(timeline), self._publish)
+
+    def of_run(self, run: RunDigest) -> Iterator[list[Result]]:
+        """Each item's attempts. A run that is not stored counts as the latest."""
+        has_traces = self._publish.traces != 0
+        if self._retention and run.is_stored:
+            has_traces = self._retention.has_traces(run)
+        for attempts in result_store.fetch(run, range(len(run.ids)), self._cache):
+            if self._retention:
+                attempts = self._retention.published(run, attempts)
+            if not has_traces:
+                attempts = [structs.replace(result, trace=[]) for result in attempts]
+            yield attempts
 
 
 def _last_passes(lines: set[Line]) -> defaultdict[str, set[str]]:
