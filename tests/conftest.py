@@ -27,7 +27,7 @@ def own_surroundings(tmp_path_factory):
     """No test writes a cache into the checkout, or takes facts from a real CI job."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EVALPAGES_CACHE", str(tmp_path_factory.mktemp("cache")))
-        for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+        for name in [name for name in os.environ if name.startswith(("GITHUB_", "CI_"))]:
             patch.delenv(name)
         yield
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--variant")
 @click.option("--model")
 @click.option("--version", help="The version tested.  [default: from git tags]")
-@click.option("--commit", help="[default: from GitHub Actions or git]")
+@click.option("--commit", help="[default: from GitHub Actions, GitLab CI or git]")
 @click.option("--branch", help="Any but the main branch is judged, and never joins the history.")
 @click.option("--date", help="[default: the file's own, else now]")
 @click.option("--release", is_flag=True, help="[default: when the commit has a tag]")
@@ -113,13 +113,22 @@ def _describe(run: "RunDigest") -> str:
 
 
 @click.command()
+@click.option(
+    "--ci",
+    type=click.Choice(["github", "gitlab"], case_sensitive=False),
+    default="github",
+    show_default=True,
+    help="The service to write a pipeline for.",
+)
 @options.config_option
 @click.pass_obj
-def init(console: Console, config: Path | None) -> None:
+def init(console: Console, ci: str, config: Path | None) -> None:
     """Write settings, forms, a starter run and a Pages workflow; overwrite nothing."""
-    from evalpages.cli.starter import write_starter
+    from evalpages.cli.starter import GITLAB_INCLUDED, write_starter
 
-    for path, is_new in write_starter(config or Path("evalpages.yml")):
+    for path, is_new in write_starter(config or Path("evalpages.yml"), ci):
         verb = "Wrote" if is_new else "Kept "
         console.result(f"{verb} {path}")
+        if path.match(GITLAB_INCLUDED):
+            console.result(f"  In your own .gitlab-ci.yml, add `include: {GITLAB_INCLUDED}`")
     console.result("Next: evalpages serve")

@@ -1,19 +1,22 @@
 """`evalpages init`: the files a new project starts from."""
 
 import json
+import shlex
 import subprocess
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
+from evalpages.model.settings import SiteSettings
 from evalpages.parsing.settings_file import DEFAULT_NAMES, find_settings, load_settings
 
+GITLAB_INCLUDED = ".gitlab/evalpages.yml"  # for a project that has a pipeline already
 _FORMS = ("dataset.txt", "rubric.txt", "judge.txt", "results.txt")
 _USUAL_BRANCHES = ("main", "master")  # those whose pushes start the workflow as it is written
 _NOT_RESULTS = ("starter.yml", ".gitkeep", ".DS_Store")  # a runs folder with only these is empty
 
 
-def write_starter(config: Path) -> Iterable[tuple[Path, bool]]:
+def write_starter(config: Path, ci: str) -> Iterable[tuple[Path, bool]]:
     """Each file beside `config`, and whether it was written now rather than kept."""
     folder = config.parent
     if config.name == DEFAULT_NAMES[0]:
@@ -26,8 +29,11 @@ def write_starter(config: Path) -> Iterable[tuple[Path, bool]]:
         texts[folder / "evals" / "forms" / name] = _template(name)
     if not _has_own_results(runs):
         texts[runs / "starter.yml"] = _template("run.yml")
-    workflow = folder / ".github" / "workflows" / "evalpages.yml"
-    texts[workflow] = _workflow(config, settings.site.main_branch)
+    if ci == "gitlab":
+        texts[_pipeline_path(folder)] = _pipeline(config, settings.site)
+    else:
+        workflow = folder / ".github" / "workflows" / "evalpages.yml"
+        texts[workflow] = _workflow(config, settings.site.main_branch)
     return [(path, _write_if_absent(path, text)) for path, text in texts.items()]
 
 
@@ -46,6 +52,24 @@ def _workflow(config: Path, main_branch: str | None) -> str:
         text = text.replace("github.event.repository.default_branch", f"'{quoted}'")
     if config.name not in DEFAULT_NAMES:
         text = text.replace("# config: evalpages.yml", f"config: {json.dumps(config.name)}")
+    return text
+
+
+def _pipeline_path(folder: Path) -> Path:
+    usual = folder / ".gitlab-ci.yml"
+    if usual.exists() and b"EVALPAGES_DATA_BRANCH" not in usual.read_bytes():
+        return folder / GITLAB_INCLUDED
+    return usual
+
+
+def _pipeline(config: Path, site: SiteSettings) -> str:
+    text = _template("gitlab.yml").replace('"runs"', json.dumps(site.runs))
+    if site.main_branch:
+        text = text.replace('"$CI_DEFAULT_BRANCH"', shlex.quote(site.main_branch))
+        text = text.replace("$CI_DEFAULT_BRANCH", json.dumps(site.main_branch))
+    if config.name not in DEFAULT_NAMES:
+        flag = shlex.quote(f"--config={config.name}")
+        text = text.replace('command evalpages "$@"', f'command evalpages "$@" {flag}')
     return text
 
 

@@ -7,27 +7,29 @@ from datetime import UTC, datetime, time, timedelta
 from msgspec import Struct
 
 from evalpages.model.run import RunFacts
+from evalpages.model.settings import SiteSettings
 
 # Results that are dated by their day alone may be from its last moment.
 _DAY = timedelta(days=1)
 
 
 class Checkout(Struct):
-    """The commit and the version from tags, and when that commit was made."""
+    """The commit, the version from tags and any side branch, and when that commit was made."""
 
     facts: RunFacts
     committed: datetime
 
 
-def read_checkout() -> Checkout:
+def read_checkout(site: SiteSettings) -> Checkout:
     """A run on a tagged commit is a release."""
-    tag = None
+    tag = os.environ.get("CI_COMMIT_TAG") or None
     if os.environ.get("GITHUB_REF_TYPE") == "tag":
         tag = os.environ.get("GITHUB_REF_NAME")
-    commit = os.environ.get("GITHUB_SHA") or _git("rev-parse", "--verify", "HEAD")
+    commit = job_commit() or _git("rev-parse", "--verify", "HEAD")
     tag = tag or _git("describe", "--tags", "--exact-match", commit or "HEAD")
     facts = RunFacts(
         commit=commit,
+        branch=_gitlab_side_branch(site),
         version=tag or _git("describe", "--tags", commit or "HEAD"),
         release=tag is not None,
     )
@@ -38,9 +40,26 @@ def read_checkout() -> Checkout:
     return Checkout(facts, datetime.now(UTC) - _DAY)
 
 
+def job_commit() -> str | None:
+    """The commit that a job on GitHub or GitLab is for."""
+    return os.environ.get("GITHUB_SHA") or os.environ.get("CI_COMMIT_SHA")
+
+
+def _gitlab_side_branch(site: SiteSettings) -> str | None:
+    """The branch of a GitLab job, unless it is the main one."""
+    branch = os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+    if not branch:
+        branch = os.environ.get("CI_COMMIT_BRANCH")
+        if not branch or branch == (site.main_branch or os.environ.get("CI_DEFAULT_BRANCH")):
+            return None
+    # A fork's `main` must not pass for the project's own.
+    return site.side_branch(branch) or f"other/{branch}"
+
+
 def take_facts(run: RunFacts, checkout: Checkout, written: datetime) -> None:
     """Give the checkout's commit and version to results that can be of them."""
     here = checkout.facts
+    run.branch = run.branch or here.branch  # whatever their date, a side branch's job made them
     if run.commit:
         is_of_checkout = (here.commit or "").startswith(run.commit)
     else:

@@ -14,6 +14,7 @@ from evalpages.loading.loading import load_runs
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Run
+from evalpages.store.adding.git_facts import job_commit
 from evalpages.store.adding.incoming import Incoming
 from evalpages.store.cache import key_for
 
@@ -173,5 +174,5 @@ def _file_fingerprint(run: RunDigest) -> str:
 def _job(run: RunDigest) -> list[str | None]:
     """In CI, each job's results with no date or id are a run, even when nothing changed."""
     if run.facts.date is None and run.id_source == "path":
-        return [os.environ.get("GITHUB_RUN_ID"), os.environ.get("GITHUB_SHA")]
+        return [os.environ.get("GITHUB_RUN_ID") or os.environ.get("CI_PIPELINE_ID"), job_commit()]
     return []

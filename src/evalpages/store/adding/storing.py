@@ -57,7 +57,7 @@ def add_files(
     """Store the files' runs. After an error, the runs folder is as it was."""
     project.require_variables()
     incoming, histories = read_incoming(project, files, stated)
-    checkout = read_checkout()
+    checkout = read_checkout(project.settings.site)
     checkout.facts = project.masker.data(checkout.facts)
     with _locked(project.runs):
         journal.finish_writing(project.runs)
