@@ -48,6 +48,12 @@ window.evalpages ??= { loaded: new Map() };
   /** A listener that ends when a host site swaps the page without loading a new one. */
   ep.listen = (target, type, listener) => target.addEventListener(type, listener, { signal: ep.signal });
 
+  ep.download = (name, csv) => {
+    const url = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+    ep.h("a", { href: url, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  };
+
   ep.showError = (element, error) =>
     element.replaceChildren(ep.h("p", { class: "ep-notice", role: "alert" }, error.message));
 })(evalpages);

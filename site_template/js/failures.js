@@ -60,11 +60,7 @@
     return { element, fill };
   }
 
-  function download(text) {
-    const url = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-    h("a", { href: url, download: "failures.csv" }).click();
-    setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  }
+  const download = (text) => ep.download("failures.csv", text);
 
   ep.startFailures = async (element) => {
     const catalog = await ep.catalog();

@@ -35,6 +35,8 @@
       line.querySelector(".ep-older")?.remove();
     }
 
+    const showMarking = ep.startMarking(shown);
+
     async function contentFor(name) {
       const run = catalog.find(name);
       if (!placeOf.get(run)) {
@@ -120,6 +122,7 @@
       history.querySelector("[aria-current][hidden]")?.parentElement.querySelector(".ep-unfold").click();
       const run = catalog.find(name);
       ep.showDefinition(placeOf.get(run) ? runs.indexOf(run) : -1, run);
+      showMarking(placeOf.get(run) ? run : catalog.find(shown.dataset.run));
       const isAtPlace = placeOf.get(run) ? await goToPlace(run, address) : await goToPlace(catalog.find(shown.dataset.run), {});
       if (isAtPlace) return;
       const isOutOfSight = shown.getBoundingClientRect().top > innerHeight - 120;

@@ -10,9 +10,10 @@ from msgspec import structs
 from evalpages.loading.diagnosis.attribution import explain
 from evalpages.loading.digests.digesting import failed_attempt
 from evalpages.model import addresses
-from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.attempts import ERRORED, FAILED, item_outcome, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
+from evalpages.model.review import answer_name
 from evalpages.model.run import Attachment, Result, Turn
 from evalpages.site.components import preference_views, result_notes
 from evalpages.site.components.attachment_views import AttachmentView, attachment_view
@@ -86,7 +87,9 @@ class ResultRenderer:
                 attempts = self.retention.published(run, stored)
                 telling = telling_attempt(attempts)
                 html = self._render(run, attempts, is_on_page=False)
-                rows.append((telling.id, str(html), given.add(telling)))
+                rows.append(
+                    (telling.id, str(html), given.add(telling), *self._to_mark(run, attempts))
+                )
             files[addresses.run_data(run.id, str(number))] = data_script(rows)
         names = []
         for group in given.groups:
@@ -95,6 +98,21 @@ class ResultRenderer:
             files[addresses.given_data(name)] = self._given_file(tuple(group))
         files[addresses.run_data(run.id, "given")] = data_script(names)
         return files
+
+    def _to_mark(self, run: RunDigest, attempts: list[Result]) -> tuple[str, ...]:
+        """The answer's code and the grader's outcome, for the sheet of a reader's marks.
+
+        Nothing unless the whole answer is published, since its code would give away a short one.
+        """
+        code = answer_name(run.answer(attempts[0].id))
+        if code is None:
+            return ()
+        for result in attempts:
+            is_shown = bool(result.output or result.trace) and not is_withheld(result, self.level)
+            lacks_trace = bool(result.trace) and not self.retention.has_traces(run)
+            if not is_shown or lacks_trace or result.preference:
+                return ()
+        return code, item_outcome("".join(map(outcome_of, attempts)))
 
     def _render_given(self, group: tuple[_Given, ...]) -> bytes:
         render = self.templates.macro("result", "given")
