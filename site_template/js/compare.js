@@ -6,6 +6,7 @@
     fixed: "Fixed",
     still_failing: "Still failing",
     ungraded: "Errored or unscored in either run",
+    corrected: "Corrected in only one run",
     added: "Added",
     dropped: "Dropped",
     edited: "Edited",
@@ -18,7 +19,7 @@
     const isFlip = ["broke", "fixed"].includes(name);
     const flag = (word) => [" ", h("b", { class: "ep-new" }, word)];
     const rows = comparison[name].map((id) => [
-      [ep.link((head.has(id) ? head : base).address(id), id), edited.has(id) && flag("edited"), isFlip && comparison.regraded.has(id) && flag("regraded")],
+      [ep.link((head.has(id) ? head : base).address(id), id), head.corrected.includes(id) && flag("corrected"), edited.has(id) && flag("edited"), isFlip && comparison.regraded.has(id) && flag("regraded")],
       ep.marks.outcome(base.attemptsAt(id)),
       ep.marks.outcome(head.attemptsAt(id)),
       head.what(id) ?? base.what(id) ?? "",

@@ -59,12 +59,24 @@
       .map((name) => [name, before.get(name) || "not recorded", after.get(name) || "not recorded"]);
   }
 
+  /** The twin of Comparison.corrected: items that are left out of the test. */
+  function correctedInOne(base, head) {
+    const [before, after, failed] = [base.overruled, head.overruled, head.failedByPeople].map((ids) => new Set(ids));
+    return new Set(head.ids.filter((id, position) => {
+      if (before.has(id) === after.has(id)) return false;
+      const shares = [base, head].map((run) => ep.statistics.score(run.attemptsAt(id)));
+      const isSameAnswer = head.answers[position] && head.answers[position] === base.answers[base.positions.get(id)];
+      return !shares.includes(null) && shares[0] !== shares[1] && !(failed.has(id) && !isSameAnswer);
+    }));
+  }
+
   ep.compareRuns = (base, head, isUnpaired) => {
     const { score, paired, sensitivity, ratio } = ep.statistics;
     const settings = head.run.suite;
+    const corrected = correctedInOne(base, head);
     const changes = head.ids.map((id, position) => {
       const [before, after] = [score(base.attemptsAt(id)), score(head.attempts[position])];
-      return before === null || after === null ? null : after - before;
+      return before === null || after === null || corrected.has(id) ? null : after - before;
     });
     const where = (holds) => head.ids.filter((id, position) => holds(changes[position], id));
     const shared = head.ids.filter(base.has);
@@ -94,7 +106,8 @@
       broke: where((d) => !isUnpaired && d < 0),
       fixed: where((d) => !isUnpaired && d > 0),
       still_failing: where((d, id) => d === 0 && head.what(id) !== undefined),
-      ungraded: where((d, id) => d === null && base.has(id) && !isOnlyScored(id)),
+      ungraded: where((d, id) => d === null && base.has(id) && !isOnlyScored(id) && !corrected.has(id)),
+      corrected: [...corrected],
       added: head.ids.filter((id) => !base.has(id)),
       dropped: base.ids.filter((id) => !head.has(id)),
       edited: shared.filter((id) => redefinition(base, head, id) === "edited"),

@@ -19,9 +19,9 @@
     return ep.statistics.score(attempts.replaceAll("E", "F"));
   }
 
-  function lowestWithErrorsAsFails({ base, head, margin }) {
+  function lowestWithErrorsAsFails({ base, head, margin, corrected }) {
     const rows = head.ids
-      .map((id, at) => [scoreWithErrorsAsFails(base, id), scoreWithErrorsAsFails(head, id), head.itemGroups[at]])
+      .map((id, at) => [corrected.includes(id) ? null : scoreWithErrorsAsFails(base, id), scoreWithErrorsAsFails(head, id), head.itemGroups[at]])
       .filter(([before, after]) => before !== null && after !== null);
     return ep.statistics.paired(rows.map(([before, after]) => after - before), margin, rows.map((row) => row[2])).lo;
   }

@@ -58,7 +58,7 @@
   function caveats(comparison) {
     const { added, dropped, ungraded, broke, fixed } = comparison;
     if (comparison.isUnpaired) return comparison.test.verdict === "unclear" ? [reach(comparison)] : [];
-    const leftOut = [[added, "added"], [dropped, "dropped"], [ungraded, "errored or unscored"]]
+    const leftOut = [[added, "added"], [dropped, "dropped"], [ungraded, "errored or unscored"], [comparison.corrected, "corrected in only one run"]]
       .filter(([items]) => items.length)
       .map(([items, why]) => `${whole(items.length)} ${why}`);
     const edited = new Set(comparison.edited);

@@ -18,10 +18,14 @@ AnyPath = str | PathLike[str]
 
 def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[Run]:
     """The runs in a folder or file of any known format, oldest first, graded and masked."""
+    from evalpages.loading.corrections import correct_results
     from evalpages.loading.loading import load_runs
 
     project = _project(runs, config)
-    return load_runs(project.runs, project.settings)[1]
+    history, whole_runs = load_runs(project.runs, project.settings)
+    for run, digest in zip(whole_runs, history.runs, strict=True):
+        correct_results(run, digest)
+    return whole_runs
 
 
 def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str, Any]:

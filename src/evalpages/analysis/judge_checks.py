@@ -11,6 +11,7 @@ from evalpages.model.natural_order import natural
 from evalpages.model.run import Judge, Slot
 from evalpages.model.settings import Thresholds
 
+_MARKED_SHARE = 0.9  # of a sample; with fewer, people may have marked only the mistakes
 _SLOT_LEANS = {"first": 1, "second": -1, "tie": 0}  # so that a steady judge's two orders cancel
 _PROVIDER = re.compile(r"^[\w-]+:(chat:)?(?=\D)")  # "openai:" in front, but not "llama3:" of ":8b"
 
@@ -42,10 +43,13 @@ def check_judge(run: RunDigest, thresholds: Thresholds) -> JudgeChecks:
         if answer.human != answer.judge:
             checks.disputed.append(item)
     checks.disputed.sort(key=natural)
+    sample = [(run.judged[item].human, run.judged[item].judge) for item in _random_sample(run)]
     if grades:
-        checks.agreement = judges.agreement(grades, thresholds.judge_kappa)
-    if run.review.random_sample or judge.random_sample:
-        checks.corrected = judges.corrected_rate(pass_rate(run.pass_shares().values()), grades)
+        # Answers that people picked make a judge look worse than it is.
+        is_enough = len(sample) >= thresholds.judge_labels
+        checks.agreement = judges.agreement(sample if is_enough else grades, thresholds.judge_kappa)
+    if sample:
+        checks.corrected = judges.corrected_rate(pass_rate(run.graders_shares().values()), sample)
     if run.swaps:
         checks.position = judges.position(leans(run.swaps), thresholds.position_margin)
     if with_length:
@@ -55,6 +59,19 @@ def check_judge(run: RunDigest, thresholds: Thresholds) -> JudgeChecks:
     checks.high_temperature = (judge.temperature or 0) > thresholds.judge_temperature + EPSILON
     checks.faults = _faults(checks, thresholds)
     return checks
+
+
+def _random_sample(run: RunDigest) -> list[str]:
+    """The labelled items that were drawn at random. None while the sample is partly marked."""
+    if run.review.sample:
+        graded = run.graders_shares()
+        drawn = [item for item in dict.fromkeys(run.review.sample) if item in graded]
+        marked = [item for item in drawn if item in run.judged]
+        return marked if len(marked) >= _MARKED_SHARE * len(drawn) else []
+    if not (run.review.random_sample or (run.facts.judge and run.facts.judge.random_sample)):
+        return []
+    carried = {item for item, each in run.corrections.items() if each.made_in}
+    return [item for item in run.judged if item not in carried or item in run.review.items]
 
 
 def _faults(checks: JudgeChecks, thresholds: Thresholds) -> list[str]:

@@ -55,7 +55,7 @@ def as_stored(run: RunDigest, stored: list[RunDigest], named: Path, folder: Path
             return other
         # One file may hold several runs.
         is_same_part = (
-            other.attempts == run.attempts
+            other.graded_attempts == run.graded_attempts
             and other.facts.title == run.facts.title
             and other.facts.variant == run.facts.variant
         )

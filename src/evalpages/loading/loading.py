@@ -1,6 +1,7 @@
 """A whole runs folder read into ordered, reviewed digests."""
 
 import sys
+from collections.abc import Sequence
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from msgspec import structs
 from evalpages.loading import reviews, suite_hints
 from evalpages.loading.attached_runs import attached_files, hidden_runs
 from evalpages.loading.carried_labels import carry_labels
+from evalpages.loading.corrections import correct_runs, outdated_items
 from evalpages.loading.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, discover
 from evalpages.loading.file_reading import FileReader, FileReading
 from evalpages.loading.history import FILES_NAMED, History
@@ -48,8 +50,12 @@ def load_history(
     stated: RunFacts | None = None,
     graded: bool = True,
     known: KnownIssues | None = None,
+    stored: Sequence[RunDigest] = (),
 ) -> History:
-    """Broken files are left out and listed in `problems`, for the caller to judge."""
+    """Broken files are left out and listed in `problems`, for the caller to judge.
+
+    Runs from outside the runs folder take the corrections of its `stored` ones.
+    """
     known = known or KnownIssues()
     found = discover(runs, settings)
     reader = FileReader(found.root, settings, cache, stated or RunFacts(), graded, known.patterns)
@@ -72,7 +78,9 @@ def load_history(
     lasting_ids.leave_stems_to_the_earliest(history.runs)
     history.order_problems = ordering.order_problems(history.runs, found.root)
     history.problems += clashes
-    _apply_reviews(history, found, settings, is_one_file=runs.is_file())
+    _read_reviews(history, found, settings, is_one_file=runs.is_file())
+    correct_runs(history.runs, stored, settings.site)
+    _apply_reviews(history)
     _apply_known_issues(history, known)
     carry_labels(history.runs)
     if not history.runs and not history.problems:
@@ -223,7 +231,18 @@ def _apply_known_issues(history: History, known: KnownIssues) -> None:
         label_failures(run, known)
 
 
-def _apply_reviews(history: History, found: Found, settings: Settings, is_one_file: bool) -> None:
+def _apply_reviews(history: History) -> None:
+    for run in history.runs:
+        path = history.review_files.get(run.id)
+        if path:
+            reviews.apply_review(run)
+            if run.has_lapsed_review:
+                history.warnings.append(f"{path}: {reviews.LAPSED}")
+            for item in outdated_items(run)[:FILES_NAMED]:
+                history.warnings.append(f"{path}: items.{item} {reviews.OUTDATED}")
+
+
+def _read_reviews(history: History, found: Found, settings: Settings, is_one_file: bool) -> None:
     by_name = reviews.runs_by_review_name(history.runs)
     is_complete = not history.problems and not is_one_file
     reviewed = history.review_files
@@ -236,9 +255,7 @@ def _apply_reviews(history: History, found: Found, settings: Settings, is_one_fi
             if run and reviewed.setdefault(run.id, path) != path:
                 raise EvalpagesError(f"reviews the same run as {reviewed[run.id]}")
             if run:
-                reviews.apply_review(path, run, masker, settings.site)
-                if run.has_lapsed_review:
-                    history.warnings.append(f"{path}: {reviews.LAPSED}")
+                reviews.read_review(path, run, masker, settings.site)
             elif is_complete:
                 hint = reviews.names_that_work(name, history.runs) or suggestion(name, by_name)
                 raise EvalpagesError(f"reviews {name!r}, but no run has that id{hint}")

@@ -45,6 +45,7 @@ class Project:
         self._follow_masked_suites()
         self._held_cache: Cache | None = None
         self._split_lines: set[LineName] = set()
+        self._stored: list[RunDigest] = []
         self.site_url = self.settings.site.site_url
         if site_url:
             try:
@@ -87,17 +88,21 @@ class Project:
     ) -> History:
         """The numbers alone, helped by the cache of an earlier build but never writing to it.
 
-        Runs from another `path` take their lines from the runs folder, as it was last read.
+        Runs from another `path` take their lines and corrections from the runs folder as last read.
         """
         cache = self._held_cache or Cache(self.cache_folder, is_writable=False)
         known = self.known_issues()
+        stored = []
         if path and path != self.runs:
+            stored = self._stored
             known.problems = []  # they are told when the runs folder itself is read
         with Workers(progress) as workers:
             folder = path or self.runs
-            history = load_history(folder, self.settings, cache, workers, stated, known=known)
+            history = load_history(
+                folder, self.settings, cache, workers, stated, known=known, stored=stored
+            )
         if path is None:
-            self._split_lines = history.split_lines
+            self._split_lines, self._stored = history.split_lines, history.runs
         else:
             join_split_lines(history.runs, self._split_lines)
         return history

@@ -22,6 +22,7 @@ from evalpages.parsing.records import convert
 from evalpages.store.acceptances import lapse_if_overwritten
 from evalpages.store.withholding import withhold_review
 
+OUTDATED = "is about another answer than the run now has, so its verdict does not count"
 LAPSED = "accepted other results than its run now has, so the acceptance has lapsed"
 
 
@@ -94,17 +95,22 @@ def names_that_work(name: str, runs: list[RunDigest]) -> str:
     return f"; a review is named after a run and not its file, so call it {' or '.join(names)}"
 
 
-def apply_review(path: Path, run: RunDigest, masker: Masker, site: SiteSettings) -> None:
-    """Read a review file, and lay its labels and explanations over the run's own."""
-    review = masker.data(_read_review(path, site.encoding))
+def read_review(path: Path, run: RunDigest, masker: Masker, site: SiteSettings) -> None:
+    """Give a run the review in that file."""
+    review = masker.data(_parse_review(path, site.encoding))
     review.items = {_id_in_run(item, run): note for item, note in review.items.items()}
+    review.sample = [_id_in_run(item, run) for item in review.sample]
     _check_items(review, run)
     withhold_review(review, run.failures, site.publish.text)
     run.review = review
+
+
+def apply_review(run: RunDigest) -> None:
+    """Lay the review's labels and explanations over a run that has had its corrections."""
     lapse_if_overwritten(run)
     lengths = run.values(LENGTH_COLUMN)
-    for item, note in review.items.items():
-        judge_passed = _first_grade(run.attempts_at(item))
+    for item, note in run.review.items.items():
+        judge_passed = _first_grade(run.graded_at(item))
         if note.human_passed is not None and judge_passed is not None:
             length = lengths[run.positions[item]]
             run.judged[item] = Judged(note.human_passed, judge_passed, length)
@@ -124,7 +130,7 @@ def _id_in_run(item: str, run: RunDigest) -> str:
     return item
 
 
-def _read_review(path: Path, encoding: str | None) -> Review:
+def _parse_review(path: Path, encoding: str | None) -> Review:
     text = read_text(path, encoding)
     if not text.strip():
         return Review()

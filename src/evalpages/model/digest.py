@@ -8,8 +8,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from evalpages.model.attempts import ERRORED
+from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.classes import ClassAnswers
+from evalpages.model.correction import Correction
 from evalpages.model.failure import Failure
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.score import COLUMN_PREFIX
@@ -24,6 +25,8 @@ LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of l
 # stop; and that of the output alone.
 AnswerKind = Literal["exact", "loose", "loose_output"]
 ANSWER_KINDS: tuple[AnswerKind, ...] = ("exact", "loose", "loose_output")
+AnswerKey = tuple[int, tuple[int, ...]]
+"""The checksums of an answer and of its item's definition, since a verdict holds for both."""
 _COLUMNS_KEPT = 32  # a report reads the columns of two or three runs again and again
 
 
@@ -180,6 +183,10 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     """None unless the answers are classes."""
     cached_results: CachedResults | None = None
     review: Review = field(default_factory=Review)
+    corrections: dict[str, Correction] = {}
+    """The items whose outcome people changed. `attempts`, `failures` and the rate follow them."""
+    unsettled: list[str] = []
+    """The items whose answer people disagree about."""
     has_lapsed_review: bool = False
     """Its review accepted other results than it now has."""
     is_ordered: bool = True
@@ -249,6 +256,35 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
             return ""
         return self.attempts[position]
 
+    def graded_at(self, item: str) -> str:
+        """The item's attempts as the grader left them, before any correction."""
+        correction = self.corrections.get(item)
+        return correction.graded if correction else self.attempts_at(item)
+
+    @property
+    def graded_attempts(self) -> tuple[str, ...]:
+        """`attempts` as the grader left them."""
+        return tuple(map(self.graded_at, self.ids)) if self.corrections else self.attempts
+
+    def graders_shares(self) -> dict[str, float]:
+        """`pass_shares` as the grader left them."""
+        shares = self.pass_shares()
+        for item in self.corrections:
+            del shares[item]
+        return shares | self.overruled
+
+    @cached_property
+    def overruled(self) -> dict[str, float]:
+        """The grader's share of passes for each item on which a person overruled it."""
+        shares = {item: pass_share(each.graded) for item, each in self.corrections.items()}
+        return {item: share for item, share in shares.items() if share is not None}
+
+    @property
+    def failed_by_people(self) -> list[str]:
+        """The failing items that a person has failed, whether or not the grader did."""
+        judged = self.judged.items()
+        return [item for item, each in judged if not each.human and item in self.failures]
+
     def has_crashed_on(self, item: str) -> bool:
         """Whether an attempt at the item errored in the system, and not in its grader."""
         return self.attempts_at(item).count(ERRORED) > self.grader_errors.get(item, 0)
@@ -317,6 +353,17 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
             return 0
         checksums = memoryview(self.answers).cast("I")
         return checksums[len(ANSWER_KINDS) * position + ANSWER_KINDS.index(kind)]
+
+    def answer_key(self, item: str) -> AnswerKey | None:
+        """What must be the same for a person's verdict to hold; None with no recorded answer."""
+        checksum = self.answer(item)
+        if not checksum:
+            return None
+        return checksum, tuple(self.definition(self.positions[item]))
+
+    def repeats_answer(self, other: "RunDigest", item: str) -> bool:
+        """Whether both runs record the same answer to the item."""
+        return bool(self.answer(item)) and self.answer(item) == other.answer(item)
 
     def question(self, position: int) -> int:
         """The checksum in `questions` of the item at that position; 0 if there is none."""

@@ -31,6 +31,10 @@ def run_csv(run: RunDigest) -> str:
     for name, column in run.score_columns.items():
         if not column.is_verdict:
             columns[f"scores.{name}"] = list(map(_as_number, run.values(COLUMN_PREFIX + name)))
+    if run.corrections:
+        columns["corrected_from"] = [
+            item_outcome(run.graded_at(item)) if item in run.corrections else "" for item in run.ids
+        ]
     texts = list(run.ids)
     if run.classes:
         truths, predictions = _class_columns(run, run.classes)

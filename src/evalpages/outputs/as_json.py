@@ -24,7 +24,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.review import CAUSES
 from evalpages.model.turn_totals import TurnTotals
 from evalpages.outputs import preference_data
-from evalpages.outputs.wording import class_words, comparison_words, step_words
+from evalpages.outputs.wording import class_words, comparison_words, correction_words, step_words
 
 _TALLY_KEYS = (
     "items",
@@ -40,7 +40,7 @@ _TALLY_KEYS = (
 )
 _PAIRED_KEYS = ("n", "diff", "lo", "hi", "p", "verdict")
 _RATIO_KEYS = ("n", "ratio", "lo", "hi", "p", "verdict")
-_ITEM_LIST_KEYS = ("broke", "fixed", "added", "dropped", "edited", "ungraded")
+_ITEM_LIST_KEYS = ("broke", "fixed", "added", "dropped", "edited", "ungraded", "corrected")
 _TOOL_KEYS = ("name", "calls", "errors", "latency_s", "cost_usd")
 _AGENT_KEYS = ("name", "calls", "latency_s", "cost_usd")
 _CLASS_KEYS = ("support", "missed", "false_alarms")
@@ -67,7 +67,7 @@ def report_data(report: Report) -> dict[str, Any]:
         "model": facts.model,
         "date": msgspec.to_builtins(facts.date),
         "url": None,
-        "notices": facts.notices,
+        "notices": correction_words.notices(run),
     }
     if run.is_stored:
         data["url"] = addresses.run(run.id)
@@ -182,7 +182,7 @@ def _listed(record: object, keys: tuple[str, ...]) -> dict[str, Any]:
 def _measure(summary: Summary, measure: Measure) -> dict[str, Any]:
     """The keys that the measure lists. Cost and steps add what only the whole run knows."""
     if measure is PASS_RATE:
-        return _listed(summary.success, _TALLY_KEYS)
+        return _listed(summary.success, _TALLY_KEYS) | {"corrected": len(summary.run.corrections)}
     spread = summary.spreads[measure.name]
     data: dict[str, Any] = {}
     for key, statistic in measure.json_keys:
@@ -259,6 +259,7 @@ def _failure(report: Report, row: FailedItem) -> dict[str, Any]:
         "owner": report.owner_of(row.id),
         "turn": row.failure.turn,
         "state": row.state,
+        "corrected": row.id in run.corrections,
         "url": url,
     }
 

@@ -24,6 +24,7 @@ from evalpages.outputs.wording import (
     cause_words,
     class_words,
     comparison_words,
+    correction_words,
     coverage_words,
     decision_words,
     measure_words,
@@ -189,6 +190,8 @@ class MarkdownWriter:
             name = self._item(item, runs)
             if item in edited:
                 name += " (edited)"
+            if item in runs[0].corrections:
+                name += " (corrected)"
             attempts = runs[0].attempts_at(item)
             if item_outcome(attempts) == "mixed":
                 name += f" (mixed: {attempts.count(PASSED)} of {len(attempts)} attempts passed)"
@@ -235,7 +238,7 @@ def _remarks(report: Report, headline: str) -> list[str]:
     lines = []
     if report.entry.branch:
         lines.append(f"- {decision_words.branch_note(report, code)}")
-    for notice in report.run.facts.notices:
+    for notice in correction_words.notices(report.run):
         lines.append(f"- Note: {code(notice)}")
     for fired in report.findings:
         reason = decision_words.reason(report, fired, code)

@@ -21,6 +21,7 @@ from evalpages.outputs.wording import (
     cause_words,
     class_words,
     comparison_words,
+    correction_words,
     coverage_words,
     decision_words,
     judge_words,
@@ -106,7 +107,7 @@ def _header(run: RunDigest, site_url: str | None) -> list[str]:
 
 
 def _notices(run: RunDigest) -> list[str]:
-    return [f"Note: {notice}" for notice in run.facts.notices]
+    return [f"Note: {notice}" for notice in correction_words.notices(run)]
 
 
 def _sections(report: Report) -> dict[str, list[str]]:

@@ -94,7 +94,11 @@ class Draft:
         """A link to an item's page, opened at its result in `run` if one is given."""
         if run is None:
             return self.link(addresses.item(suite, item), item)
-        return self.link(addresses.item(suite, item, run.id), item)
+        return self.link(addresses.item(suite, item, run.id), item) + self.corrected_flag(run, item)
+
+    def corrected_flag(self, run: RunDigest, item: str) -> Markup:
+        """The mark of an item whose outcome people changed in that run; else nothing."""
+        return self.marks.flag("corrected") if item in run.corrections else Markup()
 
     def table(
         self,
@@ -154,7 +158,10 @@ class Draft:
         """As `item_link`, for all of a run's items."""
         anchor = f"#{addresses.run_slug(run.id)}"
         pages = _item_pages(run.suite, run.ids)
-        return [Markup(self._link(self.root + page + anchor, label)) for page, label in pages]
+        links = [Markup(self._link(self.root + page + anchor, label)) for page, label in pages]
+        for item in run.corrections:
+            links[run.positions[item]] += self.corrected_flag(run, item)
+        return links
 
     def chart_data(self, figure: dict[str, Any]) -> str:
         """Add a data file with a chart's figure to the output, and return its address."""

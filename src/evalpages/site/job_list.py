@@ -111,6 +111,8 @@ def _identity(run: RunDigest) -> tuple[object, ...]:
         run.review,
         run.has_lapsed_review,
         run.judged,
+        run.corrections,
+        run.unsettled,
         _explained(run),
     )
 

@@ -68,7 +68,7 @@ class Retention:
             names.update(cached.trace_files)
         if self.is_whole(run) or not names:
             return names
-        kept = self._worst_items(run) | self._last_passes[run.id]
+        kept = self._worst_items(run) | self._last_passes[run.id] | run.corrections.keys()
         positions = [run.positions[item] for item in kept]
         for position, outcomes in enumerate(run.attempts):
             if FAILED in outcomes or ERRORED in outcomes:
@@ -84,6 +84,8 @@ class Retention:
 
     def _trimmed(self, run: RunDigest, result: Result) -> Result:
         if outcome_of(result) == ERRORED or (result.id in run.failures and not result.passed):
+            return result
+        if result.id in run.corrections:
             return result
         if result.passed and result.id in self._last_passes[run.id]:
             return result

@@ -24,6 +24,7 @@ def results_fingerprint(run: RunDigest) -> str:
 
     Reviews store it, so what goes into it must never change. It leaves out what can differ for
     the same file: the order of rows, withheld text, and costs estimated from a price list.
+    A correction to a pass leaves it as it is. One to a fail is a failure that nobody has accepted.
     """
     columns = [run.values(f"score:{name}") for name in sorted(run.score_columns)]
     costs = run.values(cost.MEASURE.name)
@@ -31,6 +32,8 @@ def results_fingerprint(run: RunDigest) -> str:
         costs[position] = None
     rows = []
     for item, attempts, *values in zip(run.ids, run.attempts, costs, *columns, strict=True):
+        if item in run.corrections and run.corrections[item].passed:
+            attempts = run.graded_at(item)
         name = item if _HIDDEN_ID.fullmatch(item) else hidden_id(item)
         numbers = ["" if value is None else f"{value:.{_DIGITS}g}" for value in values]
         rows.append(" ".join([name, "".join(sorted(attempts)), *numbers]))

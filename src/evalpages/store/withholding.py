@@ -38,7 +38,7 @@ _PUBLIC_OF_RESULT = (
 )
 _PUBLIC_OF_DIGEST = (
     *("file", "id_source", "content_hash", "source_hash", "cached_results"),
-    *("review", "has_lapsed_review", "is_stored"),
+    *("review", "corrections", "unsettled", "has_lapsed_review", "is_stored"),
     *("settled_name", "has_namesake"),
     *("other_ids", "is_past", "former_suite", "is_judged_too"),
     *("ids", "attempts", "labels", "definitions", "questions", "columns"),

@@ -56,9 +56,7 @@ class Comparison:
     def has_same_answer(self, item: str) -> bool:
         """Whether both runs record the same answer and trace. Kept, as each score asks again."""
         if item not in self._same_answers:
-            answer = self.head.answer(item)
-            is_same = bool(answer) and answer == self.base.answer(item)
-            self._same_answers[item] = is_same
+            self._same_answers[item] = self.head.repeats_answer(self.base, item)
         return self._same_answers[item]
 
     def test_of(self, measure: Measure) -> Paired | Ratio:
@@ -188,6 +186,8 @@ class Comparison:
         after = shares_with_errors_as_fails(self.head)
         if self.is_unpaired:
             return unpaired_test(pass_rate(before.values()), pass_rate(after.values()), self.margin)
+        for item in self.corrected:
+            del after[item]
         changes = _subtract(map(before.get, self.head.ids), map(after.get, self.head.ids))
         return self.test_changes(measures.PASS_RATE, self.margin, changes)
 
@@ -227,11 +227,27 @@ class Comparison:
         """In both runs, but errored or unscored in one, and so left out of the test."""
         items = []
         for item, change in zip(self.head.ids, self._changes, strict=True):
-            if change is None and item in self.base.positions:
+            if change is None and item in self.base.positions and item not in self.corrected:
                 outcomes = {item_outcome(run.attempts_at(item)) for run in (self.base, self.head)}
                 if outcomes != {"scored"}:
                     items.append(item)
         return items
+
+    @cached_property
+    def corrected(self) -> list[str]:
+        """Items that differ while only one run has them corrected, and so are left out of the test.
+
+        A new answer that a person failed stays in.
+        """
+        base, head = self.base, self.head
+        failed = set(head.failed_by_people)
+        items = []
+        for item in base.overruled.keys() ^ head.overruled.keys():
+            shares = {pass_share(run.attempts_at(item)) for run in (base, head)}
+            is_new_failure = item in failed and not self.has_same_answer(item)
+            if len(shares) > 1 and None not in shares and not is_new_failure:
+                items.append(item)
+        return sorted(items, key=head.positions.__getitem__)
 
     @cached_property
     def edited(self) -> list[str]:
@@ -308,6 +324,9 @@ class Comparison:
         name = measure.name
         if name not in self._item_changes:
             self._item_changes[name] = _subtract(self._base_values(measure), self.head.values(name))
+            if name == measures.PASS_RATE.name:
+                for item in self.corrected:
+                    self._item_changes[name][self.head.positions[item]] = None
         return self._item_changes[name].copy()
 
     def _ratio_test(self, measure: Measure) -> Ratio:

@@ -4,7 +4,7 @@ A value is the mean of a run's attempts, turned so that up is better. Pass rates
 here only in the width of their scale.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import sqrt
 from operator import mul
@@ -114,6 +114,11 @@ class Record:
         pasts = dict(self.pasts)
         for item, values in values_by_item.items():
             pasts[item] = past_of(values)
+        return Record(pasts, self.runs)
+
+    def without(self, items: Collection[str]) -> "Record":
+        """The record that has forgotten those items."""
+        pasts = {item: past for item, past in self.pasts.items() if item not in items}
         return Record(pasts, self.runs)
 
     def is_long_for(self, items: Iterable[str]) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from evalpages.analysis.compare.comparison import LEAST_SHARED
+from evalpages.analysis.history.corrected_values import passes_by_people, values_on_trial
 from evalpages.analysis.history.critical_breaks import critical_breaks
 from evalpages.analysis.history.drops import STOP_P, Night, Signal, Tester
 from evalpages.analysis.history.record import (
@@ -22,6 +23,7 @@ from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import group_inflation
 from evalpages.model.digest import RunDigest
+from evalpages.model.measures import PASS_RATE
 from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
 
@@ -52,8 +54,11 @@ class Track(Struct):
         """The run's values that lie on the scale, and the items whose values stray from it.
 
         When many stray, the scale has changed, and only those past its bad end still count.
+        A grade that a person overruled is left out.
         """
         values = turned_values(run, self.measure)
+        for item in self._overruled(run):
+            del values[item]
         worst, width = worst_of(self.measure), self.measure.width
         lowest, highest = worst - width / 2, worst + 1.5 * width
         if not values or lowest <= min(values.values()) <= max(values.values()) <= highest:
@@ -66,11 +71,24 @@ class Track(Struct):
             }, []
         return sound, strays
 
+    def sample_of(self, run: RunDigest) -> dict[str, float]:
+        """The values for a test of means, which leaving out the overruled ones would bias."""
+        return self.values_of(run)[0] | self._overruled(run)
+
+    def _overruled(self, run: RunDigest) -> dict[str, float]:
+        return run.overruled if self.measure is PASS_RATE else {}
+
+    def _corrected_values(self, trial: Trial) -> dict[str, float]:
+        if self.measure is not PASS_RATE:
+            return {}
+        return values_on_trial(trial.run, self.record, trial.earlier)
+
     def judged_values(self, trial: Trial) -> dict[str, float]:
         """With the worst value for a stray one, and for a steady item that keeps erroring."""
         values, strays = self.values_of(trial.run)
         worst = worst_of(self.measure)
         values.update(dict.fromkeys(strays, worst))
+        values.update(self._corrected_values(trial))
         for item in trial.crashed_twice:
             past = self.record.pasts.get(item)
             if past and past.is_even(self.measure.width):
@@ -89,6 +107,9 @@ class Track(Struct):
 
     def judge(self, trial: Trial) -> list[Fall]:
         """Open, hold or end the measure's stops, and say what the run shows."""
+        vouched = passes_by_people(trial.run, trial.earlier) if self.measure is PASS_RATE else {}
+        if vouched:
+            self.record, self.nights = self.record.replacing(vouched), ()
         now = self.judged_values(trial)
         tester = self.tester(trial)
         signal = self._test(trial, now, tester)
@@ -134,11 +155,12 @@ class Track(Struct):
         """End the open stops, and start the records of what fell again from this run."""
         now, _ = self.values_of(trial.run)
         record, tester = self.record, self.tester(trial)
+        corrected = self._corrected_values(trial)
         covered = broken_items(record, now, tester.width)[0]
         for each in self.open_stops:
-            covered |= each.still_broken(record, now)
+            covered |= each.still_broken(record, now | corrected)
             self._end(each, "accepted", trial.run)
-        losses = record.losses(now)
+        losses = record.losses(now | corrected)
         explained = sum(losses.get(item, 0) for item in covered)
         restarted = {}
         if is_slide or (self.drop and explained < _EXPLAINED * sum(losses.values())):
@@ -149,6 +171,8 @@ class Track(Struct):
             elif not trial.is_partial:  # a smoke run says nothing of the items that it left out
                 restarted[item] = (record.pasts[item].mean - depth,)
         self.record = record.with_run(now).replacing(restarted)
+        if corrected:  # people's failures have no place in a record, and must not count again
+            self.record = self.record.without({item for item in corrected if not corrected[item]})
         self.drop, self.critical, self.nights = None, (), ()
 
     def start_again(self, measure: Measure, run: RunDigest) -> None:
@@ -179,8 +203,8 @@ class Track(Struct):
                 signals.append(plain)
         else:
             signals.append(tester.against_short_record(self.record, now, doubt_p))
-        if trial.is_fresh and before and now:
-            signal = tester.against_sample(before, now, doubt_p)
+        if trial.is_fresh and trial.baseline and before and now:
+            signal = tester.against_sample(self.sample_of(trial.baseline), now, doubt_p)
             is_mostly_new = len(self.record.losses(now)) < LEAST_SHARED * len(now)
             # Giving the failing items new ids would hide any drop from the tests above.
             if is_mostly_new or (signal and signal.is_collapse):
@@ -245,7 +269,7 @@ class Track(Struct):
         self.ended = (*self.ended, structs.replace(ended.stop, end=how, ended_at=run))
 
     def _fall(self, trial: Trial, now: ItemValues, signal: Signal | None) -> Fall:
-        graded, _ = self.values_of(trial.run)
+        graded = self.values_of(trial.run)[0] | self._corrected_values(trial)
         depths = broken_items(self.record, now, self.measure.width)[0]
         fall = Fall(measure=self.measure, items=list(depths))
         if self.drop:
@@ -259,7 +283,7 @@ class Track(Struct):
         if signal and (not self.drop or _stops(signal)):
             fall.p = signal.p
         if signal and signal.is_unpaired and trial.baseline:
-            before, after = self.values_of(trial.baseline)[0], graded
+            before, after = self.sample_of(trial.baseline), graded
         if before and after:
             sign = sign_of(self.measure)
             fall.usual, fall.now = sign * fmean(before.values()), sign * fmean(after.values())

@@ -153,7 +153,8 @@ class TrackRecord:
                 return "newly_broken"
         past = track.record.pasts.get(item)
         earlier = past.values if past else ()
-        return state_of(earlier if is_recorded and earlier else (*earlier, share))
+        is_in_record = is_recorded and item not in run.overruled
+        return state_of(earlier if is_in_record and earlier else (*earlier, share))
 
     def _baseline_for(self, summary: Summary) -> Summary | None:
         """The one that measured most of the run's measured items, and the latest if tied."""
@@ -353,7 +354,9 @@ class TrackRecord:
         for measure in summary.readings:
             track = self.tracks[measure.key]
             trend = self.trends.setdefault(measure.key, Trend(self.settings))
-            values = track.values_of(summary.run)[0]
+            values = (
+                track.sample_of(summary.run) if is_unpaired else track.values_of(summary.run)[0]
+            )
             if trend.add(summary, track.measure, values, is_unpaired, track.drop is not None):
                 evidence.trend_lengths[measure.key] = len(trend.runs)
 

@@ -149,6 +149,8 @@ def caveats(comparison: Comparison, has_reach: bool = True) -> list[str]:
         left_out.append(f"{len(comparison.dropped):,} dropped")
     if comparison.ungraded:
         left_out.append(f"{len(comparison.ungraded):,} errored or unscored")
+    if comparison.corrected:
+        left_out.append(f"{len(comparison.corrected):,} corrected in only one run")
     if left_out:
         found.append(f"Items left out of the test: {', '.join(left_out)}.")
     if comparison.edited:

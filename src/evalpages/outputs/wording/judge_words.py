@@ -46,7 +46,7 @@ def findings(checks: JudgeChecks, facts: RunFacts) -> list[Finding]:
     if checks.corrected:
         rate = checks.corrected
         text = f"People would pass about {percent(rate.rate)} ({interval(rate.lo, rate.hi)})."
-        found.append(Finding("Corrected rate", f"{text} The headline stays the judge's rate."))
+        found.append(Finding("Corrected rate", f"{text} The headline does not use this estimate."))
     if checks.same_model:
         text = "The judge is the model being graded, and may favour its own answers."
         found.append(Finding("Set-up", text, is_fault=True))

@@ -170,6 +170,8 @@ class _Shown:
         self.level = renderer.level
         self.has_traces = renderer.retention.has_traces(run)
         self.facts = run.facts
+        self.corrections = run.corrections
+        self._run = run
         self.rubric = run.facts.rubric
         self.slug = addresses.run_slug(run.id)
         self._score_lines = renderer.score_lines(pass_marks(run)).html
@@ -187,8 +189,14 @@ class _Shown:
 
     def status(self, result: Result) -> Markup:
         outcome = self._templates.marks.outcome(outcome_of(result))
+        if result.id in self.corrections:
+            outcome = Markup("Grader: ") + outcome
         figures = escape(result_notes.figures(result, self.facts), quote=False)
         return Markup(self._templates.wrapper("status", 2)(outcome, figures))
+
+    def outcome(self, item: str) -> Markup:
+        """The item's outcome in the run, once people have had their say."""
+        return self._templates.marks.outcome(self._run.attempts_at(item))
 
     def own_failure(self, result: Result) -> Failure | None:
         """What went wrong in an attempt other than the one that speaks for its item."""

@@ -21,6 +21,7 @@ _LISTS = {
     "fixed": "Fixed",
     "still_failing": "Still failing",
     "ungraded": "Errored or unscored in either run",
+    "corrected": "Corrected in only one run",
     "added": "Added",
     "dropped": "Dropped",
     "edited": "Edited",

@@ -1,0 +1,132 @@
+"""People's verdicts laid over the grader's: in their own run, and wherever the answer recurs.
+
+Only the digest changes. A run's full results keep the grader's outcome.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from evalpages.loading.diagnosis.attribution import WHAT_CHARS
+from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, pass_share
+from evalpages.model.correction import Correction
+from evalpages.model.digest import LENGTH_COLUMN, AnswerKey, Judged, RunDigest, pack
+from evalpages.model.excerpts import shorten
+from evalpages.model.failure import Failure
+from evalpages.model.measures import PASS_RATE, cost
+from evalpages.model.review import ItemReview, answer_name
+from evalpages.model.run import Run
+from evalpages.model.settings import SiteSettings
+
+_Said = dict[str, dict[AnswerKey, tuple[str, ItemReview]]]
+"""By item and answer: the latest review of it, after the id of that review's run."""
+
+
+def correct_runs(
+    runs: Iterable[RunDigest], stored: Iterable[RunDigest], site: SiteSettings
+) -> None:
+    """Correct each run, oldest first. They come after `stored`, which are corrected already."""
+    by_suite: defaultdict[str, _Said] = defaultdict(dict)
+    for run in stored:
+        _remember(run, by_suite[run.suite], site)
+    for run in runs:
+        said = by_suite[run.suite]
+        verdicts: dict[str, tuple[str | None, ItemReview]] = {}
+        for item, by_answer in said.items():
+            answer = run.answer_key(item)
+            if answer in by_answer:
+                verdicts[item] = by_answer[answer]
+        for item, note in _own_verdicts(run).items():
+            verdicts[item] = None, note
+        if verdicts:
+            _correct(run, verdicts)
+        _remember(run, said, site)
+
+
+def outdated_items(run: RunDigest) -> list[str]:
+    """The items whose verdict in the run's review is about another answer than the run has."""
+    return [item for item, note in run.review.items.items() if _is_outdated(note, run, item)]
+
+
+def correct_results(run: Run, digest: RunDigest) -> None:
+    """Give a whole run, in place, the outcomes that its digest has."""
+    letters = {item: iter(digest.attempts_at(item)) for item in digest.corrections}
+    for result in run.results:
+        if result.id in letters:
+            letter = next(letters[result.id])
+            if letter in (PASSED, FAILED):
+                result.passed = letter == PASSED
+
+
+def _is_outdated(note: ItemReview, run: RunDigest, item: str) -> bool:
+    return note.answer is not None and note.answer != answer_name(run.answer(item))
+
+
+def _own_verdicts(run: RunDigest) -> dict[str, ItemReview]:
+    """Those that people disagree about too, since that sets an earlier verdict aside."""
+    verdicts = {}
+    for item, note in run.review.items.items():
+        if (note.passed is not None or note.opinions) and not _is_outdated(note, run, item):
+            verdicts[item] = note
+    return verdicts
+
+
+def _remember(run: RunDigest, said: _Said, site: SiteSettings) -> None:
+    if site.side_branch(run.facts.branch):
+        return
+    for item, note in _own_verdicts(run).items():
+        answer = run.answer_key(item)
+        if answer:
+            said.setdefault(item, {})[answer] = run.id, note
+
+
+def _correct(run: RunDigest, verdicts: dict[str, tuple[str | None, ItemReview]]) -> None:
+    # A pass rate of the few marked items must not take the place of a run's scores.
+    has_only_scores = bool(run.score_columns) and not run.pass_shares()
+    attempts = list(run.attempts)
+    for item, (made_in, note) in verdicts.items():
+        if note.passed is None:
+            run.unsettled.append(item)
+            continue
+        graded = run.attempts_at(item)
+        share = pass_share(graded)
+        if share is not None:
+            run.judged[item] = Judged(note.passed, share == 1, run.value_at(LENGTH_COLUMN, item))
+        is_agreed = share is not None and note.passed == (share == 1)
+        if is_agreed or has_only_scores:
+            continue
+        corrected = _with_verdict(graded, note.passed, run.has_crashed_on(item))
+        if corrected != graded:
+            attempts[run.positions[item]] = corrected
+            run.corrections[item] = Correction(
+                passed=note.passed, graded=graded, by=note.by, note=note.note, made_in=made_in
+            )
+            _follow_outcome(run, item, corrected)
+    run.attempts = tuple(attempts)
+    run.columns = run.columns | {PASS_RATE.name: pack(map(pass_share, attempts))}
+    run.failures = {item: run.failures[item] for item in run.ids if item in run.failures}
+
+
+def _with_verdict(graded: str, passed: bool, has_crashed: bool) -> str:
+    """The attempts once a person has spoken. An error of the system's left no answer to judge."""
+    letter = PASSED if passed else FAILED
+    answered = [PASSED, FAILED, SCORED, UNSCORED]
+    if not has_crashed:
+        answered.append(ERRORED)
+    return "".join(letter if each in answered else each for each in graded)
+
+
+def _follow_outcome(run: RunDigest, item: str, corrected: str) -> None:
+    """Bring the run's failures and totals into line with an item's new attempts."""
+    correction = run.corrections[item]
+    if ERRORED not in corrected:
+        run.grader_errors.pop(item, None)
+    if run.value_at(cost.MEASURE.name, item) is not None:
+        passes = run.spending.passes + corrected.count(PASSED) - correction.graded.count(PASSED)
+        run.spending.passes = min(max(passes, 0), run.spending.attempts)
+    if correction.passed:
+        run.failures.pop(item, None)
+        return
+    what = correction.headline
+    if correction.note:
+        what += f": {correction.note}"
+    run.failures[item] = Failure(shorten(what, WHAT_CHARS))
