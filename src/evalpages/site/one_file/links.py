@@ -46,7 +46,7 @@ class LonePage(Draft):
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
         """A run that is not stored has no results on the site, and another run's would mislead."""
         if run and not run.is_stored and addresses.item(suite, item, run.id) not in self._anchors:
-            return self._link_or_text(None, item)
+            return self._link_or_text(None, item) + self.corrected_flag(run, item)
         return super().item_link(suite, item, run)
 
     def _link_or_text(self, url: str | None, text: str) -> Markup:
