@@ -11,8 +11,6 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.review import CAUSES, Cause
 
 if TYPE_CHECKING:
-    from evalpages.analysis.history.line import Entry
-    from evalpages.analysis.history.timeline import Timeline
     from evalpages.analysis.report import Report
 
 
@@ -40,9 +38,10 @@ def accept(
     """Accept what was found in RUN, which is an id or `latest`."""
     from evalpages.analysis.history.timeline import Timeline
     from evalpages.analysis.report import Report
-    from evalpages.model import addresses
+    from evalpages.cli.run_selection import named_entry
     from evalpages.outputs.wording import accept_words, decision_words
     from evalpages.store.acceptances import write_acceptance
+    from evalpages.store.review_files import review_path
 
     if not why.strip(". …"):
         raise EvalpagesError("--why needs your reason, in place of the dots")
@@ -50,11 +49,10 @@ def accept(
     project.require_variables()
     history = project.read()
     history.raise_problems()
-    entry = _chosen(Timeline(history.runs, project.settings), name, suite, variant)
+    entry = named_entry(Timeline(history.runs, project.settings), name, suite, variant)
     report, run = Report(entry), entry.run
     causes = _causes(report, only)
-    folder = project.runs.parent if project.runs.is_file() else project.runs
-    path = history.review_files.get(run.id) or folder / f"{addresses.run_slug(run.id)}.review.yml"
+    path = review_path(run, project.runs, history.review_files)
     why, by = project.masker.text(why.strip()), by and project.masker.text(by.strip())
     kept = entry.evidence.accepts
     write_acceptance(
@@ -64,18 +62,6 @@ def accept(
     for finding in report.findings:
         if only and not finding.is_accepted and finding.cause != only:
             console.result(f"Still open: {decision_words.reason(report, finding)}")
-
-
-def _chosen(timeline: "Timeline", name: str, suite: str | None, variant: str | None) -> "Entry":
-    from evalpages.cli.run_selection import only_run, stored_entries
-    from evalpages.outputs.wording.accept_words import LATEST
-
-    if name != LATEST or name in timeline.entries:
-        return stored_entries(timeline, name, False, suite, variant)[0]
-    latest = [entry.run for entry in stored_entries(timeline, None, False, suite, variant)]
-    if not latest:
-        raise EvalpagesError("no line is still judged; name the run by its id")
-    return timeline.entries[only_run(latest, f"{LATEST!r} matches").id]
 
 
 def _causes(report: "Report", only: Cause | None) -> frozenset[Cause]:

@@ -7,6 +7,7 @@ import click
 
 from evalpages.cli import options
 from evalpages.cli.console import Console
+from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
     from evalpages.model.digest import RunDigest
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 @click.option("--date", help="[default: the file's own, else now]")
 @click.option("--release", is_flag=True, help="[default: when the commit has a tag]")
 @click.option("--merge", is_flag=True, help="The files are shards of one run.")
+@click.option("--by", metavar="NAME", help="Who filled in the review sheet.")
+@click.option("--settle", is_flag=True, help="The review sheet decides where people disagree.")
 @options.settings_options
 def add(
     console: Console,
@@ -34,12 +37,25 @@ def add(
     config: Path | None,
     column: tuple[str, ...],
     merge: bool,
+    by: str | None,
+    settle: bool,
     **flags: Any,
 ) -> None:
-    """Store result files of any format as native runs."""
+    """Store result files of any format as native runs, or the verdicts of review sheets."""
+    from evalpages.cli.review_command import store_sheets
+    from evalpages.parsing.review_sheets import is_review_sheet
     from evalpages.store.adding.storing import add_files
 
     project = options.open_project(console, runs, config, column)
+    sheets = [file for file in files if is_review_sheet(file)]
+    if sheets:
+        if len(sheets) < len(files) or merge or any(flags.values()):
+            cause = "is a review sheet; add it apart from results, and without their options"
+            raise EvalpagesError(Problem(cause, str(sheets[0])))
+        store_sheets(console, project, sheets, by, settle)
+        return
+    if by or settle:
+        raise EvalpagesError("--by and --settle are for review sheets, and no file here is one")
     added, histories = add_files(project, list(files), options.stated_facts(**flags), merge)
     for history in histories:
         console.warn(history.all_warnings())

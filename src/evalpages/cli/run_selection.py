@@ -10,6 +10,7 @@ from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.model.versions import version_key
+from evalpages.outputs.wording.accept_words import LATEST
 from evalpages.store.adding.recognising import stored_copy
 
 _CANDIDATES_SHOWN = 8  # about what one line of a message holds
@@ -91,6 +92,16 @@ def stored_entries(
             for line in each.lines:
                 wanted.update(each.latest_of(line))
     return [entry for entry in entries if entry in wanted]
+
+
+def named_entry(timeline: Timeline, name: str, suite: str | None, variant: str | None) -> Entry:
+    """The run that a command's RUN means: an id, a part of one, or `latest`."""
+    if name != LATEST or name in timeline.entries:
+        return stored_entries(timeline, name, False, suite, variant)[0]
+    latest = [entry.run for entry in stored_entries(timeline, None, False, suite, variant)]
+    if not latest:
+        raise EvalpagesError("no line is still judged; name the run by its id")
+    return timeline.entries[only_run(latest, f"{LATEST!r} matches").id]
 
 
 def compare_since(reports: list[Report], version: str) -> list[str]:

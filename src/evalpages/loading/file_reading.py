@@ -27,6 +27,7 @@ from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import Definitions, Settings, SuiteSettings
 from evalpages.parsing.documents import check_size
 from evalpages.parsing.held_files import holding_files
+from evalpages.parsing.review_sheets import is_review_sheet
 from evalpages.readers import plugins
 from evalpages.readers.forms.lone_forms import with_forms
 from evalpages.readers.interface import RESULT_SUFFIXES, Source, matching_files
@@ -41,6 +42,7 @@ from evalpages.store.hidden_names import note_hidden_ids
 from evalpages.store.withholding import withhold_digest, withhold_names
 
 _NO_HINTS = Hints()
+_REVIEW_SHEET = "is a review sheet, whose verdicts count once it is given to `evalpages add`"
 
 
 class FileReading(Struct):
@@ -120,6 +122,8 @@ class FileReader:
             return cached
         remarks = Remarks()
         try:
+            if is_review_sheet(path):
+                return FileReading(key, warnings=[_REVIEW_SHEET])
             reading = self._read_source(source, key, content, hints, remarks)
         except PatternTimeoutError:
             raise

@@ -98,8 +98,8 @@ def names_that_work(name: str, runs: list[RunDigest]) -> str:
 def read_review(path: Path, run: RunDigest, masker: Masker, site: SiteSettings) -> None:
     """Give a run the review in that file."""
     review = masker.data(_parse_review(path, site.encoding))
-    review.items = {_id_in_run(item, run): note for item, note in review.items.items()}
-    review.sample = [_id_in_run(item, run) for item in review.sample]
+    review.items = {id_in_run(item, run): note for item, note in review.items.items()}
+    review.sample = [id_in_run(item, run) for item in review.sample]
     _check_items(review, run)
     withhold_review(review, run.failures, site.publish.text)
     run.review = review
@@ -118,7 +118,7 @@ def apply_review(run: RunDigest) -> None:
             _lay_over(run.failures[item], note, run.judged.get(item))
 
 
-def _id_in_run(item: str, run: RunDigest) -> str:
+def id_in_run(item: str, run: RunDigest) -> str:
     """A review may name an item by a text that the run withholds, or by a former id."""
     names = (item, hidden_id(item))
     for name in names:
@@ -127,6 +127,8 @@ def _id_in_run(item: str, run: RunDigest) -> str:
     for name in names:
         if name in run.facts.former_ids:
             return run.facts.former_ids[name]
+    if item.startswith("item-"):  # written while `publish` hid the ids
+        return next((own for own in run.ids if hidden_id(own) == item), item)
     return item
 
 

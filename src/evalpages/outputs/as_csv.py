@@ -19,7 +19,7 @@ _COUNTED = {"passed": PASSED, "failed": FAILED, "errored": ERRORED, "unscored": 
 def run_csv(run: RunDigest) -> str:
     """A row for each item: its outcome, how its attempts ended, each amount and each score."""
     columns: dict[str, list[object]] = {
-        "id": list(map(_as_text, run.ids)),
+        "id": list(map(as_text, run.ids)),
         "outcome": list(map(item_outcome, run.attempts)),
     }
     for heading, letter in _COUNTED.items():
@@ -38,8 +38,8 @@ def run_csv(run: RunDigest) -> str:
     texts = list(run.ids)
     if run.classes:
         truths, predictions = _class_columns(run, run.classes)
-        columns["class"] = list(map(_as_text, truths))
-        columns["predicted"] = list(map(_as_text, predictions))
+        columns["class"] = list(map(as_text, truths))
+        columns["predicted"] = list(map(as_text, predictions))
         texts = list(map("".join, zip(texts, truths, predictions, strict=True)))
     if run.judgments:
         columns |= _judgment_columns(run)
@@ -78,7 +78,8 @@ def _judgment_columns(run: RunDigest) -> dict[str, list[object]]:
     return {heading: [counts[heading][item] for item in run.ids] for heading in sorted(counts)}
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
+    """A CSV cell that no spreadsheet takes for a formula."""
     if cell.startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return cell

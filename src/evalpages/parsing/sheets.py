@@ -24,7 +24,7 @@ SHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".parquet", *WORKBOOK_SUFFIXES)
 UNNAMED = "(unnamed {})"  # the name of a column whose header cell is empty
 
 _DELIMITERS = ",;\t|"  # of those that fit equally well, the first wins
-_HEADER_WITHIN_ROWS = 30  # room for a title and notes above the table
+HEADER_WITHIN_ROWS = 30  # room for a title and notes above the table
 # Added as a last row, which an unclosed quote swallows. It is never in decoded text.
 _END_MARK = "\0"
 _NUMBER = re.compile(r"-?[\d.,]+")
@@ -130,7 +130,7 @@ def _delimited_lines(text: str, is_known: IsKnown) -> list[Line]:
 
 
 def _fit(text: str, delimiter: str, is_known: IsKnown) -> tuple[int, bool, int]:
-    first_lines = list(islice(_split(text, delimiter), _HEADER_WITHIN_ROWS))
+    first_lines = list(islice(_split(text, delimiter), HEADER_WITHIN_ROWS))
     header = _header(first_lines, is_known)
     return header.known, header.has_no_numbers, header.filled
 
@@ -170,7 +170,7 @@ def _from_worksheet(worksheet: Worksheet, is_known: IsKnown) -> Sheet:
 
 def _header(lines: list[Line], is_known: IsKnown) -> _Header:
     candidates = []
-    for index, (_, cells) in enumerate(lines[:_HEADER_WITHIN_ROWS]):
+    for index, (_, cells) in enumerate(lines[:HEADER_WITHIN_ROWS]):
         known = {cell for cell in cells if isinstance(cell, str) and is_known(cell)}
         if known and _HEADING_WORDS.issuperset(map(key_of, known)):
             known = set() if _is_above_a_table(lines, index) else {min(known)}
@@ -187,7 +187,7 @@ def _header(lines: list[Line], is_known: IsKnown) -> _Header:
 def _is_above_a_table(lines: list[Line], index: int) -> bool:
     """No header is narrower than its rows, or holds a date or a number as `Version, 1.4` does."""
     _, cells = lines[index]
-    below = [row for _, row in lines[index + 1 : _HEADER_WITHIN_ROWS]]
+    below = [row for _, row in lines[index + 1 : HEADER_WITHIN_ROWS]]
     if len(below) < 2:
         return False
     has_value = any(_DATE_OR_VERSION.match(str(cell)) for cell in cells)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, time, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from warnings import catch_warnings, simplefilter
@@ -23,7 +24,7 @@ class Worksheet(NamedTuple):
     """The numbers of its hidden columns, counted from 1."""
 
 
-def read_workbook(path: Path) -> list[Worksheet]:
+def read_workbook(path: Path, most_rows: int | None = None) -> list[Worksheet]:
     """The visible sheets that hold anything."""
     from openpyxl import load_workbook
 
@@ -36,7 +37,7 @@ def read_workbook(path: Path) -> list[Worksheet]:
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state != "visible":
                     continue
-                lines = list(_worksheet_lines(sheet))
+                lines = list(islice(_worksheet_lines(sheet), most_rows))
                 if lines:
                     sheets.append(Worksheet(sheet.title, lines, _hidden_columns(sheet)))
         except Exception as error:  # openpyxl has no error of its own for a damaged part

@@ -1,18 +1,15 @@
 """Acceptances in review files: writing one, and seeing that it is still of the same results."""
 
 import hashlib
-import io
-import json
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 from evalpages.model.digest import RunDigest
 from evalpages.model.hidden_ids import hidden_id
 from evalpages.model.measures import cost
 from evalpages.model.review import CAUSES, Cause
-from evalpages.parsing.documents import read_text
+from evalpages.store.review_files import ReviewFile, key_in, save, value_in
 
 _FINGERPRINT_CHARS = 16
 _DIGITS = 6
@@ -62,48 +59,21 @@ def write_acceptance(
     encoding: str | None,
 ) -> None:
     """Write or extend the run's review. With `is_whole` the run ships, whatever else was found."""
-    from ruamel.yaml import YAML  # only this command needs it
-
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.indent(sequence=4, offset=2)
-    text = read_text(path, encoding) if path.exists() else ""
-    data: Any = yaml.load(text)
-    comments = text if data is None else ""  # the library drops those of an empty document
-    data = {} if data is None else data
-    if run.has_lapsed_review and _value(data, "decision") == "ship":
-        del data[_key(data, "decision")]
+    file = ReviewFile(path, encoding)
+    data = file.data
+    if run.has_lapsed_review and value_in(data, "decision") == "ship":
+        del data[key_in(data, "decision")]
     changes: dict[str, object] = {"accepted": True}
     changes["causes"] = [cause for cause in CAUSES if cause in causes]
     if is_whole:
         changes["decision"] = "ship"
-    changes["by"] = _joined(_value(data, "by"), by, ", ")
-    changes["why"] = _joined(_value(data, "why"), why, "\n\n")
+    changes["by"] = _joined(value_in(data, "by"), by, ", ")
+    changes["why"] = _joined(value_in(data, "why"), why, "\n\n")
     changes["fingerprint"] = results_fingerprint(run)
     for name, value in changes.items():
         if value is not None:
-            data[_key(data, name)] = value
-    written = io.StringIO()
-    if path.suffix.lower() == ".json":
-        json.dump(data, written, indent=2, ensure_ascii=False)
-    else:
-        yaml.dump(data, written)
-    whole = "\n".join(filter(None, (comments.strip(), written.getvalue())))
-    draft = path.with_name(f".{path.name}.tmp")  # a full disk must not cost the review
-    draft.write_bytes(whole.encode())
-    draft.replace(path)
-
-
-def _key(data: dict[Any, Any], name: str) -> Any:
-    """The key as the file spells it."""
-    for key in data:
-        if str(key).casefold() == name:
-            return key
-    return name
-
-
-def _value(data: dict[Any, Any], name: str) -> Any:
-    return data.get(_key(data, name))
+            data[key_in(data, name)] = value
+    save(file)
 
 
 def _joined(earlier: object, later: str | None, separator: str) -> str | None:

@@ -59,7 +59,7 @@ def add_files(
     incoming, histories = read_incoming(project, files, stated)
     checkout = read_checkout(project.settings.site)
     checkout.facts = project.masker.data(checkout.facts)
-    with _locked(project.runs):
+    with locked(project.runs):
         journal.finish_writing(project.runs)
         stored = project.readable_runs()
         incoming = _whole_runs(incoming, stored, project, merge)
@@ -78,7 +78,8 @@ def add_files(
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
+    """Within the block, any other `add` waits its turn."""
     folder.mkdir(parents=True, exist_ok=True)
     with SoftFileLock(folder / _LOCK_NAME, timeout=_LOCK_SECONDS):
         yield

@@ -1,0 +1,159 @@
+"""Filled-in review sheets, checked against their runs and stored in those runs' reviews."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from msgspec import Struct
+
+from evalpages.loading import reviews
+from evalpages.loading.project import Project
+from evalpages.model.digest import RunDigest
+from evalpages.model.errors import EvalpagesError, Problem, suggestion
+from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.number_formats import count
+from evalpages.model.review import Opinion
+from evalpages.model.review_sheet import answer_code, sample_label
+from evalpages.parsing.review_sheets import Row, read_rows
+from evalpages.parsing.values import shown
+from evalpages.store import review_files
+from evalpages.store.adding.marked_review import MarkedReview
+from evalpages.store.adding.storing import locked
+
+_PROBLEMS_LISTED = 50
+
+Marks = list[tuple[str, Row]]
+"""Rows of one run, each with the id that its item has there."""
+
+
+class Stored(Struct):
+    """What the sheets gave one run's review."""
+
+    run: str
+    path: Path
+    new: int
+    known: int
+    """How many of the verdicts the review held already."""
+    disputed: list[str]
+    warnings: list[str]
+
+
+def add_sheets(project: Project, files: list[Path], by: str | None, settle: bool) -> list[Stored]:
+    """Store the verdicts of all the sheets, or of none. `by` signs the rows that name nobody."""
+    project.require_variables()
+    encoding = project.settings.site.encoding
+    rows = []
+    for file in files:
+        rows += read_rows(file, encoding)
+    if not any(row.verdict for row in rows):
+        cause = "no row has a verdict; put pass or fail under your_verdict, and save the sheet"
+        raise EvalpagesError(Problem(cause, ", ".join(map(str, files))))
+    if not project.runs.exists():
+        raise EvalpagesError(Problem("no such folder, so no run to review", str(project.runs)))
+    with locked(project.runs.parent if project.runs.is_file() else project.runs):
+        history = project.read()
+        history.raise_problems()
+        stored, changed = [], []
+        for run, marks in _marks_by_run(rows, history.runs).items():
+            path = review_files.review_path(run, project.runs, history.review_files)
+            review = MarkedReview(review_files.ReviewFile(path, encoding), run, project.masker)
+            stored.append(_mark(review, marks, by, settle))
+            if review.is_changed:
+                changed.append(review.file)
+        review_files.save(*changed)
+    return stored
+
+
+def _marks_by_run(rows: list[Row], runs: list[RunDigest]) -> dict[RunDigest, Marks]:
+    """Raises EvalpagesError with every row whose verdict cannot be stored."""
+    by_name = reviews.runs_by_review_name(runs)
+    ids: dict[RunDigest, dict[str, str]] = {}
+    marks: dict[RunDigest, Marks] = defaultdict(list)
+    problems: list[Problem] = []
+    for row in rows:
+        run = by_name.get(row.run.removeprefix("'")) or by_name.get(row.run)
+        item = None
+        if run:
+            if run not in ids:
+                ids[run] = _ids_by_name(run)
+            item = _item(row, ids[run])
+        if row.verdict and len(problems) < _PROBLEMS_LISTED:
+            problems += map(row.problem, _faults(row, run, item, by_name))
+        if run and item:
+            marks[run].append((item, row))
+    if problems:
+        raise EvalpagesError(*problems, "nothing was stored")
+    return {run: each for run, each in marks.items() if any(row.verdict for _, row in each)}
+
+
+def _ids_by_name(run: RunDigest) -> dict[str, str]:
+    """A sheet from the site may have hidden ids."""
+    hidden = {hidden_id(item): item for item in run.ids}
+    return run.facts.former_ids | hidden | {item: item for item in run.ids}
+
+
+def _item(row: Row, ids: dict[str, str]) -> str | None:
+    # In a CSV file, an apostrophe keeps an id from being taken for a formula or a number.
+    for name in (row.item, row.item.removeprefix("'")):
+        item = ids.get(name) or ids.get(hidden_id(name))
+        if item:
+            return item
+    return None
+
+
+def _faults(
+    row: Row, run: RunDigest | None, item: str | None, by_name: dict[str, RunDigest]
+) -> list[str]:
+    faults = []
+    if row.passed is None:
+        faults.append(f"your_verdict is {shown(row.verdict)}; write pass or fail, or nothing")
+    if run is None:
+        faults.append(f"no stored run has the id {shown(row.run)}{suggestion(row.run, by_name)}")
+    elif item is None:
+        faults.append(f"{run.id} has no item {shown(row.item)}{suggestion(row.item, run.ids)}")
+    elif not row.answer_code:
+        faults.append("has no answer_code, so nothing says which answer the verdict is about")
+    elif row.answer_code != answer_code(run.answer(item)):
+        faults.append(
+            f"the answer to {shown(item)} has changed since the sheet was made; "
+            "clear this verdict, or mark the new answer in a new sheet"
+        )
+    return faults
+
+
+def _mark(review: MarkedReview, marks: Marks, by: str | None, settle: bool) -> Stored:
+    stored = Stored(review.run.id, review.file.path, new=0, known=0, disputed=[], warnings=[])
+    marked: dict[str, bool] = {}
+    for item, row in marks:
+        if row.passed is None:
+            if row.note:
+                stored.warnings.append(str(row.problem("has no verdict, so its note is left out")))
+            continue
+        opinion = Opinion(passed=row.passed, by=row.reviewer or by, note=row.note or None)
+        if marked.setdefault(item, row.passed) != row.passed and settle:
+            raise EvalpagesError(row.problem("contradicts an earlier row, so it settles nothing"))
+        if review.add(item, opinion, settle):
+            stored.new += 1
+        else:
+            stored.known += 1
+    stored.disputed = [item for item in marked if review.is_disputed(item)]
+    stored.warnings += _record_samples(review, marks)
+    return stored
+
+
+def _record_samples(review: MarkedReview, marks: Marks) -> list[str]:
+    """Only a whole sample is random: people who skip rows tend to skip those they agree with."""
+    samples: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for item, row in marks:
+        if row.sample:
+            samples[row.file, row.sample].add(item)
+    warnings = []
+    for (file, label), drawn in samples.items():
+        marked = [item for item in sorted(drawn) if review.verdicts(item)]
+        if sample_label(len(marked)) == label.lower():
+            review.add_to_sample(marked)
+        else:
+            warnings.append(
+                f"{file}: has {count(len(marked), 'verdict')} for the {label}; "
+                "it counts as a random sample once every row has one"
+            )
+    return warnings
