@@ -99,6 +99,22 @@ def test_jsonl_has_a_line_for_each_attempt():
     assert passed["url"] != failed["url"]
 
 
+def test_both_follow_corrections_into_later_runs():
+    store(*(run(day, results("PF", **TEXTS), suite="s") for day in range(2)))
+    verdicts = {"item_0": {"passed": False, "note": "Rude"}, "item_1": {"passed": True}}
+    Path("runs/r0.review.json").write_text(json.dumps({"items": verdicts}))
+    assert [(line["outcome"], line["corrected"], line["reason"]) for line in lines()] == [
+        ("failed", True, "Corrected to a fail by a person: Rude"),
+        ("passed", True, "Corrected to a pass by a person"),
+    ]
+    xml = junit()
+    assert [outcomes(xml)["s", item] for item in verdicts] == [["Failure"], []]
+    assert b"Corrected to a pass" in xml.tostring()
+    settings(publish={"text": "numbers"})
+    for form in ("junit", "jsonl"):
+        assert "Rude" not in cli("report", "--format", form).stdout
+
+
 def test_both_obey_masking_and_publish():
     rows = results("PF", trace=TRACE, **TEXTS | {"output": "It is customer-123456"})
     store(*(run(day, rows, suite="s") for day in range(2)))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.attempts import ERRORED, item_outcome
+from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result, Turn
 
 _TURN_KEYS = ("role", "content", "tool", "arguments", "error", "agent", "parent")
@@ -22,9 +23,6 @@ def attempt_lines(report: Report, items: Iterable[list[Result]]) -> Iterator[str
                 url = addresses.item(run.suite, item, run.id)
                 if len(attempts) > 1:
                     url += addresses.place(number)
-            reason = result.reason or result.error
-            if letter == ERRORED:
-                reason = result.error
             line = {
                 "run": run.id,
                 "id": item,
@@ -33,12 +31,23 @@ def attempt_lines(report: Report, items: Iterable[list[Result]]) -> Iterator[str
                 "input": result.input,
                 "expected": result.expected,
                 "output": result.output,
-                "reason": reason,
+                "reason": _reason(run, letter, result),
+                "corrected": item in run.corrections,
                 "scores": _scores(result),
                 "trace": list(map(_turn_data, result.trace)),
                 "url": url,
             }
             yield json.dumps(line, allow_nan=False)
+
+
+def _reason(run: RunDigest, letter: str, result: Result) -> str | None:
+    """Why the attempt has its outcome, which is not the grader's where a person overruled it."""
+    if letter == ERRORED:
+        return result.error
+    correction = run.corrections.get(result.id)
+    if correction is None:
+        return result.reason or result.error
+    return correction.headline if correction.passed else run.failures[result.id].what
 
 
 def _scores(result: Result) -> dict[str, float]:

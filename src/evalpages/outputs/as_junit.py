@@ -84,13 +84,15 @@ def _decision_case(name: str, outcome: Decision, is_open: bool, text: str) -> El
 def _run_suite(report: Report, name: str, items_of: ItemsOf, site_url: str | None) -> Element:
     run = report.run
     suite = Element("testsuite", name=name)
-    SubElement(SubElement(suite, "properties"), "property", name="run", value=run.id)
+    _add_property(suite, "run", run.id)
     failures = {row.id: row for row in report.failures}
     for item, letters, attempts in zip(run.ids, run.attempts, items_of(run), strict=True):
         case = SubElement(suite, "testcase", classname=name, name=item)
         seconds = run.value_at("latency", item)
         if seconds is not None and not run.facts.latency_unit_unknown:
             case.set("time", f"{seconds:.3f}")
+        if item in run.corrections:
+            _add_property(case, "corrected", run.corrections[item].headline)
         outcome = item_outcome(letters)
         if item in failures:
             row = failures[item]
@@ -102,6 +104,10 @@ def _run_suite(report: Report, name: str, items_of: ItemsOf, site_url: str | Non
         elif outcome != "passed":
             SubElement(case, "skipped", message=_WHY_SKIPPED[outcome])
     return suite
+
+
+def _add_property(element: Element, name: str, value: str) -> None:
+    SubElement(SubElement(element, "properties"), "property", name=name, value=value)
 
 
 def _failure_lines(row: FailedItem, attempts: list[Result]) -> list[str]:
