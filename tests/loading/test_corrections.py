@@ -73,6 +73,7 @@ def test_a_correction_counts_carries_over_and_ends_with_its_answer(nights, attem
         found = report("--run", f"n{day}")
         assert (found["success"]["rate"], found["success"]["corrected"]) == (0.75, 0)
         assert (found["decision"]["rules"], found["comparison"]["broke"]) == ([], [])
+    assert "(new)" not in printed("report", "--run", "n18")
     assert report("--run", "n18")["comparison"]["corrected"] == ITEMS[:8]
 
 
@@ -212,7 +213,7 @@ def test_every_view_marks_corrections_and_follows_a_changed_review():
     verdicts = {"q0": {"passed": True}, "q20": {"passed": False, "by": "Dana", "note": "<i>rude"}}
     Path("runs/n1.review.json").write_text(json.dumps({"items": verdicts}))
     evalpages.build()
-    sentence = "People changed 2 grades: 1 to a pass and 1 to a fail. All carried over"
+    sentence = "People changed 2 grades: 1 to a pass (q0) and 1 to a fail (q20). All carried over"
     page = Path("site/runs/n2.html").read_text()
     assert sentence in page
     assert page.count(">corrected</b>") >= 2

@@ -126,6 +126,7 @@ class Report:
             is_new = False
             if self.against_baseline and not self.against_baseline.is_unpaired:
                 is_new = item not in self.against_baseline.base.failures
+                is_new = is_new and item not in self.against_baseline.corrected
             rows.append(FailedItem(item, self.run.attempts_at(item), failure, state, is_new))
         sizes = Counter(message_of(row.failure) for row in rows)
 

@@ -4,8 +4,10 @@ from evalpages.analysis.stats.rates import pass_rate
 from evalpages.model.attempts import item_outcome
 from evalpages.model.correction import Correction
 from evalpages.model.digest import RunDigest
+from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import count, percent
 
+_NAMED = 5  # more would push the run's numbers off the first screen
 _GRADERS_VIEW = {
     "passed": "The grader passed it.",
     "failed": "The grader failed it.",
@@ -26,11 +28,13 @@ def notices(run: RunDigest) -> list[str]:
 
 def _changes(run: RunDigest) -> str:
     corrections = run.corrections.values()
-    to_pass = sum(each.passed for each in corrections)
     directions = []
-    for number, verdict in ((to_pass, "pass"), (len(corrections) - to_pass, "fail")):
-        if number:
-            directions.append(f"{number:,} to a {verdict}")
+    for passed, verdict in ((True, "pass"), (False, "fail")):
+        items = [item for item, each in run.corrections.items() if each.passed == passed]
+        if items:
+            named = ", ".join(sorted(items, key=natural)[:_NAMED])
+            more = " and more" if len(items) > _NAMED else ""
+            directions.append(f"{len(items):,} to a {verdict} ({named}{more})")
     sentences = [f"People changed {count(len(corrections), 'grade')}: {' and '.join(directions)}."]
     carried = sum(each.made_in is not None for each in corrections)
     if carried:

@@ -139,6 +139,7 @@ def _joined_review(shards: list[Incoming]) -> Review:
         raise EvalpagesError(f"{names} are one run, so their reviews must give one decision")
     joined = deepcopy((blocking or reviews)[0])
     joined.actions = []
+    joined.sample = []  # a draw from one shard is no random sample of the whole run
     for review in reviews:
         joined.actions += review.actions
         joined.items |= review.items
