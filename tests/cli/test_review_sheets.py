@@ -93,6 +93,25 @@ def test_other_spellings(yes, no):
     assert verdicts() == {"refund": True, "007": False}
 
 
+@pytest.mark.parametrize("day", ["3/2/26", "02.03.2026", "2026-03-02T00:00:00", "2 Mar 2026"])
+def test_a_run_id_that_a_spreadsheet_saved_as_a_date(day):
+    cli("add", write("s.csv", [row | {"run": day} for row in rows_of(filled(VERDICTS))]))
+    assert verdicts() == MEANT
+
+
+def test_a_date_that_fits_two_runs_is_refused():
+    write("s.csv", [row | {"run": "3/2/26"} for row in rows_of(filled(VERDICTS))])
+    Path("runs/1.json").write_text(json.dumps(run(1, "PF", id="2026-02-03")))
+    assert "names no single stored run" in cli("add", "s.csv", status=2).stderr
+
+
+def test_the_rate_changes_and_a_new_sheet_still_shows_the_grader():
+    cli("add", filled({"refund": "pass", "007": "pass"}))
+    assert Project().read().runs[0].attempts == ("P",) * len(IDS)
+    cli("review", RUN, "-o", "again.csv", "--failures")
+    assert [row["grader_outcome"] for row in rows_of("again.csv")] == ["failed", "failed"]
+
+
 def test_text_stays_text_and_secrets_are_masked():
     secret = "sk-ant-api03-" + "aB3xK9mQ" * 6
     store(f"=cmd() \x07 {secret} " + "long " * 9000)

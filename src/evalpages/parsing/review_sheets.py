@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ _OWN_COLUMNS = {"your_verdict", "your_note", "grader_outcome", "answer_code"}
 _START_BYTES = 8192  # room for a title and notes above the header
 _PASSES = values.YES | {"p", "passes", "good", "right", "accept", "accepted", "👍"}
 _FAILS = values.NO | {"fails", "bad", "reject", "rejected", "not ok", "👎"}
+_DAY = re.compile(r"(\w+[-/., ]+\w+[-/., ]+\d+)(T00:00:00)?")
 _EMOJI_STYLE = "\ufe0f"  # phones put it after a tick
 
 
@@ -38,6 +40,19 @@ class Row(NamedTuple):
     def problem(self, cause: str) -> Problem:
         """A fault of this row."""
         return Problem(cause, self.file, self.place)
+
+    def run_as_days(self) -> set[str]:
+        """The ids, such as 2026-03-02, that a spreadsheet may have saved as this row's run."""
+        from dateutil.parser import parse
+
+        day = _DAY.fullmatch(self.run)
+        days = set()
+        if day:
+            is_year_first = day[1][:4].isdigit()
+            for is_day_first in (False, not is_year_first):
+                with suppress(ValueError, OverflowError):
+                    days.add(parse(day[1], dayfirst=is_day_first).date().isoformat())
+        return days
 
     @property
     def passed(self) -> bool | None:

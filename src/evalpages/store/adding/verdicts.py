@@ -70,7 +70,7 @@ def _marks_by_run(rows: list[Row], runs: list[RunDigest]) -> dict[RunDigest, Mar
     marks: dict[RunDigest, Marks] = defaultdict(list)
     problems: list[Problem] = []
     for row in rows:
-        run = by_name.get(row.run.removeprefix("'")) or by_name.get(row.run)
+        run = _run(row, by_name)
         item = None
         if run:
             if run not in ids:
@@ -83,6 +83,14 @@ def _marks_by_run(rows: list[Row], runs: list[RunDigest]) -> dict[RunDigest, Mar
     if problems:
         raise EvalpagesError(*problems, "nothing was stored")
     return {run: each for run, each in marks.items() if any(row.verdict for _, row in each)}
+
+
+def _run(row: Row, by_name: dict[str, RunDigest]) -> RunDigest | None:
+    for name in (row.run, row.run.removeprefix("'")):
+        if name in by_name:
+            return by_name[name]
+    dated = [by_name[day] for day in row.run_as_days() if day in by_name]
+    return dated[0] if len(dated) == 1 else None
 
 
 def _ids_by_name(run: RunDigest) -> dict[str, str]:
@@ -106,7 +114,9 @@ def _faults(
     faults = []
     if row.passed is None:
         faults.append(f"your_verdict is {shown(row.verdict)}; write pass or fail, or nothing")
-    if run is None:
+    if run is None and row.run_as_days():
+        faults.append(f"run {shown(row.run)} names no single stored run; write its id, as text")
+    elif run is None:
         faults.append(f"no stored run has the id {shown(row.run)}{suggestion(row.run, by_name)}")
     elif item is None:
         faults.append(f"{run.id} has no item {shown(row.item)}{suggestion(row.item, run.ids)}")
