@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from histories import run, write_runs
 from playwright.sync_api import expect
+from sites import cli, reports
 
 import evalpages
 
@@ -147,3 +148,23 @@ def test_withheld_answers_have_no_code_and_leave_the_sheet(page, tmp_path):
     assert (withheld["input"], withheld["answer"], shown["answer"]) == ("", "", "Answer 9")
     published = page.evaluate("evalpages.data('data/runs/r0/0.js')")
     assert [row[0] for row in published if row[3:]] == [f"q{index}" for index in range(10)]
+
+
+def test_ten_marks_count_while_the_answers_stay_the_same(page, here):
+    write_runs(here / "runs", night(0), night(1))
+    start(page, build(here))
+    for place in range(2, 12):
+        press(page, "p", then_at=place)
+    sheet = download(page, here)
+    assert reports()[-1]["success"]["rate"] == 0.75
+
+    cli("add", sheet.name)
+    assert reports()[-1]["success"]["rate"] == 1
+
+    write_runs(here / "runs", night(2))
+    assert reports()[-1]["success"]["rate"] == 1
+
+    write_runs(here / "runs", night(3, **{f"q{index}": "Other words" for index in range(9)}))
+    changed = reports()[-1]
+    assert changed["success"]["rate"] == 31 / 40
+    assert changed["decision"] == "ship"
