@@ -2,8 +2,12 @@
 // A mark holds none of the run's text. The sheet takes that from the site as it is published now.
 ((ep) => {
   const CELL_CHARS = 32_000; // Excel's cells hold 32,767
+  // Twins of outputs/review_sheet.py: names that a spreadsheet would save as others, such as 007.
+  const STAYS_AS_IT_IS = /^(0|[1-9]\d{0,10})$/;
+  const LIKE_A_VALUE = /^(['\d.($].*|true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d+)$/i;
+  const asName = (name) => (LIKE_A_VALUE.test(name) && !STAYS_AS_IT_IS.test(name) ? `'${name}` : name);
   const COLUMNS = [
-    ["id", (row) => row.item],
+    ["id", (row) => asName(row.item)],
     ["input", (row) => row.texts.get("Input")],
     ["golden_answer", (row) => row.texts.get("Golden answer")],
     ["answer", (row) => row.texts.get("Answer")],
@@ -11,7 +15,7 @@
     ["grader_reason", (row) => row.texts.get("Grader's reason")],
     ["your_verdict", (row) => row.verdict],
     ["your_note", (row) => row.note],
-    ["run", (row) => row.run],
+    ["run", (row) => asName(row.run)],
     ["answer_code", (row) => row.code],
   ].map(([heading, value]) => ({ heading, value }));
 

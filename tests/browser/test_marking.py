@@ -167,4 +167,20 @@ def test_ten_marks_count_while_the_answers_stay_the_same(page, here):
     write_runs(here / "runs", night(3, **{f"q{index}": "Other words" for index in range(9)}))
     changed = reports()[-1]
     assert changed["success"]["rate"] == 31 / 40
-    assert changed["decision"] == "ship"
+    assert changed["decision"]["rules"] == []
+
+
+def test_the_site_and_the_command_write_the_same_rows_for_awkward_ids(page, here):
+    marked = night(0)
+    for result, item in zip(marked["results"], ["007", "12", "=a/b", "Mar-2", "q0"], strict=False):
+        result["id"] = item
+    write_runs(here / "runs", marked | {"id": "2026-01-01"})
+    start(page, build(here), "007.html")
+    for place in range(2, 7):
+        press(page, "p", then_at=place)
+    sheet = download(page, here)
+    cli("review", "latest", "-o", "own.csv")
+    own = [row | {"your_verdict": "pass"} for row in rows_of(here / "own.csv")]
+    assert [row for row in rows_of(sheet) if row not in own] == []
+    cli("add", sheet.name)
+    assert reports()[-1]["success"]["rate"] == 35 / 40
