@@ -131,7 +131,10 @@ def write_project(text, with_missing_files=True, **own_settings):
 
     review = filled(Review, "review", text) | {"decision": "ship"}
     [note] = review["items"].values()
-    _write("runs/first.review.yml", review | {"items": {text("failing_id"): note}})
+    note["opinions"][0]["passed"] = True
+    correction = {"passed": False, "by": note["by"], "note": text("passing_correction_note")}
+    items = {text("failing_id"): note, text("passing_id"): correction}
+    _write("runs/first.review.yml", review | {"items": items})
     issue = filled(KnownIssue, "issue", text)
     everywhere = {key: issue[key] for key in ("title", "match", "owner", "url")}
     _write("runs/known-issues.yml", [issue, everywhere | {"items": ["broke"]}])
