@@ -213,3 +213,9 @@ def test_withheld_text_can_be_marked_and_hidden_ids_outlast_the_setting():
     assert list(yaml.safe_load(REVIEW.read_text())["items"]) == [hidden_id(question)]
     settings()
     assert verdicts() == {question: True}
+
+
+def test_a_run_of_preferences_gets_no_sheet():
+    rows = [{"id": "q", "preference": {"winner": "a"}}]
+    Path("runs/0.json").write_text(json.dumps(run(0, rows)))
+    assert "compares pairs of answers" in cli("review", "r0", status=2).stderr

@@ -62,6 +62,8 @@ def review(
     with project.keeping_results() as cache:
         timeline = Timeline(read_runs(console, project), project.settings)
         run = named_entry(timeline, name, suite, variant).run
+        if run.judgments:
+            raise EvalpagesError(f"{run.id} compares pairs of answers, which neither pass nor fail")
         if is_withheld:
             items = _with_all_text(run, project)
         else:
