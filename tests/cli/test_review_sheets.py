@@ -219,3 +219,12 @@ def test_a_run_of_preferences_gets_no_sheet():
     rows = [{"id": "q", "preference": {"winner": "a"}}]
     Path("runs/0.json").write_text(json.dumps(run(0, rows)))
     assert "compares pairs of answers" in cli("review", "r0", status=2).stderr
+
+
+def test_an_agent_s_answer_comes_before_its_calls():
+    trace = [{"role": "assistant", "tool": "refund", "arguments": {"sum": 5}}]
+    rows = [{"id": "q", "output": "Done.", "trace": trace, "passed": True}]
+    Path("runs/0.json").write_text(json.dumps(run(0, rows)))
+    cli("review", "r0", "-o", "s.csv")
+    (row,) = rows_of("s.csv")
+    assert row["answer"] == 'Done.\n\nBefore this answer:\n[called refund {"sum": 5}]'

@@ -42,7 +42,7 @@ def sheet_row(run: RunDigest, item: str, attempts: list[Result]) -> SheetRow:
 
 
 def _answer(result: Result) -> str:
-    """The output, after the calls and replies that led to it, since a verdict covers those too."""
+    """The output, then the calls and replies that led to it, since a verdict covers those too."""
     output = (result.output or "").strip()
     lines = []
     for turn in result.trace:
@@ -53,7 +53,10 @@ def _answer(result: Result) -> str:
             lines.append(f"[called {turn.tool}]")
         elif turn.role == "assistant" and content != output:
             lines.append(content)
-    return "\n".join(filter(None, [*lines, output]))
+    steps = "\n".join(filter(None, lines))
+    if output and steps:
+        return f"{output}\n\nBefore this answer:\n{steps}"
+    return output or steps
 
 
 def _of_each(texts: list[str]) -> str:
