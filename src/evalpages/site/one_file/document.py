@@ -15,7 +15,7 @@ from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.one_file.links import LonePage
 from evalpages.site.one_file.run_section import RunSection
-from evalpages.site.pages.release_pages import draft_release
+from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.retention import Retention, older_runs
 from evalpages.site.templates import Templates
 from evalpages.store.cache import Cache

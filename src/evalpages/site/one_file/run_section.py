@@ -16,12 +16,12 @@ from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles
-from evalpages.site.components.item_story import parting_call
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Table
 from evalpages.site.one_file.links import LonePage
-from evalpages.site.pages import comparison_page
-from evalpages.site.pages.classes_page import CellItems, cell_items
+from evalpages.site.pages.classes.classes_page import CellItems, cell_items
+from evalpages.site.pages.comparison import comparison_page
+from evalpages.site.pages.item.item_story import parting_call
 
 _KINDS = ("broke", "crashed", "fell", "failed")
 _FALLS_OF_A_SCORE = 5  # as many as the table of falls lists

@@ -2,21 +2,15 @@
 
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
-from evalpages.site.pages import (
-    any_two_runs_page,
-    failures_page,
-    former_names,
-    home_page,
-    issues_page,
-    latest_pages,
-    moved_runs,
-    release_pages,
-    schema_file,
-    suite_data,
-    suite_page,
-)
-from evalpages.site.pages.comparison_page import stored_bases
+from evalpages.site.pages import schema_file
+from evalpages.site.pages.comparison import any_two_runs_page
+from evalpages.site.pages.comparison.comparison_page import stored_bases
+from evalpages.site.pages.failures import failures_page, issues_page
+from evalpages.site.pages.home import home_page
 from evalpages.site.pages.overview import Overview
+from evalpages.site.pages.redirects import former_names, latest_pages, moved_runs
+from evalpages.site.pages.release import release_pages
+from evalpages.site.pages.suite import suite_data, suite_page
 
 SITE_PAGES = [
     home_page.PAGE,

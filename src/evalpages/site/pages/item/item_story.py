@@ -7,8 +7,8 @@ from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
 from evalpages.model.run import Turn
-from evalpages.site.components.item_standing import Standing
 from evalpages.site.components.result_views import ResultRenderer, Side
+from evalpages.site.pages.item.item_standing import Standing
 
 
 class Story(Struct):

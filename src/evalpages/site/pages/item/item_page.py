@@ -15,12 +15,12 @@ from evalpages.model.attempts import item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
 from evalpages.site.components import indicators
-from evalpages.site.components.item_definitions import DefinitionFinder
-from evalpages.site.components.item_scores import ItemScores
-from evalpages.site.components.item_standing import Standing, standing_of
-from evalpages.site.components.item_story import item_story
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.draft import STATIC_ROWS, Draft
+from evalpages.site.pages.item.item_definitions import DefinitionFinder
+from evalpages.site.pages.item.item_scores import ItemScores
+from evalpages.site.pages.item.item_standing import Standing, standing_of
+from evalpages.site.pages.item.item_story import item_story
 from evalpages.store import result_store
 
 # How the styles and site_template/js/item.js know an outcome.

@@ -5,7 +5,7 @@ from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.site.components.headline_numbers import tiles
-from evalpages.site.components.home_status import HomeStatus
+from evalpages.site.pages.home.home_status import HomeStatus
 from evalpages.site.pages.overview import Overview, SitePage
 
 _RECENT_RELEASES = 4  # as many as one line holds; the list has them all

@@ -4,10 +4,10 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
-from evalpages.site.components.class_trends import class_trends
 from evalpages.site.components.headline_numbers import tiles
-from evalpages.site.components.health_tables import health_findings
 from evalpages.site.pages.overview import Overview, SitePage
+from evalpages.site.pages.suite.class_trends import class_trends
+from evalpages.site.pages.suite.health_tables import health_findings
 
 
 def _draft(overview: Overview) -> None:

@@ -5,14 +5,15 @@ from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
 from evalpages.outputs.wording import decision_words, run_header
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
-from evalpages.site.components import preference_views, run_charts
+from evalpages.site.components import preference_views
 from evalpages.site.components.call_tables import calls_section
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import tiles
-from evalpages.site.components.run_scores import RunScores
-from evalpages.site.components.run_tables import RunTables
 from evalpages.site.draft import Draft
-from evalpages.site.pages.comparison_page import ratio_table, stored_bases
+from evalpages.site.pages.comparison.comparison_page import ratio_table, stored_bases
+from evalpages.site.pages.run import run_charts
+from evalpages.site.pages.run.run_scores import RunScores
+from evalpages.site.pages.run.run_tables import RunTables
 from evalpages.store.cache import Cache
 
 

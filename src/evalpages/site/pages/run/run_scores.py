@@ -18,8 +18,8 @@ from evalpages.model.run import Result
 from evalpages.outputs.wording import score_words
 from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
-from evalpages.site.components.score_spread import ScoreSpread, score_spread
 from evalpages.site.draft import Draft, Table
+from evalpages.site.pages.run.score_spread import ScoreSpread, score_spread
 from evalpages.store import result_store
 from evalpages.store.cache import Cache
 

@@ -1,0 +1,1 @@
+"""The stored comparisons, and the page that compares any two runs."""

@@ -1,0 +1,1 @@
+"""The failure browser, and the page of known issues."""

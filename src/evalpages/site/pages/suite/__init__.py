@@ -1,0 +1,1 @@
+"""A suite's page, and its JSON."""
