@@ -3,6 +3,7 @@
 from evalpages.analysis.report import Report
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
+from evalpages.outputs.sections.outline import outline
 from evalpages.outputs.wording import decision_words, run_header
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import preference_views
@@ -48,6 +49,7 @@ def draft_run_page(
         " ".join(filter(None, preview)),
         report=report,
         run=run,
+        sections=outline(report),
         following=following,
         tiles=tiles(report),
         scores=RunScores(page, report, cache).parts(),
