@@ -117,6 +117,25 @@ def test_the_map_has_every_folder_of_the_source_and_no_other():
     assert [folder for folder in mapped if not folder.is_dir()] == []
 
 
+def test_the_readmes_commands_work_in_an_empty_folder(here):
+    (script,) = blocks("../README.md", "sh")
+    run_script(script)
+    assert Path("site/index.html").is_file()
+
+
+def test_the_first_month_goes_as_written_in_an_empty_folder(here):
+    statuses = []
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page("first-month.md"), re.DOTALL):
+        if language == "sh":
+            run_script(block)
+        else:
+            statuses.append(1 if "FIX FIRST" in block else 0)
+            assert_prints(block, status=statuses[-1])
+    assert statuses == [0, 1, 1, 0]
+    assert Path("site/index.html").is_file()
+    assert Path(".github/workflows/evalpages.yml").is_file()
+
+
 def test_the_first_page_on_scores_prints_what_it_shows(here):
     before, after = blocks("scores.md", "csv")
     Path("runs").mkdir()

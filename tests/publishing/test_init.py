@@ -26,23 +26,41 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_what_it_writes_reads_cleanly_and_passes_the_strictest_check(here):
+def test_it_writes_settings_one_run_and_the_workflow(here):
     evalpages("init")
+    written = {path.relative_to(here).as_posix() for path in contents(here)}
+    assert written == {"evalpages.yml", "runs/starter.yml", ".github/workflows/evalpages.yml"}
+
+
+def test_ones_own_run_can_replace_the_starter_with_no_change_to_the_settings(here):
+    evalpages("init")
+    (here / "runs/starter.yml").unlink()
+    (here / "runs/mine.csv").write_text("id,passed\na,true\n")
+    assert evalpages("check").stderr == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["--forms"]])
+def test_what_it_writes_reads_cleanly_and_passes_the_strictest_check(here, flags):
+    evalpages("init", *flags)
     assert evalpages("validate").stderr == ""
     assert evalpages("check", "--fail-on", "investigate").stdout.startswith("SHIP")
     assert "simulated" in evalpages("report").stdout
+
+
+def test_the_settings_name_the_forms(here):
+    evalpages("init", "--forms")
     forms = Project(config=here / "evalpages.yml").settings.definitions("starter")
     assert (len(forms.dataset.items), len(forms.rubric.criteria)) == (3, 3)
     assert forms.judge.instructions
 
 
 def test_it_overwrites_nothing(here):
-    evalpages("init")
+    evalpages("init", "--forms")
     for path in contents(here):
         path.write_text(path.read_text() + "# edited\n")
     before = contents(here)
     assert here / "evalpages.yml" in before
-    assert "Wrote" not in evalpages("init").stdout
+    assert "Wrote" not in evalpages("init", "--forms").stdout
     assert contents(here) == before
 
 
@@ -55,7 +73,7 @@ def test_every_commented_setting_is_valid_and_none_fails_the_starter_run(here):
 
 
 def test_filling_in_the_forms_does_not_break_the_starter_run(here):
-    evalpages("init")
+    evalpages("init", "--forms")
     (here / "evals/forms/dataset.txt").write_text("Item identifier: mine\n")
     rubric = "Criterion 1 name: Accuracy\nCriterion 1 points: 1\nPassing score: 1\n"
     (here / "evals/forms/rubric.txt").write_text(rubric)
@@ -65,7 +83,7 @@ def test_filling_in_the_forms_does_not_break_the_starter_run(here):
 def test_an_existing_history_gets_no_starter_run_and_is_not_held_to_the_forms(here):
     (here / "runs").mkdir()
     (here / "runs/mine.json").write_text(json.dumps(OWN_RUN))
-    evalpages("init")
+    evalpages("init", "--forms")
     [run] = Project(config=here / "evalpages.yml").read().runs
     assert (run.id, run.facts.not_run, run.facts.rubric) == ("mine", [], None)
 

@@ -136,13 +136,16 @@ def _describe(run: "RunDigest") -> str:
     show_default=True,
     help="The service to write a pipeline for.",
 )
+@click.option(
+    "--forms", is_flag=True, help="Also write forms for results, a dataset, a rubric and a judge."
+)
 @options.config_option
 @click.pass_obj
-def init(console: Console, ci: str, config: Path | None) -> None:
-    """Write settings, forms, a starter run and a Pages workflow; overwrite nothing."""
+def init(console: Console, ci: str, forms: bool, config: Path | None) -> None:
+    """Write settings, a starter run and a Pages workflow; overwrite nothing."""
     from evalpages.cli.starter import GITLAB_INCLUDED, write_starter
 
-    for path, is_new in write_starter(config or Path("evalpages.yml"), ci):
+    for path, is_new in write_starter(config or Path("evalpages.yml"), ci, with_forms=forms):
         verb = "Wrote" if is_new else "Kept "
         console.result(f"{verb} {path}")
         if path.match(GITLAB_INCLUDED):

@@ -16,7 +16,7 @@ _USUAL_BRANCHES = ("main", "master")  # those whose pushes start the workflow as
 _NOT_RESULTS = ("starter.yml", ".gitkeep", ".DS_Store")  # a runs folder with only these is empty
 
 
-def write_starter(config: Path, ci: str) -> Iterable[tuple[Path, bool]]:
+def write_starter(config: Path, ci: str, *, with_forms: bool) -> Iterable[tuple[Path, bool]]:
     """Each file beside `config`, and whether it was written now rather than kept."""
     folder = config.parent
     if config.name == DEFAULT_NAMES[0]:
@@ -25,8 +25,10 @@ def write_starter(config: Path, ci: str) -> Iterable[tuple[Path, bool]]:
     settings = load_settings(config if config.exists() else None, [])
     runs = folder / settings.site.runs
     texts = {config: _template("settings.yml")}
-    for name in _FORMS:
-        texts[folder / "evals" / "forms" / name] = _template(name)
+    if with_forms:
+        texts[config] += "\n" + _template("form_settings.yml")
+        for name in _FORMS:
+            texts[folder / "evals" / "forms" / name] = _template(name)
     if not _has_own_results(runs):
         texts[runs / "starter.yml"] = _template("run.yml")
     if ci == "gitlab":

@@ -304,8 +304,11 @@ def test_one_form_may_hold_its_rubric(here):
     assert verdicts() == [[False]]
 
 
-def test_the_forms_that_init_writes_give_a_report_once_filled_in(here):
-    cli("init")
+@pytest.mark.parametrize("has_settings", [False, True])
+def test_the_forms_that_init_writes_give_a_report_once_filled_in(here, has_settings):
+    if has_settings:
+        cli("init")
+    cli("init", "--forms")
     form = Path("evals/forms/results.txt")
     assert "no result filled in" in cli("add", form, status=2).stderr
     text = form.read_text()

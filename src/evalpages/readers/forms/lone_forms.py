@@ -28,7 +28,7 @@ class LoneForms(Struct):
 def read_lone_forms(results: list[Path], others: list[Path], settings: Settings) -> LoneForms:
     """The forms among `others`. One that the settings name is left to them, but for typed results.
 
-    `init` names its forms for one suite, and puts the results form beside them.
+    `init --forms` names its forms for one suite, and puts the results form beside them.
     """
     folders = {path.parent for path in results}
     typed = {path.parent for path in results if kind_of_file(path) == RESULTS}

@@ -33,7 +33,7 @@ from evalpages.readers.table import vocabulary
 from evalpages.readers.table.totals import TOTALS_KEY, tally_in
 from evalpages.readers.table.vocabulary import find_verdict
 
-# As `init` writes them. Their columns keep the typed spelling, which has the unit.
+# As `init --forms` writes them. Their columns keep the typed spelling, which has the unit.
 _MEASURE_LABELS = ("cost_usd", "latency_seconds")
 # Ours, which are labels wherever they stand.
 _ITEM_LABELS = (
