@@ -5,12 +5,11 @@ All text from a run goes in code spans: there it cannot mention a person or link
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.compare.pooling import Question
-from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.report import Report
@@ -19,11 +18,10 @@ from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
 from evalpages.outputs.markdown_syntax import code, table, whole_code
+from evalpages.outputs.sections import content
+from evalpages.outputs.sections.blocks import Block, Command, Compared, Names, Table
 from evalpages.outputs.wording import (
-    accept_words,
-    cause_words,
     class_words,
-    comparison_words,
     correction_words,
     coverage_words,
     decision_words,
@@ -36,7 +34,6 @@ from evalpages.outputs.wording import (
     tool_words,
 )
 from evalpages.outputs.wording.phrases import listed
-from evalpages.outputs.wording.report_comparisons import shown_comparisons
 
 LONGEST_BYTES = 60_000  # a comment, the tightest of GitHub's limits, takes 65,536 characters
 _ROWS = 25  # of one table; the site has the rest
@@ -73,7 +70,7 @@ class MarkdownWriter:
         if question:
             lines += [_paragraph(*no_worse_words.reply(comparison, question, code)), ""]
             lines += [_paragraph(*no_worse_words.pooling_notes(question, code)), ""]
-        return self.fitted(lines + self._comparison(comparison))
+        return self.fitted(lines + self._comparison(content.compared(comparison, quote=code)))
 
     def link(self, text: str, address: str) -> str:
         """Just the text, when the site's address is not known."""
@@ -120,16 +117,17 @@ class MarkdownWriter:
         lines += [_paragraph(findings, decision_words.ship_meaning(report)), ""]
         lines += _headline_numbers(report.entry)
         lines += _classes(report)
-        lines += _preferences(report.entry)
+        if report.summary.preferences:
+            lines += _points(preference_words.lines(report.entry, code))
         lines += _scores(report)
-        lines += _remarks(report, findings)
-        compared = shown_comparisons(report, code)
-        for shown in compared:
+        lines += _remarks(report)
+        compared = content.comparisons(report, code, decision_words.told(report, code))
+        for block in compared:
+            shown = block.shown
             against = f"**Against {self._run(shown.comparison.base)}, {shown.role}.**"
             lines += [_paragraph(against, shown.remark, shown.disagreement), ""]
-            said = "" if shown.remark else findings
-            lines += self._comparison(shown.comparison, said, shown.rise)
-        if not compared or compared[0].comparison.is_unpaired:
+            lines += self._comparison(block.found)
+        if not compared or compared[0].shown.comparison.is_unpaired:
             lines += self._items("Failed", "What went wrong", list(run.failures), [run])
         if self.site_url and run.is_stored:
             label = "Full report"
@@ -138,22 +136,12 @@ class MarkdownWriter:
             lines += [self.link(label, addresses.run(run.id)), ""]
         return lines
 
-    def _comparison(
-        self, comparison: Comparison, said: str = "", rise: Dearer | None = None
-    ) -> list[str]:
-        """Without the sentences that are in `said` already."""
+    def _comparison(self, found: Compared) -> list[str]:
+        comparison = found.comparison
         base, head = comparison.base, comparison.head
-        sentences = []
-        for sentence in (comparison_words.counts(comparison), comparison_words.verdict(comparison)):
-            if sentence.lower() not in said.lower():
-                sentences.append(sentence)
-        figures = comparison_words.figures(comparison)
-        if figures:
-            sentences.append(f"{figures}.")
-        lines = [_paragraph(*sentences, *comparison_words.caveats(comparison)), ""]
-        causes = cause_words.sentences(comparison, code)
-        causes += tool_words.rises(comparison, code, is_cost_told=rise is not None)
-        lines += [_paragraph(*[sentence for sentence in causes if sentence not in said]), ""]
+        figures = f"{found.figures}." if found.figures else ""
+        lines = [_paragraph(*found.findings, figures, *found.caveats), ""]
+        lines += [_paragraph(*found.causes), ""]
         edited = set(comparison.edited)
         if not comparison.is_unpaired:
             runs = [head, base]
@@ -162,10 +150,8 @@ class MarkdownWriter:
             lines += self._items(
                 "Fixed", "What had gone wrong", comparison.fixed, runs, edited, comparison
             )
-        if comparison.scores:
-            changes = score_words.change_rows(comparison, code)
-            lines += _cut_table(score_words.CHANGE_HEADINGS, changes)
-        recorded = [row for row in comparison_words.ratio_rows(comparison, rise, code) if row.means]
+        lines += _table(found.scores)
+        recorded = [row for row in found.amounts if row.means]
         if recorded:
             lines += table(("Per item", "Average", "Median", "Change", "Verdict"), recorded)
         if self.site_url and base.is_stored and head.is_stored:
@@ -233,30 +219,36 @@ def _what_went_wrong(item: str, runs: list[RunDigest]) -> str:
     return ""
 
 
-def _remarks(report: Report, headline: str) -> list[str]:
+def _remarks(report: Report) -> list[str]:
     """A list of the notices, the reasons that the headline does not give, and the next steps."""
-    lines = []
-    if report.entry.branch:
-        lines.append(f"- {decision_words.branch_note(report, code)}")
-    for notice in correction_words.notices(report.run):
-        lines.append(f"- Note: {code(notice)}")
-    for fired in report.findings:
-        reason = decision_words.reason(report, fired, code)
-        if reason not in headline:
-            lines.append(f"- {reason}")
-    base = report.baseline_run
-    looping = tool_words.loops(report.run, base, code)
-    if looping:
-        lines.append(f"- {looping}")
-    if report.failing_critical:
-        lines.append(f"- Failing critical items: {listed(report.failing_critical, code)}.")
-    lines += map(_step, step_words.next_steps(report))
-    if accept_words.shortcoming(report):
-        lines.append(f"- {accept_words.shortcoming(report)}")
-    command = accept_words.command(report)
-    if command:
-        lines.append(f"- {accept_words.invitation(report)} {whole_code(command)}")
-    return [*dict.fromkeys(lines), ""]
+    return _points(
+        [
+            decision_words.branch_note(report, code),
+            *[f"Note: {code(notice)}" for notice in correction_words.notices(report.run)],
+            *content.other_reasons(report, code),
+            tool_words.loops(report.run, report.baseline_run, code),
+            *content.what_next(report),
+        ]
+    )
+
+
+def _points(blocks: Iterable[Block]) -> list[str]:
+    """A list with each point once, and the empty line that ends it."""
+    points = dict.fromkeys(map(_point, blocks))
+    return [*[f"- {point}" for point in points if point], ""]
+
+
+def _point(block: Block) -> str:
+    match block:
+        case str():
+            return block
+        case Names():
+            return f"{block.label}: {listed(block.names, code)}." if block.names else ""
+        case Command():
+            return f"{block.invitation} {whole_code(block.command)}"
+        case step_words.Step():
+            return _step(block)
+    raise TypeError(f"{type(block).__name__} is no point of a list")
 
 
 def _step(step: step_words.Step) -> str:
@@ -269,8 +261,8 @@ def _step(step: step_words.Step) -> str:
     if step.owner:
         owner = code(step.owner)
     if step.done:
-        return f"- Done: {what}. Owner: {owner}."
-    return f"- Next: {what}. Owner: {owner}."
+        return f"Done: {what}. Owner: {owner}."
+    return f"Next: {what}. Owner: {owner}."
 
 
 def _headline_numbers(entry: Entry) -> list[str]:
@@ -299,32 +291,24 @@ def _headline_numbers(entry: Entry) -> list[str]:
 
 
 def _classes(report: Report) -> list[str]:
-    rows = class_words.rows(report, code)
-    if not rows:
+    if not report.summary.classification:
         return []
-    return [*_cut_table(class_words.HEADINGS, rows), f"{class_words.macro_f1(report)}.", ""]
-
-
-def _preferences(entry: Entry) -> list[str]:
-    points = [f"- {line}" for line in preference_words.lines(entry, code)]
-    return [*points, ""] if points else []
+    return [*_table(content.classes(report, code)), f"{class_words.macro_f1(report)}.", ""]
 
 
 def _scores(report: Report) -> list[str]:
     """Each score's mean, the worst news first, and the caveats on them."""
     summary = report.summary
-    rows = []
-    for measure in leading_scores(summary, report.against_baseline):
-        if summary.is_win_rate(measure):
-            continue
-        figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
-        rows.append((code(measure.label), ", ".join(figures)))
-    lines = _cut_table(("Score", "Average (95% interval)"), rows) if rows else []
+    leading = leading_scores(summary, report.against_baseline)
+    measures = [measure for measure in leading if not summary.is_win_rate(measure)]
+    lines = _table(content.scores(summary, measures, code))
     return [*lines, _paragraph(*score_words.notes(summary, code)), ""]
 
 
-def _cut_table(headings: Collection[str], rows: Sequence[Iterable[str]]) -> list[str]:
-    shown = list(rows[:_ROWS])
-    if rows[_ROWS:]:
-        shown.append([f"and {len(rows) - _ROWS:,} more"])
-    return table(headings, shown)
+def _table(block: Table) -> list[str]:
+    if not block.rows:
+        return []
+    shown = list(block.rows[:_ROWS])
+    if block.rows[_ROWS:]:
+        shown.append([f"and {len(block.rows) - _ROWS:,} more"])
+    return table(block.headings, shown)

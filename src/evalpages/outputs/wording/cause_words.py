@@ -74,12 +74,11 @@ def sentences(comparison: Comparison, quote: Quote = str) -> list[str]:
     return [sentence(causes, quote) for causes in shown_splits(comparison)]
 
 
-def qualified(comparison: Comparison, verdict: str) -> str:
-    """A verdict's words, which never say "better" alone where the grading is not what it was."""
-    if not verdict.startswith(("Better", "Slightly better")) or not is_grading_changed(comparison):
-        return verdict
-    stop = "." if verdict.endswith(".") else ""
-    return f"{verdict.removesuffix('.')}, though the grading changed{stop}"
+def grading_remark(comparison: Comparison, verdict: str) -> str:
+    """A clause to follow a verdict, so that none says "better" alone where the grading changed."""
+    if verdict in ("better", "slightly_better") and is_grading_changed(comparison):
+        return ", though the grading changed"
+    return ""
 
 
 def leading(comparison: Comparison, quote: Quote = str) -> list[str]:

@@ -41,14 +41,22 @@ def brief_change(test: Paired | Ratio) -> str:
 
 
 def signed(measure: Measure, change: float) -> str:
-    """A change in a score with its sign, and with the digits that show it not to be zero."""
+    """A change in a score with its sign, unless it is too small to show."""
+    text = magnitude(measure, change)
+    if text == measure.text(0):
+        return text
+    return f"-{text}" if change < 0 else f"+{text}"
+
+
+def magnitude(measure: Measure, change: float) -> str:
+    """The size of a change in a score, with the digits that show it not to be zero."""
     text = measure.text(abs(change))
     if change and not text.strip("0."):
         digits = max(1, min(_MOST_DIGITS, -floor(log10(abs(change)))))  # down to its first figure
         text = fixed(abs(change), digits).rstrip("0")
     if not text.strip("0.%"):
         return measure.text(0)
-    return f"-{text}" if change < 0 else f"+{text}"
+    return text
 
 
 def score_change(change: Change) -> str:

@@ -10,7 +10,7 @@ from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count, p_text, percent, points, trimmed
-from evalpages.outputs.wording.cause_words import qualified
+from evalpages.outputs.wording.cause_words import grading_remark
 from evalpages.outputs.wording.change_words import paired_change, ratio_change
 from evalpages.outputs.wording.phrases import Quote
 
@@ -100,7 +100,7 @@ def verdict(comparison: Comparison) -> str:
         found = f"more than noise, but under the {size}-point margin"
     else:
         found = _real_change(test.lo, test.hi, margin)
-    return qualified(comparison, f"{name}: {found}.")
+    return f"{name}: {found}{grading_remark(comparison, test.verdict)}."
 
 
 def _real_change(lo: float, hi: float, margin: float) -> str:
@@ -223,11 +223,10 @@ def _ratio_verdict(ratio: Ratio) -> str:
 def slice_rows(comparison: Comparison) -> list[SliceRow]:
     """A row for each slice, tested or not."""
     tested = sum(each.test.p_holm is not None for each in comparison.slices)
-    rows = [_slice_row(each, tested) for each in comparison.slices]
-    return [row._replace(verdict=qualified(comparison, row.verdict)) for row in rows]
+    return [_slice_row(comparison, each, tested) for each in comparison.slices]
 
 
-def _slice_row(each: SliceChange, tested: int) -> SliceRow:
+def _slice_row(comparison: Comparison, each: SliceChange, tested: int) -> SliceRow:
     test = each.test
     found = VERDICT_NAMES[test.verdict]
     if test.verdict == "unclear" and test.is_discounted:
@@ -244,5 +243,5 @@ def _slice_row(each: SliceChange, tested: int) -> SliceRow:
         fixed=f"{each.fixed:,}",
         change=points(test.diff or 0),
         adjusted_p=adjusted_p,
-        verdict=found,
+        verdict=found + grading_remark(comparison, test.verdict),
     )

@@ -25,7 +25,14 @@ from evalpages.outputs.wording import (
     score_words,
     tool_words,
 )
-from evalpages.outputs.wording.phrases import Quote, listed, shift_sentence, subject, target_text
+from evalpages.outputs.wording.phrases import (
+    Quote,
+    continued,
+    listed,
+    shift_sentence,
+    subject,
+    target_text,
+)
 
 OUTCOME_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
 STATE_NAMES = {
@@ -132,9 +139,8 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
     sentences = [reason(report, fired[0], quote)] if fired else []
     preferences = report.summary.preferences
     if preferences:
-        found = preference_words.result(preferences, quote)
-        if not any(found in sentence for sentence in sentences):
-            sentences.append(found)
+        if not (fired and preference_words.gives_result(fired[0])):
+            sentences.append(preference_words.result(preferences, quote))
         if report.summary.success.rate is None:  # its sides are compared, and not its runs
             return [*sentences, measured(report)]
     undirected = [each.measure.label for each in fired if isinstance(each, Undirected)]
@@ -193,7 +199,7 @@ def _against_baseline(report: Report, quote: Quote) -> list[str]:
     if not comparison.test.n:
         return _scores_against_baseline(report, comparison, quote)
     counts = comparison_words.counts(comparison)
-    against = f"Against {baseline_name(report, quote)}: {counts[0].lower()}{counts[1:]}"
+    against = continued(f"Against {baseline_name(report, quote)}", counts)
     sentences = [against, _verdict(report, comparison)]
     if any(change.is_real for change in comparison.scores.values()):
         sentences.append(score_words.findings(comparison, quote, _scores_told(report)))
@@ -204,7 +210,7 @@ def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quot
     found = score_words.findings(comparison, quote, _scores_told(report))
     sentences = [_usual_for_scores(report, comparison, quote)]
     if found:
-        sentences.append(f"Against {baseline_name(report, quote)}: {found[0].lower()}{found[1:]}")
+        sentences.append(continued(f"Against {baseline_name(report, quote)}", found))
     if not report.findings and not report.entry.evidence.has_record:
         sentences.append(score_words.unseen_loss(comparison, quote))
     return sentences
@@ -357,6 +363,27 @@ def ship_meaning(report: Report) -> str:
 def reason(report: Report, finding: Finding, quote: Quote = str) -> str:
     """Why a rule fired, in a sentence or two."""
     return reason_words.sentence(report.entry, finding, quote)
+
+
+def told(report: Report, quote: Quote = str) -> set[str]:
+    """The whole sentences that the headline gives, for the rest of a report to leave out."""
+    if not report.run.ids:
+        return set()
+    sentences = {*_sentences(report, quote), *_causes(report, quote)}
+    preferences = report.summary.preferences
+    if preferences:
+        sentences.add(preference_words.result(preferences, quote))
+    is_of_sides = preferences and report.summary.success.rate is None
+    if report.against_baseline and not is_of_sides:
+        sentences.add(comparison_words.counts(report.against_baseline))
+    return sentences
+
+
+def other_reasons(report: Report, quote: Quote = str) -> list[tuple[Finding, str]]:
+    """The findings that the headline does not give, each with its sentence."""
+    given = told(report, quote)
+    reasons = [(finding, reason(report, finding, quote)) for finding in report.findings]
+    return [(finding, sentence) for finding, sentence in reasons if sentence not in given]
 
 
 def change_sentence(change: LastingChange, quote: Quote = str) -> str:

@@ -205,10 +205,3 @@ def _step_limit(summary: Summary) -> list[Figure]:
     if limit:
         figure.note = f"limit {limit:,}"
     return [figure]
-
-
-def first_section(summary: Summary) -> str:
-    """The title of a report's first section, which says how the run was graded."""
-    if not summary.has_only_scores:
-        return "Success"
-    return "Preferences" if summary.preferences else "Scores"

@@ -13,6 +13,16 @@ Quote = Callable[[str], str]
 _NAMED_ITEMS = 3  # enough to recognise the kind; the page lists the rest
 
 
+def capitalised(clause: str) -> str:
+    """A clause as the start of a sentence. Unlike `str.capitalize`, it keeps the names in it."""
+    return clause[:1].upper() + clause[1:]
+
+
+def continued(opening: str, sentence: str) -> str:
+    """A sentence of ours after an opening and a colon."""
+    return f"{opening}: {sentence[:1].lower()}{sentence[1:]}"
+
+
 def listed(items: list[str], quote: Quote = str) -> str:
     """The first few names, and how many more there are."""
     return first_few(items, _NAMED_ITEMS, quote)

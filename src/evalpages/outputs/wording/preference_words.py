@@ -1,5 +1,6 @@
 """A run's preferences in words."""
 
+from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.gate.not_preferred import NotPreferred, leaders
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.preferences import Agreement, Pair, Preferences, Standing
@@ -92,6 +93,12 @@ def sentence(entry: Entry, finding: NotPreferred, quote: Quote = str) -> str:
     if finding.gives == "fix_first":
         return f"{found} The baseline, {quote(preferences.baseline)}, beats every side that it met."
     return f"{found} No side is shown to beat the baseline, {quote(preferences.baseline)}."
+
+
+def gives_result(finding: Finding) -> bool:
+    """Whether the finding's sentence says who won. One about the judge does not."""
+    is_of_judge = finding.rule in ("position_lean", "judge_disagrees")
+    return isinstance(finding, NotPreferred) and not is_of_judge
 
 
 def lines(entry: Entry, quote: Quote = str) -> list[str]:

@@ -19,6 +19,7 @@ from evalpages.outputs.wording import class_words, direction_words, preference_w
 from evalpages.outputs.wording.change_words import ratio_change
 from evalpages.outputs.wording.phrases import (
     Quote,
+    capitalised,
     items_are,
     listed,
     shift_sentence,
@@ -299,7 +300,7 @@ def _changed(entry: Entry, finding: Changed, quote: Quote) -> str:
     if not finding.parts:
         return f"The grading moved: {regraded}."
     parts = " and ".join(finding.parts)
-    start = f"{parts[0].upper()}{parts[1:]} changed"
+    start = f"{capitalised(parts)} changed"
     return f"{start}, and {regraded}." if items else f"{start}."
 
 

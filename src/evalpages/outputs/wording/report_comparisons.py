@@ -22,6 +22,8 @@ class Shown(Struct):
     """Set where the decision finds otherwise than these two runs alone."""
     rise: Dearer | None = None
     """The rise in cost that the gate found, to be shown in place of this comparison's."""
+    opening: str = "Against"
+    """Precedes the base's name on a page."""
 
 
 def shown_comparisons(report: Report, quote: Quote = str) -> list[Shown]:
@@ -36,7 +38,8 @@ def shown_comparisons(report: Report, quote: Quote = str) -> list[Shown]:
     if other and not (judged and judged.base is other.base):
         if other.base is not (report.entry.previous and report.entry.previous.run):
             rise = None  # whoever asks for a version wants the cost against that version
-        shown.append(Shown(other, _role(report, other), _NOT_DECIDING, rise=rise))
+        opening = "Also against" if judged else "Against"
+        shown.append(Shown(other, _role(report, other), _NOT_DECIDING, rise=rise, opening=opening))
     return shown
 
 

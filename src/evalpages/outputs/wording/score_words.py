@@ -12,9 +12,9 @@ from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count, trimmed
-from evalpages.outputs.wording.cause_words import qualified
-from evalpages.outputs.wording.change_words import score_change, signed
-from evalpages.outputs.wording.phrases import Quote, listed, subject
+from evalpages.outputs.wording.cause_words import grading_remark
+from evalpages.outputs.wording.change_words import magnitude, score_change
+from evalpages.outputs.wording.phrases import Quote, capitalised, listed, subject
 
 CHANGE_HEADINGS = ("Score", "Average", "Change (95% interval)", "Verdict", "Items")
 _TOLD = 3  # scores that get a sentence of their own; the table has the rest
@@ -147,19 +147,35 @@ def brief_verdict(change: Change) -> str:
     return _BRIEF_VERDICTS[change.test.verdict]
 
 
-def verdict(change: Change) -> str:
+def qualified_verdict(comparison: Comparison, change: Change) -> str:
+    """The brief verdict, with a remark where the grading changed."""
+    return brief_verdict(change) + _grading_remark(comparison, change)
+
+
+def verdict(comparison: Comparison, change: Change) -> str:
     """Whether a score's change is more than noise, and whether it matters."""
-    name = brief_verdict(change).capitalize()
+    return capitalised(_verdict_clause(comparison, change, ":"))
+
+
+def _verdict_clause(comparison: Comparison, change: Change, joint: str) -> str:
+    """`joint` stands between the verdict and its ground."""
     margin = change.measure.text(change.margin)
+    ground = ""
     if change.test.verdict.startswith("slightly"):
-        return f"{name}: more than noise, but under the margin of {margin}."
-    if change.is_real:
-        return f"{name}: more than noise."
-    if change.test.verdict == "no_meaningful_change":
-        return f"{name}: any difference is under {margin}."
-    if change.is_discounted:
-        return f"{name}, given how many scores were checked."
-    return f"{name}."
+        ground = f"{joint} more than noise, but under the margin of {margin}"
+    elif change.is_real:
+        ground = f"{joint} more than noise"
+    elif change.test.verdict == "no_meaningful_change":
+        ground = f"{joint} any difference is under {margin}"
+    elif change.is_discounted:
+        ground = ", given how many scores were checked"
+    return f"{brief_verdict(change)}{ground}{_grading_remark(comparison, change)}."
+
+
+def _grading_remark(comparison: Comparison, change: Change) -> str:
+    if not change.measure.has_direction:
+        return ""
+    return grading_remark(comparison, change.test.verdict)
 
 
 def change_rows(comparison: Comparison, quote: Quote = str) -> list[ChangeRow]:
@@ -169,7 +185,7 @@ def change_rows(comparison: Comparison, quote: Quote = str) -> list[ChangeRow]:
         measure = change.measure
         means = " → ".join(map(measure.text, comparison.means(measure)))
         items = f"{change.test.n:,}"
-        found = qualified(comparison, verdict(change))
+        found = verdict(comparison, change)
         rows.append(ChangeRow(quote(measure.label), means, score_change(change), found, items))
     return rows
 
@@ -214,9 +230,8 @@ def _movement(comparison: Comparison, change: Change, quote: Quote) -> str:
     diff = change.test.diff or 0.0
     before, after = map(measure.text, comparison.means(measure))
     way = "fell" if diff < 0 else "rose"
-    moved = f"{subject(measure, quote)} {way} by {signed(measure, diff)[1:]}"
-    found = qualified(comparison, verdict(change)).replace(":", ", by", 1)
-    return f"{moved}, from {before} to {after}: {found[0].lower()}{found[1:]}"
+    moved = f"{subject(measure, quote)} {way} by {magnitude(measure, diff)}"
+    return f"{moved}, from {before} to {after}: {_verdict_clause(comparison, change, ', by')}"
 
 
 def unseen_loss(comparison: Comparison, quote: Quote = str) -> str:

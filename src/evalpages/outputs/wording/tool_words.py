@@ -14,6 +14,7 @@ from evalpages.outputs.wording.phrases import Quote
 _NOUNS = {"latency": "time", "cost": "cost"}
 _TEXTS: dict[str, Callable[[float], str]] = {"latency": seconds, "cost": dollars}
 _MODEL = "Model calls"
+_SINGULARS = {"calls": "call", "errors": "error"}
 _UNSEEN = 1e-9  # a change that only floating point made
 
 
@@ -75,7 +76,8 @@ def _changes(use: Use) -> str:
             parts.append(sign + _TEXTS[name](abs(change)))
         elif trimmed(abs(change)) != "0":
             size = trimmed(abs(change))
-            parts.append(f"{sign}{size} {name.removesuffix('s') if size == '1' else name}")
+            noun = _SINGULARS[name] if size == "1" else name
+            parts.append(f"{sign}{size} {noun}")
     return ", ".join(parts)
 
 

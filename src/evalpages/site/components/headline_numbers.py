@@ -14,7 +14,6 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
 from evalpages.outputs.wording import (
-    cause_words,
     coverage_words,
     decision_words,
     measure_words,
@@ -81,8 +80,7 @@ def score_tile(report: Report, measure: ScoreMeasure) -> Tile:
     if comparison and measure.label in comparison.scores:
         change = comparison.scores[measure.label]
         tile.change = signed(measure, change.test.diff or 0)
-        verdict = score_words.brief_verdict(change).capitalize()
-        tile.verdict = cause_words.qualified(comparison, verdict).lower()
+        tile.verdict = score_words.qualified_verdict(comparison, change)
         if measure.has_direction:
             tile.tone = indicators.tone(_as_judged(report, measure, change.test.verdict))
         tile.verdict = _overruling(report, measure) or tile.verdict

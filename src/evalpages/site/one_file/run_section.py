@@ -11,6 +11,7 @@ from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result
+from evalpages.outputs.sections.outline import outline
 from evalpages.outputs.wording import comparison_words
 from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import preference_views
@@ -56,6 +57,7 @@ class RunSection:
         self.page = page
         self.report = report
         self.anchor = page.hold(addresses.run(report.run.id))
+        self.outline = outline(report)
         self.compared = shown_comparisons(report)
         self.comparison = self.compared[0].comparison if self.compared else None
         self.is_brief = True
@@ -164,7 +166,9 @@ class RunSection:
     def tables(self) -> dict[str, Table | None]:
         """Drawn once every section has chosen its answers, so that their links can lead there."""
         page, comparison = self.page, self.comparison
-        label = "Other failures" if self._broke() or self._crashed() else "Failures"
+        label = self.outline["failures"].name
+        if self._broke() or self._crashed():
+            label = "Other failures"
         tables: dict[str, Table | None] = {
             "failed": self._failure_table("failures", label, self._other_failures()),
             "crashed": self._failure_table("crashes", "Newly errored", self._crashed()),

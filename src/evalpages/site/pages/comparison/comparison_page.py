@@ -52,7 +52,7 @@ def ratio_table(page: Draft, comparison: Comparison, rise: Dearer | None = None)
         ratios = []
     headings = ("Per item", "Average", "Median", "Change (95% interval)", "Verdict")
     label = all_of([measure.noun for measure in AMOUNTS])
-    return page.table("ratios", label[0].upper() + label[1:], headings, ratios)
+    return page.table("ratios", label.capitalize(), headings, ratios)
 
 
 def draft_comparison_page(
