@@ -113,7 +113,8 @@ def test_the_map_has_every_folder_of_the_source_and_no_other():
     table = page("development.md").split("| In `src/evalpages` |")[1].split("\n\n")[0]
     mapped = {package / name for name in re.findall(r"`([\w/]+)/`", table)}
     folders = {path.parent for path in package.glob("*/**/__init__.py")}
-    assert folders - mapped == set()
+    page_folders = {folder for folder in folders if folder.parent == package / "site/pages"}
+    assert folders - page_folders - mapped == set()  # one row stands for all the pages
     assert [folder for folder in mapped if not folder.is_dir()] == []
 
 

@@ -7,6 +7,7 @@ from statistics import mean
 
 import pytest
 from histories import ROOT
+from sites import files_of
 
 import evalpages
 from evalpages.analysis.history.timeline import Timeline
@@ -184,3 +185,9 @@ def test_the_head_to_head_is_what_its_code_gives_and_the_new_version_wins(tmp_pa
         40,
         "ship",
     )
+
+
+def test_a_cached_build_of_the_example_equals_a_cold_one(here):
+    for site in ("cold", "cached"):
+        evalpages.build(RUNS, site, config=SETTINGS)
+    assert files_of(here / "cached") == files_of(here / "cold")

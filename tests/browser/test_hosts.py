@@ -37,7 +37,7 @@ def check_opens_whole(page, site, url):
     page.goto(f"{url}index.html")
     names = [f"data/{name}" for name in files_of(site / "data")]
     assert page.evaluate(LOAD_ALL, names) == len(names) > 50
-    page.goto(url + min(site.glob("suites/*.html")).relative_to(site).as_posix())
+    page.goto(f"{url}suites/resume-review.html")
     chart = page.locator(".ep-chart").first
     chart.scroll_into_view_if_needed()
     expect(chart.locator(".main-svg").first).to_be_visible()

@@ -40,7 +40,7 @@ def stated_settings(name: str, run: Run, settings: SuiteSettings) -> ScoreSettin
     criteria = run.rubric.criteria if run.rubric else []
     for criterion in criteria:
         if criterion.name == name and criterion.points:
-            merged = ScoreSettings(min=0, max=criterion.points, better="higher")
+            merged = ScoreSettings(min=0.0, max=criterion.points, better="higher")
     for stated in (run.scores.get(name), settings.scores.get(name)):
         for key, value in structs.asdict(stated or ScoreSettings()).items():
             if value is not None:

@@ -49,7 +49,7 @@ def score_fields(run: Run, suite: SuiteSettings) -> None:
     if unread:
         text = f"{attempts(unread)} got no field scores: the golden answer is no JSON object."
         run.add_notice(Notice("note", text))
-    scales = {name: ScoreSettings(min=0, max=1, better="higher") for name in run.answer_fields}
+    scales = {name: ScoreSettings(min=0.0, max=1.0, better="higher") for name in run.answer_fields}
     run.scores = scales | run.scores
 
 

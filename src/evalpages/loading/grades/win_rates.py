@@ -37,5 +37,5 @@ def score_preferences(run: Run, suite: SuiteSettings) -> None:
                 result.scores[WIN_RATE_PREFIX + side] = share
     # A side is judged against its rival, and not against earlier runs, whose rivals may differ.
     for side in sorted(sides):
-        scale = ScoreSettings(min=0, max=1, better="higher", gate=False)
+        scale = ScoreSettings(min=0.0, max=1.0, better="higher", gate=False)
         run.scores = run.scores | {WIN_RATE_PREFIX + side: scale}
