@@ -21,6 +21,7 @@
   each(".ep-toolbar > a", (link) => (link.ariaCurrent = link.pathname === location.pathname ? "page" : null));
   each(".ep-search", ep.startSearch);
   each(".ep-table:not(.ep-comparison *)", (element) => ep.tables.enliven(element));
+  each(".ep-grid", ep.startGrid);
   each(".ep-comparison", ep.startComparison);
   each(".ep-pair", ep.markDifferences);
   each(".ep-compare", ep.startCompare);

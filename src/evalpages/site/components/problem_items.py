@@ -1,4 +1,4 @@
-"""A suite's items over time: those that need attention, and the grid of items by runs."""
+"""A suite's items that need attention."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
-from evalpages.model.number_formats import count
 from evalpages.site.draft import Draft, Table
 
 # The states that need somebody's attention, most urgent first, with their headings.
@@ -16,7 +15,7 @@ _PROBLEM_STATES = {
     "flaky": "Flaky",
     "chronic": "Chronic",
 }
-_GRID_RUNS = 40  # as many signs as fit across the page
+_RECENT_RUNS = 40  # an item that failed in none of these is no problem now
 _STRIP_RUNS = 12  # as many as fit beside a failure's message
 
 
@@ -54,22 +53,6 @@ def problem_tables(page: Draft, suite: Suite) -> Iterator[tuple[str, Table]]:
         yield state, page.table(f"{state}-items", label, headings, rows, strip_runs)
 
 
-def grid(page: Draft, suite: Suite) -> Table:
-    """Every item's outcome in each recent run, with those that failed most often first."""
-    entries = suite.entries[-_GRID_RUNS:]
-    runs = [entry.run for entry in entries]
-    failures = _failure_counts(entries)
-    rows = []
-    for item in sorted(main_line_items(suite), key=lambda item: -failures[item]):
-        strip = page.marks.strip([run.attempts_at(item) for run in runs])
-        rows.append((page.item_link(suite.name, item), strip, f"{failures[item]:,}"))
-    span = f"The last {count(len(runs), 'run')}, oldest first"
-    if not all(run.is_ordered for run in runs):
-        span = f"{count(len(runs), 'run')}, in no known order"
-    headings = ("Item", span, "#Failed or errored in")
-    return page.table("grid-items", "Items by runs", headings, rows, runs)
-
-
 def main_line_items(suite: Suite) -> list[str]:
     """The suite's items, without those that only branches have."""
     if not suite.branch_entries:
@@ -87,7 +70,7 @@ def _items_by_state(suite: Suite) -> dict[str, list[tuple[Line, str]]]:
     for entry in {each.line: each for each in suite.current}.values():
         if not entry.run.is_ordered:
             continue
-        failures = _failure_counts(entry.line.entries[-_GRID_RUNS:])
+        failures = _failure_counts(entry.line.entries[-_RECENT_RUNS:])
         suspects = [item for item in entry.run.ids if item in failures]
         for item in sorted(suspects, key=failures.__getitem__, reverse=True):
             state = entry.line.state(item)

@@ -234,10 +234,6 @@ class SuiteParts:
         """The newly broken, flaky and chronic items."""
         return problem_items.problem_tables(self.page, self.suite)
 
-    def grid(self) -> Table:
-        """Items by runs."""
-        return problem_items.grid(self.page, self.suite)
-
     @cached_property
     def case_types(self) -> dict[str, int]:
         """The mix in the newest run that has items, with the usual three always named."""

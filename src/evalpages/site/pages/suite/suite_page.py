@@ -8,6 +8,7 @@ from evalpages.site.components.headline_numbers import tiles
 from evalpages.site.pages.overview import Overview, SitePage
 from evalpages.site.pages.suite.class_trends import class_trends
 from evalpages.site.pages.suite.health_tables import health_findings
+from evalpages.site.pages.suite.item_grid import item_grid
 
 
 def _draft(overview: Overview) -> None:
@@ -26,12 +27,16 @@ def _draft_suite(overview: Overview, suite: Suite) -> None:
         newest_rubric = entry.run.facts.rubric or newest_rubric
         newest_judge = entry.run.facts.judge or newest_judge
     page = overview.new_page(addresses.suite(suite.name))
+    parts = overview.suite_parts(page, suite)
+    current = overview.current_reports(suite)
+    gravest_first = [report.entry.line for report in current]
     page.finish(
         "suite",
         suite.name,
         f"Trends and problem items over {count(len(suite.entries), 'run')}.",
-        suite=overview.suite_parts(page, suite),
-        current=overview.current_reports(suite),
+        suite=parts,
+        current=current,
+        grid=item_grid(page, suite, gravest_first, parts.scores if parts.has_only_scores else []),
         tiles=tiles,
         class_trends=class_trends(page, suite),
         health=health_findings(page, suite),
