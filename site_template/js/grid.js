@@ -9,6 +9,7 @@
   const WIDE = { name: 220, note: 220, cell: 18 };
   const NARROW = { name: 140, note: 0, cell: 22 };
   const LARGEST_CELL = 28;
+  const LETTER_WIDTH = 7;
   const OVERVIEW_ROWS = 110;
   const SETTINGS = ["variant", "score", "q", "row", "to"];
   const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -181,11 +182,14 @@
       const shownRows = this.rows.slice(this.top, this.top + pageRows);
 
       const cell = Math.min(Math.floor(room / this.width), LARGEST_CELL);
+      const spare = room - cell * this.width;
+      const longestName = Math.max(...shownRows.map((row) => row.item.length)) * LETTER_WIDTH;
+      const nameWidth = sizes.name + (sizes.note ? clamp(longestName - sizes.name, 0, spare) : spare);
       const runHeading = (run) => h("th", { scope: "col", style: `width:${cell}px` },
         h("a", { href: ep.url(`runs/${run.slug}.html`), title: run.dated, tabindex: -1 }, run.name));
       this.table.replaceChildren(
         h("thead", {}, h("tr", {},
-          h("th", { scope: "col", style: `width:${sizes.note ? sizes.name : pixels - cell * this.width}px` }, "Item"),
+          h("th", { scope: "col", style: `width:${nameWidth}px` }, "Item"),
           shownRuns.map(runHeading),
           sizes.note > 0 && h("th", { scope: "col" }, shownRows.some((row) => row.note) ? "In short" : h("span", { class: "ep-grid-unseen" }, "In short")))),
         h("tbody", {}, shownRows.map((row) => this.rowOf(row, shownRuns, start, sizes === NARROW))));
@@ -225,6 +229,8 @@
         button.ariaDisabled = at === (down + right < 0 ? first : last);
       }
       this.overview.hidden = !height || this.width === runs.length;
+      // Sharp pixels would leave out whole runs where there are more runs than pixels.
+      this.canvas.style.imageRendering = runs.length > this.element.clientWidth ? "auto" : "pixelated";
       this.overviewNote.textContent = `All ${count(runs.length, "run")} and ${count(this.rows.length, "item")} at once. The box is the part shown below: click to move it.`;
       const percent = (size, total) => `${(100 * size) / total}%`;
       Object.assign(this.frame.style, {

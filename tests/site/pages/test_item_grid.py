@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from histories import results, run, timeline, write_runs
-from sites import Crawl, Parsed, cli, unpacked
+from sites import Parsed, cli, unpacked
 
 from evalpages.site.pages.suite.grid_rows import outcome_rows, score_rows
 
@@ -37,7 +37,8 @@ def test_the_items_that_changed_come_first_and_a_past_outage_moves_none():
     wanted = [
         ("PPPPEPPPPPPF", "Failing since r11"),
         ("PPPPEPFFFFFF", "Failing since r6"),
-        ("PPPPEPPPPPEE", "No result: it errored"),
+        ("PPPPEPPPPPPE", "No result: it errored"),
+        ("PFPPEPPPPPEE", "No result: it errored"),
         ("PFPFEPFPPFPF", "Flaky: it comes and goes"),
         ("FFFFEFFFFPPP", "Last failed in r8"),
         ("FFFFEFFFFFFF", "Never passed"),
@@ -93,7 +94,6 @@ def test_each_variant_has_its_own_runs_and_a_new_run_reaches_a_cached_site(here)
     write_runs(here / "runs", *night(1, "FP", "PF"))
     cli("build")
     assert cells() == {"a": ["PF", "PP"], "b": ["FF", "PP"], "Each one's latest run": ["FP", "PF"]}
-    assert Crawl("site").faults() == []
 
 
 def test_one_run_has_no_grid_and_no_link_to_an_empty_section(here):

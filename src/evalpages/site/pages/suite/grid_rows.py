@@ -27,7 +27,7 @@ _GRADED = "PFM"
 _WITHOUT_THE_SCORE = str.maketrans("PFMS", "UUUU")
 _STEP_LETTERS = "abcdefghijklmnopqrst"  # a score's steps: about as many as a cell has pixels
 # The order of the rows.
-_BROKEN, _ERRORING, _FLAKY, _FIXED, _RECOVERED, _NEVER_PASSED, _STEADY, _GONE = range(8)
+_BROKEN, _ERRORING, _FLAKY, _FIXED, _VARYING, _NEVER_PASSED, _STEADY, _GONE = range(8)
 
 
 class Kind(Struct, array_like=True):
@@ -82,21 +82,20 @@ def outcome_rows(entries: Sequence[Entry], line: Line | None) -> list[Row]:
 def _history_row(item: str, cells: str, line: Line) -> Row:
     last_pass = max(cells.rfind("P"), cells.rfind("M"))
     last_failure = max(cells.rfind("F"), cells.rfind("M"))
-    # A past outage is no change in an item, or it would bring every row to the top.
-    if last_failure < 0 and not cells.rstrip(NOT_RUN).endswith("E"):
-        return Row(item, cells, "", (_STEADY, 0))
-    state = line.state(item)
-    if state == "erroring" or last_failure < 0:
+    if last_pass >= last_failure and cells.rstrip(NOT_RUN).endswith("E"):
         return Row(item, cells, "No result: it errored", (_ERRORING, -last_pass))
+    # A past outage is no change in an item, or it would bring every row to the top.
+    if last_failure < 0:
+        return Row(item, cells, "", (_STEADY, 0))
     if last_pass < 0:
         return Row(item, cells, "Never passed", (_NEVER_PASSED, 0))
-    if state == "flaky":
+    if line.state(item) == "flaky":
         return Row(item, cells, "Flaky: it comes and goes", (_FLAKY, -last_failure))
     since = line.history(item).failing_since(len(line.entries))
     if since is not None:
         return Row(item, cells, f"Failing since {line.entries[since].run.name}", (_BROKEN, -since))
     note = f"Last failed in {line.entries[last_failure].run.name}"
-    return Row(item, cells, note, (_FIXED if state == "fixed" else _RECOVERED, -last_failure))
+    return Row(item, cells, note, (_FIXED, -last_failure))
 
 
 def _unordered_row(item: str, cells: str) -> Row:
@@ -146,7 +145,7 @@ def _score_row(
     usual, latest = median_low(known[:-1]), known[-1]
     if not is_history or measure.text(usual) == measure.text(latest):
         note = f"Between {measure.text(min(known))} and {measure.text(max(known))}"
-        return Row(item, cells, note, (_RECOVERED, -spread))
+        return Row(item, cells, note, (_VARYING, -spread))
     is_gain = measure.has_direction and (latest > usual) == measure.higher_is_better
     note = f"Usually {measure.text(usual)}, now {measure.text(latest)}"
     return Row(item, cells, note, (_FIXED if is_gain else _BROKEN, -abs(latest - usual)))
