@@ -34,7 +34,7 @@ class GitLab:
         cli("init", "--ci", "gitlab")
         Path("runs/starter.yml").unlink()
         Path("runs/known-issues.yml").write_text("- {title: Old, items: [q0]}")
-        git("add", "runs", "evals", "evalpages.yml")
+        git("add", "runs", "evalpages.yml")
         git("commit", "-m", "Start")
         git("push", self.remote, "trunk")
         self.pipeline = yaml.safe_load(Path(".gitlab-ci.yml").read_text())
