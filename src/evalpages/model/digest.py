@@ -170,6 +170,8 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     at_limit: list[str]
     criteria: list[CriterionTotal]
     failures: dict[str, Failure]
+    item_words: bytes = b""
+    """Packed `ItemWords`: of the failures, or of all items where there are scores or sides."""
     grader_errors: dict[str, int]
     """By item, how many of its errors were the grader's and not the system's."""
     judged: dict[str, Judged]

@@ -5,7 +5,8 @@ from typing import Any
 from evalpages.analysis.gate.releases import Release
 from evalpages.model import addresses
 from evalpages.model.excerpts import printable
-from evalpages.outputs import run_grid
+from evalpages.outputs import lead_lines, run_grid
+from evalpages.outputs.lead import TOLD_IN_FULL, Lead, lead_in_release
 from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
 from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import release_words
@@ -34,11 +35,14 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
     for line in release.missing:
         name = release_words.line_name(line)
         details.append(f"Missing: {name}. {release_words.why_missing(release)}")
-    for finding in release_words.findings(release.runs):
+    for place, finding in enumerate(release_words.findings(release.runs)):
+        lead = lead_in_release(finding.runs[0])
         names = []
         for run in finding.runs:
             names.append(f"{release_words.line_name(run.entry.line)} ({run.entry.run.id})")
-        details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {finding.reason}")
+        details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {_opening(lead)}")
+        if place < TOLD_IN_FULL and finding.outcome != "ship":
+            details += [f"  {line}" for line in [finding.whose(), *lead_lines.text_details(lead)] if line]
     details += [release_words.rerun_note(release), release_words.absent_note(release)]
     lines = [f"{OUTCOME_NAMES[release.outcome].upper()}: release {release.version}"]
     lines += [f"  {detail}" for detail in details if detail]
@@ -47,6 +51,10 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
     if site_url and release.is_listed:
         lines.append(site_url + addresses.release(release.version))
     return "\n".join(map(printable, lines))
+
+
+def _opening(lead: Lead) -> str:
+    return f"{lead_lines.opening(lead)} {lead.review}".strip()
 
 
 def _run_lines(release: Release) -> list[str]:
@@ -71,7 +79,7 @@ def _figures(reading: run_grid.Reading) -> str:
 
 
 def release_markdown(release: Release, writer: MarkdownWriter) -> str:
-    """At most a line for each run, and the table. Its verdicts must be quoted with `code`."""
+    """The findings, and the table. Its verdicts must be quoted with `code`."""
     title = f"release {code(release.version)}"
     if release.is_listed:
         title = writer.link(title, addresses.release(release.version))
@@ -89,8 +97,12 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
         names = ", ".join(code(release_words.line_name(line)) for line in release.missing)
         why = release_words.why_missing(release, code)
         lines.append(f"- {ICONS['fix_first']} **Missing:** {names}. {why}")
-    for finding in release_words.findings(release.runs, code):
-        lines.append(_finding(finding, writer))
+    for place, finding in enumerate(release_words.findings(release.runs, code)):
+        lead = lead_in_release(finding.runs[0], code)
+        lines.append(_finding(finding, lead, writer))
+        if place < TOLD_IN_FULL and finding.outcome != "ship":
+            details = [finding.whose(code), *lead_lines.markdown_details(lead)]
+            lines += [f"  {line}".rstrip() for line in details]
     lines.append("")
     for grid in run_grid.grids(run_grid.release_cells(release)):
         rows = []
@@ -101,13 +113,13 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
     return writer.fitted(lines)
 
 
-def _finding(finding: release_words.Finding, writer: MarkdownWriter) -> str:
+def _finding(finding: release_words.Finding, lead: Lead, writer: MarkdownWriter) -> str:
     links = []
     for run in finding.runs:
         name = code(release_words.line_name(run.entry.line))
         links.append(writer.link(name, addresses.run(run.entry.run.id)))
     label = f"{ICONS[finding.outcome]} **{OUTCOME_NAMES[finding.outcome]}:**"
-    return f"- {label} {', '.join(links)}. {finding.reason}"
+    return f"- {label} {', '.join(links)}. {_opening(lead)}"
 
 
 def _cell(cell: run_grid.Cell | None, writer: MarkdownWriter) -> str:

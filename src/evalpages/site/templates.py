@@ -238,6 +238,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         judge_prompt=judge_prompt,
         judge_words=judge_words,
         layers=layers,
+        leads=lead,
         measure_words=measure_words,
         measures=measures,
         preference_words=preference_words,

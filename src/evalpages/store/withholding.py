@@ -16,6 +16,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.hidden_ids import text_hash
 from evalpages.model.id_parts import name_in_id
+from evalpages.model.item_words import pack_words, unpack_words
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.turn_totals import Calls, TurnTotals
@@ -100,6 +101,8 @@ def withhold_digest(digest: RunDigest, level: str, named_classes: Iterable[str] 
     if digest.turns:
         digest.turns = _public_turns(digest.turns, level)
     if level != "numbers":
+        words = unpack_words(digest.item_words)
+        digest.item_words = pack_words({item: words[item] for item in digest.failures})
         return
     failures: dict[str, Failure] = {}
     for item, failure in digest.failures.items():

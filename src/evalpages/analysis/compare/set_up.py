@@ -14,6 +14,11 @@ class Difference(Struct):
     before: str | None
     after: str | None
 
+    @property
+    def is_coded(self) -> bool:
+        """Whether its values are codes that stand for long texts."""
+        return self.name in ("judge's instructions", "rubric", "system prompt")
+
 
 def set_up(run: RunDigest) -> dict[str, str]:
     """What was tested and how, by name. A long text, which may be withheld, goes by a code."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from math import fsum
 from operator import attrgetter
+from os.path import commonprefix
 
 import msgspec
 
@@ -37,11 +38,15 @@ from evalpages.model.digest import (
     pack,
 )
 from evalpages.model.failure import Failure
+from evalpages.model.item_words import ItemWords, pack_words
 from evalpages.model.measures.cost import TOKEN_FIELDS
 from evalpages.model.natural_order import natural
 from evalpages.model.preferences import Judgment, choices
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import SuiteSettings
+
+_WORDS_CHARS = 120  # a little more than a lead shows
+_TEMPLATE_CHARS = 30  # a shorter start that all inputs share is part of the question
 
 
 def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
@@ -52,6 +57,8 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
     facts = RunFacts(**{name: getattr(run, name) for name in RunFacts.__struct_fields__})
     at_limit = {result.id for result in run.results if result.hit_limit}
     summarised, rare_scores = score_columns(run, items, settings)
+    baseline = baseline_side(run, settings)
+    has_scores = any(not column.is_verdict for column in summarised.values())
     return RunDigest(
         facts=facts,
         content_hash=_content_hash(facts, items),
@@ -72,11 +79,12 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         at_limit=sorted(at_limit, key=natural),
         criteria=_criteria(run),
         failures=_failures(items, run, settings),
+        item_words=_item_words(items, has_scores, baseline),
         grader_errors=_grader_errors(run, settings),
         judged=_judged(run.results),
         swaps=list(filter(None, map(attrgetter("swap"), run.results))),
         judgments=_judgments(run.results),
-        baseline_side=baseline_side(run, settings),
+        baseline_side=baseline,
         turns=turn_totals(items, facts),
         classes=class_answers(run, items),
     )
@@ -213,6 +221,42 @@ def _failures(items: list[list[Result]], run: Run, settings: SuiteSettings) -> d
             if layer and layer != failure.layer and layer not in failure.other_layers:
                 failure.other_layers += (layer,)
     return failures
+
+
+def _item_words(items: list[list[Result]], has_scores: bool, baseline: str | None) -> bytes:
+    """Of each item that a decision may quote, without a template that all inputs start with."""
+    quoted = []
+    for attempts in items:
+        result = failed_attempt(attempts) or _lost_attempt(attempts, baseline)
+        if result:
+            quoted.append((result, result.reason))
+        elif has_scores:  # one attempt's reason does not explain the mean of several
+            quoted.append((attempts[0], attempts[0].reason if len(attempts) == 1 else ""))
+    if not quoted:
+        return b""
+    inputs = [attempts[0].input for attempts in items if attempts[0].input]
+    template = commonprefix(inputs)  # noqa: RUF071, since these are no paths
+    if len(template) < _TEMPLATE_CHARS or template in inputs:
+        template = ""
+    template = template[: max(template.rfind(" "), template.rfind("\n")) + 1]
+    words = {}
+    for result, reason in quoted:
+        question = (result.input or "").removeprefix(template)
+        words[result.id] = ItemWords(_start(question), _start(reason or ""))
+    return pack_words(words)
+
+
+def _start(text: str) -> str:
+    return text if len(text) <= _WORDS_CHARS else f"{text[:_WORDS_CHARS]}…"
+
+
+def _lost_attempt(attempts: list[Result], baseline: str | None) -> Result | None:
+    """The first in which the baseline's side was preferred."""
+    for result in attempts:
+        pair = result.preference
+        if pair and pair.winner and {"a": pair.a, "b": pair.b}.get(pair.winner) == baseline:
+            return result
+    return None
 
 
 def _grader_errors(run: Run, settings: SuiteSettings) -> dict[str, int]:

@@ -1,7 +1,5 @@
 """A decision in words: what was measured, what was found, and who decided."""
 
-from typing import NamedTuple
-
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.broke import Fell
@@ -52,29 +50,28 @@ def headline(report: Report, quote: Quote = str) -> str:
     return " ".join(_sentences(report, quote) + _causes(report, quote))
 
 
-class Banner(NamedTuple):
-    """The headline as a page sets it. All but the finding may be empty."""
-
-    finding: str
-    evidence: str
-    causes: str
+def plain_result(report: Report, quote: Quote = str) -> str:
+    """What a run found that has no finding, and no baseline to be told against."""
+    sentences = _sentences(report, quote)
+    return next((each for each in sentences if each != measured(report)), sentences[0])
 
 
-def banner(report: Report) -> Banner:
-    """The one finding that decides, apart from what stands behind it."""
-    sentences = _sentences(report, str)
-    is_whole = report.entry.measured.count == len(report.run.ids)
-    if len(sentences) > 1 and (is_whole or report.rules[:1] == ["not_measured"]):
-        sentences.remove(measured(report))  # the page says so already
-    comparison = report.against_baseline
-    finding = sentences[0]
-    if comparison and not report.findings and _verdict(report, comparison) in sentences:
-        finding = _verdict(report, comparison)
-    sentences.remove(finding)
-    if is_override(report):
-        finding = f"What the rules saw: {finding}"
-    evidence = " ".join(filter(None, [_usual_level(report), *sentences, _flaky_breaks(report)]))
-    return Banner(finding, evidence, " ".join(_causes(report, str)))
+def evidence(report: Report, quote: Quote = str) -> list[str]:
+    """The figures behind the decision, each sentence once."""
+    reasons = [reason(report, finding, quote) for finding in report.findings]
+    sentences = [*reasons[:1], _usual_level(report), *reasons[1:], *_sentences(report, quote)]
+    sentences += [_flaky_breaks(report), *_causes(report, quote)]
+    return list(dict.fromkeys(filter(None, sentences)))
+
+
+def side_notes(report: Report, quote: Quote = str) -> list[str]:
+    """What a reader must know beside the findings: a score's open direction, and slower calls."""
+    undirected = [each.measure.label for each in report.findings if isinstance(each, Undirected)]
+    notes = [direction_words.advice(undirected, report.settings.scores, quote)]
+    if report.against_baseline and report.run.ids:
+        is_cost_told = cost_rise(report) is not None
+        notes += tool_words.rises(report.against_baseline, quote, is_cost_told=is_cost_told)
+    return list(filter(None, notes))
 
 
 def _usual_level(report: Report) -> str:
@@ -319,7 +316,7 @@ def _verdict(report: Report, comparison: Comparison) -> str:
     if verdict != "unclear":
         return comparison_words.verdict(comparison)
     if report.findings:
-        if not (comparison.broke or comparison.fixed):
+        if report.computed == "fix_first" or not (comparison.broke or comparison.fixed):
             return ""
         if report.findings[0].reason == "broke":  # it must not seem to take the finding back
             return "For the suite as a whole, that much could be noise."

@@ -96,7 +96,7 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
     """Why the rule fired. Text from a run goes through `quote`."""
     match finding:
         case Fell():
-            return _fell(finding, quote, _is_of_repeats(entry, finding.fall))
+            return _fell(entry, finding, quote)
         case ClassFell():
             return class_words.falls(finding.falls, entry.run, quote)
         case ClassMissed():
@@ -141,6 +141,14 @@ def moved(fall: Fall, quote: Quote = str) -> str:
     return f"{subject(measure, quote)} {way} {means}"
 
 
+def movement(entry: Entry, fall: Fall, quote: Quote = str) -> str:
+    """As `moved`, and says so where the means are of only some of the run's items."""
+    text = moved(fall, quote)
+    if text and _is_of_repeats(entry, fall):
+        return f"{text} on the items that earlier runs had too"
+    return text
+
+
 def _is_of_repeats(entry: Entry, fall: Fall) -> bool:
     """Whether the run is another sample, and the fall is that of its few known items."""
     if not (entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured)):
@@ -149,16 +157,14 @@ def _is_of_repeats(entry: Entry, fall: Fall) -> bool:
     return fall.measure.text(fall.now) != fall.measure.text(whole)
 
 
-def _fell(finding: Fell, quote: Quote, is_of_repeats: bool) -> str:
+def _fell(entry: Entry, finding: Fell, quote: Quote) -> str:
     fall, items = finding.fall, finding.fall.items
     if fall.is_critical:
         return _critical(finding, quote)
     if fall.slices:
         names = all_of([quote(each.name) for each in fall.slices])
         return f"{subject(fall.measure, quote)} of {names} items got worse by more than noise."
-    movement = moved(fall, quote)
-    if movement and is_of_repeats:
-        movement += " on the items that earlier runs had too"
+    means = movement(entry, fall, quote)
     names = listed(items, quote)
     sentences = []
     if fall.stop and not finding.is_first:
@@ -170,8 +176,8 @@ def _fell(finding: Fell, quote: Quote, is_of_repeats: bool) -> str:
             sentences.append(f"{count(len(items), 'item')} {_is(items)} broken: {names}.")
     else:
         judgment = "by more than noise" if fall.stop else "which may be more than noise"
-        if movement:
-            sentences.append(f"{movement}, {judgment}.")
+        if means:
+            sentences.append(f"{means}, {judgment}.")
         if items:
             sentences.append(f"{count(len(items), 'item')} {_broke(fall.measure, quote)}: {names}.")
         if fall.stop and fall.stop.since is not fall.stop.first:

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.releases import Release, ReleaseRun
 from evalpages.analysis.history.drops import FALSE_STOP_SHARE
 from evalpages.analysis.history.line import Line
 from evalpages.model.number_formats import count, dollars
 from evalpages.model.review import Decision
-from evalpages.outputs.wording import class_words, reason_words
-from evalpages.outputs.wording.phrases import Quote, listed, subject
+from evalpages.outputs.wording import lead_words
+from evalpages.outputs.wording.phrases import Quote, listed
 
 _TALLY_WORDS: dict[Decision, str] = {
     "fix_first": "to fix first",
@@ -26,6 +27,10 @@ class Finding(Struct):
     outcome: Decision
     reason: str
     runs: list[ReleaseRun]
+
+    def whose(self, quote: Quote = str) -> str:
+        """Which of several runs the details are of; empty for one."""
+        return f"In {quote(line_name(self.runs[0].entry.line))}:" if self.runs[1:] else ""
 
 
 def line_name(line: Line) -> str:
@@ -52,36 +57,27 @@ def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
 
 
 def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
-    """In the order of the runs. A run that ships is named only if a review overrode the rules."""
+    """The gravest first. A run that ships is named only if a review overrode the rules."""
     found: dict[tuple[Decision, str], Finding] = {}
     for run in runs:
         if run.outcome == "ship" and not run.verdict.is_override:
             continue
         reason = _reason(run, quote)
         found.setdefault((run.outcome, reason), Finding(run.outcome, reason, [])).runs.append(run)
-    return list(found.values())
+    return sorted(found.values(), key=lambda finding: gravity(finding.outcome))
 
 
 def _reason(run: ReleaseRun, quote: Quote) -> str:
     if run.is_carried:
-        name = quote(run.entry.run.name)
-        return (
-            f"It has no run of this version, and its last, {name}, is stopped. {run.verdict.reason}"
-        )
-    if run.move and run.before:
-        since = quote(run.before.run.facts.version or "")
-        start = subject(run.move.measure, quote)
-        return f"{start} has moved since {since}, and nothing says which way is better."
-    if run.class_falls and run.before:
-        since = quote(run.before.run.facts.version or "")
-        return f"Since {since}, {class_words.falls(run.class_falls, run.entry.run, quote)}"
-    if run.fall is None or run.before is None:
-        return run.verdict.reason
-    movement = (
-        reason_words.moved(run.fall, quote) or f"{subject(run.fall.measure, quote)} got worse"
-    )
-    since = quote(run.before.run.facts.version or "")
-    return f"{movement} since {since}, by more than noise, though no one run showed it."
+        return f"{carried(run, quote)} {run.verdict.reason}"
+    if run.fall or run.move or run.class_falls:
+        return lead_words.since_release(run, quote)
+    return run.verdict.reason
+
+
+def carried(run: ReleaseRun, quote: Quote = str) -> str:
+    """Why a run of an earlier version has a part in the release."""
+    return f"It has no run of this version, and its last, {quote(run.entry.run.name)}, is stopped."
 
 
 def why_missing(release: Release, quote: Quote = str) -> str:

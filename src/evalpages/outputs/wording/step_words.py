@@ -21,16 +21,6 @@ class Step(Struct):
     done: bool = False
 
 
-def next_action(report: Report) -> str:
-    """For the banner: the review's first open action, else the gravest rule's task, if any."""
-    for action in report.run.review.actions:
-        if not action.done:
-            return f"{action.what.rstrip('.')}."
-    if not report.findings or report.outcome == "ship":
-        return ""
-    return f"{task(report.findings[0])}."
-
-
 def next_steps(report: Report) -> list[Step]:
     """The review's actions, then a step for each rule that fired and each owner of its items."""
     steps = []
