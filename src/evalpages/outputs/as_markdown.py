@@ -17,9 +17,11 @@ from evalpages.model import addresses
 from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
-from evalpages.outputs.markdown_syntax import code, table, whole_code
+from evalpages.outputs import lead_lines
+from evalpages.outputs.lead import lead_of
+from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.sections import content
-from evalpages.outputs.sections.blocks import Block, Command, Compared, Names, Table
+from evalpages.outputs.sections.blocks import Block, Compared, Names, Table
 from evalpages.outputs.wording import (
     class_words,
     correction_words,
@@ -107,14 +109,10 @@ class MarkdownWriter:
 
     def _report(self, report: Report) -> list[str]:
         run = report.run
-        findings = decision_words.findings(report, code)
-        review = _paragraph(
-            decision_words.recorded(report, code), decision_words.review_reason(report, code)
-        )
+        lead = lead_of(report, code)
         lines = [f"### {_outcome(report)}: {code(run_header.run_name(run))}", ""]
-        if review:
-            lines += [review, ""]
-        lines += [_paragraph(findings, decision_words.ship_meaning(report)), ""]
+        lines += [lead.review, "", lead_lines.opening(lead), ""]
+        lines += lead_lines.markdown_details(lead)
         lines += _headline_numbers(report.entry)
         lines += _classes(report)
         if report.summary.preferences:
@@ -220,14 +218,17 @@ def _what_went_wrong(item: str, runs: list[RunDigest]) -> str:
 
 
 def _remarks(report: Report) -> list[str]:
-    """A list of the notices, the reasons that the headline does not give, and the next steps."""
+    """A list of the notices, and of the steps where there is more to them than the lead's one."""
+    steps = step_words.next_steps(report)
+    if len(steps) == 1 and not steps[0].done:
+        steps = []
     return _points(
         [
             decision_words.branch_note(report, code),
             *[f"Note: {code(notice)}" for notice in correction_words.notices(report.run)],
-            *content.other_reasons(report, code),
             tool_words.loops(report.run, report.baseline_run, code),
-            *content.what_next(report),
+            Names("Failing critical items", report.failing_critical),
+            *steps,
         ]
     )
 
@@ -244,8 +245,6 @@ def _point(block: Block) -> str:
             return block
         case Names():
             return f"{block.label}: {listed(block.names, code)}." if block.names else ""
-        case Command():
-            return f"{block.invitation} {whole_code(block.command)}"
         case step_words.Step():
             return _step(block)
     raise TypeError(f"{type(block).__name__} is no point of a list")

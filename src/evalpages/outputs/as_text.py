@@ -13,6 +13,8 @@ from evalpages.model.excerpts import printable
 from evalpages.model.layers import layer_name
 from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import NOT_RECORDED, day
+from evalpages.outputs import lead_lines
+from evalpages.outputs.lead import lead_of
 from evalpages.outputs.sections import content
 from evalpages.outputs.sections.blocks import Against, Block, Command, Compared, Names, Table
 from evalpages.outputs.sections.outline import outline
@@ -43,7 +45,10 @@ def report_text(report: Report, site_url: str | None) -> str:
 def decision_text(report: Report, flags: Sequence[str] = ()) -> str:
     """A run's decision and the reasons for it. `flags` lead a command to the same runs."""
     title = f"{_outcome(report)}: {_dated_name(report.run)}"
-    return _joined([title, *_indented(_decision(report, flags) + _notices(report.run))])
+    lead = lead_of(report, flags=flags)
+    lines = [lead.review, lead_lines.opening(lead), *lead_lines.text_details(lead)]
+    lines += _written([decision_words.branch_note(report), *content.rules(report)])
+    return _joined([title, *_indented(lines + _notices(report.run))])
 
 
 def _dated_name(run: RunDigest) -> str:
@@ -197,11 +202,6 @@ def _marked(items: list[str], edited: set[str]) -> list[str]:
 
 def _outcome(report: Report) -> str:
     return decision_words.OUTCOME_NAMES[report.outcome].upper()
-
-
-def _decision(report: Report, flags: Sequence[str] = ()) -> list[str]:
-    """Each sentence once, though several rules may give the same reason or task."""
-    return list(dict.fromkeys(_written(content.decision(report, flags))))
 
 
 def _step(step: step_words.Step) -> str:

@@ -20,7 +20,13 @@ from evalpages.model.failure import NO_REASON, WITHHELD
 from evalpages.model.item_words import unpack_words
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
-from evalpages.outputs.wording import accept_words, decision_words, lead_words, release_words, step_words
+from evalpages.outputs.wording import (
+    accept_words,
+    decision_words,
+    lead_words,
+    release_words,
+    step_words,
+)
 from evalpages.outputs.wording.phrases import Quote, listed
 from evalpages.outputs.wording.reason_words import task
 
@@ -225,11 +231,14 @@ def _passes_in_a_row(item: str, last: Entry | None) -> int:
 
 
 def _next_step(report: Report, quote: Quote) -> str:
-    """The review's first open action, else the gravest finding's task; and whose it is."""
+    """The review's first open action, else the task for what the lead tells; and whose it is."""
     steps = [step for step in step_words.next_steps(report) if not step.done]
     if not steps or (steps[0].rule and report.outcome == "ship"):
         return ""
     first = steps[0]
+    if first.rule:
+        rule = _cause_of(report.findings[0], report.findings).rule
+        first = next((step for step in steps if step.rule == rule), first)
     what = first.what.rstrip(".")
     if not first.rule:
         what = quote(what)  # a review's words, and not ours

@@ -6,8 +6,8 @@ from evalpages.analysis.gate.releases import Release
 from evalpages.model import addresses
 from evalpages.model.excerpts import printable
 from evalpages.outputs import lead_lines, run_grid
-from evalpages.outputs.lead import TOLD_IN_FULL, Lead, lead_in_release
 from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
+from evalpages.outputs.lead import TOLD_IN_FULL, Lead, lead_in_release
 from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import release_words
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
@@ -42,7 +42,9 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
             names.append(f"{release_words.line_name(run.entry.line)} ({run.entry.run.id})")
         details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {_opening(lead)}")
         if place < TOLD_IN_FULL and finding.outcome != "ship":
-            details += [f"  {line}" for line in [finding.whose(), *lead_lines.text_details(lead)] if line]
+            details += [
+                f"  {line}" for line in [finding.whose(), *lead_lines.text_details(lead)] if line
+            ]
     details += [release_words.rerun_note(release), release_words.absent_note(release)]
     lines = [f"{OUTCOME_NAMES[release.outcome].upper()}: release {release.version}"]
     lines += [f"  {detail}" for detail in details if detail]

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from evalpages.model import addresses, layers, measures, number_formats
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.settings import TEMPLATE_FOLDER
-from evalpages.outputs import run_grid
+from evalpages.outputs import lead, run_grid
 from evalpages.outputs.judge_prompt import judge_prompt
 from evalpages.outputs.wording import (
     accept_words,

@@ -254,7 +254,7 @@ def _lost_attempt(attempts: list[Result], baseline: str | None) -> Result | None
     """The first in which the baseline's side was preferred."""
     for result in attempts:
         pair = result.preference
-        if pair and pair.winner and {"a": pair.a, "b": pair.b}.get(pair.winner) == baseline:
+        if pair and (pair.winner, baseline) in (("a", pair.a), ("b", pair.b)):
             return result
     return None
 

@@ -149,34 +149,30 @@ def compared(
     )
 
 
-def decision(report: Report, flags: Sequence[str] = ()) -> list[Block]:
-    """Who decided, why, and what comes next. `flags` lead a command to the same runs."""
-    reasons = [reason_words.REASON_NAMES[finding.reason].lower() for finding in report.findings]
-    return [
+def decision(report: Report) -> list[Block]:
+    """Who decided, why, and what comes next."""
+    blocks: list[Block] = [
         decision_words.recorded(report),
         decision_words.review_reason(report),
         decision_words.findings(report),
         decision_words.ship_meaning(report),
-        *other_reasons(report),
+        *decision_words.other_reasons(report),
         decision_words.branch_note(report),
-        Names("Reasons", list(dict.fromkeys(reasons))),
-        Names("Rules that fired", report.rules),
-        *what_next(report, flags),
+        *rules(report),
+        *step_words.next_steps(report),
+        accept_words.shortcoming(report),
     ]
-
-
-def other_reasons(report: Report, quote: Quote = str) -> list[str]:
-    """Those that the headline does not give, each once, though several rules may give it."""
-    sentences = [sentence for _, sentence in decision_words.other_reasons(report, quote)]
-    return list(dict.fromkeys(sentences))
-
-
-def what_next(report: Report, flags: Sequence[str] = ()) -> list[Block]:
-    """The critical items to look at, the steps, and the way to accept the run."""
-    blocks: list[Block] = [Names("Failing critical items", report.failing_critical)]
-    blocks += step_words.next_steps(report)
-    blocks.append(accept_words.shortcoming(report))
-    command = accept_words.command(report, flags)
+    command = accept_words.command(report)
     if command:
         blocks.append(Command(accept_words.invitation(report), command))
     return blocks
+
+
+def rules(report: Report) -> list[Block]:
+    """The reasons and the rules by name, and the critical items to look at."""
+    reasons = [reason_words.REASON_NAMES[finding.reason].lower() for finding in report.findings]
+    return [
+        Names("Reasons", list(dict.fromkeys(reasons))),
+        Names("Rules that fired", report.rules),
+        Names("Failing critical items", report.failing_critical),
+    ]

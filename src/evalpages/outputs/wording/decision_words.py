@@ -376,11 +376,11 @@ def told(report: Report, quote: Quote = str) -> set[str]:
     return sentences
 
 
-def other_reasons(report: Report, quote: Quote = str) -> list[tuple[Finding, str]]:
-    """The findings that the headline does not give, each with its sentence."""
-    given = told(report, quote)
-    reasons = [(finding, reason(report, finding, quote)) for finding in report.findings]
-    return [(finding, sentence) for finding, sentence in reasons if sentence not in given]
+def other_reasons(report: Report) -> list[str]:
+    """Those that the headline does not give, each once, though several rules may give it."""
+    given = told(report)
+    reasons = dict.fromkeys(reason(report, finding) for finding in report.findings)
+    return [sentence for sentence in reasons if sentence not in given]
 
 
 def change_sentence(change: LastingChange, quote: Quote = str) -> str:

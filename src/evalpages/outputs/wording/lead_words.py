@@ -10,7 +10,7 @@ from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.set_up_changes import changed_parts
+from evalpages.analysis.history.set_up_changes import changed_parts, changed_settings
 from evalpages.analysis.like_messages import GAP, message_of, shared_message
 from evalpages.analysis.report import Report
 from evalpages.analysis.slices import slice_positions
@@ -249,10 +249,14 @@ def _message(run: RunDigest, items: list[str], quote: Quote) -> str:
 
 
 def what_changed(comparison: Comparison, quote: Quote) -> str:
-    """Such as "prompt v2 → v3, commit 4f2a1b0 → 9c1e7d3."; empty if the runs record no change."""
+    """Such as "prompt from v2 to v3."; empty if the runs record no change."""
     stated = [each for each in comparison.differences if each.name != "version"]
     stated.sort(key=lambda each: each.name == "commit")  # it says the least
-    changes = [_difference(each, quote) for each in stated]
+    settings = changed_settings(comparison)
+    changes = []
+    for each in stated:
+        kind = "setting " if each.name in settings else ""
+        changes.append(_difference(each, kind + quote(each.name), quote))
     is_prompt_named = any("prompt" in each.name.casefold() for each in stated)
     if not is_prompt_named and "prompt" in changed_parts(comparison):
         changes.insert(0, "the prompt")
@@ -261,14 +265,14 @@ def what_changed(comparison: Comparison, quote: Quote) -> str:
     return f"{first_few(changes, _MOST_CHANGES)}." if changes else ""
 
 
-def _difference(difference: Difference, quote: Quote) -> str:
-    name, before, after = quote(difference.name), difference.before, difference.after
+def _difference(difference: Difference, name: str, quote: Quote) -> str:
+    before, after = difference.before, difference.after
     if difference.is_coded or max(len(before or ""), len(after or "")) > _VALUE_CHARS:
         return f"the {name}"
     if difference.name == "commit" and before and after:
         before, after = before[:_COMMIT_CHARS], after[:_COMMIT_CHARS]
     values = [quote(value) if value else "not set" for value in (before, after)]
-    return f"{name} {values[0]} → {values[1]}"
+    return f"{name} from {values[0]} to {values[1]}"
 
 
 def method(report: Report) -> str:
