@@ -68,7 +68,9 @@ def test_run_text_stays_in_code_spans_and_in_its_cell(here):
     assert targets
     assert all(target.startswith(SITE) for target in targets)
     assert any("a|b" in token.content for token in inline if token.type == "code_inline")
-    assert {t.type for t in tokens}.isdisjoint({"fence", "html_block", "code_block"})
+    assert {t.type for t in tokens}.isdisjoint({"fence", "code_block"})
+    ours = {"<details><summary>How sure is this?</summary>", "</details>"}
+    assert {t.content.strip() for t in tokens if t.type == "html_block"} <= ours
 
 
 def test_long_notes_are_cut_between_rows_and_keep_every_decision(here):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from evalpages.analysis.gate.broke import ClassFell, Fell, Slid
+from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.line import Entry
@@ -30,8 +31,7 @@ from evalpages.outputs.wording import (
 from evalpages.outputs.wording.phrases import Quote, listed
 from evalpages.outputs.wording.reason_words import task
 
-_EXAMPLES = 3  # enough to recognise the kind, and they fit a phone's screen
-TOLD_IN_FULL = 3  # of a release's findings; the others have only their opening
+_EXAMPLES = 2  # enough to recognise the kind, and the next step still fits a phone's screen
 _INPUT_CHARS = 80
 _REASON_CHARS = 110
 
@@ -142,10 +142,14 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
     before = start.baseline
     if isinstance(first, Slid):
         before = _entry_of(first.drop.before.run, entry)
+    elif isinstance(first, Dearer):
+        before = _entry_of(first.cheaper, entry)
     _add_items(lead, first, before, quote)
     if before and not report.summary.preferences:
         lead.changed = lead_words.what_changed(start.compared_with(before), quote)
     others = [each for each in report.findings if each is not first and each is not gravest]
+    if entry.measured.count < len(report.run.ids) and first.reason != "not_measured":
+        lead.context = f"{lead.context} {decision_words.measured(report)}".strip()
     lead.also = lead_words.other_findings(entry, others, quote)
     return lead
 

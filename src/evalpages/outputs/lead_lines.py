@@ -41,6 +41,15 @@ def markdown_details(lead: Lead) -> list[str]:
     return [*lines, ""]
 
 
+def markdown_in_a_line(lead: Lead) -> str:
+    """The details without the statistics, for notes that have many findings to list."""
+    parts = [f"For example, {_example(example, code)}." for example in lead.examples[:1]]
+    parts += [f"**{label}:** {text}" for label, text in lead.points]
+    if lead.command:
+        parts.append(f"{lead.invitation} {whole_code(lead.command)}")
+    return " ".join(parts)
+
+
 def _example(example: Example, quote: Quote) -> str:
     name = quote(example.item)
     if example.input:
@@ -48,4 +57,4 @@ def _example(example: Example, quote: Quote) -> str:
     account = [example.history, quote(example.reason) if example.reason else ""]
     if not any(account):
         return name
-    return f"{name}. {': '.join(filter(None, account))}"
+    return f"{name} - {': '.join(filter(None, account))}"

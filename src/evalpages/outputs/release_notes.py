@@ -7,10 +7,12 @@ from evalpages.model import addresses
 from evalpages.model.excerpts import printable
 from evalpages.outputs import lead_lines, run_grid
 from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
-from evalpages.outputs.lead import TOLD_IN_FULL, Lead, lead_in_release
+from evalpages.outputs.lead import Lead, lead_in_release
 from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import release_words
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
+
+_TOLD_IN_FULL = 3  # of a release's findings; the others have only their opening
 
 
 def release_data(release: Release) -> dict[str, Any]:
@@ -41,10 +43,9 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
         for run in finding.runs:
             names.append(f"{release_words.line_name(run.entry.line)} ({run.entry.run.id})")
         details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {_opening(lead)}")
-        if place < TOLD_IN_FULL and finding.outcome != "ship":
-            details += [
-                f"  {line}" for line in [finding.whose(), *lead_lines.text_details(lead)] if line
-            ]
+        if place < _TOLD_IN_FULL and finding.outcome != "ship":
+            told = [finding.whose(), *lead_lines.text_details(lead)]
+            details += [f"  {line}" for line in told if line]
     details += [release_words.rerun_note(release), release_words.absent_note(release)]
     lines = [f"{OUTCOME_NAMES[release.outcome].upper()}: release {release.version}"]
     lines += [f"  {detail}" for detail in details if detail]
@@ -99,10 +100,16 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
         names = ", ".join(code(release_words.line_name(line)) for line in release.missing)
         why = release_words.why_missing(release, code)
         lines.append(f"- {ICONS['fix_first']} **Missing:** {names}. {why}")
-    for place, finding in enumerate(release_words.findings(release.runs, code)):
+    findings = release_words.findings(release.runs, code)
+    for place, finding in enumerate(findings):
         lead = lead_in_release(finding.runs[0], code)
         lines.append(_finding(finding, lead, writer))
-        if place < TOLD_IN_FULL and finding.outcome != "ship":
+        if place >= _TOLD_IN_FULL or finding.outcome == "ship":
+            continue
+        if len(findings) > _TOLD_IN_FULL:
+            parts = [lines[-1], finding.whose(code), lead_lines.markdown_in_a_line(lead)]
+            lines[-1] = " ".join(filter(None, parts))
+        else:
             details = [finding.whose(code), *lead_lines.markdown_details(lead)]
             lines += [f"  {line}".rstrip() for line in details]
     lines.append("")

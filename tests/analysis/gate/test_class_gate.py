@@ -33,13 +33,15 @@ def steady(count):
 def test_a_rare_class_collapses_while_the_pass_rate_rises():
     report = last_report(night(0, PHISHING[:1], range(16)), night(1, PHISHING[:6], range(6)))
     assert (report.outcome, report.rules) == ("investigate", ["class_worse"])
-    banner = decision_words.banner(report)
-    assert banner.finding == "5 more phishing items were missed: recall fell from 93.3% to 60.0%."
+    assert (
+        decision_words.reason(report, report.findings[0])
+        == "5 more phishing items were missed: recall fell from 93.3% to 60.0%."
+    )
 
 
 def test_false_alarms_count_by_what_they_do_to_precision():
     report = last_report(*steady(5), night(5, alarms=range(5), said="phishing"))
-    assert decision_words.banner(report).finding == (
+    assert decision_words.reason(report, report.findings[0]) == (
         "5 more items were wrongly marked phishing: precision fell from 100% to 75.0%."
     )
 
@@ -108,7 +110,9 @@ def test_a_release_sees_a_class_that_slid_one_item_at_a_time():
     release = release_of("2.0", *runs)
     assert release.outcome == "investigate"
     [finding] = release_words.findings(release.runs)
-    assert finding.reason.startswith("Since 1.0, 6 more phishing items were missed")
+    assert finding.reason.startswith(
+        "Since 1.0, 6 more items than usual are not recognised as phishing"
+    )
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_the_worst_of_ten_variants_leads_the_page_the_badge_and_latest(here):
     write_runs(here / "runs", *runs)
     cli("build")
     text = Parsed("site/index.html").text
-    assert "10 runs: 1 to fix first, 9 ready to ship. ■ Fix first default · m8" in text
+    assert "10 runs: 1 to fix first, 9 ready to ship. In default · m8" in text
     assert "fix first" in Path("site/badges/default.svg").read_text()
     assert json.loads(Path("site/latest/default.json").read_text())["id"] == "new-8"
 

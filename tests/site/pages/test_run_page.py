@@ -1,7 +1,8 @@
 from histories import last_report, run, write_runs
 from sites import Parsed, cli
 
-from evalpages.outputs.wording import decision_words, run_header
+from evalpages.outputs.lead import lead_of
+from evalpages.outputs.wording import run_header
 
 
 def test_sections_without_data_say_how_to_record_it(here):
@@ -15,25 +16,25 @@ def test_sections_without_data_say_how_to_record_it(here):
 
 
 def banner_of(*runs):
-    return decision_words.banner(last_report(*runs))
+    return lead_of(last_report(*runs))
 
 
 def test_a_banner_leads_with_what_decides():
     worse = banner_of(run(0, "P" * 40), run(1, "F" * 20 + "P" * 20))
-    assert worse.finding.startswith("The pass rate fell from 100% to 50.0%, by more than noise.")
-    assert worse.evidence.startswith("Against r0, the previous run: 20 items broke")
-    assert banner_of(run(0, "P" * 15), run(1, "P" * 15)).finding.startswith("No regression found")
+    assert worse.finding == "20 items broke on 2 Jan 2026."
+    assert worse.context == "The pass rate fell from 100% to 50.0%."
+    assert "Against r0, the previous run: 20 items broke" in " ".join(worse.statistics)
+    assert banner_of(run(0, "P" * 15), run(1, "P" * 15)).finding == "Nothing got clearly worse."
     assert banner_of(run(0, [])).finding == "This run has no results."
 
 
 def test_a_banner_says_how_much_was_measured_only_where_that_is_news():
-    assert (
-        "Measured 39 of 40 items." in banner_of(run(0, "P" * 40), run(1, "P" * 39 + "E")).evidence
-    )
-    assert "Measured" not in " ".join(banner_of(run(0, "P" * 40), run(1, "P" * 40)))
+    partly = banner_of(run(0, "P" * 40), run(1, "P" * 39 + "E"))
+    assert "Measured 39 of 40 items." in partly.context
+    assert "Measured" not in banner_of(run(0, "P" * 40), run(1, "P" * 40)).context
     errored = banner_of(run(0, "EEE"))
     assert errored.finding == "Too little was measured: of 3 attempts, 3 errored."
-    assert "Measured" not in errored.evidence
+    assert "Measured" not in errored.context
 
 
 def test_a_title_stands_in_for_a_suite_that_has_no_name():

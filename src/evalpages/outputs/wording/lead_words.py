@@ -184,7 +184,11 @@ def all_clear(report: Report, quote: Quote) -> tuple[str, str]:
     context = []
     if report.entry.measured.count < len(report.run.ids):
         context.append(decision_words.measured(report))
-    context += [_flips(report, comparison, quote), meaning]
+    context.append(_flips(report, comparison, quote))
+    is_blind = comparison.test.n and comparison.sensitivity.detectable is None
+    if is_blind and not report.entry.evidence.has_record:
+        context.append("With so few items, a drop could go unseen.")
+    context.append(meaning)
     return opening, " ".join(filter(None, context))
 
 

@@ -56,6 +56,15 @@ def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
     return sentence
 
 
+def standing(release: Release) -> str:
+    """The tally, and what a stop means for the release."""
+    counted = tally(release.runs, len(release.missing))
+    if release.outcome != "fix_first" or release.missing:
+        return counted
+    stop = "Do not release until this is fixed or accepted."
+    return f"{counted} {stop}" if release.runs[1:] else stop
+
+
 def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
     """The gravest first. A run that ships is named only if a review overrode the rules."""
     found: dict[tuple[Decision, str], Finding] = {}
