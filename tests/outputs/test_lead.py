@@ -34,22 +34,22 @@ def story(**kind):
 
 def outputs():
     cli("build")
-    yield Parsed("site/runs/r6.html").words
-    yield Parsed("site/releases/2.0.html").words
+    yield "".join(Parsed("site/runs/r6.html").words)
+    yield "".join(Parsed("site/releases/2.0.html").words)
     for choice in ([], ["--version", "2.0"]):
         yield cli("check", *choice, status=1).stdout
         yield cli("report", "--format", "markdown", *choice).stdout.replace("`", "")
         Path("one.html").write_text(cli("report", "--format", "html", *choice).stdout, "utf-8")
-        yield Parsed("one.html").words
+        yield "".join(Parsed("one.html").words)
 
 
 def test_every_output_tells_one_story_before_any_statistics():
     write(*story())
     told = [
-        "6 items broke on 6 Jan 2026, and have not recovered.",
+        "6 of 40 test items broke on 6 Jan 2026, and have not recovered.",
         "Refund 0?",
-        "Passed 5 runs in a row, and now fails: Refused",
-        "All 6 have the tag billing. All 6 fail for that same reason.",
+        "5 runs in a row, and now fails: Refused",
+        "All 6 have the tag billing. All 6 fail alike: Refused.",
         "prompt from v2 to v3, commit from 4444444 to 5555555.",
         "Fix the items that broke.",
         "evalpages accept r6",
@@ -61,9 +61,17 @@ def test_every_output_tells_one_story_before_any_statistics():
         assert "noise" not in output[: places[-1]]
 
 
+def test_a_release_says_whether_the_one_before_had_the_fault():
+    runs = story()
+    runs[2] |= {"version": "1.0", "release": True}
+    write(*runs, night(7, True, version="2.1", release=True))
+    assert "It began after release 1.0." in cli("check", "--version", "2.0", status=1).stdout
+    assert "It was already in release 2.0." in cli("check", "--version", "2.1", status=1).stdout
+
+
 def test_a_score_is_told_by_its_items_values_and_reasons():
     lead = lead_of(last_report(*story(scored=True)))
-    assert lead.finding.startswith("6 items got much worse at accuracy on 6 Jan 2026")
+    assert lead.finding.startswith("6 of 40 test items got much worse at accuracy on 6 Jan 2026")
     example = lead.examples[0]
     assert (example.input, example.reason) == ("Refund 0?", "Refused")
     assert example.history == "Scored 0.90, and now 0.10"
@@ -82,9 +90,11 @@ def test_a_missed_class_target_is_told_by_what_broke():
     runs = [mails(0, 0), mails(1, 0), mails(2, 0), mails(3, 10)]
     lead = lead_of(last_report(*runs, classes={"phishing": {"recall": 0.8}}, margin=0.5))
     assert lead.finding == (
-        "10 more items than usual are not recognised as phishing, starting on 4 Jan 2026."
+        "10 test items are no longer recognised as phishing, starting on 4 Jan 2026."
     )
-    assert lead.context == "50.0% of phishing items are recognised, and the target is 80%."
+    assert (
+        lead.context == "50.0% of phishing items are recognised, down from 100%. The target is 80%."
+    )
     assert "could be noise" not in " ".join(lead.statistics)
 
 

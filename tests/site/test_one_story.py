@@ -87,7 +87,8 @@ def test_the_comparison_of_another_sample_has_no_item_that_broke():
         assert "compared unpaired: 95.0% of 100 before, 40.0% of 100 now" in output
         # The decision names the five known items that fell, and "Broke." is its reason.
         assert not re.search(
-            r"items? broke(?!: `?item_0)(?<!\b5 items broke)|Broke(?!\.)|Got worse", output
+            r"items? broke(?!: `?item_0)(?<!\b5 of 100 test items broke)|Broke(?!\.)|Got worse",
+            output,
         )
     assert "from 100% to 0% on the items that earlier runs had too" in text("runs/r1")
 

@@ -56,6 +56,8 @@ class Lead(Struct, kw_only=True):
     finding: str
     context: str = ""
     """The size of it, in plain figures."""
+    since: RunDigest | None = None
+    """The run at which something broke."""
     examples: list[Example] = []
     more: int = 0
     """How many items there are beyond the examples."""
@@ -106,6 +108,11 @@ def lead_in_release(run: ReleaseRun, quote: Quote = str) -> Lead:
         lead = lead_of(report, quote)
         if run.is_carried:
             lead.finding = f"{release_words.carried(run, quote)} {lead.finding}"
+        if run.before and lead.since:
+            was_there = any(entry.run is lead.since for entry in _back_from(run.before))
+            version = quote(run.before.run.facts.version or "")
+            age = f"It {'was already in' if was_there else 'began after'} release {version}."
+            lead.context = f"{lead.context} {age}".strip()
         return lead
     lead = Lead(run=run.entry.run, finding=lead_words.since_release(run, quote))
     finding = Finding(rule="decayed", reason="broke", gives=run.outcome)
@@ -138,7 +145,9 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
     finding, context = lead_words.finding(entry, first, start.run, quote)
     lead = Lead(run=report.run, finding=finding, context=context)
     if first is not gravest:
-        lead.context = " ".join(lead_words.finding(entry, gravest, start.run, quote)).strip()
+        lead.context = f"{context} {lead_words.missed_by(entry, gravest, first, quote)}".strip()
+    if first.reason == "broke":
+        lead.since = start.run
     before = start.baseline
     if isinstance(first, Slid):
         before = _entry_of(first.drop.before.run, entry)
@@ -247,6 +256,5 @@ def _next_step(report: Report, quote: Quote) -> str:
     if not first.rule:
         what = quote(what)  # a review's words, and not ours
     owners = [step.owner for step in steps if step.what == first.what and step.owner]
-    if not owners:
-        return f"{what}."
-    return f"{what}. Owner: {listed(list(dict.fromkeys(owners)), quote)}."
+    owner = listed(list(dict.fromkeys(owners)), quote) or step_words.UNASSIGNED
+    return f"{what}. Owner: {owner}."

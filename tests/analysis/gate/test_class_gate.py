@@ -110,9 +110,7 @@ def test_a_release_sees_a_class_that_slid_one_item_at_a_time():
     release = release_of("2.0", *runs)
     assert release.outcome == "investigate"
     [finding] = release_words.findings(release.runs)
-    assert finding.reason.startswith(
-        "Since 1.0, 6 more items than usual are not recognised as phishing"
-    )
+    assert finding.reason.startswith("Since 1.0, 6 test items are no longer recognised as phishing")
 
 
 @pytest.mark.parametrize(

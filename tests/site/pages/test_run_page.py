@@ -21,7 +21,7 @@ def banner_of(*runs):
 
 def test_a_banner_leads_with_what_decides():
     worse = banner_of(run(0, "P" * 40), run(1, "F" * 20 + "P" * 20))
-    assert worse.finding == "20 items broke on 2 Jan 2026."
+    assert worse.finding == "20 of 40 test items broke on 2 Jan 2026."
     assert worse.context == "The pass rate fell from 100% to 50.0%."
     assert "Against r0, the previous run: 20 items broke" in " ".join(worse.statistics)
     assert banner_of(run(0, "P" * 15), run(1, "P" * 15)).finding == "Nothing got clearly worse."

@@ -21,7 +21,7 @@ from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.name_lists import all_of, first_few
 from evalpages.model.number_formats import count, day, percent
 from evalpages.outputs.wording import comparison_words, decision_words, reason_words
-from evalpages.outputs.wording.phrases import Quote, listed, subject, target_text
+from evalpages.outputs.wording.phrases import Quote, continued, listed, subject, target_text
 
 SINCE_RELEASE_METHOD = (
     "Each run was only a little worse than the last, so none was stopped. Against the release "
@@ -96,7 +96,11 @@ def _whose(found: Fell, quote: Quote) -> str:
 
 def _fell(entry: Entry, found: Fell, start: RunDigest, quote: Quote) -> tuple[str, str]:
     fall, when = found.fall, _when(start, quote)
-    items = count(len(found.items), "critical item" if fall.is_critical else "item")
+    items = f"{len(found.items):,} of {count(len(start.ids), 'test item')}"
+    if fall.is_critical:
+        items = count(len(found.items), "critical item")
+    elif len(found.items) > len(start.ids):  # it began in a partial run
+        items = count(len(found.items), "test item")
     if not found.items:
         opening = f"{_whose(found, quote)} got worse {when}"
     elif isinstance(found.measure, ScoreMeasure):
@@ -108,7 +112,8 @@ def _fell(entry: Entry, found: Fell, start: RunDigest, quote: Quote) -> tuple[st
     context = []
     movement = reason_words.movement(entry, fall, quote)
     if movement and not (fall.is_critical or fall.slices):
-        context.append(f"{movement}.")
+        is_score = isinstance(found.measure, ScoreMeasure)
+        context.append(f"{continued('On average', movement)}." if is_score else f"{movement}.")
     if found.is_the_graders:
         context.append("The answers are the same as before, and only their grades changed.")
     if not fall.stop:
@@ -131,17 +136,30 @@ def items_of(falls: list[ClassFall]) -> list[str]:
 
 
 def _mistakes(fall: ClassFall, quote: Quote) -> str:
-    more = round(fall.more)
-    items = "1 more item than usual" if more == 1 else f"{more:,} more items than usual"
-    verb = "is" if more == 1 else "are"
+    wrong = len(fall.items) or round(fall.more)
+    items, name = count(wrong, "test item"), quote(fall.name)
+    verb = "is" if wrong == 1 else "are"
     if fall.check.kind == "false_alarms":
-        return f"{items} {verb} wrongly marked {quote(fall.name)}"
-    return f"{items} {verb} not recognised as {quote(fall.name)}"
+        return f"{items} {verb} now wrongly marked {name}"
+    return f"{items} {verb} no longer recognised as {name}"
+
+
+def missed_by(entry: Entry, missed: Finding, cause: Finding, quote: Quote) -> str:
+    """A missed target, after the context of what broke. That may have given the level already."""
+    if isinstance(missed, ClassMissed) and isinstance(cause, ClassFell):
+        fall, target = cause.falls[0], missed.target
+        if (fall.name, _figure(fall)) == (target.of.name, target.figure):
+            return f"The target is {target_text(target.least)}."
+    return finding(entry, missed, entry.run, quote)[0]
+
+
+def _figure(fall: ClassFall) -> str:
+    return "recall" if fall.check.kind == "misses" else "precision"
 
 
 def _class_levels(fall: ClassFall, quote: Quote) -> str:
-    figure = "recall" if fall.check.kind == "misses" else "precision"
-    return f"{_class_level(figure, fall.name, fall.now, quote)}, down from {percent(fall.usual)}."
+    level = _class_level(_figure(fall), fall.name, fall.now, quote)
+    return f"{level}, down from {percent(fall.usual)}."
 
 
 def _class_level(figure: str, name: str, rate: float | None, quote: Quote) -> str:
@@ -246,8 +264,6 @@ def _message(run: RunDigest, items: list[str], quote: Quote) -> str:
     message = shared_message(alike)
     if GAP in message and len(message.replace(GAP, "").split()) < _FEWEST_WORDS:
         return ""
-    if held == len(items) and all(each.what == message for each in failures):
-        return f"{_so_many(held, held)} fail for that same reason."
     shown = quote(shorten(message, _MESSAGE_CHARS).rstrip("."))
     return f"{_so_many(held, len(items))} fail alike: {shown}."
 
@@ -275,6 +291,8 @@ def _difference(difference: Difference, name: str, quote: Quote) -> str:
         return f"the {name}"
     if difference.name == "commit" and before and after:
         before, after = before[:_COMMIT_CHARS], after[:_COMMIT_CHARS]
+    if {before, after} == {"true", "false"}:
+        return f"{name} turned {'on' if after == 'true' else 'off'}"
     values = [quote(value) if value else "not set" for value in (before, after)]
     return f"{name} from {values[0]} to {values[1]}"
 

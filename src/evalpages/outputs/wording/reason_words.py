@@ -40,11 +40,11 @@ REASON_NAMES: dict[Reason, str] = {
 _TASKS = {
     **preference_words.TASKS,
     "worse": "Fix the items that broke",
-    "score_worse": "Look at the items whose score fell most",
+    "score_worse": "Fix the items whose score got worse",
     "possible_drop": "Check the items that broke, and rerun to see whether they stay broken",
     "score_possible_drop": "Look at the items whose score fell most, and rerun",
     "slice_worse": "Check the items that broke in that slice",
-    "class_worse": "Check the items that now get the wrong class",
+    "class_worse": "Fix the items that now get the wrong class",
     "critical_break": "Fix the critical items that broke",
     "critical_item": "Check the failing critical items",
     "decayed": "Fix what broke since the last good run",

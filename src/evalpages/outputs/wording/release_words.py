@@ -61,8 +61,8 @@ def standing(release: Release) -> str:
     counted = tally(release.runs, len(release.missing))
     if release.outcome != "fix_first" or release.missing:
         return counted
-    stop = "Do not release until this is fixed or accepted."
-    return f"{counted} {stop}" if release.runs[1:] else stop
+    stop = "This release is blocked until it is fixed and tested again, or accepted."
+    return f"{stop} {counted}" if release.runs[1:] else stop
 
 
 def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
