@@ -33,7 +33,7 @@ def rows_on_every_page(table, count):
 
 def test_which_version_let_the_injection_through_and_what_did_the_agent_do(page, built):
     home(page, built("example"))
-    click(page, "Problem items")
+    page.locator(".ep-suites").get_by_role("link", name="resume-review").click()
     click(page, "injection-override")
     story = page.locator(".ep-verdict")
     expect(story).to_contain_text("Failed in run v1.5.0, and has passed since v1.5.1")
@@ -67,7 +67,9 @@ def test_which_submission_gives_most_for_the_money_and_what_did_none_solve(page,
         rows = runs[name].values()
         return sum(row["resolved"] for row in rows) / sum(row["cost"] for row in rows)
 
-    best = max(runs, key=passes_a_dollar)
+    passes = {name: sum(row["resolved"] for row in rows.values()) for name, rows in runs.items()}
+    near_the_best = [name for name in runs if passes[name] >= 0.8 * max(passes.values())]
+    best = max(near_the_best, key=passes_a_dollar)
     unsolved = [item for item in runs[best] if not any(r[item]["resolved"] for r in runs.values())]
     home(page, built("swe-bench"))
     expect(page.locator("dt:text('Most for the money') + dd")).to_contain_text(

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from histories import write_runs
+from histories import results, run, write_runs
 from release_histories import MODELS, matrix_runs
 from sites import cli, needs_samples
 
@@ -50,9 +50,23 @@ def test_seventeen_variants_have_their_leaders_first_and_labels_apart(built, ope
     leaders = page.locator(".ep-leaders")
     assert leaders.inner_text().count("an item") == 2
     assert bottom(leaders) < DESK["height"]
-    labels = page.locator(".ep-value-chart g text")
+    labels = page.locator(".ep-value-chart:visible g text")
     boxes = labels.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
     assert len(boxes) == 17
     for a, b in combinations(boxes, 2):
         is_beside = a["right"] <= b["left"] or b["right"] <= a["left"]
         assert is_beside or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
+
+
+def test_the_cost_chart_on_a_phone_has_its_leader_in_view(here, open_page):
+    runs = []
+    for name, passes, cost in (("weak", 10, 0.01), ("middling", 25, 0.1), ("leader", 48, 0.9)):
+        rows = results("P" * passes + "F" * (50 - passes), cost_usd=cost)
+        runs.append(run(0, rows, id=name, variant=name))
+    write_runs(here / "runs", *runs)
+    cli("build")
+    page = open_page(viewport=PHONE)
+    page.goto((here / "site/index.html").as_uri())
+    box = page.locator(".ep-value-chart:visible g", has_text="leader").bounding_box()
+    assert 0 < box["x"] < box["x"] + box["width"] <= PHONE["width"]
+    assert page.locator(".ep-value-chart:visible text", has_text="leader").is_visible()

@@ -97,13 +97,20 @@ def reading(run: ReleaseRun) -> Reading:
     """The measure that the verdict is about, with its value and its change."""
     entry = run.entry
     measure = _measure_named(entry, run.verdict.measure)
+    change = run.verdict.change
+    since_release = run.fall or run.move
+    if since_release and since_release.measure.name != measure.name:
+        # The run's own verdict knows nothing of a slide that only the release shows.
+        measure = _measure_named(entry, since_release.measure.name)
+        comparison = entry.against_baseline()
+        moved = comparison.change_of(measure) if comparison else None
+        change = moved.test.diff if moved else None
     mean = entry.summary.estimate(measure).mean
     found = Reading(measure)
     if mean is None:
         return found
     found.value = measure.text(mean)
     found.shortfall = shortfall(entry)
-    change = run.verdict.change
     if isinstance(measure, ScoreMeasure):
         found.label = measure.label
         if change is not None:

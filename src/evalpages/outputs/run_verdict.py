@@ -9,11 +9,12 @@ from evalpages.outputs.wording import decision_words
 from evalpages.outputs.wording.phrases import Quote
 
 _WHY_CHARS = 200  # of a reviewer's reason; the run's page has the rest
+_ABOUT_A_MEASURE = ("broke", "below_target")
 
 
 def run_verdict(report: Report, quote: Quote = str) -> RunVerdict:
     """The report's decision, its first reason, and the measure to show for it."""
-    fallen = [each.measure for each in report.findings if each.reason == "broke"]
+    fallen = [each.measure for each in report.findings if each.reason in _ABOUT_A_MEASURE]
     fallen += [each.measure for each in report.findings if each.measure.is_direction_unknown]
     shown = [*fallen, *report.summary.gated, *report.summary.scores, PASS_RATE][0]
     comparison = report.against_baseline

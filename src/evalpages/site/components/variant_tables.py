@@ -14,6 +14,8 @@ from evalpages.site.components import table_cells, variant_chart
 from evalpages.site.draft import Draft, Table
 
 _ENDED = {"retired": "retired", "succeeded": "replaced"}  # a variant that is behind may run again
+_LOWEST_BARGAIN = 0.5  # a pass rate
+_NEAR_THE_BEST = 0.8  # of the best pass rate; variants.html says so
 
 
 def _side(entry: Entry) -> tuple[str, bool]:
@@ -33,27 +35,49 @@ class VariantParts:
         self.leaders = [place for place in ranking.ranked if place.is_leading]
 
     @property
+    def is_level(self) -> bool:
+        """Whether all ranked variants have the very same value."""
+        return len({place.quality.rate for place in self.ranking.ranked}) == 1
+
+    @property
+    def has_no_pass(self) -> bool:
+        """Whether every ranked variant failed every item."""
+        return self.measure is PASS_RATE and not self.ranking.ranked[0].quality.rate
+
+    def _is_worth_paying_for(self, place: Place) -> bool:
+        """A variant that fails most items, or is far behind the best, is no bargain."""
+        if self.measure is not PASS_RATE:
+            return place.is_leading
+        best = self.ranking.ranked[0].quality.rate or 0
+        return (place.quality.rate or 0) >= max(_LOWEST_BARGAIN, _NEAR_THE_BEST * best)
+
+    @property
     def cheapest_leader(self) -> Place | None:
         """Where several share the lead, and all of them have a cost."""
         costs = {place.cost for place in self.leaders}
         if len(costs) < 2 or None in costs:
             return None
-        return min(self.leaders, key=lambda place: place.cost or 0)
+        cheapest = min(self.leaders, key=lambda place: place.cost or 0)
+        return cheapest if self._is_worth_paying_for(cheapest) else None
 
     @property
     def best_value(self) -> Place | None:
-        """The efficient variant with the lowest cost per pass, where there is a choice."""
-        efficient = []
-        for place in self.ranking.ranked:
+        """Of the variants near the best, that with the lowest cost per pass, given a choice."""
+        choice = []
+        for place in filter(self._is_worth_paying_for, self.ranking.ranked):
             if place.is_efficient and place.entry.summary.cost_per_pass is not None:
-                efficient.append(place)
-        if len({place.cost for place in efficient}) < 2:
+                choice.append(place)
+        if len({place.cost for place in choice}) < 2:
             return None
-        return min(efficient, key=lambda place: place.entry.summary.cost_per_pass or 0)
+        return min(choice, key=lambda place: place.entry.summary.cost_per_pass or 0)
 
-    def value_chart(self) -> variant_chart.ValueChart | None:
-        """Quality against cost."""
-        return variant_chart.value_chart(self.ranking)
+    def value_charts(self) -> list[variant_chart.ValueChart]:
+        """Quality against cost, drawn for a wide screen and for a phone."""
+        if not self.ranking.ranked or self.has_no_pass:
+            return []
+        sizes = (variant_chart.WIDE, variant_chart.NARROW)
+        charts = [variant_chart.value_chart(self.ranking, size) for size in sizes]
+        return [chart for chart in charts if chart]
 
     @cached_property
     def _bar_range(self) -> tuple[float, float]:
@@ -109,8 +133,8 @@ class VariantParts:
         for left_out in self.suite.left_out:
             if left_out.entry is entry and left_out.why in _ENDED:
                 name += marks.flag(_ENDED[left_out.why])
-        if place.is_efficient:
-            name += marks.flag("◆ efficient")
+        if place.is_efficient and not self.has_no_pass:
+            name += marks.flag("efficient")
         return name
 
     def _quality(self, place: Place) -> str:

@@ -1,4 +1,4 @@
-"""The home page: the newest release's decision, and every suite's latest runs."""
+"""The home page: one decision, and a row for each suite."""
 
 from evalpages.analysis.gate.decision import GRAVEST_FIRST, gravity
 from evalpages.analysis.report import Report
@@ -6,6 +6,7 @@ from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.site.components.headline_numbers import tiles
 from evalpages.site.pages.home.home_status import HomeStatus
+from evalpages.site.pages.home.suite_rows import suite_tables
 from evalpages.site.pages.overview import Overview, SitePage
 
 _RECENT_RELEASES = 4  # as many as one line holds; the list has them all
@@ -23,6 +24,7 @@ def _draft(overview: Overview) -> None:
         versions = []  # each would seem to be missing every other line
     releases = [overview.release(version) for version in reversed(versions)]
     size = f"{count(len(timeline.entries), 'run')} in {count(len(suites), 'suite')}."
+    status = HomeStatus(timeline, overview.verdicts, releases[0] if releases else None)
     page.finish(
         "home",
         "Overview",
@@ -31,7 +33,8 @@ def _draft(overview: Overview) -> None:
         left_out=overview.left_out,
         suites=suites,
         releases=releases,
-        status=HomeStatus(timeline, overview.verdicts, releases[0] if releases else None),
+        status=status,
+        tables=suite_tables(list(timeline.all_suites.values()), status.cells(), overview.rankings),
         tiles=tiles,
     )
 
