@@ -48,6 +48,12 @@ def test_the_items_that_changed_come_first_and_a_past_outage_moves_none():
     assert [(row.cells, row.note) for row in outcome_rows(line.entries, line)] == wanted
 
 
+def test_an_item_that_often_falls_comes_after_an_older_break():
+    line = timeline(*history("PF" * 4 + "P" * 20 + "F", "P" * 20 + "F" * 9)).suites["s"].lines[0]
+    notes = [row.note for row in outcome_rows(line.entries, line)]
+    assert notes == ["Failing since r20", "Failing since r28"]
+
+
 def test_an_item_that_left_the_suite_is_last():
     line = timeline(*history("PFF ", "  PP", *["PPPP"] * 20)).suites["s"].lines[0]
     rows = outcome_rows(line.entries, line)

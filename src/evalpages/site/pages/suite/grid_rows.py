@@ -26,6 +26,8 @@ _LETTERS = {
 _GRADED = "PFM"
 _WITHOUT_THE_SCORE = str.maketrans("PFMS", "UUUU")
 _STEP_LETTERS = "abcdefghijklmnopqrst"  # a score's steps: about as many as a cell has pixels
+# An item that went from pass to fail this often lately must not push a real break down the page.
+_HABITUAL_FALLS, _RECENT_RUNS = 4, 40
 # The order of the rows.
 _BROKEN, _ERRORING, _FLAKY, _FIXED, _VARYING, _NEVER_PASSED, _STEADY, _GONE = range(8)
 
@@ -93,7 +95,9 @@ def _history_row(item: str, cells: str, line: Line) -> Row:
         return Row(item, cells, "Flaky: it comes and goes", (_FLAKY, -last_failure))
     since = line.history(item).failing_since(len(line.entries))
     if since is not None:
-        return Row(item, cells, f"Failing since {line.entries[since].run.name}", (_BROKEN, -since))
+        falls = cells[-_RECENT_RUNS:].count("PF")
+        rank = (_FLAKY if falls >= _HABITUAL_FALLS else _BROKEN, -since)
+        return Row(item, cells, f"Failing since {line.entries[since].run.name}", rank)
     note = f"Last failed in {line.entries[last_failure].run.name}"
     return Row(item, cells, note, (_FIXED, -last_failure))
 

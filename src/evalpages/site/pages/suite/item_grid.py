@@ -11,7 +11,7 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
-from evalpages.model.digest import RunDigest
+from evalpages.model.digest import Labels, RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
 from evalpages.outputs.wording.run_header import day_beside
@@ -82,7 +82,7 @@ def _views(suite: Suite, leading: Sequence[Line], scores: Sequence[ScoreMeasure]
 
 
 def _data(view: View, suite: Suite) -> dict[str, object]:
-    labels = {}
+    labels: dict[str, Labels] = {}
     for run in {run.ids: run for run in view.runs}.values():
         labels.update(zip(run.ids, run.labels, strict=True))
     rows = []
