@@ -164,7 +164,7 @@ class Draft:
         return links
 
     def chart_data(self, figure: dict[str, Any]) -> str:
-        """Add a data file with a chart's figure to the output, and return its address."""
+        """Add a data file with a chart's figure or a grid to the output, and return its address."""
         script = data_script(figure)
         address = addresses.chart_data(key_for(script)[:_NAME_LENGTH])
         self.output.files[address] = script

@@ -63,7 +63,7 @@ def test_an_item_that_left_the_suite_is_last():
 
 def test_runs_in_no_known_order_claim_no_break():
     line = timeline(*history("PPP", "PPF")).suites["s"].lines[0]
-    assert [row.note for row in outcome_rows(line.entries, None)] == ["Failed in 1 of 3", ""]
+    assert [row.note for row in outcome_rows(line.entries, None)] == ["Failures in 1 of 3 runs", ""]
 
 
 def test_scores_put_the_worst_change_first_whichever_way_is_better():
@@ -87,7 +87,7 @@ def test_each_of_many_values_lies_in_the_band_that_its_cell_names():
 def test_each_variant_has_its_own_runs_and_a_new_run_reaches_a_cached_site(here):
     def night(number, a, b):
         return [
-            run(number, results(letters), id=f"{variant}{number}", variant=variant)
+            run(number, results(letters), id=f"r{number}{ord(variant)}", variant=variant)
             for variant, letters in (("a", a), ("b", b))
         ]
 
@@ -97,6 +97,7 @@ def test_each_variant_has_its_own_runs_and_a_new_run_reaches_a_cached_site(here)
     write_runs(here / "runs", *night(0, "PP", "PF"))
     cli("build")
     assert cells() == {"Each one's latest run": ["PF", "PP"]}
+    assert [name for _, name, _ in views()["Each one's latest run"]["runs"]] == ["a r097", "b r098"]
     write_runs(here / "runs", *night(1, "FP", "PF"))
     cli("build")
     assert cells() == {"a": ["PF", "PP"], "b": ["FF", "PP"], "Each one's latest run": ["FP", "PF"]}

@@ -109,7 +109,8 @@ def _unordered_row(item: str, cells: str) -> Row:
         return Row(item, cells, "", (_STEADY, 0))
     if cells.count("F") == graded:
         return Row(item, cells, "Never passed", (_NEVER_PASSED, 0))
-    return Row(item, cells, f"Failed in {graded - passes} of {graded}", (_FLAKY, passes / graded))
+    note = f"Failures in {graded - passes} of {graded} runs"
+    return Row(item, cells, note, (_FLAKY, passes / graded))
 
 
 def score_rows(

@@ -90,9 +90,15 @@ def _data(view: View, suite: Suite) -> dict[str, object]:
         own = labels[row.item]
         tags = " ".join([own.case_type or "", *own.tags])
         rows.append((row.item, addresses.slug(row.item), row.cells, row.note, tags))
+    has_variants = len({run.facts.variant for run in view.runs}) > 1
+    runs = []
+    for run in view.runs:
+        variant = run.facts.variant or ""
+        name = f"{variant} {run.name}" if has_variants and variant not in run.name else run.name
+        runs.append((addresses.run_slug(run.id), name, day_beside(run)))
     return {
         "folder": addresses.items_folder(suite.name),
-        "runs": [(addresses.run_slug(run.id), run.name, day_beside(run)) for run in view.runs],
+        "runs": runs,
         "isHistory": view.is_history,
         "hasDirection": view.score is None or view.score.has_direction,
         "kinds": view.kinds,
