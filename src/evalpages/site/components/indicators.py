@@ -22,6 +22,15 @@ _SIGNS = {
     "unscored": "?",
 }
 _NOT_RUN_SIGN = "·"
+# How the styles and scripts know an outcome.
+OUTCOME_LETTERS = {
+    "passed": "P",
+    "failed": "F",
+    "mixed": "M",
+    "errored": "E",
+    "scored": "S",
+    "unscored": "U",
+}
 # The CSS class of each verdict that is more than noise.
 _VERDICT_TONES = {
     "worse": "failed",

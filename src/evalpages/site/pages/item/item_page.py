@@ -23,16 +23,6 @@ from evalpages.site.pages.item.item_standing import Standing, standing_of
 from evalpages.site.pages.item.item_story import item_story
 from evalpages.store import result_store
 
-# How the styles and site_template/js/item.js know an outcome.
-_LETTERS = {
-    "passed": "P",
-    "failed": "F",
-    "mixed": "M",
-    "errored": "E",
-    "scored": "S",
-    "unscored": "U",
-}
-
 
 class LineHistory(Struct):
     """An item's outcomes in the runs of one variant."""
@@ -147,7 +137,7 @@ class ItemPages:
 def _letter(attempts: str) -> str:
     if len(attempts) == 1:
         return attempts
-    return _LETTERS[item_outcome(attempts)]
+    return indicators.OUTCOME_LETTERS[item_outcome(attempts)]
 
 
 def _place(run: RunDigest, item: str) -> str:

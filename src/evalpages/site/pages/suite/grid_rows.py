@@ -12,17 +12,9 @@ from evalpages.model.attempts import item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.natural_order import natural
-from evalpages.site.components.indicators import sign
+from evalpages.site.components.indicators import OUTCOME_LETTERS, sign
 
 NOT_RUN = "."
-_LETTERS = {
-    "passed": "P",
-    "failed": "F",
-    "mixed": "M",
-    "errored": "E",
-    "scored": "S",
-    "unscored": "U",
-}
 _GRADED = "PFM"
 _WITHOUT_THE_SCORE = str.maketrans("PFMS", "UUUU")
 _STEP_LETTERS = "abcdefghijklmnopqrst"  # a score's steps: about as many as a cell has pixels
@@ -200,4 +192,4 @@ def _outcome_letters(run: RunDigest) -> str:
 
 @lru_cache(maxsize=10_000)
 def _letter(attempts: str) -> str:
-    return _LETTERS[item_outcome(attempts)]
+    return OUTCOME_LETTERS[item_outcome(attempts)]
