@@ -60,9 +60,13 @@
       recordNote(head),
       h("div", { class: `ep-verdict ${TONES[ep.scoreWords.leadingVerdict(comparison)] ?? ""}` },
         (comparison.test.n > 0 || !comparison.scores.length) && h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, ep.causes.qualified(comparison, words.verdict(comparison)))),
-        comparison.test.n > 0 && h("p", {}, !comparison.isUnpaired && ["Pass rate on the shared items ", h("b", { class: "ep-rates" }, words.rates(comparison)), ": "], words.figures(comparison)),
+        comparison.test.n > 0 && !comparison.isUnpaired && h("p", {}, "Pass rate on those items: ", h("b", { class: "ep-rates" }, words.rates(comparison))),
         comparison.scores.length > 0 && h("p", { class: !comparison.test.n && "ep-lead" }, ep.scoreWords.findings(comparison)),
-        words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat))),
+        words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat)),
+        comparison.test.n > 0 && h("details", { class: "ep-sure" },
+          h("summary", {}, "How sure is this?"),
+          h("p", {}, `The pass rate changed by ${words.figures(comparison)}.`),
+          h("p", { class: "ep-note" }, words.HOW_TO_READ_A_CHANGE))),
       ep.causes.view(comparison),
       !comparison.broke.length && ep.scoreWords.sections(comparison),
       section("What differs in the set-up", setUp, "Nothing that the runs record."),
@@ -70,7 +74,8 @@
       comparison.broke.length > 0 && ep.scoreWords.sections(comparison),
       section("Cost, latency and steps", ratios, "Not recorded in both runs."),
       comparison.slices.length > 0 && h("h2", {}, "Slices"),
-      tables.plain("slice", "Slices", sliceHeadings, words.sliceRows(comparison)));
+      tables.plain("slice", "Slices", sliceHeadings, words.sliceRows(comparison)),
+      comparison.slices.length > 0 && words.explained(words.HOW_TO_READ_SLICES));
   }
 
   /** A run, or the variant whose runs are pooled with it. No slug has this ending. */

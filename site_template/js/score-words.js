@@ -15,16 +15,24 @@
     unclear: "Could be noise",
   };
 
+  const HOW_TO_READ_CHANGES = "The true change is very likely within the range in brackets (a 95% interval). p is how often luck alone would give a change this large: under 0.05 counts as more than noise. It is adjusted upwards where several scores count towards the decision.";
+
+  const subject = ({ name }) => (name === "score" ? "The score" : `The score ${name}`);
   const text = (measure, value) => (measure.isPercent ? ep.numbers.percent(value) : ep.numbers.fixed(value, measure.digits));
 
-  function signed(measure, change) {
+  function magnitude(measure, change) {
+    if (measure.isPercent) return `${ep.numbers.points(Math.abs(change)).replace("+", "")} points`;
     let size = text(measure, Math.abs(change));
     if (!/[1-9]/.test(size)) {
       const digits = Math.max(1, Math.min(MOST_DIGITS, -Math.floor(Math.log10(Math.abs(change)))));
       size = ep.numbers.fixed(Math.abs(change), digits).replace(/0+$/, "");
     }
-    if (!/[1-9]/.test(size)) return text(measure, 0);
-    return (change < 0 ? "-" : "+") + size;
+    return /[1-9]/.test(size) ? size : text(measure, 0);
+  }
+
+  function signed(measure, change) {
+    const size = magnitude(measure, change);
+    return size === magnitude(measure, 0) ? size : (change < 0 ? "-" : "+") + size;
   }
 
   function briefVerdict({ measure, test, isReal }) {
@@ -36,7 +44,7 @@
   function verdict(change) {
     const { measure, test, isReal } = change;
     const name = briefVerdict(change);
-    const margin = text(measure, measure.margin);
+    const margin = magnitude(measure, measure.margin);
     if (test.verdict.startsWith("slightly")) return `${name}: more than noise, but under the margin of ${margin}.`;
     if (isReal) return `${name}: more than noise.`;
     if (test.verdict === "no_meaningful_change") return `${name}: any difference is under ${margin}.`;
@@ -46,9 +54,9 @@
   function movement(change, comparison) {
     const { measure, test, means } = change;
     const found = ep.causes.qualified(comparison, verdict(change)).replace(":", ", by");
-    const moved = `${test.diff < 0 ? "fell" : "rose"} by ${signed(measure, test.diff).slice(1)}`;
+    const moved = `${test.diff < 0 ? "fell" : "rose"} by ${magnitude(measure, test.diff)}`;
     const ends = `from ${text(measure, means[0])} to ${text(measure, means[1])}`;
-    return `The score ${measure.name} ${moved}, ${ends}: ${found[0].toLowerCase()}${found.slice(1)}`;
+    return `${subject(measure)} ${moved}, ${ends}: ${found[0].toLowerCase()}${found.slice(1)}`;
   }
 
   /** Which scores moved, by how much, and whether it is noise. */
@@ -63,7 +71,7 @@
       sentences.push(`Also moved: ${names.slice(0, NAMED).join(", ")}${more}.`);
     }
     const calm = scores.length - moved.length;
-    if (calm === 1 && !moved.length) sentences.push(`The score ${scores[0].measure.name} moved no more than noise.`);
+    if (calm === 1 && !moved.length) sentences.push(`${subject(scores[0].measure)} moved no more than noise.`);
     else if (calm === 2 && !moved.length) sentences.push("Neither score moved by more than noise.");
     else if (calm && !moved.length) sentences.push(`None of the ${whole(calm)} scores moved by more than noise.`);
     else if (calm && !test.n) sentences.push(`The other ${calm === 1 ? "score" : `${whole(calm)} scores`} moved no more than noise.`);
@@ -72,7 +80,7 @@
 
   function changeRow(change, comparison) {
     const { measure, test, means } = change;
-    const span = `${signed(measure, test.lo)} to ${signed(measure, test.hi)}`;
+    const span = `${signed(measure, test.lo)} to ${signed(measure, test.hi)}`.replaceAll(" points", "");
     const figures = `${signed(measure, test.diff)} (${span}), ${ep.numbers.p(test.p_adjusted ?? test.p)}`;
     const averages = means.map((each) => text(measure, each)).join(" → ");
     return [measure.name, averages, figures, ep.causes.qualified(comparison, verdict(change)), ep.numbers.whole(test.n)];
@@ -101,6 +109,7 @@
     return [
       h("h2", {}, "Scores"),
       ep.tables.plain("scores", "Scores", changeHeadings, comparison.scores.map((change) => changeRow(change, comparison))),
+      ep.words.explained(HOW_TO_READ_CHANGES),
       falls && h("h2", {}, label),
       falls,
     ];

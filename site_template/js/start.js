@@ -33,6 +33,8 @@
       await navigator.clipboard?.writeText(text.textContent).then(() => (this.textContent = "Copied"), () => {});
     },
   }, "Copy")));
+  // Material opens every fold for printing, so a score remembers how its reader left it.
+  each(".ep-score > summary", (line) => ep.listen(line, "click", () => line.parentNode.toggleAttribute("data-folded", line.parentNode.open)));
   ep.startJumps();
   ep.tables.start(root);
   ep.startCharts(root);

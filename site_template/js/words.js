@@ -10,6 +10,8 @@
     unclear: "Too few items to tell",
     not_tested: "Too small to test",
   };
+  const HOW_TO_READ_A_CHANGE = "A point is one percentage point, as from 80% to 81%. The true change is very likely within the range in brackets (a 95% interval). p is how often luck alone would give a change this large: under 0.05 counts as more than noise.";
+  const HOW_TO_READ_SLICES = "A slice is the items that share a tag or a case type. Points is the change in its pass rate. p is how often luck alone would give a change this large. It is adjusted upwards, since among many slices one is likely to move by luck.";
 
   const span = (lo, hi, margin) => `${points(lo, margin)} to ${points(hi, margin)}`;
 
@@ -19,15 +21,17 @@
     return `${NAMES[name]}: the ${noun} is more than noise, and ${isLarge ? "" : "may be "}large enough to matter.`;
   }
 
+  const explained = (text) => ep.h("details", { class: "ep-aside" }, ep.h("summary", {}, "What do these numbers mean?"), ep.h("p", {}, text));
+
   const hasEnoughItems = ({ test, sensitivity: { items_needed: needed } }) => needed !== null && needed <= test.n;
 
   function counts({ broke, fixed, test, isUnpaired, base, head }) {
     if (!test.n) return "";
     const sample = ({ rate }) => `${ep.numbers.percent(rate.rate)} of ${whole(rate.n)}`;
     if (isUnpaired) return `The items are another sample, so the rates are compared unpaired: ${sample(base)} before, ${sample(head)} now.`;
-    if (!broke.length && !fixed.length) return `No item changed, of ${whole(test.n)} shared.`;
+    if (!broke.length && !fixed.length) return `No item changed, of the ${whole(test.n)} in both runs.`;
     const were = fixed.length === 1 ? "was" : "were";
-    return `${count(broke.length, "item")} broke, ${whole(fixed.length)} ${were} fixed, of ${whole(test.n)} shared.`;
+    return `${count(broke.length, "item")} broke, ${whole(fixed.length)} ${were} fixed, of the ${whole(test.n)} in both runs.`;
   }
 
   function verdict(comparison) {
@@ -104,5 +108,5 @@
     return slices.map((slice) => sliceRow(slice, tested)).map((row) => row.with(-1, ep.causes.qualified(comparison, row.at(-1))));
   }
 
-  ep.words = { counts, verdict, rates, figures, caveats, ratioRow, sliceRows };
+  ep.words = { HOW_TO_READ_A_CHANGE, HOW_TO_READ_SLICES, explained, counts, verdict, rates, figures, caveats, ratioRow, sliceRows };
 })(evalpages);

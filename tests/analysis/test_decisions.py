@@ -92,7 +92,7 @@ def test_a_recorded_decision_wins_and_the_computed_one_stays_visible():
 def test_shipping_on_too_few_items_says_what_could_be_missed():
     report = last_report(run(0, "P" * 15), run(1, "P" * 15))
     assert decision_words.headline(report) == (
-        "Measured 15 items. Against r0, the previous run: no item changed, of 15 shared. "
+        "Measured 15 items. Against r0, the previous run: no item changed, of the 15 in both runs. "
         "No regression found; this suite reliably detects only drops of about 38 points or more."
     )
 

@@ -25,6 +25,7 @@ CALLS = """(() => {
 })()"""
 WORDS = """() => {
   document.querySelectorAll(".ep-written").forEach((each) => each.remove());
+  document.querySelectorAll(".ep-sure, .ep-aside").forEach((each) => (each.open = true));
   return document.querySelector(".ep-comparison").innerText;
 }"""
 

@@ -50,9 +50,12 @@ def test_the_focus_stays_on_the_button_at_a_tables_end(page, site):
 @pytest.mark.parametrize("address", ["r1..r2.html", "index.html#base=r1&head=r2"])
 def test_a_comparison_shows_both_rates(page, site, address):
     page.goto(f"{site.as_uri()}/compare/{address}")
-    expect(page.locator(".ep-comparison .ep-verdict")).to_contain_text(
-        "75.0% → 50.0%: -25.0 points"
-    )
+    verdict = page.locator(".ep-comparison .ep-verdict")
+    expect(verdict.get_by_text("75.0% → 50.0%")).to_be_visible()
+    statistics = verdict.get_by_text("changed by -25.0 points")
+    expect(statistics).to_be_hidden()
+    verdict.get_by_text("How sure is this?").click()
+    expect(statistics).to_be_visible()
 
 
 def test_dark_mode_needs_no_javascript(open_page, site):

@@ -111,7 +111,7 @@ def test_compare_takes_ids_or_files(fifteen):
 @needs_samples
 def test_two_swe_bench_submissions(here):
     text = cli("compare", "claude-sonnet-4", "gemini-2.5-pro", "--runs", SWE_BENCH).stdout
-    assert "80 items broke, 24 were fixed, of 500 shared.\nWorse:" in text
+    assert "80 items broke, 24 were fixed, of the 500 in both runs.\nWorse:" in text
     assert "-11.2 points (-15.2 to -7.4)" in text
     found = reports(SWE_BENCH, "--all")
     assert {(each["suite"], each["success"]["items"]) for each in found} == {("swe-bench", 500)}

@@ -46,5 +46,5 @@ def test_the_page_and_the_text_have_the_same_sections_and_empty_lines(here, hist
 def test_markdown_does_not_repeat_what_its_headline_says():
     report = last_report(run(0, "P" * 40), run(1, "F" * 20 + "P" * 20))
     markdown = MarkdownWriter(None).reports([report])
-    assert markdown.count("20 items broke, 0 were fixed, of 40 shared.") == 1
+    assert markdown.count("20 items broke, 0 were fixed, of the 40 in both runs.") == 1
     assert report.findings[0] not in [each for each, _ in decision_words.other_reasons(report)]

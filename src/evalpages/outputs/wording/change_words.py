@@ -6,9 +6,10 @@ from evalpages.analysis.compare.change import Change
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.measures.measure import Measure
-from evalpages.model.number_formats import fixed, p_text, points
+from evalpages.model.number_formats import fixed, p_text, percent, points
 
 _MOST_DIGITS = 6  # a smaller change is a rounding error
+_POINTS = " points"
 
 
 def paired_change(test: Paired, margin: float) -> str:
@@ -43,18 +44,20 @@ def brief_change(test: Paired | Ratio) -> str:
 def signed(measure: Measure, change: float) -> str:
     """A change in a score with its sign, unless it is too small to show."""
     text = magnitude(measure, change)
-    if text == measure.text(0):
+    if text == magnitude(measure, 0):
         return text
     return f"-{text}" if change < 0 else f"+{text}"
 
 
 def magnitude(measure: Measure, change: float) -> str:
     """The size of a change in a score, with the digits that show it not to be zero."""
+    if measure.unit.text is percent:  # "5%" could mean a twentieth of what it was
+        return points(abs(change)).lstrip("+") + _POINTS
     text = measure.text(abs(change))
     if change and not text.strip("0."):
         digits = max(1, min(_MOST_DIGITS, -floor(log10(abs(change)))))  # down to its first figure
         text = fixed(abs(change), digits).rstrip("0")
-    if not text.strip("0.%"):
+    if not text.strip("0."):
         return measure.text(0)
     return text
 
@@ -64,5 +67,6 @@ def score_change(change: Change) -> str:
     measure = change.measure
     test = change.test
     span = f"{signed(measure, test.lo or 0)} to {signed(measure, test.hi or 0)}"
+    span = span.replace(_POINTS, "")
     p = test.p if change.p_adjusted is None else change.p_adjusted
     return f"{signed(measure, test.diff or 0)} ({span}), {p_text(p or 0)}"

@@ -25,6 +25,16 @@ VERDICT_NAMES = {
     "not_tested": "Too small to test",
     "was_zero": "Was zero",
 }
+HOW_TO_READ_A_CHANGE = (
+    "A point is one percentage point, as from 80% to 81%. The true change is very likely within "
+    "the range in brackets (a 95% interval). p is how often luck alone would give a change this "
+    "large: under 0.05 counts as more than noise."
+)
+HOW_TO_READ_SLICES = (
+    "A slice is the items that share a tag or a case type. Points is the change in its pass rate."
+    " p is how often luck alone would give a change this large. It is adjusted upwards, since "
+    "among many slices one is likely to move by luck."
+)
 
 
 class RatioRow(NamedTuple):
@@ -58,11 +68,11 @@ def counts(comparison: Comparison) -> str:
         rates = f"{_sample(comparison.base)} before, {_sample(comparison.head)} now"
         return f"The items are another sample, so the rates are compared unpaired: {rates}."
     if not broke and not fixed:
-        return f"No item changed, of {shared:,} shared."
+        return f"No item changed, of the {shared:,} in both runs."
     were_fixed = f"{fixed:,} were fixed"
     if fixed == 1:
         were_fixed = "1 was fixed"
-    return f"{count(broke, 'item')} broke, {were_fixed}, of {shared:,} shared."
+    return f"{count(broke, 'item')} broke, {were_fixed}, of the {shared:,} in both runs."
 
 
 def _sample(run: RunDigest) -> str:

@@ -78,9 +78,10 @@ def not_checked(checks: JudgeChecks, facts: RunFacts) -> list[tuple[str, str, st
 def _agreement(check: Agreement) -> str:
     text = f"They match on {percent(check.agreement)} of {count(check.n, 'labelled answer')}"
     if check.kappa is None or check.lo is None or check.hi is None:
-        text += "; kappa needs both passes and failures among people's labels."
+        text += ". To rule out luck, people's labels need both passes and failures."
     else:
-        text += f"; kappa {fixed(check.kappa, 2)} ({fixed(check.lo, 2)} to {fixed(check.hi, 2)})."
+        kappa = f"{fixed(check.kappa, 2)} ({fixed(check.lo, 2)} to {fixed(check.hi, 2)})"
+        text += f"; kappa {kappa}, where 0 is no better than luck and 1 is full agreement."
     if check.n < _ENOUGH_LABELS:
         text += f" Label at least {_ENOUGH_LABELS}."
     return text
@@ -90,11 +91,14 @@ def _position(check: Position) -> str:
     steady_span = interval(check.consistency_lo, check.consistency_hi)
     steady = f"{percent(check.consistency)} ({steady_span})"
     lean = f"{points(check.lean or 0)} points ({points(check.lo or 0)} to {points(check.hi or 0)})"
-    return f"Of {count(check.n, 'pair')}, {steady} survive a swap; lean to the first slot {lean}."
+    return (
+        f"Of {count(check.n, 'pair')}, {steady} get the same verdict in either order. "
+        f"Being shown first is worth {lean}."
+    )
 
 
 def _verbosity(check: Verbosity) -> str:
     if check.gap is None or check.p is None:
         return ""
     gap = f"{points(check.gap)} points, {p_text(check.p)}"
-    return f"Longer answers with the same human label: {gap}."
+    return f"Among answers that people labelled alike, longer ones differ in pass rate by {gap}."

@@ -9,6 +9,11 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.number_formats import count, dollars, interval, percent
 from evalpages.outputs.wording.change_words import brief_change
 
+HOW_TO_READ_AN_INTERVAL = (
+    "Other items of the same kind would give a somewhat different result. The 95% interval is the"
+    " range in which the true figure very likely lies. The fewer the items, the wider it is."
+)
+
 
 class Figure(Struct):
     """A number with its label, and either a remark or the item that it belongs to."""
@@ -141,6 +146,7 @@ def _rate_headline(summary: Summary) -> Figure:
     figure = Figure(PASS_RATE.label, "", interval(tally.lo, tally.hi))
     if tally.rate is not None:
         figure.value = percent(tally.rate)
+        figure.note = f"likely {figure.note}"
     if tally.errored:
         figure.note += f", {tally.errored:,} errored"
     return figure

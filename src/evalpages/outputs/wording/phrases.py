@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures.score import LONE_SCORE, ScoreMeasure
 from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import points, trimmed
 
@@ -42,7 +42,7 @@ def target_text(target: float | None) -> str:
 
 def subject(measure: Measure, quote: Quote = str) -> str:
     """The start of a sentence about the pass rate or a score."""
-    if isinstance(measure, ScoreMeasure):
+    if isinstance(measure, ScoreMeasure) and measure.label != LONE_SCORE:
         return f"The score {quote(measure.label)}"
     return f"The {measure.noun}"
 

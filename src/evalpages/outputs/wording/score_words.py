@@ -17,6 +17,11 @@ from evalpages.outputs.wording.change_words import magnitude, score_change
 from evalpages.outputs.wording.phrases import Quote, capitalised, listed, subject
 
 CHANGE_HEADINGS = ("Score", "Average", "Change (95% interval)", "Verdict", "Items")
+HOW_TO_READ_CHANGES = (
+    "The true change is very likely within the range in brackets (a 95% interval). p is how often"
+    " luck alone would give a change this large: under 0.05 counts as more than noise. It is "
+    "adjusted upwards where several scores count towards the decision."
+)
 _TOLD = 3  # scores that get a sentence of their own; the table has the rest
 _FEWEST_GROUPS = 10  # at five, a 95% interval holds the truth only 86% of the time
 _BRIEF_VERDICTS = {
@@ -159,7 +164,7 @@ def verdict(comparison: Comparison, change: Change) -> str:
 
 def _verdict_clause(comparison: Comparison, change: Change, joint: str) -> str:
     """`joint` stands between the verdict and its ground."""
-    margin = change.measure.text(change.margin)
+    margin = magnitude(change.measure, change.margin)
     ground = ""
     if change.test.verdict.startswith("slightly"):
         ground = f"{joint} more than noise, but under the margin of {margin}"
@@ -244,7 +249,7 @@ def unseen_loss(comparison: Comparison, quote: Quote = str) -> str:
         return ""
     measure = change.measure
     loss = "fall" if measure.higher_is_better else "rise"
-    size = measure.text(-change.least_gain)
+    size = magnitude(measure, change.least_gain)
     return f"A {loss} of up to {size} in {quote(measure.label)} cannot be ruled out."
 
 

@@ -71,7 +71,7 @@ def score_tile(report: Report, measure: ScoreMeasure) -> Tile:
         anchor=addresses.score_anchor(measure.label),
         label=measure.label,
         value=measure.text(mean.rate),
-        note=", ".join([span, *score_words.remarks(report.summary, measure)]),
+        note=", ".join([f"likely {span}", *score_words.remarks(report.summary, measure)]),
         recent=_recent(report, measure),
         width=measure.width,
         span=span,

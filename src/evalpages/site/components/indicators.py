@@ -76,6 +76,7 @@ class Indicators:
         self.text_cell = lru_cache(_REMEMBERED)(self._text_cell)
         self.labels = cache(self._labels)
         self.decision = cache(templates.macro("indicators", "decision"))
+        self.decision_sign = cache(templates.macro("indicators", "decision_sign"))
         self.flag = cache(templates.macro("indicators", "flag"))
         self.remark = cache(templates.macro("indicators", "remark"))
         self.warning = templates.macro("indicators", "warning")
@@ -119,7 +120,7 @@ class Indicators:
         return STATE_NAMES[name] if name else ""
 
     def layer(self, failure: Failure) -> Markup:
-        """The layer that a failure lies in, and how we know."""
+        """The layer that a failure lies in, and how we know; nothing where none is known."""
         return self._layer(failure.layer, failure.layer_source, failure.evidence)
 
     def interval_bar(self, rate: float | None, lo: float | None, hi: float | None) -> Markup:

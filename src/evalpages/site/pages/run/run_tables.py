@@ -93,7 +93,7 @@ class RunTables:
         for layer, message in sorted(counts, key=lambda k: (layer_position(k[0]), -counts[k])):
             items = counts[layer, message]
             if items > 1:
-                rows.append((layer_name(layer), message, f"{items:,}"))
+                rows.append((layer_name(layer) if layer else "", message, f"{items:,}"))
         headings = ("Layer", "Shared message", "#Items")
         return self.page.table("messages", "Shared messages", headings, rows)
 
