@@ -39,7 +39,7 @@
     }
     const resultLink = (failure, text, place = hitPlace(failure)) =>
       ep.link(ep.itemAddress(failure.run.suite, failure.item.slug, failure.run) + place, text);
-    const layerName = (failure) => catalog.layers[failure.layer] ?? null;
+    const layerName = (failure) => catalog.layers[failure.layer] ?? "Not attributed";
     const small = (text) => text && h("small", {}, text);
 
     // Each takes a function that picks, from a row, the failure that the column is about.
@@ -125,7 +125,7 @@
         item(itself),
         run("Run", itself),
         what("What went wrong", itself),
-        { heading: "Layer", value: layerName, cell: (row) => [layerName(row), small(row.layer && row.layerSource), ...otherLayers(row)] },
+        { heading: "Layer", value: layerName, cell: (row) => [row.layer !== "none" && [layerName(row), small(row.layerSource)], ...otherLayers(row)] },
         { heading: "Outcome", value: ep.failureOutcome, cell: (row) => ep.marks.outcome(row.attempts) },
         { heading: "State then", value: (row) => catalog.states[row.state] ?? null },
       ],

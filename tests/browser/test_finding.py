@@ -69,7 +69,7 @@ def test_the_csv_holds_what_is_shown_and_no_formula(page, site):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     rows = list(csv.reader(download.value.path().read_text(encoding="utf-8-sig").splitlines()))
-    assert rows[1:] == [["'=beta", "r0", '\'+1,"x"', "", "failed", "new", "", ""]]
+    assert rows[1:] == [["'=beta", "r0", '\'+1,"x"', "Not attributed", "failed", "new", "", ""]]
 
 
 @pytest.mark.parametrize(

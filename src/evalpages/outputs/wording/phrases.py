@@ -6,6 +6,7 @@ from evalpages.model.measures.measure import Measure
 from evalpages.model.measures.score import LONE_SCORE, ScoreMeasure
 from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import points, trimmed
+from evalpages.outputs.wording.change_words import magnitude
 
 Quote = Callable[[str], str]
 """Makes text from a run safe for the output at hand."""
@@ -53,7 +54,7 @@ def shift_sentence(
     """A shift or drift, with its size and the run where it began."""
     moved = f"{points(abs(size)).lstrip('+')} points"
     if isinstance(measure, ScoreMeasure):
-        moved = f"by {measure.text(abs(size))}"
+        moved = f"by {magnitude(measure, size)}"
     way = "fell" if size < 0 else "rose"
     start = subject(measure, quote)
     if kind == "step":
