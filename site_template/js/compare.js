@@ -60,7 +60,7 @@
       recordNote(head),
       h("div", { class: `ep-verdict ${TONES[ep.scoreWords.leadingVerdict(comparison)] ?? ""}` },
         (comparison.test.n > 0 || !comparison.scores.length) && h("p", { class: "ep-lead" }, `${words.counts(comparison)} `, h("b", {}, ep.causes.qualified(comparison, words.verdict(comparison)))),
-        comparison.test.n > 0 && !comparison.isUnpaired && h("p", {}, "Pass rate on those items: ", h("b", { class: "ep-rates" }, words.rates(comparison))),
+        comparison.test.n > 0 && !comparison.isUnpaired && h("p", {}, "Pass rate on the items in both runs: ", h("b", { class: "ep-rates" }, words.rates(comparison))),
         comparison.scores.length > 0 && h("p", { class: !comparison.test.n && "ep-lead" }, ep.scoreWords.findings(comparison)),
         words.caveats(comparison).map((caveat) => h("p", { class: "ep-note" }, caveat)),
         comparison.test.n > 0 && h("details", { class: "ep-sure" },

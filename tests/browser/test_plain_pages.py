@@ -40,6 +40,7 @@ def test_what_was_not_recorded_takes_no_tile_column_or_label(page, bare):
         ("runs/v1.3.0.html", "messages"),
         ("compare/v1.2.0..v1.3.0.html", "slice"),
         ("compare/v1.2.0..v1.3.0.html", "falls-items"),
+        ("failures.html", "failures"),
         ("releases/1.4.1.html", "since"),
     ],
 )
