@@ -13,8 +13,11 @@ from evalpages.model import addresses
 
 pytestmark = pytest.mark.usefixtures("here")
 
-WORDS = "() => [...document.querySelectorAll('.ep-comparison :is(.ep-split, .ep-verdict)')]"
-WORDS += ".map((each) => each.innerText)"
+WORDS = """() => {
+  document.querySelectorAll(".ep-sure").forEach((each) => (each.open = true));
+  const boxes = document.querySelectorAll(".ep-comparison :is(.ep-split, .ep-verdict)");
+  return [...boxes].map((each) => each.innerText);
+}"""
 
 
 def site_of(*runs):
