@@ -34,7 +34,8 @@ def rate_figure():
 def test_a_fall_after_a_smoke_run_is_told_against_the_baseline_everywhere():
     stories.fall_after_a_smoke_run()
     cli("build")
-    story = "Against r2, the last comparable good run: 55 items broke, 0 were fixed, of the 100 in both runs."
+    story = "Against r2, the last comparable good run: "
+    story += "55 items broke, 0 were fixed, of the 100 in both runs."
     for address in ("index", "suites/default", "runs/r4"):
         assert story in text(address)
         assert "40.0% -55.0 points" in text(address)
