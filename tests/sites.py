@@ -114,7 +114,7 @@ class Crawl:
             folders = {"base": "runs", "head": "runs", "run": "runs", "suite": "suites"}
             named = parse_qs(address.fragment).items()
             return all(
-                (self.site / folders[key] / f"{name}.html").is_file()
+                (self.site / folders[key] / f"{name.removesuffix('~pooled')}.html").is_file()
                 for key, (name,) in named
                 if key != "score"
             )
