@@ -256,5 +256,6 @@ def _next_step(report: Report, quote: Quote) -> str:
     if not first.rule:
         what = quote(what)  # a review's words, and not ours
     owners = [step.owner for step in steps if step.what == first.what and step.owner]
-    owner = listed(list(dict.fromkeys(owners)), quote) or step_words.UNASSIGNED
-    return f"{what}. Owner: {owner}."
+    if not owners:
+        return f"{what}."
+    return f"{what}. Owner: {listed(list(dict.fromkeys(owners)), quote)}."
