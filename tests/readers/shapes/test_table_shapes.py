@@ -36,3 +36,14 @@ def test_items_and_means_with_no_settings(folder):
 def test_totals_alone_are_refused():
     with pytest.raises(evalpages.EvalpagesError, match="totals and no items"):
         evalpages.load(SHAPES / "totals-only")
+
+
+def test_labels_do_not_displace_a_tables_own_checks(tmp_path):
+    lines = ["id,decision_hit,citation_hit,gold_status,status"]
+    for number in range(30):
+        status = ("approved", "held")[number % 2]
+        lines.append(f"q{number},{number % 3 > 0},{number % 5 > 0},{status},{status}")
+    (tmp_path / "run.csv").write_text("\n".join(lines))
+    [run] = evalpages.load(tmp_path / "run.csv")
+    assert run.results[0].scores == {"decision_hit": 0, "citation_hit": 0}
+    assert run.results[0].passed is None

@@ -123,7 +123,7 @@ def test_several_adds_of_one_file_at_once_store_it_once(here):
 
 def test_an_add_that_died_does_not_hold_up_the_next(here):
     dying = "import os, pathlib; from evalpages.store.adding import storing\n"
-    dying += "with storing._locked(pathlib.Path('runs')): os._exit(1)"
+    dying += "with storing.locked(pathlib.Path('runs')): os._exit(1)"
     subprocess.run([COMMAND[0], "-c", dying])
     assert files_of("runs")
     subprocess.run([*COMMAND, "add", table("r.csv", 95)], check=True, timeout=60)

@@ -29,14 +29,14 @@ def score_fields(run: Run, suite: SuiteSettings) -> None:
     if not json_fields.are_mostly_objects(result.expected for result in run.results):
         return
     own_names = set().union(*(result.scores | result.criteria for result in run.results))
-    if not any(json_fields.json_object(result.output) is not None for result in run.results):
+    answered = list(filter(_was_answered, run.results))
+    if not any(json_fields.json_object(result.output) is not None for result in answered):
         # The task may not ask for JSON at all.
         has_grades = own_names or _has_verdicts(run, suite, own_names)
-        if has_grades or not any(result.output for result in run.results):
+        if has_grades or not any(result.output for result in answered):
             return
         run.add_notice(Notice("note", "No answer is a JSON object, so every field is wrong."))
 
-    answered = list(filter(_was_answered, run.results))
     taken_names = {LONE_SCORE, *own_names}
     all_marks = [_marks(result, taken_names) for result in answered]
     run.answer_fields = list(dict.fromkeys(chain.from_iterable(all_marks)))
@@ -68,10 +68,10 @@ def _has_other_golden(result: Result) -> bool:
 
 
 def _was_answered(result: Result) -> bool:
-    """An empty answer is a wrong one, unless the attempt broke off or was skipped."""
-    if result.output:
-        return True
-    return not result.error and result.metadata.get("status") != "skipped"
+    """An empty or partial answer is a wrong one, unless the attempt broke off or was skipped."""
+    if result.error and json_fields.json_object(result.output) is None:
+        return False
+    return bool(result.output) or result.metadata.get("status") != "skipped"
 
 
 def _marks(result: Result, taken_names: set[str]) -> dict[str, float]:

@@ -391,6 +391,9 @@ def _compare_classes(draft: _Draft) -> None:
         return
     if score and draft.table.content(score).is_binary:
         return
+    checks = [label for label in draft.shown_unread if _is_graded_yes_or_no(draft.table, label)]
+    if len(checks) > 1:
+        return  # the table grades several things, and the labels are only one of them
     if is_status:
         plan.status = None
         del plan.fields["passed"]
