@@ -7,7 +7,8 @@ from histories import last_report, results, run, timeline, write_runs
 from sites import cli
 
 from evalpages.analysis.history.dataset_health import dataset_health
-from evalpages.loading.digests.checksums import answer_fingerprint
+from evalpages.loading.digests.checksums import answer_checksums
+from evalpages.model.digest import fingerprints
 from evalpages.model.run import Result, Turn
 from evalpages.outputs.wording import cause_words
 
@@ -22,7 +23,8 @@ def test_a_fingerprint_is_of_what_the_system_produced_and_keeps_its_value():
     call = Turn(tool="atlas", arguments={"land": "Peru"}, content="Lima", latency_s=2)
 
     def fingerprint(output, *trace):
-        return answer_fingerprint(Result(id="a", output=output, trace=list(trace)))
+        items = [[Result(id="a", output=output, trace=list(trace))], [Result(id="b", output="b")]]
+        return fingerprints(answer_checksums(items))[0]
 
     assert fingerprint(None, *told) == 0
     assert fingerprint("Lima", *told, Turn(role="assistant", content="Lima")) == fingerprint("Lima")

@@ -13,15 +13,6 @@ _GIVEN_ROLES = ("system", "developer", "user")
 _FEWEST_INPUTS = 3  # what two inputs have in common may be chance
 
 
-def answer_fingerprint(result: Result) -> int:
-    """A checksum of what the system produced in one attempt; 0 if nothing is recorded.
-
-    It covers the output, and the system's other replies and tool calls. It leaves out what the
-    system was told, and times and costs. Stored files may hold it, so its values must not change.
-    """
-    return _checksum((result.output or "").strip(), _produced_turns(result))
-
-
 def _produced_turns(result: Result) -> list[tuple[object, ...]]:
     output = (result.output or "").strip()
     turns: list[tuple[object, ...]] = []
@@ -43,7 +34,12 @@ def _checksum(output: str, turns: list[tuple[object, ...]]) -> int:
 
 
 def answer_checksums(items: list[list[Result]]) -> bytes:
-    """For each item, one of each of the digest's `ANSWER_KINDS`. 0 where none is recorded."""
+    """For each item, one of each of the digest's `ANSWER_KINDS`. 0 where none is recorded.
+
+    The first is the answer's fingerprint. It covers the output, and the system's other replies and
+    tool calls. It leaves out what the system was told, and times and costs. Reviews store it, so
+    its values must not change.
+    """
     checksums = array("I")
     for attempts in items:
         if len(attempts) == 1:  # the usual case, and much quicker
