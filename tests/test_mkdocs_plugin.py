@@ -142,6 +142,19 @@ def test_a_dirty_build_leaves_no_withheld_text_behind(runs, folder):
     assert Path("site/evals/notes.txt").read_text() == "mine"
 
 
+def test_a_dirty_build_stops_at_a_site_that_lists_no_files_and_removes_nothing(runs):
+    host()
+    mkdocs("build")
+    Path("site/old").mkdir()
+    Path("site/old/evalpages-site.txt").write_text("Built by evalpages.")
+    Path("site/old/index.html").write_text("An answer that is now withheld")
+    before = files_of("site")
+    said = mkdocs("build", "--dirty", status=1)
+    assert "old: holds a site that does not list its files" in said
+    assert "Traceback" not in said
+    assert files_of("site") == before
+
+
 def test_a_host_page_can_link_to_both_kinds_of_comparison(runs):
     addresses = ["evals/compare/r0..r1.html", "evals/compare/index.html#base=r0&head=r2"]
     host(" ".join(f"[link]({each})" for each in addresses), validation={"anchors": "warn"})

@@ -68,7 +68,8 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
         if self._is_dirty:
             # MkDocs then empties nothing, and old pages may hold text that is now withheld.
             last_site.discard(site_folder)
-            remove_sites_below(site_folder)
+            with self._as_plugin_errors():
+                remove_sites_below(site_folder)
         else:
             last_site.set_aside(site_folder)
             self._current_build.callback(last_site.put_back, site_folder)

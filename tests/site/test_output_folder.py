@@ -18,19 +18,10 @@ MINE = {
     "runs/budget.csv": b"id,cost",
     "data/chart.js": b"draw()",
 }
-# The telling part of each kind of file that release 4c56716 wrote.
+# As release 4c56716 left a site: its marker lists no files.
 UNLISTED = {
     "evalpages-site.txt": b"Built by evalpages. The next build replaces this folder.\n",
-    "index.html": b"",
-    "assets/41b75646f3.style.css": b"",
-    "assets/javascripts/bundle.0123abcd.min.js": b"",
-    "runs/gone.html": b'<link rel="stylesheet" href="../assets/41b75646f3.style.css">',
-    "items/old/q~abc.html": b'<link rel="stylesheet" href="../../assets/41b75646f3.style.css">',
-    "runs/gone.json": b'{"id":"gone","decision":{}}',
-    "runs/gone.csv": b"\xef\xbb\xbfid,outcome,passed",
-    "latest/old.html": b'<script>location.replace("../runs/gone.html")',
-    "badges/old.json": b'{"schemaVersion": 1, "label": "old"}',
-    "data/runs/gone/0.js": b'evalpages.receive("")',
+    "runs/gone.html": b"<p>An answer that is now withheld",
 }
 
 
@@ -65,10 +56,12 @@ def test_a_rebuild_keeps_the_users_files_and_drops_its_own_old_ones(line_end):
     assert Path("docs/link").readlink() == Path("notes")
 
 
-def test_the_same_holds_for_a_site_that_listed_nothing():
+def test_a_site_that_lists_no_files_stops_the_build_and_loses_nothing():
     put(UNLISTED | MINE)
-    cli("build", "-o", "docs")
-    assert files_of("docs") == clean_site() | MINE
+    said = cli("build", "-o", "docs", status=2).stderr
+    assert "docs: holds a site that does not list its files" in said
+    assert "Move out what is yours, delete the folder" in said
+    assert files_of("docs") == UNLISTED | MINE
 
 
 def test_a_users_file_in_a_new_pages_place_stops_the_build():

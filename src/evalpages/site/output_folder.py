@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from evalpages.loading.discovery import SITE_MARKER
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.site.own_files import names_in, own_files, record_own_files
+from evalpages.site.own_files import listed_files, names_in, own_files, record_own_files
 
 
 def check_replaceable(output: Path, inputs: Iterable[Path]) -> None:
@@ -20,6 +20,7 @@ def check_replaceable(output: Path, inputs: Iterable[Path]) -> None:
     cause = _reason_to_keep(output, inputs)
     if cause:
         raise EvalpagesError(Problem(f"{cause}; name another folder with -o", str(output)))
+    listed_files(output)  # raises now, and not after all the work, if the site has no list
 
 
 def _reason_to_keep(output: Path, inputs: Iterable[Path]) -> str | None:
