@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from sites import cli
 from tool_files import load_data, load_with, save
 
 import evalpages
@@ -78,3 +81,20 @@ def test_a_dataset_gives_groups_and_only_the_metadata_of_slices(tmp_path):
     path = save(tmp_path / "run.json", {"results": [{"id": "a", "passed": True}]})
     [run] = load_with(path, tmp_path, dataset=dataset, slices=["difficulty"])
     assert (run.results[0].group, run.results[0].metadata) == ("doc 1", {"Difficulty": "hard"})
+
+
+@pytest.mark.parametrize(
+    ("parents", "cycle"),
+    [([1], "turn 1 inside turn 1"), ([2, 3, 2, None, 4], "turn 2 inside turn 3 inside turn 2")],
+)
+def test_parents_that_form_a_cycle_stay_metadata_with_a_warning(here, parents, cycle):
+    trace = [{"content": "Hello", "parent": parent} for parent in parents]
+    results = [{"id": item, "passed": False, "trace": trace} for item in "ab"]
+    (here / "run.json").write_text(json.dumps({"format": "evalpages/1", "results": results}))
+    (loaded,) = evalpages.load("run.json")
+    for attempt in loaded.results:
+        assert {turn.parent for turn in attempt.trace} == {None}
+        assert [turn.metadata.get("parent") for turn in attempt.trace] == parents
+    warnings = cli("build", "run.json").stderr
+    assert warnings.count("form a cycle") == 1
+    assert f"results[0] has a trace whose parents form a cycle: {cycle}." in warnings

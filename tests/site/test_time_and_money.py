@@ -1,6 +1,5 @@
 """Nested and parallel turns count once, and a rise is put on what rose on the shared items."""
 
-import json
 import random
 
 import pytest
@@ -10,7 +9,6 @@ from histories import last_report, results, run, write_runs
 import evalpages
 from evalpages.analysis.compare import tool_use
 from evalpages.loading.grades.pricing import estimate_costs, forget_estimates
-from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Run, Turn
 from evalpages.model.settings import Price
 from evalpages.model.turn_tree import TurnTree
@@ -94,13 +92,6 @@ def test_steps_come_from_the_trace_unless_the_run_states_them(tmp_path):
     counted, stated = evalpages.load(tmp_path)
     assert {result.steps for result in counted.results} == {6}
     assert {result.steps for result in stated.results} == {2, None}
-
-
-def test_a_cycle_of_parents_is_an_error(tmp_path):
-    trace = [{"parent": 2}, {"parent": 3}, {"parent": 2}]
-    (tmp_path / "run.json").write_text(json.dumps(run(0, results("P", trace=trace))))
-    with pytest.raises(EvalpagesError, match="cycle: turn 2 inside turn 3 inside turn 2"):
-        evalpages.load(tmp_path / "run.json")
 
 
 def test_an_estimate_is_split_by_each_models_price_and_can_be_forgotten():

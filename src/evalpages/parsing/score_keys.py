@@ -145,16 +145,23 @@ def _is_amount(written: Any) -> bool:
 
 
 def check_parents(trace: list[Turn], where: str, findings: Findings) -> None:
-    """Refuse a cycle. Turns count from 1, so a file with a `parent` of 0 means something else."""
+    """Keep a trace's `parent` numbers as metadata where they cannot be those of its turns.
+
+    Turns count from 1 and none runs inside itself, so a 0 or a cycle means something else.
+    """
     parents = {turn.parent for turn in trace}
     if parents == {None}:
         return
     if 0 not in parents:
         cycle = TurnTree(trace).cycle()
-        if cycle:
-            numbers = " inside ".join(f"turn {index + 1}" for index in cycle[:_CYCLE_SHOWN])
-            findings.add(where, f"the trace's parents form a cycle: {numbers}. Turns count from 1")
-        return
+        if not cycle:
+            return
+        numbers = " inside ".join(f"turn {index + 1}" for index in cycle[:_CYCLE_SHOWN])
+        warning = (
+            f"{where} has a trace whose parents form a cycle: {numbers}. Turns count from 1. "
+            "Such a trace is not nested, and its parent numbers are kept as metadata"
+        )
+        findings.warnings.setdefault("trace.parent", warning)
     for turn in trace:
         if turn.parent is not None:
             turn.metadata = {"parent": turn.parent} | turn.metadata
