@@ -6,6 +6,7 @@ from evalpages.model.run import Result
 
 PASSED, FAILED, ERRORED, UNSCORED = "PFEU"
 SCORED = "S"  # it has a score, and neither passed nor failed
+MIXED, NOT_RUN = "M."  # outcomes of an item in a run, and never of one attempt
 
 
 def outcome_of(result: Result) -> str:
@@ -46,3 +47,9 @@ def item_outcome(attempts: str) -> str:
     if SCORED in attempts:
         return "scored"
     return "unscored"
+
+
+@lru_cache(maxsize=10_000)
+def outcome_letter(attempts: str) -> str:
+    """`item_outcome` as one letter, by which the pages' styles and scripts know it too."""
+    return item_outcome(attempts)[0].upper() if attempts else NOT_RUN

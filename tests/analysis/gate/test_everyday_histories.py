@@ -437,7 +437,7 @@ def test_a_step_is_named_once_however_long_ago(start):
 def test_a_run_with_no_known_place_is_absent_from_an_items_history():
     (only,) = timeline(*line("P", "F", "P")).suites["s"].lines
     only.entries[1].run.is_ordered = False
-    assert only.history("item_0").attempts == ["P", "P"]
+    assert only.history("item_0").letters == "P.P"
 
 
 def test_a_drop_long_after_an_earlier_one_is_dated_by_its_own_run():

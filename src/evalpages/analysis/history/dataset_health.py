@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from evalpages.analysis.history.item_history import attempts_by_item
 from evalpages.analysis.history.suite import Suite
 from evalpages.model.attempts import FAILED, PASSED, pass_share
 from evalpages.model.digest import RunDigest
@@ -36,11 +37,13 @@ def dataset_health(suite: Suite) -> DatasetHealth:
     runs = [run for run in latest if run not in recent] + recent
     health = DatasetHealth(len(runs))
     failing = set[str]().union(*(run.failures for run in runs))
+    recent_attempts = attempts_by_item(runs)
     for item in suite.items:
         if not any(item in run.positions for run in latest):
             continue
-        attempts = [run.attempts_at(item) for run in runs]
-        is_often_graded = sum(pass_share(each) is not None for each in attempts) >= _FEWEST_RUNS
+        attempts = recent_attempts.of(item)
+        ungraded = list(map(pass_share, attempts)).count(None)
+        is_often_graded = len(runs) - ungraded >= _FEWEST_RUNS
         letters = "".join(attempts)
         if is_often_graded and FAILED not in letters:
             health.never_fail.append(item)

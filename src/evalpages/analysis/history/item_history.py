@@ -1,87 +1,90 @@
-"""An item's outcomes along a line: when it last passed, and since when it has failed."""
+"""One item across many runs: its values, when it last passed, and since when it has failed.
 
-from array import array
-from bisect import bisect_right
+Every item is asked about in every build, so nothing here loops over the runs in Python.
+"""
+
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import getitem
+from typing import Generic, TypeVar
 
-from evalpages.model.attempts import ERRORED, SCORED, pass_share
+from evalpages.model.attempts import ERRORED, FAILED, MIXED, PASSED, SCORED, outcome_letter
+from evalpages.model.digest import RunDigest
+
+T = TypeVar("T")
+
+
+class ByItem(Generic[T]):
+    """Values that each run holds in its own order of items, to be read an item at a time."""
+
+    def __init__(
+        self, runs: Sequence[RunDigest], columns: Iterable[Sequence[T]], absent: T
+    ) -> None:
+        """`columns` has the values of each run. `absent` stands for an item that a run lacks."""
+        self._positions = [run.positions for run in runs]
+        self._columns = list(columns)
+        self._absent = absent
+        self._has_same_items = all(run.ids is runs[0].ids for run in runs)
+        if not self._has_same_items:
+            self._columns = [(*column, absent) for column in self._columns]  # at position -1
+
+    def of(self, item: str) -> list[T]:
+        """The item's value in each run."""
+        positions: Iterable[int]
+        if not self._has_same_items:
+            positions = map(dict.get, self._positions, repeat(item), repeat(-1))
+        elif self._positions and item in self._positions[0]:
+            positions = repeat(self._positions[0][item])
+        else:
+            return [self._absent] * len(self._columns)
+        return list(map(getitem, self._columns, positions))
+
+
+def attempts_by_item(runs: Sequence[RunDigest]) -> ByItem[str]:
+    """Each item's attempts in these runs; empty where a run lacks it."""
+    return ByItem(runs, [run.attempts for run in runs], absent="")
 
 
 class ItemHistory:
-    """One item's share of passes in each run of a line. Questions are asked as of a position."""
+    """One item's outcome in each run of a line. A run is known by its position in the line."""
 
     def __init__(self, attempts_by_run: Iterable[str]) -> None:
-        self.positions = array("i")
-        """The runs in which the item has a grade; the next two follow it."""
-        self.attempts: list[str] = []
-        self._streak_starts = array("i")
-        self.errored = array("i")
-        """The runs in which it has an error and no grade."""
-        self.only_scored = array("i")
-        """Those in which it was measured, but neither passed nor failed. They end its errors."""
-        last_share = None
-        streak_start = 0
-        for position, attempts in enumerate(attempts_by_run):
-            share = pass_share(attempts)
-            if share is None:
-                if ERRORED in attempts:
-                    self.errored.append(position)
-                elif SCORED in attempts:
-                    self.only_scored.append(position)
-                continue
-            if share != last_share:
-                last_share = share
-                streak_start = len(self.attempts)
-            self.positions.append(position)
-            self.attempts.append(attempts)
-            self._streak_starts.append(streak_start)
-
-    def _share(self, index: int) -> float:
-        """Of the item's graded run with that number. Years of runs would make a list large."""
-        return pass_share(self.attempts[index]) or 0.0
+        self.letters = "".join(map(outcome_letter, attempts_by_run))
 
     def last_pass(self, position: int) -> int | None:
-        """The latest run with a passing attempt."""
-        last = bisect_right(self.positions, position) - 1
-        if last >= 0 and self._share(last) == 0:
-            last = self._streak_starts[last] - 1
-        return self.positions[last] if last >= 0 else None
+        """The latest run up to that position with a passing attempt."""
+        return _found(self._last_of(PASSED + MIXED, position))
 
     def failing_since(self, position: int) -> int | None:
-        """The first run of the closing streak with no passing attempt, errors included."""
-        passed = self.last_pass(position)
-        passed = -1 if passed is None else passed
-        worked = max(passed, _latest(self.only_scored, position))
-        starts = []
-        for runs, after in ((self.positions, passed), (self.errored, worked)):
-            first = bisect_right(runs, after)
-            if first < len(runs) and runs[first] <= position:
-                starts.append(runs[first])
-        return min(starts, default=None)
+        """The first run of the streak with no passing attempt that lasts to that position.
+
+        Errors count as failures, until a run gives the item a score.
+        """
+        passed = self._last_of(PASSED + MIXED, position)
+        worked = max(passed, self._last_of(SCORED, position))
+        first_failure = self.letters.find(FAILED, passed + 1, position + 1)
+        first_error = self.letters.find(ERRORED, worked + 1, position + 1)
+        return _earliest([first_failure, first_error])
 
     def last_trouble(self) -> int | None:
         """The latest run with a failed attempt, or with errors and no grade."""
-        troubles = list(self.errored[-1:])
-        last = len(self.attempts) - 1
-        if last >= 0 and self._share(last) == 1:
-            last = self._streak_starts[last] - 1
-        if last >= 0:
-            troubles.append(self.positions[last])
-        return max(troubles, default=None)
+        return _found(self._last_of(FAILED + MIXED + ERRORED, len(self.letters)))
 
     def next_working(self, position: int) -> int | None:
-        """The first later run that graded the item, or that measured it after an error."""
-        kinds = [self.positions]
-        if position in self.errored:
-            kinds.append(self.only_scored)
-        later: list[int] = []
-        for runs in kinds:
-            first = bisect_right(runs, position)
-            later += runs[first : first + 1]
-        return min(later, default=None)
+        """The first later run that graded the item, or that scored it after an error."""
+        working = PASSED + FAILED + MIXED
+        if self.letters[position] == ERRORED:
+            working += SCORED
+        return _earliest([self.letters.find(letter, position + 1) for letter in working])
+
+    def _last_of(self, letters: str, position: int) -> int:
+        """The latest run up to that position with one of those outcomes; -1 if there is none."""
+        return max(self.letters.rfind(letter, 0, position + 1) for letter in letters)
 
 
-def _latest(runs: Sequence[int], position: int) -> int:
-    """The last of these runs as of a position; -1 if there is none."""
-    end = bisect_right(runs, position)
-    return runs[end - 1] if end else -1
+def _found(position: int) -> int | None:
+    return position if position >= 0 else None
+
+
+def _earliest(positions: list[int]) -> int | None:
+    return min((position for position in positions if position >= 0), default=None)

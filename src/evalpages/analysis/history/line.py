@@ -5,7 +5,7 @@ from functools import cached_property
 from evalpages.analysis.classes import ClassTarget
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
-from evalpages.analysis.history.item_history import ItemHistory
+from evalpages.analysis.history.item_history import ByItem, ItemHistory, attempts_by_item
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.history.track_record import TrackRecord
 from evalpages.analysis.summary import Summary
@@ -98,7 +98,6 @@ class Line:
         self._release: Entry | None = None
         self._by_run: dict[RunDigest, Entry] = {}
         """Shared with the lines that go on from this one."""
-        self._histories: dict[str, ItemHistory] = {}
 
     @classmethod
     def succeeding(cls, earlier: "Line", variant: str | None) -> "Line":
@@ -168,17 +167,23 @@ class Line:
 
     def history(self, item: str) -> ItemHistory:
         """The item's grades, by the positions of this line's runs."""
-        if item not in self._histories:
-            attempts = []
-            for entry in self.entries:
-                # A run with no known place can neither break an item nor mend it.
-                attempts.append(entry.run.attempts_at(item) if entry.run.is_ordered else "")
-            self._histories[item] = ItemHistory(attempts)
-        return self._histories[item]
+        attempts = self.attempts(item)
+        # A run with no known place can neither break an item nor mend it.
+        for position in self._unordered_positions:
+            attempts[position] = ""
+        return ItemHistory(attempts)
 
     def attempts(self, item: str) -> list[str]:
-        """The item's attempts in each run; empty where a run lacks it."""
-        return [entry.run.attempts_at(item) for entry in self.entries]
+        """The item's attempts in each run of the finished line; empty where a run lacks it."""
+        return self._attempts.of(item)
+
+    @cached_property
+    def _attempts(self) -> ByItem[str]:
+        return attempts_by_item([entry.run for entry in self.entries])
+
+    @cached_property
+    def _unordered_positions(self) -> list[int]:
+        return [entry.position for entry in self.entries if not entry.run.is_ordered]
 
 
 def _replayed(last: Entry) -> TrackRecord:
