@@ -112,7 +112,7 @@ def test_overlong_text_that_looks_like_a_path_is_only_text(here):
         ("run.html", "{% import", "{{ addresses.run_page(1, 2, 3, 4, 5) }}{% import"),
         ("run.html", "{% import", "{{ numbers.percent('a', 1, 2, 3, 4) }}{% import"),
         ("run.html", "{% import", "{% import 'pages/gone.html' as gone %}{% import"),
-        ("wrappers.html", "macro cell(", "macro cell() %}{% endmacro %}{% macro other("),
+        ("indicators.html", "macro outcome(", "macro outcome() %}{% endmacro %}{% macro other("),
         ("parts.html", "{% macro ", "{% macro old_"),
     ],
     ids=["function gone", "other arguments", "file gone", "macro changed", "macros renamed"],

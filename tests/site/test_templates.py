@@ -38,17 +38,21 @@ def override(name, old, new):
     Path("site_template/pages", name).write_text(text.replace(old, new))
 
 
-def test_the_markup_of_links_and_outcomes_can_be_overridden(here):
-    write_runs(here / "runs", run(0, [{"id": "{1} <i>", "passed": True}]))
-    override("wrappers.html", "<a href", '<a title="{0}" href')
+def test_the_markup_of_outcomes_can_be_overridden(here):
+    write_runs(here / "runs", run(0, "P"))
     override("indicators.html", '<b class="{{ word }}">', '<b class="own-{{ word }}">')
     cli("build")
-    html = Path("site/runs/r0.html").read_text()
-    assert re.search(r'<a title="\{0\}" href="../items/[^"]+">\{1\} &lt;i&gt;</a>', html)
-    assert '<b class="own-passed">' in html
+    assert '<b class="own-passed">' in Path("site/runs/r0.html").read_text()
 
 
-@pytest.mark.parametrize(("name", "macro"), [("wrappers", "cell"), ("indicators", "decision")])
+def test_an_override_that_nothing_reads_is_refused(here):
+    write_runs(here / "runs", run(0, "P"))
+    Path("site_template/pages").mkdir(parents=True)
+    Path("site_template/pages/wrappers.html").write_text("{% macro link(a, b) %}{% endmacro %}")
+    assert "wrappers.html: this template is no longer read" in cli("build", status=2).stderr
+
+
+@pytest.mark.parametrize(("name", "macro"), [("result", "result"), ("indicators", "decision")])
 def test_an_override_that_lacks_a_macro_is_named(here, name, macro):
     write_runs(here / "runs", run(0, "P"))
     override(f"{name}.html", f"macro {macro}(", "macro renamed(")

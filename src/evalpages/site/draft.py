@@ -17,6 +17,7 @@ from evalpages.store.cache import key_for
 
 STATIC_ROWS = 100  # enough to read without JavaScript; the rest load on demand
 OLDER_RUN_ROWS = 25  # one page of a table: rows are most of what an older run still weighs
+_SENTENCE = 60  # longer text needs room in its cell, and may break anywhere
 _NAME_LENGTH = 16  # of a hash that names a data file
 
 
@@ -68,7 +69,6 @@ class Draft:
         self.templates = templates
         self.marks = templates.marks
         self.output = output
-        self._link = templates.wrapper("link", 2)
 
     def url(self, address: str) -> str:
         """The way from this page to another address on the site."""
@@ -77,7 +77,7 @@ class Draft:
     def link(self, address: str, text: str) -> Markup:
         """A link from this page to another address on the site."""
         href = self.root + address.replace("&", "&amp;")  # its other characters are all safe
-        return Markup(self._link(href, escape(text, quote=False)))
+        return link_html(href, text)
 
     def run_link(self, run: RunDigest) -> Markup:
         """A link to a run's page, under the run's name."""
@@ -85,10 +85,9 @@ class Draft:
 
     def result_link(self, run: RunDigest, item: str = "", outcome: str = "") -> Markup:
         """On an item's page, a link to its result in a run, or its last attempt of that outcome."""
-        label = escape(run.name, quote=False)
         attempts = run.attempts_at(item) if outcome else ""
         place = addresses.place(attempts.rfind(outcome) + 1 if len(set(attempts)) > 1 else 0)
-        return Markup(self._link(f"#{addresses.run_slug(run.id)}{place}", label))
+        return link_html(f"#{addresses.run_slug(run.id)}{place}", run.name)
 
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
         """A link to an item's page, opened at its result in `run` if one is given."""
@@ -119,12 +118,12 @@ class Draft:
             if not any(cells):
                 continue
             shown_headings.append(heading.removeprefix("#"))
-            columns.append(self._column_html(cells))
+            columns.append(map(_cell_html, cells))
             if heading.startswith("#"):
                 number_columns.append(str(len(columns)))
 
-        row = self.templates.wrapper("row", 1)
-        html = [row("".join(cells)) for cells in zip(*columns, strict=True)]
+        # End tags are optional in tables, and would be a quarter of their size.
+        html = ["<tr>" + "".join(cells) for cells in zip(*columns, strict=True)]
         source = None
         if len(html) > self.static_rows:
             source = addresses.table_data(self.address, name)
@@ -141,24 +140,11 @@ class Draft:
             strip_runs=[(addresses.run_slug(run.id), run.name) for run in strip_runs],
         )
 
-    def _column_html(self, contents: Sequence[str]) -> Iterable[str]:
-        kinds = set(map(type, contents))
-        if kinds == {Markup}:
-            return map(self.templates.wrapper("cell", 1), contents)
-        if kinds == {str}:
-            return map(self.marks.text_cell, contents)
-        return map(self._cell_html, contents)
-
-    def _cell_html(self, content: str) -> str:
-        if type(content) is Markup:
-            return self.templates.wrapper("cell", 1)(content)
-        return self.marks.text_cell(content)
-
     def item_links(self, run: RunDigest) -> list[Markup]:
         """As `item_link`, for all of a run's items."""
         anchor = f"#{addresses.run_slug(run.id)}"
         pages = _item_pages(run.suite, run.ids)
-        links = [Markup(self._link(self.root + page + anchor, label)) for page, label in pages]
+        links = [link_html(self.root + page + anchor, item) for item, page in pages]
         for item in run.corrections:
             links[run.positions[item]] += self.corrected_flag(run, item)
         return links
@@ -176,6 +162,19 @@ class Draft:
         self.output.pages.append(Page(self.address, title, description, body))
 
 
+def link_html(href: str, text: str) -> Markup:
+    """A link around any text. `href` must be escaped already."""
+    return Markup(f'<a href="{href}">{escape(text, quote=False)}</a>')
+
+
+def _cell_html(content: str) -> str:
+    """A table's cell, whose content is escaped unless it is Markup."""
+    if type(content) is Markup:
+        return f"<td>{content}"
+    tag = '<td class="ep-wide">' if len(content) > _SENTENCE else "<td>"
+    return tag + escape(content, quote=False)
+
+
 @lru_cache(maxsize=4)  # most runs of a suite have the same items
 def _item_pages(suite: str, items: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(addresses.item(suite, item), escape(item, quote=False)) for item in items]
+    return [(item, addresses.item(suite, item)) for item in items]

@@ -38,7 +38,6 @@ from evalpages.outputs.wording import (
 from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
 from evalpages.site.components.text_differences import where_it_differs
-from evalpages.site.quick_jinja import QuickEnvironment
 from evalpages.store.cache import key_for
 
 _PACKAGE = Path(__file__).parents[1]
@@ -49,6 +48,8 @@ _COMMON = (
     *("result", "explanations", "trace", "run", "parts", "causes", "scores", "comparison"),
     *("item", "item_history", "home", "suite", "suite_parts", "release_parts"),
 )
+# A user's copy of this template would change nothing, so it is refused.
+_RETIRED = "pages/wrappers.html"
 # Material's script chooses dark mode by this attribute.
 _DARK_RULE = re.compile(r'\[data-md-color-scheme="slate"\]([^{}]*\{[^{}]*\})')
 
@@ -79,15 +80,14 @@ class Templates:
             raise EvalpagesError(Problem("no such folder", str(own), "templates"))
         self.folders = [folder for folder in (own, bundled_folder()) if folder.is_dir()]
         self.files = _files_by_name(self.folders)
+        if _RETIRED in self.files:
+            cause = "this template is no longer read. Delete it, and restyle its parts in css/"
+            raise EvalpagesError(Problem(cause, str(self.files[_RETIRED])))
         self.macro = cache(self._macro)
-        self.wrapper = cache(self._wrapper)
         self._environment = _new_environment(self.folders)
         if compiled_in:
             self._environment.bytecode_cache = jinja2.FileSystemBytecodeCache(compiled_in)
-        self.text = safe_text.SafeText(self)
-        self._environment.filters.update(verbatim=self.text.verbatim, markdown=self.text.markdown)
-        self._environment.filters["linked"] = self.text.linked
-        self.marks = Indicators(self)
+        self.marks = Indicators(self.macro)
         self._environment.globals["marks"] = self.marks
 
     @cached_property
@@ -125,17 +125,6 @@ class Templates:
                 raise
 
         return call
-
-    def _wrapper(self, macro: str, arguments: int) -> Callable[..., str]:
-        """A macro of `pages/wrappers.html`, as a function that takes text already escaped.
-
-        These run for every link and cell, where even a macro call is too slow. So the macro is
-        rendered once, around markers, and becomes a format string.
-        """
-        markers = [f"\0{number}\0" for number in range(arguments)]
-        rendered = str(self.macro("wrappers", macro)(*markers))
-        pattern = rendered.replace("{", "{{").replace("}", "}}")
-        return re.sub(r"\x00(\d)\x00", r"{\1}", pattern).format
 
     def _explain(self, name: str, error: Exception) -> None:
         """Raise an error that names the user's template, if one can be the cause of this one."""
@@ -218,7 +207,7 @@ def _files_by_name(folders: list[Path]) -> dict[str, Path]:
 
 
 def _new_environment(folders: list[Path]) -> jinja2.Environment:
-    environment = QuickEnvironment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folders),
         autoescape=True,
         trim_blocks=True,
@@ -252,8 +241,13 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
         step_words=step_words,
         run_header=run_header,
     )
-    environment.filters["brief"] = safe_text.brief
-    environment.filters["where_it_differs"] = where_it_differs
+    environment.filters.update(
+        brief=safe_text.brief,
+        linked=safe_text.linked,
+        markdown=safe_text.markdown,
+        verbatim=safe_text.verbatim,
+        where_it_differs=where_it_differs,
+    )
     environment.tests["markdown"] = safe_text.looks_like_markdown
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

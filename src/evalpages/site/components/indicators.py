@@ -1,8 +1,7 @@
 """Outcomes, strips, bars and sparklines. Their markup is in site_template/pages/indicators.html."""
 
-import html
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, partial
 
 from markupsafe import Markup, escape
 
@@ -10,7 +9,6 @@ from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome
 from evalpages.model.digest import Labels
 from evalpages.model.failure import Failure
 from evalpages.outputs.wording.decision_words import STATE_NAMES
-from evalpages.site.components.macros import Macros
 
 # Each outcome has a sign of its own, so that colour is never the only clue.
 _SIGNS = {
@@ -39,7 +37,6 @@ _VERDICT_TONES = {
     "slightly_better": "passed",
 }
 _REMEMBERED = 10_000  # repeats and evidence have no end of forms, so their caches need a bound
-_SENTENCE = 60  # longer text needs room in its cell, and may break anywhere
 _FEWEST_SPARK_POINTS = 3  # two points say no more than the change beside them
 _LEAST_SPARK_RANGE = 0.15  # of the highest value, so that a small wobble is not drawn as a cliff
 # The sparkline's viewBox is 100 by 30, and the line keeps clear of its top and bottom.
@@ -64,25 +61,21 @@ class Indicators:
 
     tone = staticmethod(tone)
 
-    def __init__(self, templates: Macros) -> None:
-        self._templates = templates
-        self._small = templates.wrapper("small", 1)
-        self._narrow_cell = templates.wrapper("cell", 1)
-        self._wide_cell = templates.wrapper("wide_cell", 1)
-        self._interval_bar = templates.wrapper("interval_bar", 3)
-        self._strip = templates.wrapper("strip", 1)
-        self._layer = lru_cache(_REMEMBERED)(templates.macro("indicators", "layer"))
+    def __init__(self, macro_of: Callable[[str, str], Callable[..., Markup]]) -> None:
+        """`macro_of` finds a macro by its template and its name."""
+        self._macro = macro = partial(macro_of, "indicators")
+        self._layer = lru_cache(_REMEMBERED)(macro("layer"))
+        self._strip = lru_cache(_REMEMBERED)(macro("strip"))
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
-        self.text_cell = lru_cache(_REMEMBERED)(self._text_cell)
         self.labels = cache(self._labels)
-        self.decision = cache(templates.macro("indicators", "decision"))
-        self.decision_sign = cache(templates.macro("indicators", "decision_sign"))
-        self.flag = cache(templates.macro("indicators", "flag"))
-        self.remark = cache(templates.macro("indicators", "remark"))
-        self.warning = templates.macro("indicators", "warning")
-        self.run_dot = cache(templates.macro("indicators", "run_dot"))
-        self.group = cache(templates.macro("indicators", "group"))
-        self.date = templates.macro("indicators", "date")
+        self.decision = cache(macro("decision"))
+        self.decision_sign = cache(macro("decision_sign"))
+        self.flag = cache(macro("flag"))
+        self.remark = cache(macro("remark"))
+        self.warning = macro("warning")
+        self.run_dot = cache(macro("run_dot"))
+        self.group = cache(macro("group"))
+        self.date = macro("date")
 
     def _outcome(self, attempts: str) -> Markup:
         """With repeats, it says how many of the graded attempts passed."""
@@ -94,13 +87,7 @@ class Indicators:
             text = f"{word} {passes}/{graded}"
             if ERRORED in attempts:
                 text += f", {attempts.count(ERRORED)} errored"
-        return self._templates.macro("indicators", "outcome")(word, _SIGNS[word], text)
-
-    def _text_cell(self, content: str) -> str:
-        """A table's cell, with its content escaped."""
-        if len(content) > _SENTENCE:
-            return self._wide_cell(html.escape(content, quote=False))
-        return self._narrow_cell(html.escape(content, quote=False))
+        return self._macro("outcome")(word, _SIGNS[word], text)
 
     def _labels(self, labels: Labels) -> Markup:
         return (labels.case_type or "") + self.small(", ".join(labels.tags))
@@ -109,11 +96,11 @@ class Indicators:
         """A line of small print under a value; nothing for no text."""
         if not text:
             return Markup()
-        return Markup(self._small(escape(text)))
+        return Markup(f"<small>{escape(text)}</small>")
 
     def strip(self, attempts_by_run: Iterable[str]) -> Markup:
         """An item's outcomes, one sign a run."""
-        return Markup(self._strip("".join(map(sign, attempts_by_run))))
+        return self._strip("".join(map(sign, attempts_by_run)))
 
     def state(self, name: str | None) -> str:
         """An item's state over time, such as flaky, in words; nothing if it has none."""
@@ -127,7 +114,7 @@ class Indicators:
         """A rate and its interval, drawn from 0 to 100%."""
         if rate is None or lo is None or hi is None:
             return Markup()
-        return Markup(self._interval_bar(f"{rate:.1%}", f"{lo:.1%}", f"{hi:.1%}"))
+        return self._macro("interval_bar")(f"{rate:.1%}", f"{lo:.1%}", f"{hi:.1%}")
 
     def sparkline(self, values: Sequence[float | None], width: float = 0) -> Markup:
         """A small line through the values that are known. `width` is that of a score's scale."""
@@ -143,4 +130,4 @@ class Indicators:
             x = _SPARK_WIDTH * index / last
             y = _SPARK_MIDDLE - _SPARK_HEIGHT * (value - middle) / span
             points.append(f"{round(x)},{round(y)}")
-        return self._templates.macro("indicators", "sparkline")(" ".join(points))
+        return self._macro("sparkline")(" ".join(points))

@@ -192,7 +192,7 @@ class _Shown:
         if result.id in self.corrections:
             outcome = Markup("Grader: ") + outcome
         figures = escape(result_notes.figures(result, self.facts), quote=False)
-        return Markup(self._templates.wrapper("status", 2)(outcome, figures))
+        return Markup(f'{outcome} <span class="ep-note">{figures}</span>')
 
     def outcome(self, item: str) -> Markup:
         """The item's outcome in the run, once people have had their say."""

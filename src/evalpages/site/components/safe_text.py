@@ -11,7 +11,6 @@ from markupsafe import Markup
 from evalpages.model import limits
 from evalpages.model.excerpts import shorten, without_colours
 from evalpages.parsing.values import text as as_text
-from evalpages.site.components.macros import Macros
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -28,18 +27,6 @@ _NOTE_CHARS = 1000  # a table's cell has room for a paragraph, most of which may
 _BARE_ADDRESS = re.compile(r"(?<![<\[`])(?<!\]\()https?://[^\s<>`]*[^\s<>`.,;:!?)\]'\"]")
 # Images would ask other hosts. The preset escapes HTML, so its HTML rules never match.
 _UNUSED_RULES = ("image", "html_block", "html_inline", "linkify", "replacements", "smartquotes")
-# The markdown-it rules that cannot match in a text without the sign.
-_RULES_BY_SIGN = {
-    "|": ["table"],
-    ">": ["blockquote", "autolink"],
-    "[": ["link", "reference"],
-    "#": ["heading"],
-    "~~": ["strikethrough"],
-    "&": ["entity"],
-    "\\": ["escape"],
-}
-# The end of a line that could be a horizontal rule, or a heading's underline.
-_RULER = re.compile(r"[-=_*][ \t]*(?:[\r\n]|\Z)")
 # A heading, a list or a table. Like bold and code fences, they read better once rendered.
 _BLOCK_START = re.compile(r"\n(#{1,6} |[-*] |\d\. |\|)")
 
@@ -69,61 +56,45 @@ def without_middle(text: str, longest: int, gap: str = "") -> str:
     return text[: longest - end_chars] + gap + text[len(text) - end_chars :]
 
 
-class SafeText:
-    """The templates' `verbatim` and `markdown` filters."""
+def verbatim(value: object, longest: int = limits.SHOWN_CHARS) -> Markup:
+    """Any value as it was written. One of more than `longest` characters loses its middle."""
+    if type(value) is not str:
+        value = as_text(value)
+    text = without_colours(value)
+    escaped = escape(without_middle(text, longest), quote=False)
+    if len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES:
+        html = f'<pre class="ep-long" tabindex="0">{escaped}</pre>'
+    else:
+        html = f"<pre>{escaped}</pre>"
+    if len(text) > longest:
+        note = f"Cut in the middle: {longest:,} of {len(text):,} characters are shown."
+        html += f'<p class="ep-note">{note}</p>'
+    return Markup(html)
 
-    def __init__(self, templates: Macros) -> None:
-        self._verbatim = templates.wrapper("verbatim", 1)
-        self._long_verbatim = templates.wrapper("long_verbatim", 1)
-        self._cut_note = templates.wrapper("cut_note", 2)
-        self._prose = templates.wrapper("prose", 1)
-        self._heading_start = templates.wrapper("heading_start", 0)()
-        self._heading_end = templates.wrapper("heading_end", 0)()
-        self._parser = cache(self._new_parser)
 
-    def verbatim(self, value: object, longest: int = limits.SHOWN_CHARS) -> Markup:
-        """Any value as it was written. One of more than `longest` characters loses its middle."""
-        if type(value) is not str:
-            value = as_text(value)
-        text = without_colours(value)
-        escaped = escape(without_middle(text, longest), quote=False)
-        if len(text) > _SCROLLS_FROM_CHARS or text.count("\n") > _SCROLLS_FROM_LINES:
-            html = self._long_verbatim(escaped)
-        else:
-            html = self._verbatim(escaped)
-        if len(text) > longest:
-            html += self._cut_note(f"{longest:,}", f"{len(text):,}")
-        return Markup(html)
+def markdown(text: str) -> Markup:
+    """Rendered Markdown with no HTML, no images and only web links."""
+    if len(text) > _RENDERED_CHARS:
+        return verbatim(text)
+    return Markup(f'<div class="ep-prose">{_parser().render(text)}</div>')
 
-    def markdown(self, text: str) -> Markup:
-        """Rendered Markdown with no HTML, no images and only web links."""
-        if len(text) > _RENDERED_CHARS:
-            return self.verbatim(text)
-        # Each rule is tried at every line or sign, so leaving out the idle ones saves time.
-        idle_rules: list[str] = []
-        for sign, rules in _RULES_BY_SIGN.items():
-            if sign not in text:
-                idle_rules += rules
-        if not _RULER.search(text):
-            idle_rules += ["hr", "lheading"]
-        return Markup(self._prose(self._parser(*idle_rules).render(text)))
 
-    def linked(self, text: str) -> Markup:
-        """A person's note on one line, with its Markdown and its bare web addresses as links."""
-        line = _BARE_ADDRESS.sub(r"<\g<0>>", shorten(text, _NOTE_CHARS))
-        return Markup(self._parser().renderInline(line))
+def linked(text: str) -> Markup:
+    """A person's note on one line, with its Markdown and its bare web addresses as links."""
+    line = _BARE_ADDRESS.sub(r"<\g<0>>", shorten(text, _NOTE_CHARS))
+    return Markup(_parser().renderInline(line))
 
-    def _new_parser(self, *idle_rules: str) -> "MarkdownIt":
-        from markdown_it import MarkdownIt
 
-        from evalpages.site.components.plain_lines import parse_inline
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
 
-        class Parser(MarkdownIt):
-            def validateLink(self, url: str) -> bool:
-                return url.lower().startswith(("http://", "https://"))
+    class Parser(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return url.lower().startswith(("http://", "https://"))
 
-        parser = Parser("js-default").disable([*_UNUSED_RULES, *idle_rules])
-        parser.core.ruler.at("inline", parse_inline)
-        parser.add_render_rule("heading_open", lambda *_: self._heading_start)
-        parser.add_render_rule("heading_close", lambda *_: self._heading_end)
-        return parser
+    parser = Parser("js-default").disable(_UNUSED_RULES)
+    # An answer's headings are no part of the page's outline.
+    parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
+    parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
+    return parser

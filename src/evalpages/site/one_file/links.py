@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
-from evalpages.site.draft import Draft, Output, Table
+from evalpages.site.draft import Draft, Output, Table, link_html
 from evalpages.site.templates import Templates
 
 
@@ -52,7 +52,7 @@ class LonePage(Draft):
     def _link_or_text(self, url: str | None, text: str) -> Markup:
         if not url:
             return Markup(escape(text))
-        return Markup(self._link(escape(url), escape(text, quote=False)))
+        return link_html(escape(url), text)
 
     def table(
         self,
