@@ -9,7 +9,7 @@ from histories import run
 from msgspec import inspect
 from sites import cli, settings
 
-from evalpages.model.known_issue import KnownIssue
+from evalpages.model.failure import KnownIssue
 from evalpages.model.review import Review
 from evalpages.model.run import Attachment, Item, Result, RunFacts
 from evalpages.model.settings import SiteSettings

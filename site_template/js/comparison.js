@@ -25,7 +25,7 @@
     return input ? "reframed" : null;
   }
 
-  /** The twin of cost_of in model/measures/cost.py; null without tokens. */
+  /** The twin of cost_of in model/measures.py; null without tokens. */
   function costByTokens(run, id, price) {
     const tokens = run.pricing.tokens.map((column) => column[run.positions.get(id)] ?? 0);
     if (!tokens.some(Boolean)) return null;

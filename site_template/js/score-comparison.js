@@ -1,4 +1,4 @@
-// Two runs' scores: the twin of Comparison.scores, model/measures/score.py and leading_scores.py.
+// Two runs' scores: the twin of Comparison.scores, model/scores.py and leading_scores.py.
 ((ep) => {
   const USUAL_SCALES = [[0, 1], [1, 5], [0, 5], [1, 10], [0, 10], [0, 100]];
   const ROUNDING = 1e-9;

@@ -3,9 +3,8 @@
 Nothing else in the package is public.
 """
 
-from evalpages.api import build, compare, load, write_run
+from evalpages.api import ResultFile, build, compare, load, write_run
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.result_file import ResultFile
 from evalpages.model.run import Criterion, Judge, Result, Rubric, Run, Turn
 
 __all__ = [

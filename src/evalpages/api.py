@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
@@ -14,6 +14,23 @@ if TYPE_CHECKING:
 
 # A path as callers may give it.
 AnyPath = str | PathLike[str]
+
+
+class ResultFile(Protocol):
+    """A file that may hold results, as a reader from another package is given it."""
+
+    path: Path
+
+    @property
+    def text(self) -> str:
+        """The content, decoded and with Unix line ends."""
+
+    @property
+    def data(self) -> Any:
+        """Parsed JSON or YAML, JSON Lines as a list, or None for other content."""
+
+    def warn(self, message: str) -> None:
+        """Have every command print a warning that names the file."""
 
 
 def load(runs: AnyPath | None = None, *, config: AnyPath | None = None) -> list[Run]:

@@ -15,7 +15,7 @@ from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 
 from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.excerpts import printable
+from evalpages.model.text import printable
 from evalpages.parsing.settings_file import find_settings
 from evalpages.site import last_site
 from evalpages.site.build import open_build, sum_up

@@ -9,7 +9,7 @@ import pytest
 from histories import last_report, release_of, run, write_runs
 from sites import cli, reports, settings
 
-from evalpages.model.measures.direction import direction_of_name, direction_of_verdicts
+from evalpages.model.score_directions import direction_of_name, direction_of_verdicts
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -11,7 +11,7 @@ from histories import run
 from sites import cli, files_of, reports, settings
 
 from evalpages.loading.project import Project
-from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.withheld import hidden_id
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -7,7 +7,7 @@ from histories import last_report, results, run
 from msgspec import structs
 
 from evalpages.model import measures
-from evalpages.model.measures.measure import Measure, Unit
+from evalpages.model.measures import Measure, Unit
 from evalpages.model.settings import SuiteSettings, Thresholds
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data

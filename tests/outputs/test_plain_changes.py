@@ -1,8 +1,8 @@
 """A score and the size of its change, in words."""
 
-from evalpages.model.measures.score import score_measure
 from evalpages.model.preferences import WIN_RATE_PREFIX
 from evalpages.model.run import ScoreSettings
+from evalpages.model.scores import score_measure
 from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.phrases import subject
 

@@ -16,7 +16,7 @@ from sites import everything_in, files_holding, reports, settings
 
 import evalpages
 from evalpages.cli.main import main
-from evalpages.model.hidden_ids import hidden_id
+from evalpages.model.withheld import hidden_id
 
 FIXTURES = ROOT / "tests/fixtures"
 # The marker names its field, so that a failure says where the leak began.

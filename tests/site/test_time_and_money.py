@@ -11,7 +11,7 @@ from evalpages.analysis.compare import tool_use
 from evalpages.loading.grades.pricing import estimate_costs, forget_estimates
 from evalpages.model.run import Run, Turn
 from evalpages.model.settings import Price
-from evalpages.model.turn_tree import TurnTree
+from evalpages.model.traces import TurnTree
 from evalpages.outputs.as_json import report_data
 from evalpages.outputs.wording import tool_words
 from evalpages.parsing.records import convert

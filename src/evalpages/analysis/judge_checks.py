@@ -7,7 +7,7 @@ from msgspec import Struct
 from evalpages.analysis.stats import judges
 from evalpages.analysis.stats.rates import EPSILON, Rate, pass_rate, share
 from evalpages.model.digest import RunDigest
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.model.run import Judge, Slot
 from evalpages.model.settings import Thresholds
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 
 _FRESH_SIZE = 0.8  # of the earlier run's items; a smaller run lost items, rather than swapped them
 _FRESH_LACK = 0.2

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import as_labels, hidden_id
+from evalpages.model.withheld import as_labels, hidden_id
 
 
 def as_ids(names: Collection[str]) -> set[str]:

@@ -16,9 +16,9 @@ from evalpages.analysis.named_items import named_items
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
-from evalpages.model.hidden_ids import as_labels
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
+from evalpages.model.withheld import as_labels
 
 _LOCAL_RULES = ("slice_worse", "class_worse", "critical_break", "critical_item")
 

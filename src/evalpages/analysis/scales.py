@@ -6,9 +6,9 @@ from statistics import median
 from typing import NamedTuple
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.direction import Direction
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import (
+from evalpages.model.measures import Measure
+from evalpages.model.score_directions import Direction
+from evalpages.model.scores import (
     COLUMN_PREFIX,
     ScoreMeasure,
     first_direction,

@@ -10,7 +10,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from evalpages.model.digest import Labels, RunDigest
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 
 _USUAL_CASE_TYPES = ("normal", "edge", "adversarial")  # listed first, from easy to hard
 

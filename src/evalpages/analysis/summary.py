@@ -19,9 +19,9 @@ from evalpages.analysis.stats.ratio import quantile
 from evalpages.analysis.tallies import Tally, errors_as_fails, passes_and_fails, tally
 from evalpages.model import measures
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
+from evalpages.model.measures import Measure
 from evalpages.model.preferences import WIN_RATE_PREFIX
+from evalpages.model.scores import MARGIN_SHARE, ScoreMeasure
 from evalpages.model.settings import SuiteSettings
 
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)  # a row for every k would bury the trend

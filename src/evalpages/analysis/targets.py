@@ -6,8 +6,7 @@ from evalpages.analysis.scales import sign_of, turned_values
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.summary import Estimate
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 
 
 def target_miss(

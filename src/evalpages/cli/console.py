@@ -34,8 +34,8 @@ class Console:
 
     def _safe(self, line: str) -> str:
         from evalpages.masking.masker import Masker
-        from evalpages.model.excerpts import printable
         from evalpages.model.settings import Redact
+        from evalpages.model.text import printable
 
         masker = self.masker or Masker(Redact())
         return printable(masker.message(line))

@@ -7,7 +7,7 @@ from evalpages.loading.ids_and_order.ordering import order_problems
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.name_lists import all_of
+from evalpages.model.text import all_of
 from evalpages.outputs.wording import direction_words
 
 

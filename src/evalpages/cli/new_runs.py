@@ -10,8 +10,8 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
-from evalpages.model.id_parts import with_suite
 from evalpages.model.run import DEFAULT_SUITE, RunFacts
+from evalpages.model.run_names import with_suite
 from evalpages.model.settings import SiteSettings
 
 ReadRuns = Callable[[Path, RunFacts], list[RunDigest]]

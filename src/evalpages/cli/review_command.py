@@ -102,7 +102,7 @@ def _with_all_text(run: "RunDigest", project: "Project") -> "list[list[Result]]"
 
 
 def _chosen(rows: "list[SheetRow]", sample: int | None, failures: bool) -> "list[SheetRow]":
-    from evalpages.model.review_sheet import SAMPLE, sample_label
+    from evalpages.model.review import SAMPLE_COLUMN, sample_label
 
     if failures:
         rows = [row for row in rows if row["grader_outcome"] in ("failed", "mixed")]
@@ -113,15 +113,15 @@ def _chosen(rows: "list[SheetRow]", sample: int | None, failures: bool) -> "list
     drawn = random.sample(graded, min(sample, len(graded)))
     if failures:  # they say nothing of the answers that passed
         return drawn
-    return [row | {SAMPLE: sample_label(len(drawn))} for row in drawn]
+    return [row | {SAMPLE_COLUMN: sample_label(len(drawn))} for row in drawn]
 
 
 def store_sheets(
     console: Console, project: "Project", sheets: list[Path], by: str | None, settle: bool
 ) -> None:
     """What `add` does with review sheets."""
-    from evalpages.model.name_lists import first_few
     from evalpages.model.number_formats import count
+    from evalpages.model.text import first_few
     from evalpages.parsing.values import one_line
     from evalpages.store.adding.verdicts import add_sheets
 

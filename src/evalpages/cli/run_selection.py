@@ -9,7 +9,7 @@ from evalpages.loading.ids_and_order.lasting_ids import runs_by_other_id
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, suggestion
-from evalpages.model.versions import version_key
+from evalpages.model.ordering import version_key
 from evalpages.outputs.wording.accept_words import LATEST
 from evalpages.store.adding.recognising import stored_copy
 

@@ -8,14 +8,13 @@ from collections.abc import Iterable
 
 from evalpages.loading.diagnosis.attribution import WHAT_CHARS
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, pass_share
-from evalpages.model.correction import Correction
 from evalpages.model.digest import LENGTH_COLUMN, AnswerKey, Judged, RunDigest, pack
-from evalpages.model.excerpts import shorten
 from evalpages.model.failure import Failure
-from evalpages.model.measures import PASS_RATE, cost
-from evalpages.model.review import ItemReview, answer_name
+from evalpages.model.measures import COST, PASS_RATE
+from evalpages.model.review import Correction, ItemReview, answer_name
 from evalpages.model.run import Run
 from evalpages.model.settings import SiteSettings
+from evalpages.model.text import shorten
 
 _Said = dict[str, dict[AnswerKey, tuple[str, ItemReview]]]
 """By item and answer: the latest review of it, after the id of that review's run."""
@@ -120,7 +119,7 @@ def _follow_outcome(run: RunDigest, item: str, corrected: str) -> None:
     correction = run.corrections[item]
     if ERRORED not in corrected:
         run.grader_errors.pop(item, None)
-    if run.value_at(cost.MEASURE.name, item) is not None:
+    if run.value_at(COST.name, item) is not None:
         passes = run.spending.passes + corrected.count(PASSED) - correction.graded.count(PASSED)
         run.spending.passes = min(max(passes, 0), run.spending.attempts)
     if correction.passed:

@@ -22,9 +22,9 @@ from evalpages.model import limits
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.patterns import PatternTimeoutError
-from evalpages.model.public_messages import public_message
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import Definitions, Settings, SuiteSettings
+from evalpages.model.withheld import public_message
 from evalpages.parsing.documents import check_size
 from evalpages.parsing.held_files import holding_files
 from evalpages.parsing.review_sheets import is_review_sheet

@@ -8,9 +8,9 @@ from evalpages.loading.file_reading import FileReading
 from evalpages.loading.ids_and_order.model_variants import LineName
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.known_issue import KnownIssue
-from evalpages.model.name_lists import first_few
+from evalpages.model.failure import KnownIssue
 from evalpages.model.number_formats import count
+from evalpages.model.text import first_few
 
 FILES_NAMED = 20  # a longer list would bury the other warnings
 

@@ -10,10 +10,9 @@ from evalpages.loading.discovery import KNOWN_ISSUES_NAME
 from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.failure import Failure
-from evalpages.model.hidden_ids import as_labels, hidden_id
-from evalpages.model.known_issue import KnownIssue
+from evalpages.model.failure import Failure, KnownIssue
 from evalpages.model.settings import Settings
+from evalpages.model.withheld import as_labels, hidden_id
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.findings import Findings

@@ -26,9 +26,9 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
 from evalpages.model.number_formats import count
 from evalpages.model.patterns import PatternTimeoutError
-from evalpages.model.public_messages import printable_problem, public_message
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.settings import Publish, Settings
+from evalpages.model.withheld import printable_problem, public_message
 from evalpages.parsing.held_files import holding_files
 from evalpages.readers.forms.lone_forms import LoneForms, read_lone_forms
 from evalpages.readers.interface import matching_files

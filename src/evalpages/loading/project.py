@@ -14,9 +14,9 @@ from evalpages.loading.workers import Progress, Workers, no_progress
 from evalpages.masking.masker import SHORTEST_SECRET, Masker
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.hidden_ids import hidden_id
 from evalpages.model.run import RunFacts
 from evalpages.model.settings import TEMPLATE_FOLDER
+from evalpages.model.withheld import hidden_id
 from evalpages.parsing.settings_file import load_settings
 from evalpages.parsing.values import web_address
 from evalpages.store.cache import Cache, cache_folder, writable_cache

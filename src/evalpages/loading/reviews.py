@@ -11,12 +11,12 @@ from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED
 from evalpages.model.digest import LENGTH_COLUMN, Judged, RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
-from evalpages.model.excerpts import shorten
 from evalpages.model.failure import Failure
-from evalpages.model.hidden_ids import hidden_id, text_hash
-from evalpages.model.id_parts import with_suite
 from evalpages.model.review import ItemReview, Review
+from evalpages.model.run_names import with_suite
 from evalpages.model.settings import SiteSettings
+from evalpages.model.text import shorten
+from evalpages.model.withheld import hidden_id, text_hash
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert
 from evalpages.store.acceptances import lapse_if_overwritten

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from evalpages.model.attempts import FAILED, PASSED, SCORED
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import DEFAULT_SUITE, Run
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import Settings
 from evalpages.readers.table.apply import status_notice
 from evalpages.readers.table.vocabulary import field_of, squeezed

@@ -16,10 +16,10 @@ from evalpages.masking import secrets, surroundings
 from evalpages.masking.named_secrets import is_secret_setting
 from evalpages.masking.secrets import MASK
 from evalpages.model import file_kinds
-from evalpages.model.excerpts import without_colours
 from evalpages.model.patterns import PatternTimeoutError, user_pattern
 from evalpages.model.run import Attachment, Result, Run
 from evalpages.model.settings import Redact
+from evalpages.model.text import without_colours
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from evalpages.model.hidden_ids import text_hash
+from evalpages.model.withheld import text_hash
 
 MOST_CLASSES = 1000
 YES, NO = "1", "0"

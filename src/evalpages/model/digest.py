@@ -1,24 +1,45 @@
 """A run reduced to per-item numbers: all that stays in memory, and all that analysis reads."""
 
+import zlib
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from math import isnan, nan
-from typing import Literal
+from typing import Literal, NamedTuple
 
+import msgspec
 from msgspec import Struct, field
 
 from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.classes import ClassAnswers
-from evalpages.model.correction import Correction
 from evalpages.model.failure import Failure
 from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.score import COLUMN_PREFIX
 from evalpages.model.preferences import Judgment
-from evalpages.model.review import Review
+from evalpages.model.review import Correction, Review
 from evalpages.model.run import RunFacts, ScoreSettings, Slot
 from evalpages.model.run_names import possible_names
-from evalpages.model.turn_totals import TurnTotals
+from evalpages.model.scores import COLUMN_PREFIX
+from evalpages.model.traces import TurnTotals
+
+
+class ItemWords(NamedTuple):
+    """The start of an item's input, and of the grader's reason. Either may be empty."""
+
+    input: str = ""
+    reason: str = ""
+
+
+def pack_words(words: dict[str, ItemWords]) -> bytes:
+    """Compressed, since every run's stay in memory and few are ever read."""
+    return zlib.compress(msgspec.json.encode(words), level=1) if words else b""
+
+
+def unpack_words(packed: bytes) -> dict[str, ItemWords]:
+    """By item, what `pack_words` was given."""
+    if not packed:
+        return {}
+    return msgspec.json.decode(zlib.decompress(packed), type=dict[str, ItemWords])
+
 
 LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of length bias
 # An answer's checksums: its fingerprint; the same whatever the output's case and closing full

@@ -1,11 +1,36 @@
-"""What went wrong with an item, where it arose, and what people have said of it."""
+"""A failing item: what went wrong, where it arose, and what people have said of it."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from evalpages.model.known_issue import KnownIssue
+from evalpages.model.field_types import Layer, Link, Name, Names, Record
 from evalpages.model.review import ItemReview
+from evalpages.model.settings import Pattern
+
+
+class KnownIssue(Record, kw_only=True):
+    """An entry of `known-issues.yml`. A failure must meet every condition that it gives."""
+
+    title: Name
+    match: Pattern | None = None
+    """Never published, since it may quote what the site masks or withholds."""
+    items: Names = []
+    tags: Names = []
+    suite: Names = []
+    variant: Names = []
+    layer: Layer | None = None
+    owner: Name | None = None
+    url: Link | None = None
+    until: datetime | None = None
+
+    def has_expired_by(self, date: datetime | None) -> bool:
+        """Whether a run of that date comes after the issue's last day."""
+        if self.until is None or date is None:
+            return False
+        return date.date() > self.until.date()
+
 
 WITHHELD = "Text withheld by the publish setting."  # stands in for a text that cannot be absent
 NO_REASON = "No reason recorded"

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evalpages.model.hidden_ids import text_hash
 from evalpages.model.run import Preference, Winner
+from evalpages.model.withheld import text_hash
 
 WIN_RATE_PREFIX = "win rate of "  # with a side's name, the score that grading gives an attempt
 WORTH_TO_B: dict[Winner, float] = {"a": 0.0, "tie": 0.5, "b": 1.0}

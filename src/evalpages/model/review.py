@@ -1,6 +1,8 @@
-"""A review: what people add to a run afterwards."""
+"""Reviews: what people add to a run afterwards, in a review file or a review sheet."""
 
 from typing import Literal
+
+from msgspec import Struct
 
 from evalpages.model.field_types import Layer, Link, Name, Names, Record
 
@@ -86,3 +88,39 @@ class Review(Record, kw_only=True):
     def open_actions(self) -> list[Action]:
         """Those that are not done."""
         return [action for action in self.actions if not action.done]
+
+
+class Correction(Struct, frozen=True, kw_only=True):
+    """What a person said of an item, and what the grader had."""
+
+    passed: bool
+    graded: str
+    """The item's attempts as the grader left them."""
+    by: str | None = None
+    note: str | None = None
+    made_in: str | None = None
+    """The id of the earlier run whose review it comes from; None for the run's own."""
+
+    @property
+    def headline(self) -> str:
+        """Such as "Corrected to a fail by Dana"."""
+        return f"Corrected to a {'pass' if self.passed else 'fail'} by {self.by or 'a person'}"
+
+
+SHEET_COLUMNS = (
+    *("id", "input", "golden_answer", "answer", "grader_outcome", "grader_reason"),
+    *("your_verdict", "your_note", "run", "answer_code"),
+)
+REVIEWER_COLUMN = "reviewer"
+SAMPLE_COLUMN = "sample"
+"""Filled only in a random sample of the whole run."""
+
+
+def answer_code(checksum: int) -> str:
+    """An answer's fingerprint, which is never empty, so that a cleared cell is noticed."""
+    return answer_name(checksum) or "a00000000"
+
+
+def sample_label(size: int) -> str:
+    """What each row of a random sample says. Its size shows whether rows were deleted."""
+    return f"{size} at random"

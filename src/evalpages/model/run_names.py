@@ -1,10 +1,11 @@
-"""What a run is called: by its variant, version and date, unless somebody chose its id."""
+"""What a run is called: the name that pages show, and the parts of its id."""
 
 import re
 
-from evalpages.model.excerpts import shorten
+from evalpages.model import addresses
 from evalpages.model.number_formats import day
-from evalpages.model.run import RunFacts
+from evalpages.model.run import Run, RunFacts
+from evalpages.model.text import shorten
 
 _PART_CHARS = 60  # a name stands in sentences and menus
 # Ids that nobody knows a run by.
@@ -48,3 +49,16 @@ def possible_names(facts: RunFacts, own_id: str, is_stated: bool) -> list[str]:
 
 def _joined(start: str, end: str) -> str:
     return f"{start} · {end}" if start else end
+
+
+_ID_NAME_CHARS = 44  # with a date and a hash, the id is still its own address
+
+
+def name_in_id(run: Run) -> str:
+    """The suite and variant, as they stand in an id that `add` gives."""
+    return addresses.readable(f"{run.suite} {run.variant or ''}")[:_ID_NAME_CHARS].strip("-")
+
+
+def with_suite(run_id: str, suite: str) -> str:
+    """The id of a run whose own was taken by an earlier run of another suite."""
+    return f"{run_id}..{suite}"

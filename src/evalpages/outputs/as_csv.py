@@ -9,7 +9,7 @@ from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, item_outcome
 from evalpages.model.classes import ClassAnswers
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import COLUMN_PREFIX
+from evalpages.model.scores import COLUMN_PREFIX
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")  # a spreadsheet runs a cell that starts with one
 _OTHER_SEPARATORS = frozenset(";\t")  # some spreadsheets split an unquoted cell at these

@@ -19,10 +19,9 @@ from evalpages.analysis.report import FailedItem, Report
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
-from evalpages.model.measures import PASS_RATE, cost, latency, steps
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import COST, LATENCY, PASS_RATE, STEPS, Measure
 from evalpages.model.review import CAUSES
-from evalpages.model.turn_totals import TurnTotals
+from evalpages.model.traces import TurnTotals
 from evalpages.outputs import preference_data
 from evalpages.outputs.wording import class_words, comparison_words, correction_words, step_words
 
@@ -189,16 +188,16 @@ def _measure(summary: Summary, measure: Measure) -> dict[str, Any]:
         data[key] = None
         if spread:
             data[key] = getattr(spread, statistic)
-    if measure is cost.MEASURE:
+    if measure is COST:
         spending = summary.run.spending
         data = {"total_usd": spending.total_usd} | data
         data["estimated"] = spending.estimated
         data["judge_usd"] = spending.judge_usd
         data["attempts_without_cost"] = summary.attempts_without_cost
         data["judge_attempts_without_cost"] = spending.judge_unpriced
-    if measure.name == latency.MEASURE.name:
+    if measure.name == LATENCY.name:
         data = {"mean_s": None, "mean_without_unit": None} | data
-    if measure is steps.MEASURE:
+    if measure is STEPS:
         data["at_limit"] = summary.run.at_limit
     return data
 

@@ -13,10 +13,10 @@ from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.file_kinds import JUNIT_REPORT_NAME
 from evalpages.model.review import Decision
 from evalpages.model.run import Result
+from evalpages.model.text import shorten
 from evalpages.outputs.as_text import decision_text
 from evalpages.outputs.release_notes import release_text
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES

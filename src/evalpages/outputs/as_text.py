@@ -9,10 +9,9 @@ from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import printable
 from evalpages.model.layers import layer_name
-from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import NOT_RECORDED, day
+from evalpages.model.text import first_few, printable
 from evalpages.outputs import lead_lines
 from evalpages.outputs.lead import lead_of
 from evalpages.outputs.sections import content

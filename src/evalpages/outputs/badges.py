@@ -5,8 +5,8 @@ from html import escape
 
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.report import Report
-from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import percent
+from evalpages.model.text import shorten
 from evalpages.outputs.wording.coverage_words import rate_text, shortfall
 from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
 

@@ -15,12 +15,11 @@ from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.report import Report
 from evalpages.model.attempts import pass_share
-from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
+from evalpages.model.digest import RunDigest, unpack_words
 from evalpages.model.failure import NO_REASON, WITHHELD
-from evalpages.model.item_words import unpack_words
-from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import shorten
 from evalpages.outputs.wording import (
     accept_words,
     decision_words,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from evalpages.model.excerpts import printable, shorten
+from evalpages.model.text import printable, shorten
 
 _SPAN_CHARS = 300  # so that one long message cannot crowd out the others
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from evalpages.analysis.gate.releases import Release
 from evalpages.model import addresses
-from evalpages.model.excerpts import printable
+from evalpages.model.text import printable
 from evalpages.outputs import lead_lines, run_grid
 from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
 from evalpages.outputs.lead import Lead, lead_in_release

@@ -7,7 +7,7 @@ import re
 
 from evalpages.model.attempts import item_outcome, outcome_of
 from evalpages.model.digest import RunDigest
-from evalpages.model.review_sheet import COLUMNS, answer_code
+from evalpages.model.review import SHEET_COLUMNS, answer_code
 from evalpages.model.run import Result
 from evalpages.outputs.as_csv import as_text
 
@@ -29,7 +29,7 @@ _PROMPT = "Choose pass if the answer is good enough, and fail if it is not. Leav
 
 def sheet_row(run: RunDigest, item: str, attempts: list[Result]) -> SheetRow:
     """An item's row, with the grader's own outcome whatever people have said since."""
-    row = dict.fromkeys(COLUMNS, "")
+    row = dict.fromkeys(SHEET_COLUMNS, "")
     row["id"] = item
     row["input"] = attempts[0].input or ""
     row["golden_answer"] = attempts[0].expected or attempts[0].pass_condition or ""
@@ -118,7 +118,7 @@ def as_workbook(rows: list[SheetRow]) -> bytes:
     choice = DataValidation(
         type="list", formula1='"pass,fail"', allow_blank=True, showInputMessage=True, prompt=_PROMPT
     )
-    letter = get_column_letter(COLUMNS.index("your_verdict") + 1)
+    letter = get_column_letter(SHEET_COLUMNS.index("your_verdict") + 1)
     choice.add(f"{letter}2:{letter}{len(rows) + 1}")
     sheet.add_data_validation(choice)
     for selection in sheet.sheet_view.selection:  # so that the prompt shows on opening

@@ -7,12 +7,11 @@ from msgspec import Struct
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.releases import Release, ReleaseRun
 from evalpages.analysis.history.line import Entry, Line
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.natural_order import natural
+from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.number_formats import points
+from evalpages.model.ordering import natural
 from evalpages.model.review import Decision
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall
 

@@ -3,8 +3,8 @@
 from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.report import Report
-from evalpages.model.excerpts import shorten
 from evalpages.model.measures import PASS_RATE
+from evalpages.model.text import shorten
 from evalpages.outputs.wording import decision_words
 from evalpages.outputs.wording.phrases import Quote
 

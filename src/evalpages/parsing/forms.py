@@ -8,7 +8,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.excerpts import without_colours
+from evalpages.model.text import without_colours
 from evalpages.parsing.documents import check_no_conflict
 from evalpages.parsing.values import is_left_open, is_unknown, key_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.review_sheet import COLUMNS, REVIEWER, SAMPLE
+from evalpages.model.review import REVIEWER_COLUMN, SAMPLE_COLUMN, SHEET_COLUMNS
 from evalpages.parsing import values
 from evalpages.parsing.documents import content_suffix
 from evalpages.parsing.held_files import start_of_file
@@ -99,7 +99,7 @@ def read_rows(path: Path, encoding: str | None) -> list[Row]:
 
 
 def _is_column(label: str) -> bool:
-    return values.key_of(label) in COLUMNS
+    return values.key_of(label) in SHEET_COLUMNS
 
 
 def _row(cells: dict[str, Any], file: str, place: str) -> Row:
@@ -119,6 +119,6 @@ def _row(cells: dict[str, Any], file: str, place: str) -> Row:
         answer_code=line("answer_code").lower(),
         verdict="" if values.is_blank(cells["your_verdict"]) else line("your_verdict"),
         note=re.sub(r"^'(?=[-=+@])", "", str(cells.get("your_note", ""))),
-        reviewer=line(REVIEWER),
-        sample=line(SAMPLE),
+        reviewer=line(REVIEWER_COLUMN),
+        sample=line(SAMPLE_COLUMN),
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from evalpages.model import limits
 from evalpages.model.run import Preference, ScoreSettings, Turn
-from evalpages.model.turn_tree import TurnTree
+from evalpages.model.traces import TurnTree
 from evalpages.parsing import values
 from evalpages.parsing.attachment_lists import lists_attachments
 from evalpages.parsing.findings import Findings

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import structs
 
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.public_messages import printable_problem
 from evalpages.model.run import ScoreSettings
 from evalpages.model.settings import Definitions, Settings, SiteSettings, SuiteSettings
+from evalpages.model.withheld import printable_problem
 from evalpages.parsing.definitions import load_dataset, load_judge, load_rubric, named_file
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.findings import Findings

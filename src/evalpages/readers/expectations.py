@@ -1,6 +1,6 @@
 """What other tools expected of an attempt, cut down to what their own grading looks at."""
 
-from evalpages.model.look_ups import is_look_up
+from evalpages.model.traces import is_look_up
 from evalpages.readers.fields import Row, dig
 
 # All that a reward of 0 says. A difference that can be named takes their place.

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from evalpages.model.measures.direction import direction_of_name
-from evalpages.model.measures.score import LONE_SCORE, guessed_direction
+from evalpages.model.score_directions import direction_of_name
+from evalpages.model.scores import LONE_SCORE, guessed_direction
 from evalpages.parsing.values import key_of
 from evalpages.readers.fields import Row
 

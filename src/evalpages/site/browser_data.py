@@ -19,7 +19,7 @@ from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import LAYER_NAMES
-from evalpages.model.measures import AMOUNTS, amount_margins, cost
+from evalpages.model.measures import AMOUNTS, TOKEN_FIELDS, amount_margins
 from evalpages.model.settings import Price
 from evalpages.outputs.wording.decision_words import STATE_NAMES
 from evalpages.outputs.wording.no_worse_words import unpooled_note
@@ -166,7 +166,7 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
 
 def _pricing(run: RunDigest) -> dict[str, Any]:
     """What it takes to set a recorded cost against an estimate."""
-    tokens = [run.values(name) if name in run.columns else [] for name in cost.TOKEN_FIELDS]
+    tokens = [run.values(name) if name in run.columns else [] for name in TOKEN_FIELDS]
     known = Price.__struct_fields__
     prices = {name: rate for name, rate in run.facts.token_prices.items() if name in known}
     return {"model": run.facts.model, "prices": prices, "tokens": tokens}

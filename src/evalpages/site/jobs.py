@@ -13,7 +13,7 @@ from evalpages.analysis.gate.releases import RunVerdict
 from evalpages.analysis.report import Report
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
-from evalpages.model.public_messages import public_problems
+from evalpages.model.withheld import public_problems
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data
 from evalpages.outputs.run_verdict import run_verdict

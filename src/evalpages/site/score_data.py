@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import score_measure
 from evalpages.model.number_formats import percent
+from evalpages.model.scores import score_measure
 
 
 def score_numbers(summary: Summary) -> list[dict[str, Any]]:

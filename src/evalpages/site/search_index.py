@@ -13,10 +13,10 @@ from evalpages.loading.diagnosis.attribution import explain
 from evalpages.model import addresses, limits
 from evalpages.model.attempts import ERRORED, outcome_of
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import without_colours
 from evalpages.model.failure import WITHHELD, Failure
 from evalpages.model.layers import layer_name
 from evalpages.model.run import Result, Rubric
+from evalpages.model.text import without_colours
 from evalpages.site.components.expected_calls import has_expectations
 from evalpages.site.components.result_views import telling_attempt
 from evalpages.site.components.safe_text import without_middle

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import hidden_id
-from evalpages.model.measures import cost
+from evalpages.model.measures import COST
 from evalpages.model.review import CAUSES, Cause
+from evalpages.model.withheld import hidden_id
 from evalpages.store.review_files import ReviewFile, key_in, save, value_in
 
 _FINGERPRINT_CHARS = 16
@@ -24,8 +24,8 @@ def results_fingerprint(run: RunDigest) -> str:
     A correction to a pass leaves it as it is. One to a fail is a failure that nobody has accepted.
     """
     columns = [run.values(f"score:{name}") for name in sorted(run.score_columns)]
-    costs = run.values(cost.MEASURE.name)
-    for position in run.doubtful(cost.MEASURE.name):
+    costs = run.values(COST.name)
+    for position in run.doubtful(COST.name):
         costs[position] = None
     rows = []
     for item, attempts, *values in zip(run.ids, run.attempts, costs, *columns, strict=True):

@@ -10,10 +10,10 @@ from collections.abc import Container
 
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
-from evalpages.model.hidden_ids import hidden_field, hidden_id, public_label, text_hash
-from evalpages.model.id_parts import name_in_id, with_suite
 from evalpages.model.preferences import baseline_among, side_hash
 from evalpages.model.run import Result, Run
+from evalpages.model.run_names import name_in_id, with_suite
+from evalpages.model.withheld import hidden_field, hidden_id, public_label, text_hash
 from evalpages.parsing.values import one_line
 
 # Such as `17`, `refund_limit`, `HumanEval/3` or `tests/test_a.py::test_b[case_1]`. Any other

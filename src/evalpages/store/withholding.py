@@ -12,14 +12,13 @@ from msgspec import Struct, structs
 
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.classes import NO, YES, ClassAnswers, class_key
-from evalpages.model.digest import RunDigest
+from evalpages.model.digest import RunDigest, pack_words, unpack_words
 from evalpages.model.failure import WITHHELD, Failure
-from evalpages.model.hidden_ids import text_hash
-from evalpages.model.id_parts import name_in_id
-from evalpages.model.item_words import pack_words, unpack_words
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run, RunFacts
-from evalpages.model.turn_totals import Calls, TurnTotals
+from evalpages.model.run_names import name_in_id
+from evalpages.model.traces import Calls, TurnTotals
+from evalpages.model.withheld import text_hash
 from evalpages.store.hidden_names import (
     hide_field_names,
     hide_item_ids,

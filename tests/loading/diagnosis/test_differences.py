@@ -5,8 +5,8 @@ from sites import Parsed, cli, files_holding, reports, settings
 
 import evalpages
 from evalpages.loading.diagnosis.attribution import explain
-from evalpages.model.look_ups import is_look_up
 from evalpages.model.run import Result
+from evalpages.model.traces import is_look_up
 from evalpages.parsing.records import convert
 from evalpages.readers import expectations
 

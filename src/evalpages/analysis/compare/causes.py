@@ -11,8 +11,7 @@ from evalpages.analysis.scales import sign_of
 from evalpages.analysis.stats.paired import Paired, is_significant
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.digest import RunDigest, fingerprints
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 
 Cause = Literal["system", "grading", "dataset"]
 CAUSES: tuple[Cause, ...] = ("system", "grading", "dataset")

@@ -7,8 +7,8 @@ from msgspec import Struct
 from evalpages.analysis.stats.bounded import bounded_test
 from evalpages.analysis.stats.paired import Paired, discounted, holm, paired_test
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import Measure
+from evalpages.model.scores import ScoreMeasure
 
 
 def paired_test_of(

@@ -22,8 +22,8 @@ from evalpages.analysis.tallies import shares_with_errors_as_fails
 from evalpages.model import measures
 from evalpages.model.attempts import item_outcome, pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import Measure
+from evalpages.model.scores import ScoreMeasure
 from evalpages.model.settings import SuiteSettings
 
 LEAST_SHARED = 0.2  # of a sample's items; a paired test on fewer would miss most drops

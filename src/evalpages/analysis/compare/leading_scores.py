@@ -6,7 +6,7 @@ from evalpages.analysis.scales import sign_of
 from evalpages.analysis.summary import Summary
 from evalpages.analysis.targets import target_miss
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
 
 _NO_NEWS = 4  # the rank of a score that did not move
 

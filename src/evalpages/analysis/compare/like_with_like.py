@@ -7,7 +7,7 @@ change in how a number was obtained must not read as a change in the number.
 from msgspec import convert
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import cost
+from evalpages.model.measures import COST, TOKEN_FIELDS, cost_of
 from evalpages.model.settings import Price
 
 
@@ -41,7 +41,7 @@ def _alike_values(
     Costs of one model are both taken from their tokens at one price. Anything else is left out.
     """
     prices = base.facts.token_prices if base_is_doubtful else head.facts.token_prices
-    if name != cost.MEASURE.name or not prices or base.facts.model != head.facts.model:
+    if name != COST.name or not prices or base.facts.model != head.facts.model:
         return None, None
     price = convert(prices, Price)
     return _by_tokens(base, item, price), _by_tokens(head, item, price)
@@ -49,11 +49,11 @@ def _alike_values(
 
 def _by_tokens(run: RunDigest, item: str, price: Price) -> float | None:
     tokens = []
-    for column in cost.TOKEN_FIELDS:
+    for column in TOKEN_FIELDS:
         if column in run.columns:
             tokens.append(run.value_at(column, item) or 0)
         else:
             tokens.append(0)
     if not any(tokens):
         return None
-    return cost.cost_of(price, *tokens)
+    return cost_of(price, *tokens)

@@ -11,8 +11,7 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.scales import is_rescaled, sign_of
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 
 Answer = Literal["no", "not_shown", "yes"]
 _GRAVEST_FIRST: tuple[Answer, ...] = ("no", "not_shown", "yes")

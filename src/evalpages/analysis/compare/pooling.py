@@ -13,8 +13,8 @@ from evalpages.analysis.scales import is_rescaled
 from evalpages.model.attempts import ERRORED, UNSCORED, pass_share
 from evalpages.model.digest import RunDigest, ScoreColumn, pack
 from evalpages.model.failure import Failure
-from evalpages.model.measures import PASS_RATE, cost
-from evalpages.model.measures.score import COLUMN_PREFIX
+from evalpages.model.measures import COST, PASS_RATE
+from evalpages.model.scores import COLUMN_PREFIX
 
 MOST_RUNS = 10  # more attempts hardly narrow the interval, and older runs are another system
 _SEEDS = ("seed", "random_seed")  # another seed is how a run is repeated
@@ -107,7 +107,7 @@ def pooled(runs: Sequence[RunDigest]) -> RunDigest:
     attempts = tuple(map("".join, zip(*(run.attempts for run in runs), strict=True)))
     weights = _weights(runs, len)
     costs, estimated_items = _costs(runs, weights)
-    columns = {PASS_RATE.name: pack(map(pass_share, attempts)), cost.MEASURE.name: pack(costs)}
+    columns = {PASS_RATE.name: pack(map(pass_share, attempts)), COST.name: pack(costs)}
     absent: list[float | None] = [None] * len(latest.ids)  # not all may count tokens
     for name in set().union(*[run.columns for run in runs]) - columns.keys():
         values = [run.values(name) if name in run.columns else absent for run in runs]
@@ -155,7 +155,7 @@ def _scored_count(attempts: str) -> int:
 
 def _costs(runs: Sequence[RunDigest], weights: _Weights) -> tuple[list[float | None], bytes]:
     """Each item's cost, and the flags of `estimated_items`. A recorded cost goes first."""
-    name = cost.MEASURE.name
+    name = COST.name
     recorded_by_run = []
     for run in runs:
         values = run.values(name)

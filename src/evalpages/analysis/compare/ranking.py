@@ -9,9 +9,8 @@ from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean
 from evalpages.analysis.stats.ranks import rank_ranges
 from evalpages.analysis.stats.rates import Rate, pass_rate
 from evalpages.analysis.summary import Summary
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import PASS_RATE, Measure
+from evalpages.model.scores import ScoreMeasure
 
 FULL_SHARE = 0.8  # of the fullest run's items; fewer may be just the easy ones
 

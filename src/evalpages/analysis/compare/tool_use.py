@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.model.digest import RunDigest
-from evalpages.model.turn_totals import Calls, ItemCalls, TurnTotals
+from evalpages.model.traces import Calls, ItemCalls, TurnTotals
 
 Amount = Literal["latency", "cost"]
 Kind = Literal["tool", "agent", "model"]

@@ -9,7 +9,7 @@ from evalpages.analysis.history.line import Entry
 from evalpages.analysis.summary import Estimate
 from evalpages.analysis.targets import items_short_of_target, target_miss
 from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
 
 
 class Missed(Finding, kw_only=True):

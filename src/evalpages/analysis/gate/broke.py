@@ -9,7 +9,7 @@ from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trend import Drop
 from evalpages.analysis.history.trials import Fall
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
 
 _LASTING_RUNS = 5  # a shorter fall is for the record to judge
 

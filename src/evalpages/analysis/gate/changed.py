@@ -10,9 +10,9 @@ from evalpages.analysis.history.line import Entry
 from evalpages.analysis.judge_checks import check_judge
 from evalpages.analysis.scales import turned_values
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import LONE_SCORE
+from evalpages.model.measures import Measure
 from evalpages.model.review import Cause
+from evalpages.model.scores import LONE_SCORE
 
 
 class Changed(Finding, kw_only=True):

@@ -8,7 +8,7 @@ from evalpages.analysis.history.line import Entry
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import cost
+from evalpages.model.measures import COST
 
 _REMINDERS = 5  # later runs that are still held to the old cost; then it is the new normal
 
@@ -32,14 +32,14 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         # One cheap run, as from a warm cache, is no level to hold later runs to.
         is_level = before_that is None or _may_be_dearer(entry, before_that, margin / 2)
         if is_level and _may_be_dearer(entry, earlier, margin):
-            ratio = entry.compared_with(earlier).ratios[cost.MEASURE.name]
+            ratio = entry.compared_with(earlier).ratios[COST.name]
             if ratio.verdict == "was_zero" or (ratio.lo or 0) > 1 + margin + EPSILON:
                 yield Dearer(
                     rule="cost_up",
                     reason="costs_more",
                     gives="investigate",
                     cause="cost",
-                    measure=cost.MEASURE,
+                    measure=COST,
                     cheaper=earlier.run,
                     ratio=ratio,
                 )
@@ -49,7 +49,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
 
 def _may_be_dearer(head: Entry, base: Entry, margin: float) -> bool:
     """On the same items the averages settle most pairs, and spare the test."""
-    before, after = base.summary.mean(cost.MEASURE.name), head.summary.mean(cost.MEASURE.name)
+    before, after = base.summary.mean(COST.name), head.summary.mean(COST.name)
     if before is None or after is None:
         return after is not None
     are_alike = base.run.ids == head.run.ids

@@ -11,8 +11,7 @@ from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trials import Fall
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 
 RULE = "direction_unknown"
 _JUDGMENTS = ("broke", "below_target", "must_pass")

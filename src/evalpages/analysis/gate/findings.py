@@ -4,8 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.review import Cause, Decision
 
 Reason = Literal[

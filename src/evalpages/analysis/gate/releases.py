@@ -16,8 +16,8 @@ from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.history.trials import Fall
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.measures import PASS_RATE
+from evalpages.model.ordering import version_key, version_number
 from evalpages.model.review import Decision
-from evalpages.model.versions import version_key, version_number
 
 _UNTAGGED = re.compile(r".*-\d+-g[0-9a-f]{4,40}(-dirty)?")  # as `git describe` names a commit
 _NEAREST = 3  # enough to hold the version that was meant

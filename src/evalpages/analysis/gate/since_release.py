@@ -13,7 +13,7 @@ from evalpages.analysis.history.record import LONGEST, Record
 from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.scales import has_other_scale, sign_of
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 
 
 def fall_since(before: Entry, entry: Entry) -> Fall | None:

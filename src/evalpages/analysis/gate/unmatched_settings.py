@@ -8,8 +8,8 @@ from evalpages.analysis.slices import slice_positions
 from evalpages.model.classes import class_key
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem, suggestion
-from evalpages.model.hidden_ids import as_labels
 from evalpages.model.settings import Settings, SuiteSettings
+from evalpages.model.withheld import as_labels
 
 _ITEM_SETTINGS = ("critical", "must_pass")
 _NEAR_BRANCH = 0.75  # `mian` for `main`, but not `main` for `maintenance`

@@ -23,7 +23,7 @@ from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import excess_test
 from evalpages.model.classes import NO, ClassAnswers, class_key
 from evalpages.model.digest import RunDigest
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.model.settings import SuiteSettings
 
 _FALL_P = 0.02  # after adjustment, as for a slice

@@ -12,9 +12,8 @@ from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import excess_test, poisson_tail
 from evalpages.analysis.summary import Summary
 from evalpages.model.attempts import ERRORED, pass_share
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import COLUMN_PREFIX, LONE_SCORE
+from evalpages.model.measures import PASS_RATE, Measure
+from evalpages.model.scores import COLUMN_PREFIX, LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 
 PARTIAL_SHARE = 0.5  # of the yardstick's items; a run with fewer is a smoke run or a rerun

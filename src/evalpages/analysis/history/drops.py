@@ -20,7 +20,7 @@ from evalpages.analysis.stats.paired import Paired, is_significant
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.unpaired import unpaired_test
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 
 # The p that stops a run, by how many of the latest runs are tested together.
 STOP_P = {1: 0.005, 2: 0.003, 4: 0.001, 8: 0.001}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Line
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.digest import RunDigest
-from evalpages.model.known_issue import KnownIssue
+from evalpages.model.failure import KnownIssue
 from evalpages.model.review import Action
 
 Status = Literal["overdue", "failing", "not_run", "expired", "stopped", "unmatched"]

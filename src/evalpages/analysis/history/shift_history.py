@@ -11,7 +11,7 @@ from evalpages.analysis.scales import sign_of
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shifts import Shift
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 
 
 class LastingChange(Struct):

@@ -8,7 +8,7 @@ from evalpages.analysis.history.drops import Tester
 from evalpages.analysis.history.record import ItemValues, Record
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 
 _STILL_LOW_P = 0.025
 _STILL_BROKEN = 2 / 3  # of the items that broke, where their records are too short to say more

@@ -11,9 +11,8 @@ from packaging.version import Version
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.successors import predecessor, predecessor_on_branch
 from evalpages.model.digest import RunDigest
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural, version_number
 from evalpages.model.settings import SiteSettings
-from evalpages.model.versions import version_number
 
 _CURRENT_WITHIN = timedelta(days=1)  # the jobs of one night's matrix
 _CLOCK_ALLOWANCE = timedelta(days=1)  # a date without its zone may be this far ahead

@@ -10,8 +10,8 @@ from evalpages.analysis.history.recurrences import Recurrences
 from evalpages.analysis.history.renamed_suites import is_renamed
 from evalpages.analysis.history.suite import Suite
 from evalpages.model.digest import RunDigest
-from evalpages.model.known_issue import KnownIssue
-from evalpages.model.natural_order import natural
+from evalpages.model.failure import KnownIssue
+from evalpages.model.ordering import natural
 from evalpages.model.settings import Settings
 
 STALE_AFTER = timedelta(days=30)  # longer than any usual schedule

@@ -23,9 +23,8 @@ from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import group_inflation
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import MARGIN_SHARE, ScoreMeasure
+from evalpages.model.measures import PASS_RATE, Measure
+from evalpages.model.scores import MARGIN_SHARE, ScoreMeasure
 
 _NIGHTS_KEPT = max(STOP_P) - 1
 _YOUNG_RUNS = 5  # with fewer runs, the record test is still weak

@@ -26,9 +26,8 @@ from evalpages.analysis.scales import (
 from evalpages.analysis.summary import Summary
 from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.natural_order import natural
+from evalpages.model.measures import PASS_RATE, Measure
+from evalpages.model.ordering import natural
 from evalpages.model.review import CAUSES, Cause
 from evalpages.model.settings import SuiteSettings
 

@@ -17,8 +17,8 @@ from evalpages.analysis.stats.levels import Leveller
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shifts import Fit, fit_levels
 from evalpages.analysis.summary import Summary
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import Measure
+from evalpages.model.scores import ScoreMeasure
 from evalpages.model.settings import SuiteSettings
 
 WINDOW = 60  # longer ones raise false alarms as items turn over

@@ -7,7 +7,7 @@ from msgspec import Struct
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.slices import Slice
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 from evalpages.model.settings import SuiteSettings
 
 

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from evalpages.masking.secrets import MASK
-from evalpages.model.excerpts import shorten
+from evalpages.model.text import shorten
 
 # Two values must leave room for the words around them in what went wrong.
 _VALUE_CHARS = 60

@@ -8,11 +8,11 @@ from evalpages.loading.diagnosis import layer_signals
 from evalpages.loading.diagnosis.differences import Difference, first_difference
 from evalpages.loading.diagnosis.layer_signals import Signal
 from evalpages.loading.diagnosis.repeats import repeated_turns
-from evalpages.model.excerpts import shorten
 from evalpages.model.failure import NO_REASON, Failure
 from evalpages.model.patterns import user_pattern
 from evalpages.model.run import Result, Rubric, Turn
 from evalpages.model.settings import LayerRule
+from evalpages.model.text import shorten
 from evalpages.parsing.values import is_blank, key_of
 from evalpages.readers.expectations import STOCK_REASONS
 

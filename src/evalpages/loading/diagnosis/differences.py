@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from evalpages.loading.diagnosis.arguments import Mismatch, mismatches, shown
 from evalpages.loading.diagnosis.call_index import CallIndex
-from evalpages.model.excerpts import shorten
-from evalpages.model.look_ups import is_look_up
 from evalpages.model.run import ExpectedCall, Result, Turn
+from evalpages.model.text import shorten
+from evalpages.model.traces import is_look_up
 
 _ERROR_CHARS = 90  # leaves room for the call that it is about
 _AGENT_ROLES = ("assistant", "agent", "ai", "model")

@@ -4,7 +4,7 @@ from array import array
 
 from evalpages.loading.grades.classifying import has_classes
 from evalpages.model.classes import ClassAnswers, class_key, plain_label
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.model.run import Result, Run
 
 

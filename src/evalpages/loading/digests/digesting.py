@@ -31,16 +31,17 @@ from evalpages.model.digest import (
     LENGTH_COLUMN,
     CriterionTotal,
     Extremes,
+    ItemWords,
     Judged,
     Labels,
     RunDigest,
     Spending,
     pack,
+    pack_words,
 )
 from evalpages.model.failure import Failure
-from evalpages.model.item_words import ItemWords, pack_words
-from evalpages.model.measures.cost import TOKEN_FIELDS
-from evalpages.model.natural_order import natural
+from evalpages.model.measures import TOKEN_FIELDS
+from evalpages.model.ordering import natural
 from evalpages.model.preferences import Judgment, choices
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import SuiteSettings

@@ -7,8 +7,8 @@ from math import fsum
 from msgspec import structs
 
 from evalpages.model.digest import ScoreColumn, pack
-from evalpages.model.measures.score import LONE_SCORE, range_without_stray
 from evalpages.model.run import Result, Run, ScoreSettings
+from evalpages.model.scores import LONE_SCORE, range_without_stray
 from evalpages.model.settings import SuiteSettings
 
 MANY_NAMES = 50  # more than this is a rubric for each item, and no list of the suite's scores

@@ -1,7 +1,7 @@
 """An item's values for the keys that the `slices` setting names."""
 
-from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result
+from evalpages.model.text import shorten
 from evalpages.parsing import values
 
 _LONGEST = 60  # a slice is named in a table's cell

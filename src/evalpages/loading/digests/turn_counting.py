@@ -10,10 +10,9 @@ from msgspec import Struct
 
 from evalpages.loading.diagnosis.repeats import repeated_turns
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
-from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result, RunFacts
-from evalpages.model.turn_totals import Calls, ItemCalls, Loop, TurnTotals
-from evalpages.model.turn_tree import TurnTree, turn_costs
+from evalpages.model.text import shorten
+from evalpages.model.traces import Calls, ItemCalls, Loop, TurnTotals, TurnTree, turn_costs
 
 _MOST_NAMES = 100  # a model that invents names could make any number
 _NAME_CHARS = 80  # to fit a table's cell

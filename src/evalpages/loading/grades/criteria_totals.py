@@ -1,8 +1,8 @@
 """A pass that rests on a total which the attempt's own criteria do not give is left unscored."""
 
-from evalpages.model.name_lists import first_few
 from evalpages.model.notices import Notice
 from evalpages.model.run import Result, Rubric, Run
+from evalpages.model.text import first_few
 from evalpages.readers.table.totals import adds_up
 
 # Keys that are no field of a result, and so end up in its metadata.

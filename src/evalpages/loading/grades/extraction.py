@@ -9,11 +9,11 @@ from decimal import Decimal, InvalidOperation
 from itertools import chain
 from typing import Any
 
-from evalpages.model.measures.score import LONE_SCORE
-from evalpages.model.name_lists import all_of
 from evalpages.model.notices import Notice, attempts
 from evalpages.model.run import Result, Run, ScoreSettings
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
+from evalpages.model.text import all_of
 from evalpages.parsing.values import one_line
 from evalpages.readers import json_fields
 

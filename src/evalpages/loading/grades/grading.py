@@ -13,12 +13,12 @@ from evalpages.loading.digests.score_columns import stated_settings
 from evalpages.loading.grades.criteria_totals import withdraw_passes
 from evalpages.loading.grades.win_rates import score_preferences
 from evalpages.model.errors import suggestion
-from evalpages.model.measures.direction import direction_of_name, direction_of_verdicts
-from evalpages.model.measures.score import LONE_SCORE, first_direction, mark_direction, score_value
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts
 from evalpages.model.run import Result, Rubric, Run, RunFacts, ScoreSettings
+from evalpages.model.score_directions import direction_of_name, direction_of_verdicts
+from evalpages.model.scores import LONE_SCORE, first_direction, mark_direction, score_value
 from evalpages.model.settings import SuiteSettings
-from evalpages.model.turn_tree import TurnTree
+from evalpages.model.traces import TurnTree
 from evalpages.parsing.findings import Findings
 from evalpages.parsing.score_keys import scale_fault
 from evalpages.parsing.values import shown

@@ -6,10 +6,10 @@ from functools import cache
 
 from msgspec import structs
 
-from evalpages.model.measures.cost import MILLION, TOKEN_FIELDS, cost_of
+from evalpages.model.measures import MILLION, TOKEN_FIELDS, cost_of
 from evalpages.model.run import ModelUse, Result, Run, Turn
 from evalpages.model.settings import Price
-from evalpages.model.turn_tree import TurnTree
+from evalpages.model.traces import TurnTree
 
 # Small enough to stay in every model's base price tier.
 _PROBE_TOKENS = 1000

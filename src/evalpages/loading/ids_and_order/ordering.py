@@ -10,7 +10,7 @@ from evalpages.loading.ids_and_order.numbering import counting_order, has_number
 from evalpages.loading.ids_and_order.run_ids import without_ending
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.model.settings import SiteSettings
 from evalpages.parsing.dates import dates_in_names, moment_in_name
 

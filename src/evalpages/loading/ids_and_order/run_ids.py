@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
-from evalpages.model.id_parts import with_suite
 from evalpages.model.run import Run
+from evalpages.model.run_names import with_suite
 from evalpages.store.cache import key_for
 
 _HASH_LENGTH = 6  # it need only tell apart the few runs that share an id

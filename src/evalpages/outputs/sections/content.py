@@ -7,9 +7,9 @@ from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.report import Report
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE, steps
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import PASS_RATE, STEPS
 from evalpages.model.number_formats import chance, interval, percent
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.sections.blocks import Against, Block, Command, Compared, Names, Table
 from evalpages.outputs.sections.outline import Section
 from evalpages.outputs.wording import (
@@ -95,7 +95,7 @@ def _amount(report: Report, section: Section) -> list[Block]:
     """A run that lacks the amount may still have its tokens or its calls."""
     assert section.measure
     blocks: list[Block] = [*measure_words.figures(report.summary, section.measure), section.empty]
-    if section.measure is steps.MEASURE:
+    if section.measure is STEPS:
         blocks.append(Names("Reached the limit", report.run.at_limit))
         blocks += tools(report.run, report.baseline_run)
     return blocks

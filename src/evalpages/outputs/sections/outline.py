@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from evalpages.analysis.report import Report
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 from evalpages.outputs.wording import measure_words
 
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 
 from evalpages.analysis.report import Report
-from evalpages.model.name_lists import all_of
 from evalpages.model.review import CAUSES, Cause
+from evalpages.model.text import all_of
 
 LATEST = "latest"  # stands for a line's latest run, whose id is not known before it is stored
 

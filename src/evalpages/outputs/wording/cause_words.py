@@ -5,9 +5,9 @@ from typing import NamedTuple
 from evalpages.analysis.compare.causes import Cause, Causes, is_grading_changed, splits
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_parts, changed_settings
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count, points
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import all_of
 from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.phrases import Quote, listed
 

@@ -5,7 +5,7 @@ from math import floor, log10
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.stats.ratio import Ratio
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import fixed, p_text, percent, points
 
 _MOST_DIGITS = 6  # a smaller change is a rounding error

@@ -8,7 +8,7 @@ from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, p_text, percent, points, trimmed
 from evalpages.outputs.wording.cause_words import grading_remark
 from evalpages.outputs.wording.change_words import paired_change, ratio_change

@@ -2,10 +2,10 @@
 
 from evalpages.analysis.stats.rates import pass_rate
 from evalpages.model.attempts import item_outcome
-from evalpages.model.correction import Correction
 from evalpages.model.digest import RunDigest
-from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import count, percent
+from evalpages.model.ordering import natural
+from evalpages.model.review import Correction
 
 _NAMED = 5  # more would push the run's numbers off the first screen
 _GRADERS_VIEW = {

@@ -9,8 +9,7 @@ from evalpages.analysis.gate.direction_unknown import Undirected
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.number_formats import count
 from evalpages.outputs.wording import (
     accept_words,

@@ -15,11 +15,10 @@ from evalpages.analysis.like_messages import GAP, message_of, shared_message
 from evalpages.analysis.report import Report
 from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.failure import NO_REASON, WITHHELD
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.name_lists import all_of, first_few
 from evalpages.model.number_formats import count, day, percent
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import all_of, first_few, shorten
 from evalpages.outputs.wording import comparison_words, decision_words, reason_words
 from evalpages.outputs.wording.phrases import Quote, continued, listed, subject, target_text
 

@@ -4,8 +4,7 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.summary import Spread, Summary
-from evalpages.model.measures import PASS_RATE, cost, latency, steps
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import COST, PASS_RATE, STEPS, UNITLESS_LATENCY, Measure
 from evalpages.model.number_formats import count, dollars, interval, percent
 from evalpages.outputs.wording.change_words import brief_change
 
@@ -28,12 +27,12 @@ def figures(summary: Summary, measure: Measure) -> list[Figure]:
     """What the measure's section shows. Cost and steps add what only the whole run knows."""
     if measure is PASS_RATE:
         return _outcomes(summary)
-    if measure is cost.MEASURE:
+    if measure is COST:
         return _cost_figures(summary) + _other_spending(summary)
-    if measure is steps.MEASURE:
+    if measure is STEPS:
         return _statistics(summary, measure, _coverage(summary, measure)) + _step_limit(summary)
     notes = [_coverage(summary, measure)]
-    if measure is latency.UNITLESS:
+    if measure is UNITLESS_LATENCY:
         notes.append("the file names no unit")
     return _statistics(summary, measure, ", ".join(filter(None, notes)))
 
@@ -52,11 +51,11 @@ def headline(summary: Summary, measure: Measure) -> Figure:
     spread = summary.spreads[measure.name]
     if spread is None:
         return Figure(measure.label, "")
-    if measure is cost.MEASURE:
+    if measure is COST:
         return _cost_headline(summary, spread)
     figure = Figure(f"Average {measure.noun}", measure.text(spread.mean))
     run = summary.run
-    if measure is not steps.MEASURE:
+    if measure is not STEPS:
         figure.note = _highest(measure, spread)
     elif run.at_limit or run.facts.step_limit:
         figure.note = f"{len(run.at_limit):,} at the limit"
@@ -176,7 +175,7 @@ def _cost_figures(summary: Summary) -> list[Figure]:
     mean_note = ""
     if summary.has_repeats:
         mean_note = "for one attempt"
-    found = [total, *_statistics(summary, cost.MEASURE, mean_note)]
+    found = [total, *_statistics(summary, COST, mean_note)]
     if summary.cost_per_pass is not None:
         found.append(Figure("Cost per pass", dollars(summary.cost_per_pass)))
     return found
@@ -204,7 +203,7 @@ def _other_spending(summary: Summary) -> list[Figure]:
 def _step_limit(summary: Summary) -> list[Figure]:
     run = summary.run
     limit = run.facts.step_limit
-    could_reach_limit = limit and summary.spreads[steps.MEASURE.name]
+    could_reach_limit = limit and summary.spreads[STEPS.name]
     if not run.at_limit and not could_reach_limit:
         return []
     figure = Figure("At the limit", count(len(run.at_limit), "item"))

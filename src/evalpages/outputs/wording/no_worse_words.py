@@ -4,9 +4,9 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.no_worse import NoWorse, no_worse
 from evalpages.analysis.compare.pooling import Question, Unpooled
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import dollars, trimmed
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import all_of
 from evalpages.outputs.wording.phrases import Quote, listed
 
 _DOUBTS = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import LONE_SCORE, ScoreMeasure
-from evalpages.model.name_lists import first_few
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import points, trimmed
+from evalpages.model.scores import LONE_SCORE, ScoreMeasure
+from evalpages.model.text import first_few
 from evalpages.outputs.wording.change_words import magnitude
 
 Quote = Callable[[str], str]

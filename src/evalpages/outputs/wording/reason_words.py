@@ -11,10 +11,10 @@ from evalpages.analysis.gate.not_measured import Unmeasured
 from evalpages.analysis.gate.not_preferred import NotPreferred
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trials import Fall
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.name_lists import all_of
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, interval, percent, points
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import all_of
 from evalpages.outputs.wording import class_words, direction_words, preference_words
 from evalpages.outputs.wording.change_words import ratio_change
 from evalpages.outputs.wording.phrases import (

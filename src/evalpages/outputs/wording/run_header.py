@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day
 from evalpages.model.run import DEFAULT_SUITE
+from evalpages.model.text import shorten
 from evalpages.outputs.wording.measure_words import Figure
 
 _NAME_CHARS = 120  # it is a page's title

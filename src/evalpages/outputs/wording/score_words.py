@@ -10,8 +10,8 @@ from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.stats.rates import EPSILON, group_count
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count, trimmed
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording.cause_words import grading_remark
 from evalpages.outputs.wording.change_words import magnitude, score_change
 from evalpages.outputs.wording.phrases import Quote, capitalised, listed, subject

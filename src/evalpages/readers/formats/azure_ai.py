@@ -4,9 +4,9 @@ from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
-from evalpages.model.measures.direction import direction_of_verdicts
 from evalpages.model.notices import Notice
 from evalpages.model.number_formats import trimmed
+from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.parsing import values
 from evalpages.readers import data_frames, scorecards, tool_scores
 from evalpages.readers.data_frames import first_filled

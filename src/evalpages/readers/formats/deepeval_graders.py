@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evalpages.model.measures.direction import direction_of_verdicts
+from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.readers import item_ids, score_facts, tool_scores
 from evalpages.readers.fields import Row, finite, paragraphs, verdict
 

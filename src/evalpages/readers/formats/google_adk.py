@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from evalpages.model.measures.direction import direction_of_verdicts
+from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.parsing import values
 from evalpages.readers import item_ids, scorecards
 from evalpages.readers.data_frames import unpacked

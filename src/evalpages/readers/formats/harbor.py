@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice
+from evalpages.model.scores import LONE_SCORE
 from evalpages.readers import chat, item_ids, score_facts, tool_scores
 from evalpages.readers.fields import (
     Row,

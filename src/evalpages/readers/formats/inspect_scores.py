@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice
+from evalpages.model.scores import LONE_SCORE
 from evalpages.parsing import values
 from evalpages.readers import score_facts, tool_scores
 from evalpages.readers.fields import Row, dig, finite, paragraphs, present

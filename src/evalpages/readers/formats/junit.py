@@ -9,8 +9,8 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.excerpts import without_colours
 from evalpages.model.run import Result
+from evalpages.model.text import without_colours
 from evalpages.parsing import dates, values
 from evalpages.parsing.documents import parse_json
 from evalpages.readers import attached_files, branches, item_ids

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice
+from evalpages.model.scores import LONE_SCORE
 from evalpages.parsing import values
 from evalpages.readers import branches, item_ids, score_facts, tool_scores
 from evalpages.readers.fields import Row, dig, finite, generation_settings, has_keys, present

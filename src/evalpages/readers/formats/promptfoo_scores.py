@@ -4,9 +4,9 @@ from collections import defaultdict
 from math import isclose
 from typing import Any
 
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice
 from evalpages.model.number_formats import trimmed
+from evalpages.model.scores import LONE_SCORE
 from evalpages.readers import chat, item_ids, score_facts
 from evalpages.readers.fields import Row, dig, finite, paragraphs
 from evalpages.readers.formats import promptfoo_graders

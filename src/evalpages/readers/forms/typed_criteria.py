@@ -6,8 +6,8 @@ import re
 from msgspec import structs
 
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Rubric
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
 from evalpages.parsing.findings import Findings

@@ -1,8 +1,8 @@
 """Follows a plan: rows become results, and the results become runs. Nothing is guessed."""
 
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing.findings import Findings
 from evalpages.readers import item_ids

@@ -5,9 +5,9 @@ import json
 from collections import Counter
 from pathlib import PurePosixPath
 
-from evalpages.model.measures.direction import direction_of_name
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import ScoreSettings
+from evalpages.model.score_directions import direction_of_name
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import vocabulary

@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
-from evalpages.model.measures.direction import direction_of_name
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Rubric, ScoreSettings
+from evalpages.model.score_directions import direction_of_name
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import dates, values
 from evalpages.parsing.findings import Findings

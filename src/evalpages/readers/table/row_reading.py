@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from evalpages.model.classes import is_right
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.measures.score import LONE_SCORE
 from evalpages.model.run import Result, ScoreSettings
+from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
 from evalpages.parsing.findings import Findings

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from evalpages.model.measures.score import guessed_direction
 from evalpages.model.run import Result
+from evalpages.model.scores import guessed_direction
 from evalpages.parsing import values
 from evalpages.parsing.values import key_of
 

@@ -10,10 +10,9 @@ from typing import Any
 from msgspec import Struct
 
 from evalpages.analysis.summary import Estimate
-from evalpages.model.excerpts import shorten
 from evalpages.model.layers import layer_position
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import PASS_RATE, Measure
+from evalpages.model.text import shorten
 
 Trace = dict[str, Any]
 

@@ -3,9 +3,9 @@
 import json
 from typing import Any, NamedTuple
 
-from evalpages.model.excerpts import shorten
-from evalpages.model.hidden_ids import hidden_field
 from evalpages.model.run import Result
+from evalpages.model.text import shorten
+from evalpages.model.withheld import hidden_field
 from evalpages.readers import json_fields
 
 _VALUE_CHARS = 300  # the whole answer is shown below the table

@@ -9,10 +9,9 @@ from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
-from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.number_formats import count
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording import (
     coverage_words,
     decision_words,

@@ -1,7 +1,6 @@
 """What stands above an attempt's answer: its figures and its points by criterion."""
 
-from evalpages.model.measures import amounts_of, cost, latency, steps
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import COST, LATENCY, STEPS, Measure, amounts_of
 from evalpages.model.number_formats import count, trimmed
 from evalpages.model.run import Result, Rubric, RunFacts
 
@@ -30,11 +29,11 @@ def figures(result: Result, facts: RunFacts) -> str:
 
 def _amount(measure: Measure, value: float, result: Result) -> str:
     """A measure is named, unless everybody knows it by its unit."""
-    if measure is cost.MEASURE and result.cost_estimated:
+    if measure is COST and result.cost_estimated:
         return f"{measure.text(value)} estimated"
-    if measure is cost.MEASURE or measure is latency.MEASURE:
+    if measure is COST or measure is LATENCY:
         return measure.text(value)
-    if measure is steps.MEASURE:
+    if measure is STEPS:
         return count(int(value), "step")
     return f"{measure.noun} {measure.text(value)}"
 

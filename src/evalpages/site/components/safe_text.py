@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from evalpages.model import limits
-from evalpages.model.excerpts import shorten, without_colours
+from evalpages.model.text import shorten, without_colours
 from evalpages.parsing.values import text as as_text
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import mark_direction
 from evalpages.model.number_formats import trimmed
 from evalpages.model.run import Result
+from evalpages.model.scores import mark_direction
 from evalpages.site.templates import Templates
 
 _TOLERANCE = 1e-9  # a score that is computed can fall just short of its mark

@@ -5,9 +5,8 @@ from markupsafe import Markup
 from evalpages.analysis.history.line import Line
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.history.suite import Suite
-from evalpages.model.excerpts import shorten
-from evalpages.model.name_lists import first_few
 from evalpages.model.number_formats import count
+from evalpages.model.text import first_few, shorten
 from evalpages.site.draft import Draft, Table
 
 _NAMED = 4  # items or measures in one cell; the run's page has the rest

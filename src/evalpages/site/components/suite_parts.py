@@ -17,9 +17,9 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.report import Report
 from evalpages.analysis.stats.shifts import FEWEST_RUNS
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.measures import PASS_RATE
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
+from evalpages.model.text import shorten
 from evalpages.site.components import problem_items, table_cells
 from evalpages.site.components.charts import Chart
 from evalpages.site.components.stop_table import stop_table

@@ -3,8 +3,7 @@
 from evalpages.analysis.history.line import Entry
 from evalpages.model import number_formats
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE, cost
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import COST, PASS_RATE, Measure
 from evalpages.outputs.wording.coverage_words import shortfall
 from evalpages.site.components.indicators import Indicators
 
@@ -31,7 +30,7 @@ def run_figure(marks: Indicators, entry: Entry, measure: Measure) -> str:
     """The number that stands for a whole run: its mean, except that costs add up."""
     if measure is PASS_RATE:
         return _rate(marks, entry)
-    if measure is cost.MEASURE:
+    if measure is COST:
         return _total_cost(marks, entry.run)
     return figure(measure, entry.summary.estimate(measure).mean)
 

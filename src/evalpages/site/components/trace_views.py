@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evalpages.model.number_formats import count, dollars, seconds
 from evalpages.model.run import Result, Turn
-from evalpages.model.turn_tree import TurnTree, turn_costs
+from evalpages.model.traces import TurnTree, turn_costs
 
 _DEEPEST = 8  # further in, a name would have no room on a phone
 _AGENTS_LISTED = 8

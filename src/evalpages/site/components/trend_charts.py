@@ -11,9 +11,9 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.summary import Estimate
 from evalpages.model import addresses
 from evalpages.model.layers import layer_name, layer_position
-from evalpages.model.measures.measure import Measure
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import day, interval, points
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording import score_words
 from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall

@@ -11,9 +11,9 @@ from unicodedata import east_asian_width
 from msgspec import Struct
 
 from evalpages.analysis.compare.ranking import Place, Ranking
-from evalpages.model.excerpts import shorten
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.number_formats import dollars, trimmed
+from evalpages.model.text import shorten
 
 # The drawing's own units, which are pixels at its usual size.
 _LEFT_MARGIN, _BOTTOM_MARGIN, _MARGIN = 50, 44, 10  # the first two hold the axes' text

@@ -8,7 +8,7 @@ from evalpages.analysis.history.dataset_health import unsolved_items
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
-from evalpages.model.measures import PASS_RATE, cost
+from evalpages.model.measures import COST, PASS_RATE
 from evalpages.model.number_formats import interval
 from evalpages.site.components import table_cells, variant_chart
 from evalpages.site.draft import Draft, Table
@@ -113,7 +113,7 @@ class VariantParts:
             self._quality(place),
             self._interval(place),
             self._cost(place),
-            table_cells.figure(cost.MEASURE, entry.summary.cost_per_pass),
+            table_cells.figure(COST, entry.summary.cost_per_pass),
             compare,
         )
 
@@ -159,7 +159,7 @@ class VariantParts:
         return self.page.marks.interval_bar(*shares) + text
 
     def _cost(self, place: Place) -> str:
-        per_item = table_cells.figure(cost.MEASURE, place.cost)
+        per_item = table_cells.figure(COST, place.cost)
         if place.entry.run.spending.estimated:
             return per_item + self.page.marks.small("estimated")
         return per_item

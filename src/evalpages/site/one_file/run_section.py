@@ -9,8 +9,8 @@ from evalpages.analysis.report import Report
 from evalpages.model import addresses
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.excerpts import shorten
 from evalpages.model.run import Result
+from evalpages.model.text import shorten
 from evalpages.outputs.sections.outline import outline
 from evalpages.outputs.wording import comparison_words
 from evalpages.outputs.wording.report_comparisons import shown_comparisons

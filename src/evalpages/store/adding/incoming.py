@@ -11,7 +11,7 @@ from evalpages.loading.loading import load_runs
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.model.review import Review
 from evalpages.model.run import Run, RunFacts
 from evalpages.readers.registry import NATIVE

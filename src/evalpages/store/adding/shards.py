@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from evalpages.loading.digests.digesting import digest_run
 from evalpages.loading.grades.grading import grade
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.name_lists import first_few
-from evalpages.model.natural_order import natural
 from evalpages.model.number_formats import count
+from evalpages.model.ordering import natural
 from evalpages.model.review import Review
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.settings import Settings
+from evalpages.model.text import first_few
 from evalpages.store.adding.incoming import Incoming
 
 # Shards wait their turn for a machine. Files further apart are runs on different samples.

@@ -18,9 +18,9 @@ from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.model.id_parts import with_suite
 from evalpages.model.review import Review
 from evalpages.model.run import RunFacts
+from evalpages.model.run_names import with_suite
 from evalpages.store.adding import journal, mending, recognising, shards
 from evalpages.store.adding.git_facts import read_checkout, take_facts
 from evalpages.store.adding.incoming import Incoming, read_incoming

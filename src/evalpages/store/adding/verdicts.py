@@ -9,10 +9,9 @@ from evalpages.loading import reviews
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem, suggestion
-from evalpages.model.hidden_ids import hidden_id
 from evalpages.model.number_formats import count
-from evalpages.model.review import Opinion
-from evalpages.model.review_sheet import answer_code, sample_label
+from evalpages.model.review import Opinion, answer_code, sample_label
+from evalpages.model.withheld import hidden_id
 from evalpages.parsing.review_sheets import Row, read_rows
 from evalpages.parsing.values import shown
 from evalpages.store import review_files

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from evalpages.analysis.classes import Classification
-from evalpages.model.excerpts import shorten
+from evalpages.model.text import shorten
 from evalpages.outputs.wording import run_header
 from evalpages.parsing.values import one_line
 from evalpages.site.components.class_views import Cell, ClassViews

@@ -6,8 +6,8 @@ from evalpages.analysis.compare.leading_scores import leading_changes
 from evalpages.analysis.gate.costs_more import Dearer
 from evalpages.analysis.history.line import Entry
 from evalpages.model.measures import AMOUNTS
-from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import NOT_RECORDED
+from evalpages.model.text import all_of
 from evalpages.outputs.wording import comparison_words, score_words
 from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.call_tables import spending

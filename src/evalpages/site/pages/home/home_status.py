@@ -7,9 +7,9 @@ from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.releases import Release, ReleaseRun, RunVerdict
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.model.excerpts import shorten
 from evalpages.model.number_formats import day
-from evalpages.model.versions import version_key
+from evalpages.model.ordering import version_key
+from evalpages.model.text import shorten
 from evalpages.outputs.run_grid import Cell, reading
 from evalpages.outputs.wording.release_words import findings
 from evalpages.site.components.trend_charts import is_trend_point

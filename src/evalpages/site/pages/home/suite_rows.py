@@ -10,7 +10,7 @@ from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.line import Line
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.history.suite import Suite
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 from evalpages.outputs import run_grid
 from evalpages.outputs.run_grid import Cell, Grid
 

@@ -4,7 +4,7 @@ from math import isnan
 
 from evalpages.analysis.history.line import Line
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
 from evalpages.site.draft import Draft, Table
 
 _RUNS = 30  # as many points as a sparkline in a cell can show

@@ -7,8 +7,8 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Line
 from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome, pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.name_lists import all_of
 from evalpages.model.number_formats import count
+from evalpages.model.text import all_of
 
 # How a count of runs with each outcome reads, in the order that they are listed.
 _OUTCOME_WORDS = {

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name, layer_position
-from evalpages.model.measures.measure import Measure
+from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count
 from evalpages.site.components.charts import Chart, chart, layer_colour, measure_axis, whole_axis
 

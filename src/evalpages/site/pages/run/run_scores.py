@@ -11,10 +11,10 @@ from evalpages.analysis.report import Report
 from evalpages.analysis.scales import sign_of
 from evalpages.analysis.slices import slice_positions
 from evalpages.model import addresses
-from evalpages.model.excerpts import shorten
-from evalpages.model.measures.score import ScoreMeasure, score_value
 from evalpages.model.number_formats import count
 from evalpages.model.run import Result
+from evalpages.model.scores import ScoreMeasure, score_value
+from evalpages.model.text import shorten
 from evalpages.outputs.wording import score_words
 from evalpages.outputs.wording.change_words import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile

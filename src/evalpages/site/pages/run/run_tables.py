@@ -12,7 +12,7 @@ from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name, layer_position
-from evalpages.model.measures import PASS_RATE, steps
+from evalpages.model.measures import PASS_RATE, STEPS
 from evalpages.model.number_formats import chance, interval
 from evalpages.site.components import table_cells
 from evalpages.site.draft import Draft, Table
@@ -74,14 +74,14 @@ class RunTables:
 
     def at_limit(self) -> Table:
         """The items that ran out of steps."""
-        step_counts = self.run.values(steps.MEASURE.name)
+        step_counts = self.run.values(STEPS.name)
         rows = []
         for item in self.run.at_limit:
             position = self.run.positions[item]
             outcome = self.marks.outcome(self.run.attempts[position])
-            taken = table_cells.figure(steps.MEASURE, step_counts[position])
+            taken = table_cells.figure(STEPS, step_counts[position])
             rows.append((self.link(item), outcome, taken))
-        headings = ("Reached the limit", "Outcome", table_cells.heading(steps.MEASURE))
+        headings = ("Reached the limit", "Outcome", table_cells.heading(STEPS))
         return self.page.table("at-limit", "Items at the limit", headings, rows)
 
     def messages(self) -> Table:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from evalpages.analysis.stats.ratio import quantile
-from evalpages.model.measures.score import ScoreMeasure
+from evalpages.model.scores import ScoreMeasure
 
 _BINS = 10
 _WIDTH, _HEIGHT = 100, 40  # of the drawing's viewBox

@@ -10,8 +10,8 @@ from msgspec import Struct
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.model.attempts import item_outcome
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures.score import ScoreMeasure
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
+from evalpages.model.scores import ScoreMeasure
 from evalpages.site.components.indicators import OUTCOME_LETTERS, sign
 
 NOT_RUN = "."

@@ -12,8 +12,8 @@ from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.digest import Labels, RunDigest
-from evalpages.model.measures.score import ScoreMeasure
 from evalpages.model.number_formats import count
+from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.draft import Draft, Table
 from evalpages.site.pages.suite.grid_rows import OUTCOME_KINDS, Kind, Row, outcome_rows, score_rows

@@ -1,6 +1,6 @@
 import pytest
 
-from evalpages.model.natural_order import natural
+from evalpages.model.ordering import natural
 
 
 @pytest.mark.parametrize(

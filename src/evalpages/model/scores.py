@@ -5,11 +5,11 @@ from functools import lru_cache, partial
 from math import floor, log10
 from statistics import fmean
 
-from evalpages.model.measures.direction import Direction, direction_of_name
-from evalpages.model.measures.measure import Measure, Scale, Unit
+from evalpages.model.measures import Measure, Scale, Unit
 from evalpages.model.number_formats import NOT_RECORDED, fixed, percent
 from evalpages.model.preferences import WIN_RATE_PREFIX
 from evalpages.model.run import Result, ScoreSettings
+from evalpages.model.score_directions import Direction, direction_of_name
 
 COLUMN_PREFIX = "score:"  # keeps a score called "cost" apart from the cost
 LONE_SCORE = "score"  # the name of a result's `score` among its named ones

@@ -1,4 +1,4 @@
-"""What a measure states about itself, so that every output can treat all measures alike."""
+"""Measures: the pass rate, and the amounts that an attempt uses up. Scores are in `scores`."""
 
 from collections.abc import Callable
 from operator import attrgetter
@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from msgspec import Struct, structs
 
-from evalpages.model.number_formats import amount
-from evalpages.model.run import Result
-from evalpages.model.settings import SuiteSettings
+from evalpages.model.number_formats import amount, dollars, percent, seconds
+from evalpages.model.run import Result, RunFacts
+from evalpages.model.settings import Price, SuiteSettings
 
 # The fields of `analysis.summary.Spread` that a measure may show.
 Statistic = Literal["mean", "median", "p95", "highest", "lowest", "highest_item", "lowest_item"]
@@ -104,3 +104,110 @@ class Measure(Struct, frozen=True, eq=False, kw_only=True):
         if isinstance(self.margin, str):
             return float(attrgetter(self.margin)(settings))
         return self.margin
+
+
+PASS_RATE = Measure(
+    name="success",
+    label="Pass rate",
+    value_of=attrgetter("passed"),
+    unit=Unit(text=percent),
+    scale=Scale(0, 1),
+    direction="higher",
+    margin="margin",
+    test="paired",
+    is_gated=True,
+)
+
+
+LATENCY = Measure(
+    name="latency",
+    label="Latency",
+    value_of=attrgetter("latency_s"),
+    unit=Unit(text=seconds, suffix=" s"),
+    margin="thresholds.latency_margin",
+    column="latency_s",
+    how_to_record="To see it, time each answer (latency_s).",
+    figures=(
+        ("Average", "mean"),
+        ("Median", "median"),
+        ("95th percentile", "p95"),
+        ("Slowest", "highest"),
+        ("Fastest", "lowest"),
+    ),
+    json_keys=(("mean_s", "mean"), ("slowest", "highest_item"), ("fastest", "lowest_item")),
+)
+
+# For a run whose file does not say whether its numbers are seconds or milliseconds.
+UNITLESS_LATENCY = structs.replace(
+    LATENCY,
+    unit=Unit(text=amount),
+    column="latency",
+    json_keys=(("mean_without_unit", "mean"), *LATENCY.json_keys[1:]),
+)
+
+
+STEPS = Measure(
+    name="steps",
+    label="Steps",
+    value_of=attrgetter("steps"),
+    unit=Unit(is_whole=True),
+    margin="thresholds.steps_margin",
+    how_to_record="To see them, count each answer's steps (steps, step_limit).",
+)
+
+
+# Prices are in dollars per million tokens.
+MILLION = 1_000_000
+# A result's counts of tokens, in the order that `cost_of` takes them.
+TOKEN_FIELDS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+# Far below a cent, and enough to drop the noise of floating point.
+_DECIMALS = 10
+
+COST = Measure(
+    name="cost",
+    label="Cost",
+    value_of=attrgetter("cost_usd"),
+    unit=Unit(text=dollars, prefix="$"),
+    margin="thresholds.cost_margin",
+    column="cost_usd",
+    how_to_record="To see it, give each answer's cost (cost_usd), or its tokens and model.",
+    figures=(("Average per item", "mean"), ("Most expensive", "highest")),
+    json_keys=(("mean_usd", "mean"), ("most_expensive", "highest_item")),
+)
+
+
+def cost_of(
+    price: Price, given: float, written: float, cache_read: float = 0, cache_write: float = 0
+) -> float:
+    """`given` includes the cached tokens, which cost as input where they have no price."""
+    read_price = price.input if price.cache_read is None else price.cache_read
+    write_price = price.input if price.cache_write is None else price.cache_write
+    uncached = max(0, given - cache_read - cache_write)
+    total = (
+        uncached * price.input
+        + written * price.output
+        + cache_read * read_price
+        + cache_write * write_price
+    )
+    return round(total / MILLION, _DECIMALS)
+
+
+# What an attempt used up, in the order of a report's sections. Each is compared as a ratio.
+AMOUNTS = (COST, LATENCY, STEPS)
+
+MEASURES = (PASS_RATE, *AMOUNTS)
+
+
+def amounts_of(facts: RunFacts) -> tuple[Measure, ...]:
+    """The amounts in the units that a run has them in."""
+    if not facts.latency_unit_unknown:
+        return AMOUNTS
+    return tuple(UNITLESS_LATENCY if each is LATENCY else each for each in AMOUNTS)
+
+
+def amount_margins(settings: SuiteSettings) -> dict[str, float]:
+    """Each amount's margin by name, for the comparisons that the browser makes."""
+    margins = {}
+    for measure in AMOUNTS:
+        margins[measure.name] = measure.margin_in(settings)
+    return margins

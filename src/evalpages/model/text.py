@@ -1,6 +1,7 @@
-"""Text from a run, tidied for showing."""
+"""Text made fit to show: shortened, rid of control codes, or joined into a list."""
 
 import re
+from collections.abc import Callable, Sequence
 
 _TERMINAL_CODE = re.compile(
     r"\x1b(?:"
@@ -35,3 +36,18 @@ def printable(line: str) -> str:
     """One line that cannot move the cursor, reorder text or pass for a CI runner's command."""
     visible = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
     return re.sub(r"^(\s*):(?=:)", r"\1: ", visible).replace("##[", "## [")
+
+
+def first_few(names: Sequence[str], most: int, quote: Callable[[str], str] = str) -> str:
+    """Such as "a, b, c and 4 more"."""
+    shown = ", ".join(map(quote, names[:most]))
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
+
+
+def all_of(names: Sequence[str]) -> str:
+    """Such as "a, b and c". There must be at least one."""
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,6 +1,6 @@
 import pytest
 
-from evalpages.model.excerpts import shorten, without_colours
+from evalpages.model.text import shorten, without_colours
 
 
 @pytest.mark.parametrize(
