@@ -14,7 +14,7 @@ from evalpages.analysis.compare.no_worse import no_worse
 from evalpages.analysis.compare.pooling import poolable_runs, pooled
 from evalpages.analysis.history.dataset_health import dataset_health
 from evalpages.analysis.report import Report
-from evalpages.loading.carried_labels import carry_labels
+from evalpages.loading.corrections import carry_labels
 from evalpages.outputs.wording import decision_words, step_words
 
 

@@ -5,7 +5,7 @@ from pictures import bare, data_uri, png
 
 from evalpages.readers import attached_files, chat
 from evalpages.readers.formats import inspect_trace
-from evalpages.store.attachments.contents import from_data
+from evalpages.store.attachments.stored_files import from_data
 
 IMAGE = png(8)
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evalpages.cli import options
-from evalpages.cli.console import Console
-from evalpages.cli.printing import link_base, print_json
+from evalpages.cli.console import Console, link_base, print_json
 from evalpages.model.errors import EvalpagesError, Problem
 
 if TYPE_CHECKING:
@@ -43,8 +42,7 @@ def compare(
     """Compare two runs, each named by its id or its file, or two variants."""
     from evalpages.analysis.compare.comparison import compare_runs
     from evalpages.analysis.compare.pooling import Question, pooled
-    from evalpages.cli.chosen_reports import read_runs
-    from evalpages.cli.gate_checks import check_settings
+    from evalpages.cli.chosen_reports import check_settings, read_runs
     from evalpages.outputs import as_json, as_markdown, as_text
 
     share = None if margin is None else _share(margin)

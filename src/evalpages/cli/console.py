@@ -1,15 +1,21 @@
-"""What commands say besides their result: problems, warnings and progress, on standard error."""
+"""How commands print: results on standard output, and all else on standard error.
 
+Both streams are always UTF-8, never cut short without a word, and safe to pipe.
+"""
+
+import io
+import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from evalpages.loading.workers import Progress, no_progress
 
 if TYPE_CHECKING:
+    from evalpages.loading.project import Project
     from evalpages.masking.masker import Masker
 
 
@@ -56,3 +62,52 @@ class Console:
                 bar.update(task, description=stage, completed=done, total=total)
 
             yield show
+
+
+def link_base(console: Console, project: "Project") -> str | None:
+    """The site's address, with a warning when there is none."""
+    if project.site_url is None:
+        console.warn(["no links are printed without site_url in the settings, or --site-url"])
+    return project.site_url
+
+
+def print_json(data: object) -> None:
+    """Indented, and valid for a strict parser."""
+    click.echo(json.dumps(data, indent=2, allow_nan=False))
+
+
+class _PipeSafeFile(io.FileIO):
+    """Goes on when a reader such as `head` has had enough, so the status is still the decision."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def set_up_streams() -> None:
+    """Before anything is printed."""
+    sys.stdout = _as_utf8_stream(sys.stdout)
+    sys.stderr = _as_utf8_stream(sys.stderr)
+
+
+def drop_unwritten_output() -> None:
+    """Or Python would try it again on exit, and end with a status of its own."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
+
+
+def _as_utf8_stream(stream: TextIO) -> TextIO:
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(encoding="utf-8", errors="replace")
+    if not isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO):
+        return stream
+    # Under PYTHONUNBUFFERED, Python drops whatever a write leaves over, as on a full disk.
+    # A buffer writes the rest or raises.
+    buffer = io.BufferedWriter(_PipeSafeFile(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(buffer, encoding="utf-8", errors="replace", line_buffering=True)

@@ -8,16 +8,14 @@ from typing import Any
 import click
 
 from evalpages.cli import (
-    accept_command,
-    check_command,
     compare_command,
+    gate_commands,
     report_command,
     review_command,
     run_commands,
     site_commands,
-    streams,
 )
-from evalpages.cli.console import Console
+from evalpages.cli.console import Console, drop_unwritten_output, set_up_streams
 from evalpages.loading.workers import OBJECTS_PER_COLLECTION
 from evalpages.model.errors import EvalpagesError
 
@@ -38,7 +36,7 @@ class _Commands(click.Group):
             cause = error.strerror or str(error)
             if error.filename:
                 cause = f"{error.filename}: {cause}"
-            streams.drop_unwritten_output()
+            drop_unwritten_output()
             console.note(f"error: {cause}")
         except KeyboardInterrupt:
             raise SystemExit(INTERRUPTED) from None
@@ -49,7 +47,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="evalpages", prog_name="evalpages")
 def main() -> None:
     """Turn stored eval results into a report site, and say whether to ship."""
-    streams.set_up()
+    set_up_streams()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     sys.setswitchinterval(_THREAD_TURN_S)
     atexit.register(gc.freeze)  # spares a last collection over the whole history
@@ -60,8 +58,8 @@ for _command in (
     site_commands.serve,
     report_command.report,
     compare_command.compare,
-    check_command.check,
-    accept_command.accept,
+    gate_commands.check,
+    gate_commands.accept,
     review_command.review,
     run_commands.add,
     run_commands.validate,

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evalpages.cli import options
-from evalpages.cli.console import Console
-from evalpages.cli.printing import link_base, print_json
+from evalpages.cli.console import Console, link_base, print_json
 
 if TYPE_CHECKING:
     from evalpages.analysis.report import Report

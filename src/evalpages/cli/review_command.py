@@ -123,7 +123,7 @@ def store_sheets(
     from evalpages.model.number_formats import count
     from evalpages.model.text import first_few
     from evalpages.parsing.values import one_line
-    from evalpages.store.adding.verdicts import add_sheets
+    from evalpages.store.adding.review_sheets import add_sheets
 
     for each in add_sheets(project, sheets, one_line(by or "") or None, settle):
         console.warn(each.warnings)

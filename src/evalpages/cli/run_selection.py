@@ -5,13 +5,13 @@ from pathlib import Path
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
-from evalpages.loading.ids_and_order.lasting_ids import runs_by_other_id
+from evalpages.loading.ids_and_order.run_ids import runs_by_other_id
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.model.ordering import version_key
 from evalpages.outputs.wording.accept_words import LATEST
-from evalpages.store.adding.recognising import stored_copy
+from evalpages.store.adding.already_stored import stored_copy
 
 _CANDIDATES_SHOWN = 8  # about what one line of a message holds
 

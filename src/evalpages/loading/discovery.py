@@ -1,17 +1,22 @@
-"""Which files under the runs folder may be runs, which are reviews, and which are neither."""
+"""Which files under the runs folder may be runs, which are reviews, and which are neither.
+
+Some files only look like runs, such as backups. Others hold results under a name that no reader
+opens, and are refused rather than passed over, since a missing run can change a decision.
+"""
 
 import os
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from evalpages.loading import stray_files
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.file_kinds import STORE_FOLDER
 from evalpages.model.settings import Settings, path_matches
 from evalpages.parsing.documents import content_suffix
+from evalpages.parsing.held_files import open_file, start_of_file
 from evalpages.parsing.settings_file import DEFAULT_NAMES
 from evalpages.readers import plugins
 from evalpages.readers.forms.form_kinds import (
@@ -21,6 +26,7 @@ from evalpages.readers.forms.form_kinds import (
     kind_of_file,
 )
 from evalpages.readers.interface import RESULT_SUFFIXES
+from evalpages.readers.table.vocabulary import field_of
 
 SITE_MARKER = "evalpages-site.txt"  # marks a built site: safe to replace, and never read as runs
 JOURNAL_NAME = ".evalpages-add.unfinished"  # there while `add` writes several files
@@ -48,6 +54,29 @@ DOUBTFUL = (
     f"'Report title:' line to have it read, {_OR_IGNORE}"
 )
 HIDDEN = f"holds results, but is hidden; take the dot from its name or its folder's, {_OR_IGNORE}"
+# What editors, patch tools and downloads put after a file's whole name, or in place of its ending.
+_BACKUP_ENDING = re.compile(
+    r"(?i)(\.~\d+~|~|\.(bak|bk|bkp|backup|orig|old|save|rej|te?mp|sw[op]|part|crdownload)\d*)+$"
+)
+# What people and file managers put in a copy's name: `r4 copy 2`, `r4 - Copy`, `Copy of r4`.
+_COPY_MARK = re.compile(
+    r"(?i)^copy of |[-_. ]+\(?(copy|bak|backup|orig|tmp)([ _-]?\(?\d+\)?)?\)?$"
+    r"| \([^()]*conflicted copy[^()]*\)$"
+)
+_BACKUP_FOLDER = re.compile(r"(?i)backups?|bak")
+# Tables and archives that no reader opens.
+_UNREAD_SUFFIXES = (
+    *(".feather", ".arrow", ".ods", ".xlsb", ".numbers"),
+    *(".tar", ".tgz", ".7z", ".rar"),
+)
+# After a result file's name, these mark a file that is about it: `r4.json.sha256`.
+_SIDECAR = re.compile(r"\.(sha\d*(sum)?|md5|crc|sig|asc|lock|dvc|log|md|html|pdf|png|license)")
+# How JSON records or an XML report begin, after any byte-order mark.
+_DATA_START = re.compile(r'\s*(\[\s*\{|\{\s*"|<\?xml|<testsuite)')
+_YAML_RUN = re.compile(r"^(format: *evalpages/|results:\s*^\s*- )", re.MULTILINE)
+_START_BYTES = 4096  # room for a wide table's header
+_PROSE_SUFFIXES = (".md", ".rst", ".html", ".py")  # these may quote a run file
+_PICTURE_SUFFIX = ".svg"  # XML, and never results
 
 
 class Found(Struct):
@@ -76,7 +105,7 @@ def discover(runs: Path, settings: Settings) -> Found:
         for path in paths:
             if REVIEW_NAME.fullmatch(path.name):
                 found.reviews.append(path)
-            elif _may_be_a_form(path, runs) and not stray_files.is_backup(path, set(paths)):
+            elif _may_be_a_form(path, runs) and not is_backup(path, set(paths)):
                 found.beside.append(path)
         return found
     if not runs.is_dir():
@@ -99,7 +128,7 @@ def discover(runs: Path, settings: Settings) -> Found:
         elif KNOWN_ISSUES_NAME.fullmatch(path.name):
             if path.parent != runs:
                 found.refused[path] = _NOT_AT_THE_TOP
-        elif stray_files.is_backup(path, all_paths):
+        elif is_backup(path, all_paths):
             found.backups.append(path)
         else:
             _sort(path, found, settings)
@@ -119,7 +148,7 @@ def _sort(path: Path, found: Found, settings: Settings) -> None:
     has_stated_format = settings.source_rule(_relative(path, found.root)).format
     if REVIEW_NAME.fullmatch(path.name):
         found.reviews.append(path)
-    elif stray_files.has_backup_ending(path) and stray_files.seems_to_hold_results(path):
+    elif has_backup_ending(path) and seems_to_hold_results(path):
         found.refused[path] = _LONE_BACKUP
     elif _may_be_read(path) or has_stated_format:
         found.candidates.append(path)
@@ -142,14 +171,14 @@ def _sort_foreign(path: Path, found: Found) -> None:
         return
     if is_taken:
         found.candidates.append(path)
-    elif stray_files.seems_to_hold_results(path):
+    elif seems_to_hold_results(path):
         found.refused[path] = _UNREAD
     else:
         found.others.append(path)
 
 
 def _sort_hidden(path: Path, found: Found) -> None:
-    is_a_leftover = stray_files.has_backup_ending(path) or REVIEW_NAME.fullmatch(path.name)
+    is_a_leftover = has_backup_ending(path) or REVIEW_NAME.fullmatch(path.name)
     if not is_a_leftover and _may_be_read(path):
         found.candidates.append(path)
         found.hidden.add(path)
@@ -158,7 +187,7 @@ def _sort_hidden(path: Path, found: Found) -> None:
 def _may_be_read(path: Path) -> bool:
     if content_suffix(path) in RESULT_SUFFIXES:
         return True
-    return stray_files.starts_like_data(path) or kind_of_file(path) == RESULTS
+    return starts_like_data(path) or kind_of_file(path) == RESULTS
 
 
 def _is_hidden(path: Path, root: Path) -> bool:
@@ -210,3 +239,57 @@ def _leads_back(folder: Path) -> bool:
 
 def _relative(path: Path, root: Path) -> PurePosixPath:
     return PurePosixPath(path.relative_to(root).as_posix())
+
+
+def has_backup_ending(path: Path) -> bool:
+    """Whether it is named like `r4.json.bak` or `r4.json~`."""
+    return bool(_BACKUP_ENDING.search(path.name))
+
+
+def is_backup(path: Path, files: set[Path]) -> bool:
+    """Whether it is named as a backup or a copy of one of the files."""
+    if _BACKUP_FOLDER.fullmatch(path.parent.name) and path.parent.parent / path.name in files:
+        return True
+    if has_backup_ending(path):
+        name = _BACKUP_ENDING.sub("", path.name)
+        originals = [name, *(name + suffix for suffix in RESULT_SUFFIXES)]
+    else:
+        originals = [_COPY_MARK.sub("", path.stem) + path.suffix, path.name.strip("#")]
+    return any(name != path.name and path.parent / name in files for name in originals)
+
+
+def starts_like_data(path: Path) -> bool:
+    """Whether a reader may know it by its content, whatever its ending."""
+    return path.suffix.lower() != _PICTURE_SUFFIX and bool(_DATA_START.match(_start(path)))
+
+
+def seems_to_hold_results(path: Path) -> bool:
+    """For a file that no reader will open: whether a run may be lost with it."""
+    endings = [suffix.lower() for suffix in path.with_name(path.name.rstrip("~")).suffixes]
+    if endings and (_SIDECAR.fullmatch(endings[-1]) or endings[-1] in _PROSE_SUFFIXES):
+        return False
+    if set(endings[-2:]).intersection(RESULT_SUFFIXES + _UNREAD_SUFFIXES):
+        return True
+    if content_suffix(path) == ".zip":
+        return _zip_holds_results(path)
+    start = _start(path)
+    header = re.split(r"[,;\t]", start.partition("\n")[0])
+    fields = {field_of(label.strip('" \r')) for label in header}
+    is_table = len(header) > 1 and bool(fields & {"passed", "score"})
+    return is_table or bool(_YAML_RUN.search(start)) or starts_like_data(path)
+
+
+def _zip_holds_results(path: Path) -> bool:
+    try:
+        with open_file(path) as file, zipfile.ZipFile(file) as archive:
+            names = archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return True  # nothing shows that it does not
+    return any(content_suffix(Path(name)) in RESULT_SUFFIXES for name in names)
+
+
+def _start(path: Path) -> str:
+    """The ASCII in the file's first bytes, which is the same in every encoding that we read."""
+    if not path.is_file():
+        return ""
+    return start_of_file(path, _START_BYTES).decode("ascii", errors="ignore").replace("\0", "")

@@ -11,9 +11,8 @@ from evalpages.loading.diagnosis.matching import note_patterns
 from evalpages.loading.digests.digesting import digest_run
 from evalpages.loading.grades import grading
 from evalpages.loading.grades.completing import complete, stated_suite
-from evalpages.loading.ids_and_order.lasting_ids import TableHistory
-from evalpages.loading.ids_and_order.name_dates import date_from_name
-from evalpages.loading.ids_and_order.run_ids import derived_id, path_text
+from evalpages.loading.ids_and_order.ordering import date_from_name
+from evalpages.loading.ids_and_order.run_ids import TableHistory, derived_id, path_text
 from evalpages.loading.migrations import migrate
 from evalpages.loading.suite_hints import Hints
 from evalpages.masking.masker import Masker
@@ -38,8 +37,7 @@ from evalpages.store.attachments import named_files
 from evalpages.store.attachments.collecting import Collector
 from evalpages.store.attachments.publishing import PublishedFiles
 from evalpages.store.cache import Cache, code_version, file_hash, key_for
-from evalpages.store.hidden_names import note_hidden_ids
-from evalpages.store.withholding import withhold_digest, withhold_names
+from evalpages.store.withholding import note_hidden_ids, withhold_digest, withhold_names
 
 _NO_HINTS = Hints()
 _REVIEW_SHEET = "is a review sheet, whose verdicts count once it is given to `evalpages add`"

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from evalpages.loading.file_reading import FileReading
-from evalpages.loading.ids_and_order.model_variants import LineName
+from evalpages.loading.ids_and_order.side_by_side import LineName
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.failure import KnownIssue

@@ -11,14 +11,12 @@ from msgspec import structs
 
 from evalpages.loading import reviews, suite_hints
 from evalpages.loading.attached_runs import attached_files, hidden_runs
-from evalpages.loading.carried_labels import carry_labels
-from evalpages.loading.corrections import correct_runs, outdated_items
+from evalpages.loading.corrections import carry_labels, correct_runs, outdated_items
 from evalpages.loading.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, discover
 from evalpages.loading.file_reading import FileReader, FileReading
 from evalpages.loading.history import FILES_NAMED, History
-from evalpages.loading.ids_and_order import lasting_ids, ordering, run_ids
-from evalpages.loading.ids_and_order.live_names import mark_live_names
-from evalpages.loading.ids_and_order.model_variants import split_by_model
+from evalpages.loading.ids_and_order import ordering, run_ids
+from evalpages.loading.ids_and_order.side_by_side import mark_names_still_running, split_by_model
 from evalpages.loading.known_issues import KnownIssues, label_failures
 from evalpages.loading.workers import Workers
 from evalpages.masking.masker import Masker
@@ -69,13 +67,13 @@ def load_history(
         readings[path] = reader.read(path, hints)
     history = _gather(readings, found, forms)
     history.cache_keys = first_keys | _cache_keys(readings)
-    distinct, clashes = run_ids.settle_ids(history.runs, found.root)
+    distinct, clashes = run_ids.make_ids_unique(history.runs, found.root)
     history.runs = ordering.in_order(distinct, settings.site)
     if stated is None:  # else the runs are on their way into a history, which decides their lines
         history.runs, history.split_lines = split_by_model(history.runs, settings.site)
-        mark_live_names(history.runs, settings.site)
-    run_ids.part_suites(history.runs)
-    lasting_ids.leave_stems_to_the_earliest(history.runs)
+        mark_names_still_running(history.runs, settings.site)
+    run_ids.add_suite_to_shared_ids(history.runs)
+    run_ids.drop_extension_from_earliest(history.runs)
     history.order_problems = ordering.order_problems(history.runs, found.root)
     history.problems += clashes
     _read_reviews(history, found, settings, is_one_file=runs.is_file())

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from evalpages.loading.history import History
-from evalpages.loading.ids_and_order.model_variants import LineName, join_split_lines
+from evalpages.loading.ids_and_order.side_by_side import LineName, join_split_lines
 from evalpages.loading.known_issues import KnownIssues, read_known_issues
 from evalpages.loading.loading import load_history
 from evalpages.loading.workers import Progress, Workers, no_progress

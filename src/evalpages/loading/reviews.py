@@ -4,8 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from evalpages.loading.diagnosis.attribution import HUMAN_DISAGREES, WHAT_CHARS
 from evalpages.loading.discovery import REVIEW_NAME
-from evalpages.loading.ids_and_order.lasting_ids import runs_by_other_id
-from evalpages.loading.ids_and_order.run_ids import without_ending
+from evalpages.loading.ids_and_order.run_ids import runs_by_other_id, without_ending
 from evalpages.masking.masker import Masker
 from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED
@@ -19,7 +18,7 @@ from evalpages.model.text import shorten
 from evalpages.model.withheld import hidden_id, text_hash
 from evalpages.parsing.documents import parse_data, read_text
 from evalpages.parsing.records import convert
-from evalpages.store.acceptances import lapse_if_overwritten
+from evalpages.store.review_files import lapse_if_overwritten
 from evalpages.store.withholding import withhold_review
 
 OUTDATED = "is about another answer than the run now has, so its verdict does not count"

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 import pytest
 
-from evalpages.pytest_plugin.assertions import can_fail, intended_model
 from evalpages.pytest_plugin.outcomes import PRECEDENCE, Ending, Try
 from evalpages.pytest_plugin.recorder import RECORDER
+from evalpages.pytest_plugin.source_inspection import can_fail, intended_model
 from evalpages.readers.fields import paragraphs
 
 # The attribute of a teardown's report that carries a test's tries. xdist sends it along.

@@ -11,9 +11,8 @@ import pytest
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.number_formats import count
-from evalpages.pytest_plugin import models
 from evalpages.pytest_plugin.following import TRIES
-from evalpages.pytest_plugin.outcomes import Try
+from evalpages.pytest_plugin.outcomes import Try, split_by_model
 from evalpages.pytest_plugin.saving import RunSaver
 from evalpages.readers.fields import Row
 
@@ -77,7 +76,7 @@ class Gatherer:
         assert self.saver is not None
         tries = list(chain.from_iterable(self.tries.values()))
         self._note_tests_left(session, tries)
-        by_model, unplaced = models.split(tries)
+        by_model, unplaced = split_by_model(tries)
         if unplaced:
             tests = count(len(unplaced), "test")
             self.unfinished.append(f"{tests} ended before naming a model, so one may lack its run.")

@@ -11,6 +11,7 @@ from evalpages.loading.ids_and_order.run_ids import without_ending
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.ordering import natural
+from evalpages.model.run import RunFacts
 from evalpages.model.settings import SiteSettings
 from evalpages.parsing.dates import dates_in_names, moment_in_name
 
@@ -25,6 +26,8 @@ _SAME_DATE = (
     "another run of its suite has the same date, and nothing says which came first; add the time "
     "to the date (2026-03-02T09:00), number the names (r1, r2), or give each its own `variant`"
 )
+# lm-eval writes the slash of `acme/model` as `__`, and other tools keep only what follows it.
+_AFTER_PROVIDER = re.compile(r"[/:]|__")
 
 
 def in_order(runs: Sequence[RunDigest], site: SiteSettings) -> list[RunDigest]:
@@ -248,3 +251,15 @@ def _without_hash(name: str, run: RunDigest) -> str:
     if run.facts.fingerprint:
         return _ADDED_HASH.sub("", name)
     return name
+
+
+def date_from_name(path: str, run: RunFacts) -> datetime | None:
+    """The date in `gpt-4o-2024-08-06.json` is the model's, if the run names that model."""
+    judge = run.judge.model if run.judge else None
+    for model in (run.model, judge, run.settings.get("user")):
+        if not isinstance(model, str):
+            continue
+        for part in _AFTER_PROVIDER.split(model):
+            if moment_in_name(part):
+                path = re.sub(re.escape(part), "model", path, flags=re.IGNORECASE)
+    return moment_in_name(path)

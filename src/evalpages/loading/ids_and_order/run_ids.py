@@ -1,10 +1,18 @@
-"""Run ids, which do not depend on the order in which files are found."""
+"""Run ids, which depend neither on the order in which files are found nor on later runs.
 
-from collections import defaultdict
-from collections.abc import Iterable
-from datetime import UTC, datetime
+A table with one run names it after the file. So must a table that has since gained others, or
+every link to that run would die.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 
+from msgspec import structs
+
+from evalpages.loading.ids_and_order.numbering import counting_order
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
 from evalpages.model.run import Run
@@ -13,6 +21,13 @@ from evalpages.store.cache import key_for
 
 _HASH_LENGTH = 6  # it need only tell apart the few runs that share an id
 _BEFORE_ALL_DATES = datetime.min.replace(tzinfo=UTC)
+_Fact = Callable[[Run], str]
+# What tells one line's runs apart in a table with no run column, in the table reader's order.
+_NAMED_FACTS: tuple[_Fact, ...] = (
+    lambda run: run.version or "",
+    lambda run: run.commit or "",
+    lambda run: run.branch or "",
+)
 
 
 def path_text(path: PurePosixPath) -> str:
@@ -43,7 +58,7 @@ def derived_id(run: Run, siblings: list[Run], path: PurePosixPath) -> str:
     return "/".join(parts)
 
 
-def settle_ids(runs: list[RunDigest], root: Path) -> tuple[list[RunDigest], list[Problem]]:
+def make_ids_unique(runs: list[RunDigest], root: Path) -> tuple[list[RunDigest], list[Problem]]:
     """Runs whose ids are distinct within each suite. Copies are dropped; clashes are problems."""
     runs = _without_copies(runs)
     # The file's ending reads better than a hash, so it is tried first.
@@ -65,7 +80,7 @@ def settle_ids(runs: list[RunDigest], root: Path) -> tuple[list[RunDigest], list
     return list(holders.values()), problems
 
 
-def part_suites(runs: list[RunDigest]) -> None:
+def add_suite_to_shared_ids(runs: list[RunDigest]) -> None:
     """Where suites share an id, leave it to the earliest run. The runs have their dates by now."""
     while True:
         clashes = _clashes(runs)
@@ -95,3 +110,133 @@ def _clashes(runs: Iterable[RunDigest]) -> list[list[RunDigest]]:
     for run in runs:
         by_id[run.id].append(run)
     return [clash for clash in by_id.values() if len(clash) > 1]
+
+
+class TableHistory:
+    """The runs of one table, in the sittings in which it grew. Each is known by its number."""
+
+    def __init__(self, runs: list[Run], has_run_column: bool) -> None:
+        self._runs = runs
+        self._has_run_column = has_run_column
+        self._ordered: list[Run] = []
+        self._sizes: dict[int, int] = {}
+        """For each run, how many the table held at the end of its sitting."""
+        self._labels: dict[int, str] = {}
+        sittings = _sittings(runs)
+        self._first = set(sittings[0])
+        facts: list[_Fact] = []
+        names: set[tuple[str | None, ...]] = set()
+        for sitting in sittings:
+            self._ordered += [runs[number] for number in sitting]
+            names.update(_name(runs[number], facts) for number in sitting)
+            if not has_run_column and len(names) < len(self._ordered):
+                facts = _telling_facts(self._ordered)
+                names = {_name(run, facts) for run in self._ordered}
+            for number in sitting:
+                self._sizes[number] = len(self._ordered)
+                self._labels[number] = " ".join(fact(runs[number]) for fact in facts)
+
+    def id_of(self, number: int, run: Run, path: PurePosixPath) -> str:
+        """The run's id when its sitting was the table's last."""
+        if not self._has_run_column:
+            run = structs.replace(run, title=self._labels[number])
+        return derived_id(run, self._ordered[: self._sizes[number]], path)
+
+    def other_ids(self, number: int, run: Run, path: PurePosixPath) -> list[str]:
+        """Those under which a link or a review may know the run."""
+        ids = [derived_id(run, self._runs, path)]
+        if number in self._first:
+            ids.append(derived_id(run, [run], path))
+        return ids
+
+    def is_followed(self, number: int) -> bool:
+        """Whether the table has gained a later sitting."""
+        return self._sizes[number] < len(self._ordered)
+
+
+def _sittings(runs: list[Run]) -> list[list[int]]:
+    """The runs' numbers, oldest first. Rows may be added at the top, so their order is no guide."""
+    titles = list(dict.fromkeys(run.title or "" for run in runs))
+    title_ranks = {}
+    for rank, index in enumerate(counting_order(titles) or ()):
+        title_ranks[titles[index]] = rank
+    places = []
+    for run, (day, turn) in zip(runs, _days_and_turns(runs), strict=True):
+        places.append((day, turn, title_ranks.get(run.title or "", 0)))
+    numbers = sorted(range(len(runs)), key=places.__getitem__)
+    return [list(sitting) for _, sitting in groupby(numbers, places.__getitem__)]
+
+
+def _days_and_turns(runs: list[Run]) -> list[tuple[date, int]]:
+    """Each run's day, and how often its line ran earlier that day. All tie if one has no date."""
+    moments = [run.date for run in runs if run.date]
+    if len(moments) < len(runs):
+        return [(date.min, 0)] * len(runs)
+    by_line_and_day = defaultdict(set)
+    for run, moment in zip(runs, moments, strict=True):
+        by_line_and_day[run.suite, run.variant, moment.date()].add(moment)
+    found = []
+    for run, moment in zip(runs, moments, strict=True):
+        same_day = by_line_and_day[run.suite, run.variant, moment.date()]
+        found.append((moment.date(), sum(other < moment for other in same_day)))
+    return found
+
+
+def _name(run: Run, facts: list[_Fact]) -> tuple[str | None, ...]:
+    return run.suite, run.variant, *(fact(run) for fact in facts)
+
+
+def _telling_facts(runs: list[Run]) -> list[_Fact]:
+    def told_apart(facts: list[_Fact]) -> int:
+        return len({_name(run, facts) for run in runs})
+
+    facts: list[_Fact] = []
+    for fact in _NAMED_FACTS:
+        if told_apart([*facts, fact]) > told_apart(facts):
+            facts.append(fact)
+    for candidate in (facts, [*facts, _day], [*facts, _moment]):
+        if told_apart(candidate) == len(runs):
+            return candidate
+    return [lambda run: run.title or ""]
+
+
+def _day(run: Run) -> str:
+    return f"{run.date:%Y-%m-%d}" if run.date else ""
+
+
+def _moment(run: Run) -> str:
+    return f"{run.date:%Y-%m-%d %H:%M:%S}" if run.date else ""
+
+
+def drop_extension_from_earliest(runs: list[RunDigest]) -> None:
+    """`r1.csv` keeps the id `r1` when a later `r1.json` comes. The runs have their dates by now."""
+    taken = {run.id for run in runs}
+    by_stem = defaultdict(list)
+    for run in runs:
+        stem = run.id.removesuffix(PurePosixPath(run.file).suffix)
+        if run.id_source == "path" and stem not in taken:
+            by_stem[stem].append(run)
+    for stem, namesakes in by_stem.items():
+        if len(namesakes) == 1:
+            continue  # its own name ends so, as in `r1.csv.csv`
+        dates = sorted(run.facts.date for run in namesakes if run.facts.date)
+        is_known = len(dates) == len(namesakes) and dates[0] < dates[1]
+        for run in namesakes:
+            if not is_known:
+                run.other_ids = [*run.other_ids, stem]
+            elif run.facts.date == dates[0]:
+                run.other_ids = [*run.other_ids, run.id]
+                run.facts.id = stem
+
+
+def runs_by_other_id(runs: list[RunDigest]) -> dict[str, RunDigest]:
+    """Only the other ids that stand for one run, and are no run's own."""
+    uses = Counter(run.id for run in runs)
+    for run in runs:
+        uses.update(run.other_ids)
+    found = {}
+    for run in runs:
+        for name in run.other_ids:
+            if uses[name] == 1:
+                found[name] = run
+    return found

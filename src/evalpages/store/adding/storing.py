@@ -1,32 +1,35 @@
 """`evalpages add`: result files stored as run files, with their reviews, all or none."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import yaml
+from boltons.fileutils import atomic_save
 from filelock import SoftFileLock
 from msgspec import Struct, structs
 
 from evalpages.loading.discovery import discover
 from evalpages.loading.history import History
-from evalpages.loading.ids_and_order.model_variants import split_by_model
 from evalpages.loading.ids_and_order.ordering import in_order, require_order
+from evalpages.loading.ids_and_order.side_by_side import split_by_model
 from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.review import Review
-from evalpages.model.run import RunFacts
+from evalpages.model.run import Run, RunFacts
 from evalpages.model.run_names import with_suite
-from evalpages.store.adding import journal, mending, recognising, shards
+from evalpages.store.adding import already_stored, journal, shards
 from evalpages.store.adding.git_facts import read_checkout, take_facts
 from evalpages.store.adding.incoming import Incoming, read_incoming
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import key_for
-from evalpages.store.run_file import run_bytes
+from evalpages.store.run_file import draft_name, json_lines, run_bytes
 from evalpages.store.withholding import public_name_in_id
 
 # With its date and hash, a made-up id stays within 64 characters.
@@ -37,6 +40,7 @@ _LOCK_NAME = ".evalpages-add.lock"
 _LOCK_SECONDS = 600
 # The least by which two dates can differ.
 _TICK = timedelta(microseconds=1)
+_Row = dict[str, Any]
 
 
 class Added(Struct):
@@ -73,7 +77,7 @@ def add_files(
         with journal.written_together(contents, project.runs):
             _check_readable([each for each in added if each.is_new], project)
         for path, content in mended.items():
-            mending.replace(path, content)
+            _replace_file(path, content)
     return added, histories
 
 
@@ -93,7 +97,7 @@ def _whole_runs(
     runs = []
     for each in shards.join_evident(incoming, project.settings):
         # Shards that were stored one by one would be there twice.
-        known = recognising.stored_copies(each.shards, stored, project)
+        known = already_stored.stored_copies(each.shards, stored, project)
         if each.shards and len(set(known.values())) == len(each.shards):
             runs += each.shards
         else:
@@ -133,7 +137,7 @@ def _plan(
 
     No run is ever there without its review.
     """
-    copies = recognising.stored_copies(incoming, stored, project)
+    copies = already_stored.stored_copies(incoming, stored, project)
     stored_by_id = {run.id: run for run in stored}
     new_by_id: dict[str, Incoming] = {}
     added = []
@@ -144,7 +148,7 @@ def _plan(
         same = copies.get(each)
         if same:
             outcome = Added(same.id, project.runs / same.file, is_new=False)
-            new_content, missing = mending.mend(outcome.path, each.run, project.runs)
+            new_content, missing = _restore_attachments(outcome.path, each.run, project.runs)
             outcome.is_mended = bool(new_content or missing)
             contents |= missing
             if new_content:
@@ -199,8 +203,8 @@ def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest], 
     run = each.run
     # A run that comes from another store stays graded or ungraded, as it was there.
     if not run.fingerprint:
-        run.fingerprint = recognising.fingerprint(each)
-        run.origin = recognising.origin(each)
+        run.fingerprint = already_stored.fingerprint(each)
+        run.origin = already_stored.origin(each)
         run.graded_on_reading = True
     run.date = run.date or now
     run.added = run.added or now
@@ -262,3 +266,58 @@ def _check_readable(new: list[Added], project: Project) -> None:
         problems = project.read(each.path).problems
         if problems:
             raise EvalpagesError(f"{cause} could not be read again:", *problems)
+
+
+def _restore_attachments(
+    stored: Path, run: Run, runs_folder: Path
+) -> tuple[bytes | None, dict[Path, bytes]]:
+    """The stored file's new content, if it changes, and the attached files to write.
+
+    It is edited as plain data, so that all else in it stays as the release that stored it wrote it.
+    """
+    files = stored_files.move_out(run.results, runs_folder)
+    if not files or stored.suffix != ".json" or not stored.is_file():
+        return None, {}
+    try:
+        data = msgspec.json.decode(stored.read_bytes(), type=_Row)
+    except msgspec.DecodeError:
+        return None, {}
+    if not data.get("fingerprint"):
+        return None, {}  # `add` did not write it
+    offered = dict(_attachments_by_place(msgspec.to_builtins(run.results)))
+    is_changed = False
+    missing = {}
+    for place, attachment in _attachments_by_place(data["results"]):
+        path = offered.get(place, {}).get("path")
+        if not path:
+            continue
+        if attachment.get("left_out"):
+            attachment.clear()
+            attachment.update(offered[place])
+            is_changed = True
+        file = runs_folder / path
+        is_there = file.exists() or (stored.resolve().parent / path).exists()
+        if attachment.get("path") == path and not is_there:
+            missing[file] = files[file]
+    if not is_changed:
+        return None, missing
+    results = data.pop("results")
+    return json_lines(data, results), missing
+
+
+def _replace_file(stored: Path, content: bytes) -> None:
+    """All or nothing. A link stays a link."""
+    with atomic_save(str(stored.resolve()), part_file=draft_name()) as file:
+        assert file is not None  # its type stubs allow for use outside a `with`
+        file.write(content)
+
+
+def _attachments_by_place(results: list[_Row]) -> Iterator[tuple[tuple[Any, ...], _Row]]:
+    """Each attachment with its item, attempt, turn, position and name."""
+    attempts: Counter[str] = Counter()
+    for result in results:
+        item = result.get("id", "")
+        attempts[item] += 1
+        for turn, holder in enumerate([result, *result.get("trace", [])]):
+            for position, attachment in enumerate(holder.get("attachments", [])):
+                yield (item, attempts[item], turn, position, attachment.get("name")), attachment

@@ -7,9 +7,9 @@ from evalpages.masking.masker import Masker
 from evalpages.model import file_kinds
 from evalpages.model.run import Attachment, Result, Run
 from evalpages.readers.interface import Source
-from evalpages.store.attachments import contents, embedded, named_files
+from evalpages.store.attachments import embedded, named_files, stored_files
 from evalpages.store.attachments.named_files import RefusedError
-from evalpages.store.hidden_names import public_id
+from evalpages.store.withholding import public_id
 
 _WEB = ("http://", "https://")
 
@@ -35,9 +35,9 @@ class Collector:
         embedded.clean_images_of_facts(run, self.masker)
         for result in run.results:
             if embedded.may_have_files(result):
-                listed = set(map(id, contents.every_attachment([result])))
+                listed = set(map(id, stored_files.every_attachment([result])))
                 embedded.take_out_files(result, self.masker)
-                for attachment in contents.every_attachment([result]):
+                for attachment in stored_files.every_attachment([result]):
                     self._take(attachment, result, run, is_listed=id(attachment) in listed)
 
     def _take(self, attachment: Attachment, result: Result, run: Run, is_listed: bool) -> None:
@@ -66,7 +66,7 @@ class Collector:
         if attachment.url and not attachment.url.lower().startswith(_WEB):
             raise RefusedError("has an address that is not http or https")
         if attachment.data:
-            name = self._keep(contents.from_data(attachment.data))
+            name = self._keep(stored_files.from_data(attachment.data))
         elif attachment.path and self.source:
             name = self._keep_named(attachment.path, self.source, run)
         else:
@@ -93,6 +93,6 @@ class Collector:
         return self._names_by_path[written]
 
     def _keep(self, content: bytes) -> str:
-        name, content = contents.to_store(content, self.masker)
+        name, content = stored_files.to_store(content, self.masker)
         self.files.setdefault(name, content)
         return name

@@ -12,7 +12,7 @@ from evalpages.masking.named_secrets import is_secret_setting
 from evalpages.model import file_kinds
 from evalpages.model.file_kinds import Embedded
 from evalpages.model.run import Attachment, ExpectedCall, Result, Run, Turn
-from evalpages.store.attachments import contents
+from evalpages.store.attachments import stored_files
 from evalpages.store.attachments.named_files import RefusedError
 
 # The fields that are searched, and what a file found in each is said to be from.
@@ -65,7 +65,7 @@ def clean_images_of_facts(run: Run, masker: Masker) -> None:
         if not file.is_image:
             return written
         try:
-            _, content = contents.to_store(file_kinds.decoded(file.payload), masker)
+            _, content = stored_files.to_store(file_kinds.decoded(file.payload), masker)
         except RefusedError:
             return _IMAGE_WORD
         return written.partition(file.payload)[0] + base64.b64encode(content).decode()

@@ -7,7 +7,7 @@ from evalpages.model.digest import CachedResults
 from evalpages.model.run import Attachment, Result
 from evalpages.model.settings import Publish
 from evalpages.store.attachments import stored_files
-from evalpages.store.attachments.contents import every_attachment
+from evalpages.store.attachments.stored_files import every_attachment
 from evalpages.store.cache import Cache
 from evalpages.store.withholding import is_withheld, withhold_result
 

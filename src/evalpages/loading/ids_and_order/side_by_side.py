@@ -1,16 +1,20 @@
-"""A variant for each model, in a line whose models run side by side.
+"""Lines in which two things run side by side, so that the last to finish would hide the other.
 
 A run may state its model and no variant. While each model replaces the last, that is one line.
-Where they run side by side, the last to finish would hide the others, so each gets a variant, as
-in a table. Only the history shows which it is, so this is settled on reading and never stored.
+Where they run side by side, each gets a variant, as in a table. Only the history shows which it
+is, so this is settled on reading and never stored.
+
+Likewise a suite's former names share its lines. While two names both run, the latest run of each
+is judged.
+
+A batch is runs that were started together, as the jobs of a CI matrix are.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 from itertools import combinations, groupby, pairwise
 
-from evalpages.loading.ids_and_order.occasions import are_close, state_one_occasion, time_between
 from evalpages.loading.ids_and_order.ordering import in_order
 from evalpages.model.digest import RunDigest
 from evalpages.model.settings import SiteSettings
@@ -19,6 +23,9 @@ LineName = tuple[str, str | None]
 """A suite and a variant, as the runs' files give them."""
 
 _TAKING_TURNS = 4  # A, B, A is a rollback. With A, B, A, B, each has come back
+_RECENT_RUNS = 6  # a schedule may have changed since the earlier ones
+_LONGEST_OCCASION = timedelta(hours=12)
+_SHARE_OF_PACE = 4  # the jobs of one matrix lie within this fraction of the time between matrices
 
 
 def model_variant(run: RunDigest) -> str | None:
@@ -128,3 +135,73 @@ def _swap_places(runs: Sequence[RunDigest]) -> bool:
 
 def _are_together(one: RunDigest, other: RunDigest, pace: timedelta | None) -> bool:
     return state_one_occasion(one, other) or are_close(one, other, pace)
+
+
+def mark_names_still_running(runs: Iterable[RunDigest], site: SiteSettings) -> None:
+    """Set `is_judged_too` in runs that are in order."""
+    lines = defaultdict(list)
+    for run in runs:
+        if run.is_ordered and not site.side_branch(run.facts.branch):
+            is_merged = site.suites.get(run.suite, site).variants == "merge"
+            lines[run.suite, None if is_merged else run.facts.variant].append(run)
+    for line in lines.values():
+        last_places = {run.former_suite: place for place, run in enumerate(line)}
+        for place in last_places.values():
+            earlier, later = line[:place], line[place + 1 :]
+            if later:
+                line[place].is_judged_too = _still_runs(line[place], earlier, later)
+
+
+def _still_runs(last: RunDigest, earlier: list[RunDigest], later: list[RunDigest]) -> bool:
+    """Whether the name whose last run this is can be expected to run again."""
+    own_runs = [run for run in earlier if run.former_suite == last.former_suite]
+    pace = _pace([*own_runs, last])
+    runs_since = Counter(run.former_suite for run in later)
+    is_of_latest_round = max(runs_since.values()) == 1
+    has_overlapped = any(run.former_suite in runs_since for run in earlier)
+    if not has_overlapped:
+        # An ordinary rename, unless the new name's first run came with this one.
+        return is_of_latest_round and are_close(last, later[-1], pace)
+    # A nightly name has not stopped just because an hourly one has run twice.
+    silence = time_between(last, later[-1])
+    is_due_later = silence is not None and pace is not None and silence <= pace
+    return is_of_latest_round or is_due_later
+
+
+def _pace(runs: Sequence[RunDigest]) -> timedelta | None:
+    """The median time between the latest runs, or None without two dates."""
+    dates = [run.facts.date for run in runs[-_RECENT_RUNS:] if run.facts.date]
+    gaps = sorted(later - earlier for earlier, later in pairwise(dates))
+    return gaps[len(gaps) // 2] if gaps else None
+
+
+def time_between(one: RunDigest, other: RunDigest) -> timedelta | None:
+    """The time between two runs, or None when one has no date."""
+    if one.facts.date is None or other.facts.date is None:
+        return None
+    return abs(other.facts.date - one.facts.date)
+
+
+def state_one_occasion(one: RunDigest, other: RunDigest) -> bool:
+    """Whether two runs say that they belong together, by an equal date or an equal version."""
+    if _are_apart(one, other):
+        return False
+    has_same_version = one.facts.version is not None and one.facts.version == other.facts.version
+    return has_same_version or time_between(one, other) == timedelta(0)
+
+
+def are_close(one: RunDigest, other: RunDigest, pace: timedelta | None) -> bool:
+    """Whether two runs lie much closer together than the usual time between runs, the `pace`."""
+    gap = time_between(one, other)
+    if gap is None or pace is None or _are_apart(one, other):
+        return False
+    return gap < pace / _SHARE_OF_PACE
+
+
+def _are_apart(one: RunDigest, other: RunDigest) -> bool:
+    """Whether two runs tested different code, or lie too far apart for one occasion."""
+    commits = {one.facts.commit, other.facts.commit} - {None}
+    versions = {one.facts.version, other.facts.version} - {None}
+    gap = time_between(one, other)
+    is_too_long = gap is not None and gap > _LONGEST_OCCASION
+    return len(commits) > 1 or len(versions) > 1 or is_too_long

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, time
 
 import msgspec
 
-from evalpages.loading.ids_and_order.model_variants import model_variant
+from evalpages.loading.ids_and_order.side_by_side import model_variant
 from evalpages.loading.loading import load_runs
 from evalpages.loading.project import Project
 from evalpages.model.digest import RunDigest

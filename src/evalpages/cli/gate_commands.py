@@ -1,7 +1,7 @@
-"""The command that says a change was meant, so that the run passes and later ones start from it."""
+"""The commands around the decision: `check` makes it an exit status, and `accept` clears it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,59 @@ from evalpages.model.review import CAUSES, Cause
 
 if TYPE_CHECKING:
     from evalpages.analysis.report import Report
+
+FAILED_CHECK = 1  # bad input is 2, so that CI can tell the two apart
+
+
+@click.command()
+@options.runs_argument
+@options.choice_options
+@options.version_option
+@click.option(
+    "--fail-on",
+    type=click.Choice(["fix_first", "investigate"]),
+    default="fix_first",
+    show_default=True,
+    help="The mildest decision that fails the check.",
+)
+@options.settings_options
+def check(
+    console: Console,
+    runs: Path | None,
+    version: str | None,
+    fail_on: str,
+    config: Path | None,
+    column: tuple[str, ...],
+    **choice: Any,
+) -> None:
+    """Exit with status 1 when a latest run should not ship."""
+    from evalpages.cli.chosen_reports import ask_directions, chosen_release, chosen_reports
+    from evalpages.outputs.as_text import decision_text
+    from evalpages.outputs.release_notes import release_text
+
+    project = options.open_project(console, runs, config, column)
+    console.warn(project.variable_warnings())
+    if version is not None:
+        options.refuse_with_version(**choice)
+        release = chosen_release(console, project, version, is_gate=True)
+        click.echo(release_text(release))
+        if release.outcome != "fix_first":
+            ask_directions([(run.entry, run.asked) for run in release.runs])
+        if release.outcome in ("fix_first", fail_on):
+            raise SystemExit(FAILED_CHECK)
+        return
+    reports, left_out = chosen_reports(console, project, is_gate=True, **choice)
+    flags = [f"--{name}={path}" for name, path in (("runs", runs), ("config", config)) if path]
+    flags += [f"--column={flag}" for flag in column]
+    click.echo("\n\n".join(decision_text(report, flags) for report in reports))
+    if left_out:
+        click.echo()
+    for line in left_out:
+        console.result(line)
+    if all(each.outcome != "fix_first" for each in reports):
+        ask_directions([(each.entry, each.asked) for each in reports])
+    if any(each.outcome in ("fix_first", fail_on) for each in reports):
+        raise SystemExit(FAILED_CHECK)
 
 
 @click.command()
@@ -40,8 +93,7 @@ def accept(
     from evalpages.analysis.report import Report
     from evalpages.cli.run_selection import named_entry
     from evalpages.outputs.wording import accept_words, decision_words
-    from evalpages.store.acceptances import write_acceptance
-    from evalpages.store.review_files import review_path
+    from evalpages.store.review_files import review_path, write_acceptance
 
     if not why.strip(". …"):
         raise EvalpagesError("--why needs your reason, in place of the dots")
