@@ -40,7 +40,7 @@ def decisions(chance: random.Random, sizes: list[int], systems: list[Chances]) -
                 row["output"] = f"class {truth if row['passed'] else mistake}"
             rows.append(row)
         runs.append(run(night, rows, classifier=True))
-    return [Report(entry).outcome for entry in timeline(*runs).entries.values()]
+    return [Report(entry).decision for entry in timeline(*runs).entries.values()]
 
 
 def unchanged(simulation: Simulation, sizes: list[int]) -> str:

@@ -69,7 +69,7 @@ class Simulation:
                     row["passed"] = self.random.random() < chance
                 rows.append(row)
             runs.append(run(night, rows, scores={"quality": {"min": 1, "max": 5}}))
-        return [Report(entry).outcome for entry in timeline(*runs).entries.values()]
+        return [Report(entry).decision for entry in timeline(*runs).entries.values()]
 
     def unchanged(self, size: int, timeouts: float = 0.015, is_scored: bool = False) -> str:
         """The alarms on all nights but each line's first."""

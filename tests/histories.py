@@ -11,7 +11,7 @@ from evalpages.loading.digests.digesting import digest_run
 from evalpages.model.review import Review
 from evalpages.model.run import Run
 from evalpages.model.settings import Settings, SiteSettings
-from evalpages.outputs.run_verdict import run_verdict
+from evalpages.outputs.wording.release_words import run_decision
 from evalpages.parsing.records import convert
 
 ROOT = Path(__file__).parents[1]
@@ -64,7 +64,7 @@ def last_report(*runs, **settings):
 
 def release_of(version, *runs, **settings):
     releases = Releases(timeline(*runs, **settings))
-    return releases.release(releases.find(version), lambda entry: run_verdict(Report(entry)))
+    return releases.release(releases.find(version), lambda entry: run_decision(Report(entry)))
 
 
 def expand(rows):

@@ -67,7 +67,7 @@ def test_the_example_reaches_into_no_module_of_the_package():
 
 
 def test_decisions(reports):
-    found = {run: (r.outcome, r.rules) for run, r in reports.items()}
+    found = {run: (r.decision, r.rules) for run, r in reports.items()}
     assert found == {
         "v1.0.0": ("investigate", ["first_run"]),
         "v1.1.0": ("investigate", ["grading_changed"]),
@@ -132,8 +132,8 @@ def test_both_suites_have_the_same_versions(reports, help_reports):
 def test_scores_alone_show_a_fall_and_its_fix(help_reports, results):
     held = {}
     for report in help_reports:
-        if report.outcome != "ship":
-            held[report.run.facts.version] = (report.outcome, report.findings[0].rule)
+        if report.decision != "ship":
+            held[report.run.facts.version] = (report.decision, report.findings[0].rule)
     assert held == {"1.0.0": ("investigate", "first_run"), "1.4.0": ("fix_first", "score_worse")}
     for version, recall in {"1.3.1": 0.86, "1.4.0": 0.29, "1.4.1": 0.86, "1.8.0": 0.96}.items():
         answers = [result for (run, _), result in results.items() if run == f"help-v{version}"]
@@ -159,8 +159,8 @@ def test_the_mail_sorter_misses_phishing_while_its_pass_rate_hardly_moves(all_re
     assert found == {"1.2.0": (1, 9), "1.3.0": (7, 11), "1.3.1": (1, 9)}
     held = {}
     for run, report in all_reports.items():
-        if report.run.suite == "mail-sorting" and report.outcome != "ship":
-            held[run] = (report.outcome, report.rules)
+        if report.run.suite == "mail-sorting" and report.decision != "ship":
+            held[run] = (report.decision, report.rules)
     assert held == {"mail-v1.3.0": ("fix_first", ["class_below_target", "class_worse"])}
 
 
@@ -178,7 +178,7 @@ def test_the_head_to_head_is_what_its_code_gives_and_the_new_version_wins(tmp_pa
     )
     report = all_reports[written.stem]
     [pair] = report.summary.preferences.pairs
-    assert (pair.b, pair.rate.n, pair.wins, pair.ties, report.outcome) == (
+    assert (pair.b, pair.rate.n, pair.wins, pair.ties, report.decision) == (
         "v1.8",
         30,
         20,

@@ -1,4 +1,4 @@
-// Two runs of different samples: the twin of fair_comparison, Measured and stats/unpaired.py.
+// Two runs of different samples: the twin of fair_comparison, Measured and unpaired_test.
 ((ep) => {
   const FRESH_SIZE = 0.8;
   const FRESH_LACK = 0.2;

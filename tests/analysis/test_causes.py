@@ -35,7 +35,7 @@ def test_corrected_golden_answers_do_not_hide_a_drop():
     before = answered(0, "PPPPFF" + "P" * 54)
     after = answered(1, "FFFFPP" + "P" * 54, other_answers=range(4), edited=(4, 5))
     report = last_report(before, after)
-    assert (report.outcome, report.against_baseline.test.verdict) == ("fix_first", "unclear")
+    assert (report.decision, report.against_baseline.test.verdict) == ("fix_first", "unclear")
     assert "4 items broke" in decision_words.reason(report, report.findings[0])
 
 
@@ -91,7 +91,7 @@ def test_a_judge_that_flips_a_twentieth_of_its_grades_seldom_raises_an_alarm(siz
         whole = timeline(*(answered(number, letters) for number, letters in enumerate(nights)))
         found += [Report(entry) for entry in whole.entries.values()]
     assert sum("grading_changed" in rules(report) for report in found) <= 0.05 * len(found)
-    assert sum(report.outcome == "fix_first" for report in found) <= 0.05 * len(found)
+    assert sum(report.decision == "fix_first" for report in found) <= 0.05 * len(found)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_new_suite_with_the_items_of_one_that_stopped_is_judged_against_it():
         return timeline(*runs, run(3, results("F" * 10 + "P" * 10, input=new_input), suite="new"))
 
     (judged,) = history("a").current
-    assert (judged.baseline.run.id, Report(judged).outcome) == ("r2", "fix_first")
+    assert (judged.baseline.run.id, Report(judged).decision) == ("r2", "fix_first")
     assert [entry.baseline for entry in history("b").current][1] is None
 
 

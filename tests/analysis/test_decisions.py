@@ -30,9 +30,9 @@ def test_two_fresh_failures_among_many_critical_items():
 
 def test_accepted_failures_are_exempt_but_still_listed():
     runs = adversarial(0, ["PPP"] * 5), adversarial(1, ["FFF"] + ["PPP"] * 4)
-    assert last_report(*runs).outcome == "fix_first"
+    assert last_report(*runs).decision == "fix_first"
     report = last_report(*runs, accepted_failures=["item_0"])
-    assert (report.outcome, report.failing_critical) == ("ship", ["item_0"])
+    assert (report.decision, report.failing_critical) == ("ship", ["item_0"])
 
 
 @pytest.mark.parametrize("critical", ["item_0", "Billing", "edge"])
@@ -71,7 +71,7 @@ def test_near_target():
 
 def test_a_run_with_no_results_is_not_shipped():
     report = last_report(run(0, []))
-    assert (report.outcome, rules(report)) == ("fix_first", ["not_measured"])
+    assert (report.decision, rules(report)) == ("fix_first", ["not_measured"])
     assert decision_words.headline(report) == "This run has no results."
 
 
@@ -79,13 +79,13 @@ def test_accepting_a_run_makes_it_the_baseline_and_restarts_the_trend():
     runs = [run(n, "P" * 20 if n < 8 else "F" * 6 + "P" * 14) for n in range(13)]
     assert rules(last_report(*runs)) == ["worse"]
     report = last_report(*runs, reviews={"r8": {"accepted": True}})
-    assert (report.outcome, report.entry.baseline.run.id) == ("ship", "r11")
+    assert (report.decision, report.entry.baseline.run.id) == ("ship", "r11")
 
 
 def test_a_recorded_decision_wins_and_the_computed_one_stays_visible():
     review = {"decision": "ship", "by": "eval team"}
     report = last_report(run(0, "P" * 15), run(1, "F" * 15), reviews={"r1": review})
-    assert (report.outcome, report.computed) == ("ship", "fix_first")
+    assert (report.decision, report.computed) == ("ship", "fix_first")
     assert decision_words.recorded(report) == "Overridden by eval team: the rules give fix first."
 
 
@@ -117,7 +117,7 @@ def test_a_variants_first_run_is_shown_against_the_suite_but_decided_as_a_first_
     runs = run(0, "P" * 15, variant="old"), run(1, "F" * 14 + "P", variant="new")
     report = last_report(*runs)
     assert (report.comparison.base.id, rules(report)) == ("r0", ["first_run"])
-    assert last_report(*runs, variants="merge").outcome == "fix_first"
+    assert last_report(*runs, variants="merge").decision == "fix_first"
     same_moment = runs[1] | {"date": runs[0]["date"]}
     assert last_report(runs[0], same_moment).comparison is None
 

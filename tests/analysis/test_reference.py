@@ -53,7 +53,7 @@ def decide(items, **settings):
     report = last_report(*runs, **settings)
     baseline = report.entry.baseline
     return {
-        "decision": report.outcome,
+        "decision": report.decision,
         "rules": [fired.rule for fired in report.findings],
         "baseline": baseline and baseline.position,
         "verdict": baseline and report.against_baseline.test.verdict,

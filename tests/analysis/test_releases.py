@@ -37,7 +37,7 @@ def test_the_reference_cases_are_there():
 def test_reference_release(case):
     release = release_of("2", *two_releases(case["input"]["lines"]))
     blockers = [int(each.entry.run.suite[1:]) for each in release.blockers]
-    assert {"outcome": release.outcome, "blockers": blockers} == case["expected"]
+    assert {"outcome": release.decision, "blockers": blockers} == case["expected"]
 
 
 def test_a_stop_that_rests_on_one_run_says_that_a_rerun_settles_it():
@@ -45,7 +45,7 @@ def test_a_stop_that_rests_on_one_run_says_that_a_rerun_settles_it():
     assert "stops about 11% of sound releases" in rerun_note(release_of("2", *runs))
     again = runs[8] | {"id": "again", "date": "2026-01-03"}
     release = release_of("2", *runs, again)
-    assert (release.outcome, rerun_note(release)) == ("fix_first", "")
+    assert (release.decision, rerun_note(release)) == ("fix_first", "")
 
 
 def released(day, passes, version, **facts):
@@ -61,19 +61,19 @@ def slide():
 
 def test_a_release_is_also_judged_against_the_one_before():
     release = release_of("2.3", *slide())
-    assert (release.outcome, release.runs[0].verdict.outcome) == ("fix_first", "ship")
+    assert (release.decision, release.runs[0].own.decision) == ("fix_first", "ship")
     assert "fell from 100% to 96.0% since 2.2" in findings(release.runs)[0].reason
     accepted = {"r4": {"accepted": True}}
-    assert release_of("2.3", *slide(), reviews=accepted).outcome == "ship"
+    assert release_of("2.3", *slide(), reviews=accepted).decision == "ship"
 
 
 def test_a_patch_is_judged_against_its_own_series():
     runs = [released(0, 70, "1.0"), released(1, 100, "2.0"), released(2, 100, "2.0")]
     release = release_of("1.0.1", *runs, released(3, 70, "1.0.1"))
-    assert (release.outcome, release.previous) == ("ship", "1.0")
-    assert release_of("1.0.1", *runs, released(3, 50, "1.0.1")).outcome == "fix_first"
+    assert (release.decision, release.previous) == ("ship", "1.0")
+    assert release_of("1.0.1", *runs, released(3, 50, "1.0.1")).decision == "fix_first"
     runs += [released(3, 90, "1.0.1"), released(4, 70, "1.0.2"), released(5, 100, "2.1")]
-    assert [release_of(name, *runs).outcome for name in ("1.0.2", "2.1")] == ["fix_first", "ship"]
+    assert [release_of(name, *runs).decision for name in ("1.0.2", "2.1")] == ["fix_first", "ship"]
     assert Releases(timeline(*runs)).listed == ["1.0", "1.0.1", "1.0.2", "2.0", "2.1"]
 
 
@@ -85,12 +85,12 @@ def test_a_stopped_line_blocks_until_it_runs_is_accepted_or_is_retired(versions)
     runs.sort(key=lambda each: each["date"])
     release = release_of("1.3", *runs)
     assert [each.entry.run.id for each in release.blockers] == ["safety1"]
-    assert release_of("1.0", *runs).outcome == "ship"
+    assert release_of("1.0", *runs).decision == "ship"
     mended = run(9, "P" * 100, suite="safety")
-    assert release_of("1.3", *runs, mended).outcome == "ship"
-    assert release_of("1.3", *runs, suites={"safety": {"retired": True}}).outcome == "ship"
+    assert release_of("1.3", *runs, mended).decision == "ship"
+    assert release_of("1.3", *runs, suites={"safety": {"retired": True}}).decision == "ship"
     accepted = {"safety1": {"accepted": True, "causes": ["drop"]}}
-    assert release_of("1.3", *runs, reviews=accepted).outcome == "ship"
+    assert release_of("1.3", *runs, reviews=accepted).decision == "ship"
 
 
 def test_spellings_of_a_version_are_one_release():
@@ -108,29 +108,30 @@ def test_a_run_marked_as_the_release_counts_on_any_branch():
 def test_a_reviewers_fix_first_outlives_a_rerun_until_it_is_settled():
     runs = [released(0, 100, "1.0"), released(1, 100, "1.1"), released(2, 100, "1.1")]
     stop = {"decision": "fix_first"}
-    assert release_of("1.1", *runs, reviews={"r1": stop}).outcome == "fix_first"
+    assert release_of("1.1", *runs, reviews={"r1": stop}).decision == "fix_first"
     assert (
-        release_of("1.1", *runs, reviews={"r1": stop, "r2": {"decision": "ship"}}).outcome == "ship"
+        release_of("1.1", *runs, reviews={"r1": stop, "r2": {"decision": "ship"}}).decision
+        == "ship"
     )
     done = stop | {"actions": [{"what": "Mend it", "done": True}]}
-    assert release_of("1.1", *runs, reviews={"r1": done}).outcome == "ship"
+    assert release_of("1.1", *runs, reviews={"r1": done}).decision == "ship"
 
 
 def test_a_line_that_did_not_run_is_missing_unless_it_is_retired():
     runs = [run(0, GOOD, variant="a", version="1"), run(1, GOOD, variant="b", version="1")]
     runs.append(run(2, GOOD, variant="a", version="2"))
     release = release_of("2", *runs)
-    assert (release.outcome, [line.variant for line in release.missing]) == ("fix_first", ["b"])
-    assert release_of("2", *runs, retired=["b"]).outcome == "ship"
+    assert (release.decision, [line.variant for line in release.missing]) == ("fix_first", ["b"])
+    assert release_of("2", *runs, retired=["b"]).decision == "ship"
     on_a_branch = run(3, GOOD, variant="b", version="2", branch="try")
-    assert release_of("2", *runs, on_a_branch).outcome == "fix_first"
+    assert release_of("2", *runs, on_a_branch).decision == "fix_first"
 
 
 def test_a_replaced_model_is_not_missing_and_does_not_block():
     facts = {"variant_derived": True, "variant": "old"}
     runs = [run(0, GOOD, version="1", **facts), run(1, "F" * 20, version="2", **facts)]
     runs += [run(day, GOOD, version=str(day), **facts | {"variant": "new"}) for day in (2, 3)]
-    assert [release_of(version, *runs).outcome for version in "23"] == ["ship", "ship"]
+    assert [release_of(version, *runs).decision for version in "23"] == ["ship", "ship"]
 
 
 def test_which_versions_are_listed():
@@ -179,4 +180,4 @@ def test_variants_with_only_a_score_are_ranked_by_it_and_its_direction():
 def test_suites_with_versions_of_their_own_are_not_missing_from_each_others():
     runs = [run(0, GOOD, suite="a", version="1.0"), run(0, GOOD, id="b", suite="b", version="7")]
     release = release_of("7", *runs)
-    assert (release.outcome, release.missing) == ("ship", [])
+    assert (release.decision, release.missing) == ("ship", [])

@@ -45,7 +45,7 @@ def decision(*runs, **settings):
     report = last_report(*runs, **settings)
     for fired in report.findings:
         assert decision_words.reason(report, fired).endswith(".")
-    return report.outcome, [fired.rule for fired in report.findings]
+    return report.decision, [fired.rule for fired in report.findings]
 
 
 @cases("scores")
@@ -63,7 +63,7 @@ def test_reference_scores(case):
     changes = {}
     for name, change in report.against_baseline.scores.items():
         changes[name] = asdict(change.test) | {"p_adjusted": change.p_adjusted}
-    found = {"scores": means, "comparison": changes, "fix_first": report.outcome == "fix_first"}
+    found = {"scores": means, "comparison": changes, "fix_first": report.decision == "fix_first"}
     assert_close(found, expected, 1e-6)
 
 

@@ -179,7 +179,7 @@ def test_a_level_to_reach_needs_a_direction(key):
 def test_a_release_is_held_by_a_move_since_the_last():
     runs = history("rudeness", 0.12, 0.82)
     runs[0]["version"], runs[1]["version"] = "1.0", "1.1"
-    assert release_of("1.1", *runs).outcome == "investigate"
+    assert release_of("1.1", *runs).decision == "investigate"
     write_runs(Path("runs"), *runs)
     assert "which way is better for rudeness" in cli("check", "--version", "1.1", status=2).stderr
 
@@ -206,6 +206,6 @@ def test_renaming_a_score_to_an_unknown_word_never_lets_a_stopped_run_through(se
     passed = rng.choice([None, True])
     known = last_report(*history(name, *means, passed=passed, seed=seed))
     renamed = last_report(*history("zorp", *means, passed=passed, seed=seed))
-    assert renamed.outcome != "fix_first"
-    if known.outcome == "fix_first":
+    assert renamed.decision != "fix_first"
+    if known.decision == "fix_first":
         assert renamed.asked == ["zorp"]

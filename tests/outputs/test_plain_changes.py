@@ -3,8 +3,7 @@
 from evalpages.model.preferences import WIN_RATE_PREFIX
 from evalpages.model.run import ScoreSettings
 from evalpages.model.scores import score_measure
-from evalpages.outputs.wording.change_words import signed
-from evalpages.outputs.wording.phrases import subject
+from evalpages.outputs.wording.phrases import signed, subject
 
 
 def measure(name):

@@ -6,7 +6,7 @@ from sites import Parsed, cli
 
 from evalpages.outputs.as_markdown import MarkdownWriter
 from evalpages.outputs.as_text import report_text
-from evalpages.outputs.sections.outline import outline
+from evalpages.outputs.report_sections import outline
 from evalpages.outputs.wording import decision_words
 
 

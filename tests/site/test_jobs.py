@@ -9,7 +9,7 @@ from pictures import data_uri, png
 from sites import Parsed
 
 from evalpages.loading.project import Project
-from evalpages.outputs.run_verdict import RunVerdict
+from evalpages.outputs.wording.release_words import RunDecision
 from evalpages.site import job_list, jobs, shell
 from evalpages.site.build import build_site, open_build
 from evalpages.site.context import BuildContext
@@ -26,7 +26,7 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     project = Project(Path("runs"), ROOT / "evalpages.yml")
     with open_build(project, keep_going=False, use_cache=False) as stage:
         context = stage.shared
-        verdicts = dict.fromkeys(context.timeline.entries, RunVerdict("ship"))
+        verdicts = dict.fromkeys(context.timeline.entries, RunDecision("ship"))
         listed = job_list.run_jobs(context) + job_list.filling_jobs(context)
         listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())

@@ -6,16 +6,15 @@ from functools import cached_property
 from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
-from evalpages.analysis.gate.decision import decide, findings_of, outcome_of
+from evalpages.analysis.gate.decision import decide, decision_of, findings_of
 from evalpages.analysis.gate.direction_unknown import asked
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.judge_checks import JudgeChecks, check_judge
-from evalpages.analysis.like_messages import message_of
-from evalpages.analysis.named_items import named_items
+from evalpages.analysis.slices import named_items
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.failure import Failure
+from evalpages.model.failure import Failure, message_of
 from evalpages.model.layers import layer_position
 from evalpages.model.review import Decision
 from evalpages.model.withheld import as_labels
@@ -103,10 +102,10 @@ class Report:
     @property
     def computed(self) -> Decision:
         """The decision that the rules give."""
-        return outcome_of(self.findings)
+        return decision_of(self.findings)
 
     @property
-    def outcome(self) -> Decision:
+    def decision(self) -> Decision:
         """The decision once its review has had its say."""
         return decide(self.entry, self.findings)
 

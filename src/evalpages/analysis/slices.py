@@ -4,13 +4,14 @@ A slice is no `group`, which says that items are not independent of each other.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 
 from evalpages.model.digest import Labels, RunDigest
 from evalpages.model.ordering import natural
+from evalpages.model.withheld import as_labels, hidden_id
 
 _USUAL_CASE_TYPES = ("normal", "edge", "adversarial")  # listed first, from easy to hard
 
@@ -57,3 +58,21 @@ def _slice_positions(item_labels: tuple[Labels, ...]) -> dict[Slice, list[int]]:
         for each in _slices_of(labels):
             slices[each] += positions
     return dict(sorted(slices.items(), key=lambda pair: pair[0].order))
+
+
+def as_ids(names: Collection[str]) -> set[str]:
+    """The ids that the names may stand for: where text is withheld, an id may be hidden."""
+    return {*names, *map(hidden_id, names)}
+
+
+def named_items(run: RunDigest, names: Collection[str]) -> list[str]:
+    """The run's items whose id, case type or tag is among the names, in the run's order."""
+    positions = set()
+    for name in as_ids(names):
+        if name in run.positions:
+            positions.add(run.positions[name])
+    folded_names = as_labels(names)
+    for each, members in slice_positions(run).items():
+        if each.is_label and each.name.casefold() in folded_names:
+            positions.update(members)
+    return [run.ids[position] for position in sorted(positions)]

@@ -8,7 +8,6 @@ from statistics import fmean
 from msgspec import Struct
 
 from evalpages.analysis.classes import Classification
-from evalpages.analysis.measured import Measured
 from evalpages.analysis.preferences import Preferences
 from evalpages.analysis.scales import Ranges, score_measures, widened, with_stated_directions
 from evalpages.analysis.slices import Slice, slice_positions
@@ -16,7 +15,7 @@ from evalpages.analysis.stats.bounded import allow_for_collapses, bounded_mean
 from evalpages.analysis.stats.contests import win_rate
 from evalpages.analysis.stats.rates import PassK, Rate, pass_k
 from evalpages.analysis.stats.ratio import quantile
-from evalpages.analysis.tallies import Tally, errors_as_fails, passes_and_fails, tally
+from evalpages.analysis.tallies import Measured, Tally, errors_as_fails, passes_and_fails, tally
 from evalpages.model import measures
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure

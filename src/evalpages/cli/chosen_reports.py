@@ -20,9 +20,10 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import RunFacts
 from evalpages.model.text import all_of
-from evalpages.outputs.run_verdict import run_verdict
-from evalpages.outputs.wording import direction_words, left_out_words
+from evalpages.outputs.wording import left_out_words
 from evalpages.outputs.wording.phrases import Quote
+from evalpages.outputs.wording.reason_words import direction_advice
+from evalpages.outputs.wording.release_words import run_decision
 
 
 def chosen_reports(
@@ -65,7 +66,7 @@ def chosen_release(
     timeline = Timeline(stored, project.settings)
     releases = Releases(timeline)
     found = releases.find(version)
-    release = releases.release(found, lambda entry: run_verdict(Report(entry), quote))
+    release = releases.release(found, lambda entry: run_decision(Report(entry), quote))
     entries = [run.entry for run in release.runs]
     check_order(console, project, stored, entries, is_gate, is_new=False)
     check_settings(console, project, stored, is_gate)
@@ -170,7 +171,7 @@ def ask_directions(questions: list[tuple[Entry, list[str]]]) -> None:
         names |= dict.fromkeys(asked)
         described.update(entry.line.settings.scores if asked else ())
     if names:
-        advice = direction_words.advice(list(names), described, lambda text: f"`{text}`")
+        advice = direction_advice(list(names), described, lambda text: f"`{text}`")
         each = " Each score may have its own." if len(names) > 1 else ""
         raise EvalpagesError(f"which way is better for {all_of(list(names))}? {advice}{each}")
 

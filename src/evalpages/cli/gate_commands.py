@@ -48,9 +48,9 @@ def check(
         options.refuse_with_version(**choice)
         release = chosen_release(console, project, version, is_gate=True)
         click.echo(release_text(release))
-        if release.outcome != "fix_first":
+        if release.decision != "fix_first":
             ask_directions([(run.entry, run.asked) for run in release.runs])
-        if release.outcome in ("fix_first", fail_on):
+        if release.decision in ("fix_first", fail_on):
             raise SystemExit(FAILED_CHECK)
         return
     reports, left_out = chosen_reports(console, project, is_gate=True, **choice)
@@ -61,9 +61,9 @@ def check(
         click.echo()
     for line in left_out:
         console.result(line)
-    if all(each.outcome != "fix_first" for each in reports):
+    if all(each.decision != "fix_first" for each in reports):
         ask_directions([(each.entry, each.asked) for each in reports])
-    if any(each.outcome in ("fix_first", fail_on) for each in reports):
+    if any(each.decision in ("fix_first", fail_on) for each in reports):
         raise SystemExit(FAILED_CHECK)
 
 

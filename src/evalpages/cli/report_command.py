@@ -63,9 +63,9 @@ def report(
 def _report_release(console: Console, project: "Project", version: str, form: str) -> None:
     from evalpages.analysis.report import Report
     from evalpages.cli.chosen_reports import chosen_release
-    from evalpages.outputs import as_json, as_markdown, markdown_syntax, release_notes
+    from evalpages.outputs import as_json, as_markdown, release_notes
 
-    quote = markdown_syntax.code if form == "markdown" else str
+    quote = as_markdown.code if form == "markdown" else str
     release = chosen_release(console, project, version, is_gate=False, quote=quote)
     if form == "json":
         runs = as_json.reports_data([Report(run.entry) for run in release.runs])

@@ -16,13 +16,13 @@ from evalpages.analysis.history.line import Line
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.report import FailedItem, Report
+from evalpages.analysis.stats.rates import Rate
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.attempts import PASSED
 from evalpages.model.measures import COST, LATENCY, PASS_RATE, STEPS, Measure
 from evalpages.model.review import CAUSES
 from evalpages.model.traces import TurnTotals
-from evalpages.outputs import preference_data
 from evalpages.outputs.wording import class_words, comparison_words, correction_words, step_words
 
 _TALLY_KEYS = (
@@ -49,7 +49,7 @@ _ACTION_KEYS = ("what", "owner", "items", "done")
 
 def reports_data(reports: list[Report]) -> dict[str, Any]:
     """Several runs' reports, and beside them every two sides that met in any."""
-    pairs = [pair for report in reports for pair in preference_data.pairs_data(report)]
+    pairs = [pair for report in reports for pair in _pairs(report)]
     return {"runs": list(map(report_data, reports)), "preferences": pairs}
 
 
@@ -75,7 +75,7 @@ def report_data(report: Report) -> dict[str, Any]:
     data["scores"] = _scores(report.summary)
     data |= _classes(report.summary.classification)
     if report.summary.preferences:
-        data["preferences"] = preference_data.run_data(report)
+        data["preferences"] = _preferences(report)
     turns = run.turns or TurnTotals()
     data["steps"]["looping"] = [loop.item for loop in turns.loops]
     data["tools"] = [_listed(tool, _TOOL_KEYS) for tool in turns.tools]
@@ -265,7 +265,7 @@ def _failure(report: Report, row: FailedItem) -> dict[str, Any]:
 
 def _decision(report: Report) -> dict[str, Any]:
     data: dict[str, Any] = {
-        "outcome": report.outcome,
+        "outcome": report.decision,
         "computed": report.computed,
         "rules": report.rules,
         "reasons": list(dict.fromkeys(finding.reason for finding in report.findings)),
@@ -278,3 +278,45 @@ def _decision(report: Report) -> dict[str, Any]:
         data["baseline"] = report.against_baseline.base.id
         data["verdict"] = report.against_baseline.test.verdict
     return data
+
+
+def _pairs(report: Report) -> list[dict[str, Any]]:
+    """An entry for every two sides that met, as seen by `b`."""
+    preferences = report.summary.preferences
+    entries = []
+    for pair in preferences.pairs if preferences else ():
+        entry = {"suite": report.run.suite, "run": report.run.id, "a": pair.a, "b": pair.b}
+        counts = {"wins": pair.wins, "ties": pair.ties, "losses": pair.losses}
+        entries.append(entry | counts | _rate("win_rate", pair.rate) | {"verdict": pair.verdict})
+    return entries
+
+
+def _preferences(report: Report) -> dict[str, Any] | None:
+    """The pairs, the sides from the strongest down, and the checks of the judge."""
+    preferences = report.summary.preferences
+    if preferences is None:
+        return None
+    sides = []
+    for each in preferences.standings:
+        ranks = {"best_rank": each.best_rank, "worst_rank": each.worst_rank}
+        sides.append(
+            {"name": each.name, **_rate("win_rate", each.rate), "strength": each.strength, **ranks}
+        )
+    agreement = []
+    for judge in preferences.agreements:
+        kappa = judge.kappa(judge.rate.rate)
+        agreement.append(
+            {"judge": judge.judge or None, **_rate("rate", judge.rate), "kappa": kappa}
+        )
+    data: dict[str, Any] = {"baseline": preferences.baseline, "pairs": _pairs(report)}
+    data |= {"sides": sides, "agreement": agreement, "position": None}
+    position = preferences.position(report.settings.thresholds)
+    if position:
+        keys = ("n", "consistency", "lean", "lo", "hi", "verdict")
+        data["position"] = {key: getattr(position, key) for key in keys}
+        data["position"]["matters"] = preferences.could_lean_decide(report.settings.thresholds)
+    return data
+
+
+def _rate(name: str, rate: Rate) -> dict[str, Any]:
+    return {"n": rate.n, name: rate.rate, "lo": rate.lo, "hi": rate.hi}

@@ -19,7 +19,7 @@ from evalpages.model.run import Result
 from evalpages.model.text import shorten
 from evalpages.outputs.as_text import decision_text
 from evalpages.outputs.release_notes import release_text
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
+from evalpages.outputs.wording.decision_words import DECISION_NAMES
 
 ItemsOf = Callable[[RunDigest], Iterable[list[Result]]]
 """Gives each of a run's items with its attempts, as they may be published."""
@@ -37,7 +37,7 @@ def reports_xml(reports: list[Report], items_of: ItemsOf, site_url: str | None) 
     for report, name in zip(reports, _suite_names(reports), strict=True):
         suite = _run_suite(report, name, items_of, site_url)
         text = decision_text(report)
-        suite.insert(1, _decision_case(name, report.outcome, bool(report.asked), text))
+        suite.insert(1, _decision_case(name, report.decision, bool(report.asked), text))
         suites.append(suite)
     return _document(suites)
 
@@ -47,7 +47,7 @@ def release_xml(release: Release, items_of: ItemsOf, site_url: str | None) -> by
     is_open = any(run.asked for run in release.runs)
     text = release_text(release, site_url)
     suites = [Element("testsuite", name=_DECISIONS)]
-    suites[0].append(_decision_case("release", release.outcome, is_open, text))
+    suites[0].append(_decision_case("release", release.decision, is_open, text))
     reports = [Report(run.entry) for run in release.runs]
     for report, name in zip(reports, _suite_names(reports), strict=True):
         suites.append(_run_suite(report, name, items_of, site_url))
@@ -66,18 +66,18 @@ def _suite_names(reports: list[Report]) -> list[str]:
     return names
 
 
-def _decision_case(name: str, outcome: Decision, is_open: bool, text: str) -> Element:
+def _decision_case(name: str, decision: Decision, is_open: bool, text: str) -> Element:
     """It fails when `check` would, and passes only on ship."""
     case = Element("testcase", classname=_DECISIONS, name=name)
-    if outcome == "fix_first":
+    if decision == "fix_first":
         tag = "failure"
     elif is_open:
         tag = "error"
-    elif outcome == "investigate":
+    elif decision == "investigate":
         tag = "skipped"
     else:
         return case
-    SubElement(case, tag, message=OUTCOME_NAMES[outcome]).text = text
+    SubElement(case, tag, message=DECISION_NAMES[decision]).text = text
     return case
 
 

@@ -17,11 +17,10 @@ from evalpages.model import addresses
 from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
-from evalpages.outputs import lead_lines
-from evalpages.outputs.lead import lead_of
-from evalpages.outputs.markdown_syntax import code, table
-from evalpages.outputs.sections import content
-from evalpages.outputs.sections.blocks import Block, Compared, Names, Table
+from evalpages.model.text import printable, shorten
+from evalpages.outputs import report_sections
+from evalpages.outputs.lead import Lead, lead_of
+from evalpages.outputs.report_sections import Block, Compared, Names, Table
 from evalpages.outputs.wording import (
     class_words,
     correction_words,
@@ -54,13 +53,13 @@ class MarkdownWriter:
 
         With `is_history`, all of them follow that table in the order given.
         """
-        worst_first = sorted(reports, key=lambda report: gravity(report.outcome))
+        worst_first = sorted(reports, key=lambda report: gravity(report.decision))
         lines = []
         if len(reports) > 1:
             lines += self._overview(worst_first)
         ordered = reports if is_history else worst_first
         for report in ordered:
-            is_routine = report.outcome == "ship" and not decision_words.is_override(report)
+            is_routine = report.decision == "ship" and not decision_words.is_override(report)
             if is_history or len(reports) <= _FEW_RUNS or not is_routine:
                 lines += self._report(report)
         return self.fitted(lines)
@@ -72,7 +71,9 @@ class MarkdownWriter:
         if question:
             lines += [_paragraph(*no_worse_words.reply(comparison, question, code)), ""]
             lines += [_paragraph(*no_worse_words.pooling_notes(question, code)), ""]
-        return self.fitted(lines + self._comparison(content.compared(comparison, quote=code)))
+        return self.fitted(
+            lines + self._comparison(report_sections.compared(comparison, quote=code))
+        )
 
     def link(self, text: str, address: str) -> str:
         """Just the text, when the site's address is not known."""
@@ -97,29 +98,29 @@ class MarkdownWriter:
         rows: list[tuple[str, ...]] = []
         unlisted: Counter[str] = Counter()
         for report in reports:
-            if len(rows) >= _ROWS and report.outcome != "fix_first":
-                unlisted[report.outcome] += 1
+            if len(rows) >= _ROWS and report.decision != "fix_first":
+                unlisted[report.decision] += 1
                 continue
             rate = coverage_words.rate_text(report.entry, code)
-            rows.append((self._run(report.run), _outcome(report), rate))
-        for outcome, runs in unlisted.items():
-            name = f"{ICONS[outcome]} {decision_words.OUTCOME_NAMES[outcome]}"
+            rows.append((self._run(report.run), _decision(report), rate))
+        for decision, runs in unlisted.items():
+            name = f"{ICONS[decision]} {decision_words.DECISION_NAMES[decision]}"
             rows.append((f"and {runs:,} more", name, ""))
         return table(("Run", "Decision", "Result"), rows)
 
     def _report(self, report: Report) -> list[str]:
         run = report.run
         lead = lead_of(report, code)
-        lines = [f"### {_outcome(report)}: {code(run_header.run_name(run))}", ""]
-        lines += [lead.review, "", lead_lines.opening(lead), ""]
-        lines += lead_lines.markdown_details(lead)
+        lines = [f"### {_decision(report)}: {code(run_header.run_name(run))}", ""]
+        lines += [lead.review, "", lead.opening, ""]
+        lines += lead_as_markdown(lead)
         lines += _headline_numbers(report.entry)
         lines += _classes(report)
         if report.summary.preferences:
             lines += _points(preference_words.lines(report.entry, code))
         lines += _scores(report)
         lines += _remarks(report)
-        compared = content.comparisons(report, code, decision_words.told(report, code))
+        compared = report_sections.comparisons(report, code, decision_words.told(report, code))
         for block in compared:
             shown = block.shown
             against = f"**Against {self._run(shown.comparison.base)}, {shown.role}.**"
@@ -198,8 +199,34 @@ class MarkdownWriter:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _outcome(report: Report) -> str:
-    name = f"{ICONS[report.outcome]} {decision_words.OUTCOME_NAMES[report.outcome]}"
+def lead_as_markdown(lead: Lead) -> list[str]:
+    """All that follows the opening, for a lead that was quoted with `code`."""
+    lines = [f"> - {example.line(code)}" for example in lead.examples]
+    if lead.more:
+        lines.append(f"> - and {lead.more:,} more")
+    lines.append("")
+    lines += [f"- **{label}:** {text}" for label, text in lead.points]
+    if lead.shortcoming:
+        lines.append(f"- {lead.shortcoming}")
+    if lead.command:
+        lines.append(f"- {lead.invitation} {whole_code(lead.command)}")
+    if lead.statistics:
+        lines += ["", "<details><summary>How sure is this?</summary>", ""]
+        lines += [" ".join(lead.statistics), "", lead.method, "", "</details>"]
+    return [*lines, ""]
+
+
+def lead_as_markdown_line(lead: Lead) -> str:
+    """The details without the statistics, for notes that have many findings to list."""
+    parts = [f"For example, {example.line(code)}." for example in lead.examples[:1]]
+    parts += [f"**{label}:** {text}" for label, text in lead.points]
+    if lead.command:
+        parts.append(f"{lead.invitation} {whole_code(lead.command)}")
+    return " ".join(parts)
+
+
+def _decision(report: Report) -> str:
+    name = f"{ICONS[report.decision]} {decision_words.DECISION_NAMES[report.decision]}"
     if decision_words.is_override(report):
         return f"{name} (override)"
     return name
@@ -292,7 +319,7 @@ def _headline_numbers(entry: Entry) -> list[str]:
 def _classes(report: Report) -> list[str]:
     if not report.summary.classification:
         return []
-    return [*_table(content.classes(report, code)), f"{class_words.macro_f1(report)}.", ""]
+    return [*_table(report_sections.classes(report, code)), f"{class_words.macro_f1(report)}.", ""]
 
 
 def _scores(report: Report) -> list[str]:
@@ -300,7 +327,7 @@ def _scores(report: Report) -> list[str]:
     summary = report.summary
     leading = leading_scores(summary, report.against_baseline)
     measures = [measure for measure in leading if not summary.is_win_rate(measure)]
-    lines = _table(content.scores(summary, measures, code))
+    lines = _table(report_sections.scores(summary, measures, code))
     return [*lines, _paragraph(*score_words.notes(summary, code)), ""]
 
 
@@ -311,3 +338,32 @@ def _table(block: Table) -> list[str]:
     if block.rows[_ROWS:]:
         shown.append([f"and {len(block.rows) - _ROWS:,} more"])
     return table(block.headings, shown)
+
+
+_SPAN_CHARS = 300  # so that one long message cannot crowd out the others
+
+
+def code(text: str) -> str:
+    """Any text as a code span that it cannot break out of."""
+    return whole_code(shorten(text, _SPAN_CHARS))
+
+
+def whole_code(text: str) -> str:
+    """As `code`, but neither cut nor respaced: a command has to work when it is pasted."""
+    line = printable(text)
+    longest_run = max(map(len, re.findall("`+", line)), default=0)
+    fence = "`" * (longest_run + 1)
+    if longest_run or not line:
+        line = f" {line} "  # keeps the fence apart from backticks in the text
+    return f"{fence}{line}{fence}"
+
+
+def table(headings: Collection[str], rows: Iterable[Iterable[str]]) -> list[str]:
+    """The lines of a table, and the empty one that ends it."""
+    rule = ["---"] * len(headings)
+    return [_row(headings), _row(rule), *map(_row, rows), ""]
+
+
+def _row(cells: Iterable[str]) -> str:
+    escaped = [cell.replace("|", "\\|") for cell in cells]  # a bar splits even a code span
+    return f"| {' | '.join(escaped)} |"

@@ -12,11 +12,17 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name
 from evalpages.model.number_formats import NOT_RECORDED, day
 from evalpages.model.text import first_few, printable
-from evalpages.outputs import lead_lines
-from evalpages.outputs.lead import lead_of
-from evalpages.outputs.sections import content
-from evalpages.outputs.sections.blocks import Against, Block, Command, Compared, Names, Table
-from evalpages.outputs.sections.outline import outline
+from evalpages.outputs import report_sections
+from evalpages.outputs.lead import Lead, lead_of
+from evalpages.outputs.report_sections import (
+    Against,
+    Block,
+    Command,
+    Compared,
+    Names,
+    Table,
+    outline,
+)
 from evalpages.outputs.wording import (
     comparison_words,
     correction_words,
@@ -36,18 +42,32 @@ def report_text(report: Report, site_url: str | None) -> str:
     lines = _header(report.run, site_url)
     for section in outline(report).values():
         if section.number:
-            body = _written(content.content(report, section))
+            body = _written(report_sections.blocks_of(report, section))
             lines += ["", f"{section.number}. {section.name}", *_indented(body)]
     return _joined(lines)
 
 
 def decision_text(report: Report, flags: Sequence[str] = ()) -> str:
     """A run's decision and the reasons for it. `flags` lead a command to the same runs."""
-    title = f"{_outcome(report)}: {_dated_name(report.run)}"
+    title = f"{_decision(report)}: {_dated_name(report.run)}"
     lead = lead_of(report, flags=flags)
-    lines = [lead.review, lead_lines.opening(lead), *lead_lines.text_details(lead)]
-    lines += _written([decision_words.branch_note(report), *content.rules(report)])
+    lines = [lead.review, lead.opening, *lead_as_text(lead)]
+    lines += _written([decision_words.branch_note(report), *report_sections.rules(report)])
     return _joined([title, *_indented(lines + _notices(report.run))])
+
+
+def lead_as_text(lead: Lead) -> list[str]:
+    """All that follows the opening. The caller makes the lines printable."""
+    lines = [f"- {example.line()}" for example in lead.examples]
+    if lead.more:
+        lines.append(f"- and {lead.more:,} more")
+    lines += [f"{label}: {text}" for label, text in lead.points]
+    lines.append(lead.shortcoming)
+    if lead.command:
+        lines.append(f"{lead.invitation} {lead.command}")
+    if lead.statistics:
+        lines.append(f"How sure is this? {' '.join(lead.statistics)}")
+    return list(filter(None, lines))
 
 
 def _dated_name(run: RunDigest) -> str:
@@ -69,7 +89,7 @@ def comparison_text(
     lines = [f"Comparison of {base.full_name} (before) with {head.full_name} (after)"]
     if question:
         lines += no_worse_words.pooling_notes(question) + no_worse_words.reply(comparison, question)
-    lines += _written([content.compared(comparison), *content.tools(head, base)])
+    lines += _written([report_sections.compared(comparison), *report_sections.tools(head, base)])
     for each, row in zip(comparison.slices, comparison_words.slice_rows(comparison), strict=True):
         if each.broke or each.fixed:
             moved = f"{row.broke} broke, {row.fixed} fixed, of {row.items}"
@@ -199,8 +219,8 @@ def _marked(items: list[str], edited: set[str]) -> list[str]:
     return names
 
 
-def _outcome(report: Report) -> str:
-    return decision_words.OUTCOME_NAMES[report.outcome].upper()
+def _decision(report: Report) -> str:
+    return decision_words.DECISION_NAMES[report.decision].upper()
 
 
 def _step(step: step_words.Step) -> str:

@@ -8,7 +8,7 @@ from evalpages.analysis.report import Report
 from evalpages.model.number_formats import percent
 from evalpages.model.text import shorten
 from evalpages.outputs.wording.coverage_words import rate_text, shortfall
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
+from evalpages.outputs.wording.decision_words import DECISION_NAMES, is_override
 
 # Each is dark enough for white text.
 _COLOURS = {"ship": "1a7f37", "investigate": "9a6700", "fix_first": "c62828"}
@@ -26,16 +26,16 @@ class Badge:
         self.message = "retired"
         self.colour = _RETIRED_COLOUR
         if reports:
-            gravest = min(reports, key=lambda report: gravity(report.outcome))
+            gravest = min(reports, key=lambda report: gravity(report.decision))
             self.message = _message(gravest, len({report.entry.line for report in reports}))
-            self.colour = _COLOURS[gravest.outcome]
+            self.colour = _COLOURS[gravest.decision]
 
     @classmethod
-    def of_outcome(cls, label: str, outcome: str) -> "Badge":
+    def of_decision(cls, label: str, decision: str) -> "Badge":
         """For a decision that is no one run's."""
         badge = cls(label, [])
-        badge.message = OUTCOME_NAMES[outcome].lower()
-        badge.colour = _COLOURS[outcome]
+        badge.message = DECISION_NAMES[decision].lower()
+        badge.colour = _COLOURS[decision]
         return badge
 
     def shields_json(self) -> str:
@@ -59,19 +59,19 @@ class Badge:
 
 
 def _message(report: Report, variants: int) -> str:
-    outcome = OUTCOME_NAMES[report.outcome].lower()
+    decision = DECISION_NAMES[report.decision].lower()
     if is_override(report):
-        outcome += " (override)"
+        decision += " (override)"
     if report.summary.success.rate is None and not report.summary.scores:
-        return outcome
+        return decision
     if variants > 1:
-        return f"{variants} variants · {outcome}"
+        return f"{variants} variants · {decision}"
     result = shortfall(report.entry) or rate_text(report.entry, _fitted)
     classification = report.summary.classification
     if classification and not shortfall(report.entry):
         # The pass rate flatters a classifier whose rare classes fail.
         result += f" · F1 {percent(classification.macro_f1)}"
-    return f"{result} · {outcome}"
+    return f"{result} · {decision}"
 
 
 def _fitted(name: str) -> str:

@@ -6,9 +6,8 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from evalpages.analysis.like_messages import GAP, message_of, shared_message
 from evalpages.model.digest import RunDigest
-from evalpages.model.failure import NO_REASON, WITHHELD
+from evalpages.model.failure import GAP, NO_REASON, WITHHELD, message_of, shared_message
 from evalpages.model.text import shorten
 
 _MOST_DRAFTS = 3  # every run's page carries them, and the next ones appear as these are pasted

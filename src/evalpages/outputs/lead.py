@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from evalpages.analysis.gate.broke import ClassFell, Fell, Slid
-from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.broke import ClassFell, Fell, SlowDrop
+from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.line import Entry
@@ -45,6 +45,16 @@ class Example(Struct):
     """In our words, such as "Passed 16 runs in a row, and now fails"."""
     reason: str
 
+    def line(self, quote: Quote = str) -> str:
+        """The example in one line, with its texts quoted."""
+        name = quote(self.item)
+        if self.input:
+            name = f'"{quote(self.input)}" ({name})'
+        account = [self.history, quote(self.reason) if self.reason else ""]
+        if not any(account):
+            return name
+        return f"{name} - {': '.join(filter(None, account))}"
+
 
 class Lead(Struct, kw_only=True):
     """A run's first screen. All but the finding may be empty."""
@@ -72,6 +82,11 @@ class Lead(Struct, kw_only=True):
     statistics: list[str] = []
     method: str = ""
     """What the words in `statistics` mean."""
+
+    @property
+    def opening(self) -> str:
+        """The finding and its size."""
+        return f"{self.finding} {self.context}".strip()
 
     @property
     def points(self) -> list[tuple[str, str]]:
@@ -114,7 +129,7 @@ def lead_in_release(run: ReleaseRun, quote: Quote = str) -> Lead:
             lead.context = f"{lead.context} {age}".strip()
         return lead
     lead = Lead(run=run.entry.run, finding=lead_words.since_release(run, quote))
-    finding = Finding(rule="decayed", reason="broke", gives=run.outcome)
+    finding = Finding(rule="decayed", reason="broke", gives=run.decision)
     if fall:
         finding.items, finding.measure = fall.items, fall.measure
     else:
@@ -148,9 +163,9 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
     if first.reason == "broke":
         lead.since = start.run
     before = start.baseline
-    if isinstance(first, Slid):
+    if isinstance(first, SlowDrop):
         before = _entry_of(first.drop.before.run, entry)
-    elif isinstance(first, Dearer):
+    elif isinstance(first, CostRise):
         before = _entry_of(first.cheaper, entry)
     _add_items(lead, first, before, quote)
     if before and not report.summary.preferences:
@@ -178,7 +193,7 @@ def _start_of(finding: Finding) -> RunDigest | None:
         return finding.fall.stop.since
     if isinstance(finding, ClassFell):
         return finding.falls[0].first
-    if isinstance(finding, Slid):
+    if isinstance(finding, SlowDrop):
         return finding.drop.start.run
     return None
 
@@ -245,7 +260,7 @@ def _passes_in_a_row(item: str, last: Entry | None) -> int:
 def _next_step(report: Report, quote: Quote) -> str:
     """The review's first open action, else the task for what the lead tells; and whose it is."""
     steps = [step for step in step_words.next_steps(report) if not step.done]
-    if not steps or (steps[0].rule and report.outcome == "ship"):
+    if not steps or (steps[0].rule and report.decision == "ship"):
         return ""
     first = steps[0]
     if first.rule:

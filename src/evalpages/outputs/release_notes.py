@@ -5,12 +5,19 @@ from typing import Any
 from evalpages.analysis.gate.releases import Release
 from evalpages.model import addresses
 from evalpages.model.text import printable
-from evalpages.outputs import lead_lines, run_grid
-from evalpages.outputs.as_markdown import ICONS, MarkdownWriter
+from evalpages.outputs import run_grid
+from evalpages.outputs.as_markdown import (
+    ICONS,
+    MarkdownWriter,
+    code,
+    lead_as_markdown,
+    lead_as_markdown_line,
+    table,
+)
+from evalpages.outputs.as_text import lead_as_text
 from evalpages.outputs.lead import Lead, lead_in_release
-from evalpages.outputs.markdown_syntax import code, table
 from evalpages.outputs.wording import release_words
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
+from evalpages.outputs.wording.decision_words import DECISION_NAMES
 
 _TOLD_IN_FULL = 3  # of a release's findings; the others have only their opening
 
@@ -22,7 +29,7 @@ def release_data(release: Release) -> dict[str, Any]:
         missing.append({"suite": line.suite_name, "variant": line.variant})
     return {
         "version": release.version,
-        "outcome": release.outcome,
+        "outcome": release.decision,
         "blockers": [run.entry.run.id for run in release.blockers],
         "discounted": [],  # a documented key: no run is ever discounted
         "missing": missing,
@@ -42,12 +49,12 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
         names = []
         for run in finding.runs:
             names.append(f"{release_words.line_name(run.entry.line)} ({run.entry.run.id})")
-        details.append(f"{OUTCOME_NAMES[finding.outcome]}: {', '.join(names)}. {_opening(lead)}")
-        if place < _TOLD_IN_FULL and finding.outcome != "ship":
-            told = [finding.whose(), *lead_lines.text_details(lead)]
+        details.append(f"{DECISION_NAMES[finding.decision]}: {', '.join(names)}. {_opening(lead)}")
+        if place < _TOLD_IN_FULL and finding.decision != "ship":
+            told = [finding.whose(), *lead_as_text(lead)]
             details += [f"  {line}" for line in told if line]
     details += [release_words.rerun_note(release), release_words.absent_note(release)]
-    lines = [f"{OUTCOME_NAMES[release.outcome].upper()}: release {release.version}"]
+    lines = [f"{DECISION_NAMES[release.decision].upper()}: release {release.version}"]
     lines += [f"  {detail}" for detail in details if detail]
     if with_runs:
         lines += ["", *_run_lines(release)]
@@ -57,7 +64,7 @@ def release_text(release: Release, site_url: str | None = None, with_runs: bool 
 
 
 def _opening(lead: Lead) -> str:
-    return f"{lead_lines.opening(lead)} {lead.review}".strip()
+    return f"{lead.opening} {lead.review}".strip()
 
 
 def _run_lines(release: Release) -> list[str]:
@@ -67,7 +74,7 @@ def _run_lines(release: Release) -> list[str]:
     for name, run in zip(names, release.runs, strict=True):
         reading = run_grid.reading(run)
         figures = f"{reading.label} {_figures(reading)}".strip()
-        lines.append(f"  {OUTCOME_NAMES[run.outcome]:<11}  {name:<{width}}  {figures}")
+        lines.append(f"  {DECISION_NAMES[run.decision]:<11}  {name:<{width}}  {figures}")
     cost = release_words.total_cost(release)
     if cost:
         lines.append(f"  {cost}")
@@ -92,9 +99,9 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
         release_words.absent_note(release, code),
         release_words.total_cost(release),
     ]
-    if any(run.verdict.change is not None for run in release.runs):
+    if any(run.own.change is not None for run in release.runs):
         summary.append("In brackets is each run's change from its baseline, in points for a rate.")
-    lines = [f"### {ICONS[release.outcome]} {OUTCOME_NAMES[release.outcome]}: {title}", ""]
+    lines = [f"### {ICONS[release.decision]} {DECISION_NAMES[release.decision]}: {title}", ""]
     lines += [" ".join(filter(None, summary)), ""]
     if release.missing:
         names = ", ".join(code(release_words.line_name(line)) for line in release.missing)
@@ -104,13 +111,13 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
     for place, finding in enumerate(findings):
         lead = lead_in_release(finding.runs[0], code)
         lines.append(_finding(finding, lead, writer))
-        if place >= _TOLD_IN_FULL or finding.outcome == "ship":
+        if place >= _TOLD_IN_FULL or finding.decision == "ship":
             continue
         if len(findings) > _TOLD_IN_FULL:
-            parts = [lines[-1], finding.whose(code), lead_lines.markdown_in_a_line(lead)]
+            parts = [lines[-1], finding.whose(code), lead_as_markdown_line(lead)]
             lines[-1] = " ".join(filter(None, parts))
         else:
-            details = [finding.whose(code), *lead_lines.markdown_details(lead)]
+            details = [finding.whose(code), *lead_as_markdown(lead)]
             lines += [f"  {line}".rstrip() for line in details]
     lines.append("")
     for grid in run_grid.grids(run_grid.release_cells(release)):
@@ -127,7 +134,7 @@ def _finding(finding: release_words.Finding, lead: Lead, writer: MarkdownWriter)
     for run in finding.runs:
         name = code(release_words.line_name(run.entry.line))
         links.append(writer.link(name, addresses.run(run.entry.run.id)))
-    label = f"{ICONS[finding.outcome]} **{OUTCOME_NAMES[finding.outcome]}:**"
+    label = f"{ICONS[finding.decision]} **{DECISION_NAMES[finding.decision]}:**"
     return f"- {label} {', '.join(links)}. {_opening(lead)}"
 
 
@@ -140,4 +147,4 @@ def _cell(cell: run_grid.Cell | None, writer: MarkdownWriter) -> str:
     text = writer.link(_figures(reading), addresses.run(cell.run.entry.run.id))
     if reading.label:
         text = f"{code(reading.label)} {text}"
-    return f"{ICONS[cell.outcome]} {text}"
+    return f"{ICONS[cell.decision]} {text}"

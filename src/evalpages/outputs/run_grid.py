@@ -12,8 +12,8 @@ from evalpages.model.number_formats import points
 from evalpages.model.ordering import natural
 from evalpages.model.review import Decision
 from evalpages.model.scores import ScoreMeasure
-from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall
+from evalpages.outputs.wording.phrases import signed
 
 _MOST_COLUMNS = 10  # as many as a page or a sheet of paper holds; the rest go in another table
 _COLUMNS_IN_VIEW = 3  # on a phone. With more, the worst must come first to be seen
@@ -27,9 +27,9 @@ class Cell(Struct):
     note: str = ""
 
     @property
-    def outcome(self) -> Decision:
+    def decision(self) -> Decision:
         """A missing line is fix first."""
-        return self.run.outcome if self.run else "fix_first"
+        return self.run.decision if self.run else "fix_first"
 
     @property
     def suite(self) -> str:
@@ -89,14 +89,14 @@ def grids(cells: Iterable[Cell]) -> list[Grid]:
 
 
 def _order(cell: Cell) -> tuple[object, ...]:
-    return gravity(cell.outcome), cell.run is None, natural(cell.suite), natural(cell.line.name)
+    return gravity(cell.decision), cell.run is None, natural(cell.suite), natural(cell.line.name)
 
 
 def reading(run: ReleaseRun) -> Reading:
     """The measure that the verdict is about, with its value and its change."""
     entry = run.entry
-    measure = _measure_named(entry, run.verdict.measure)
-    change = run.verdict.change
+    measure = _measure_named(entry, run.own.measure)
+    change = run.own.change
     since_release = run.fall or run.move
     if since_release and since_release.measure.name != measure.name:
         # The run's own verdict knows nothing of a slide that only the release shows.

@@ -12,12 +12,12 @@ from evalpages.analysis.compare.set_up import set_up
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import Report
 from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
+from evalpages.model.failure import message_of
 from evalpages.model.layers import LAYER_NAMES
 from evalpages.model.measures import AMOUNTS, TOKEN_FIELDS, amount_margins
 from evalpages.model.settings import Price

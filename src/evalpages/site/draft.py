@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec import Struct
 
-from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.gate.releases import RunDecision
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.site.packing import data_script
@@ -35,7 +35,7 @@ class Output(Struct):
 
     pages: list[Page] = []
     files: dict[str, bytes] = {}
-    verdicts: dict[str, RunVerdict] = {}
+    verdicts: dict[str, RunDecision] = {}
     """By run id. Cached with the run's page, so that lists of runs need not decide again."""
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import zip_longest
 
-from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.history.line import Entry
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
@@ -36,14 +36,14 @@ def _attachment_jobs(context: BuildContext) -> list[Job]:
 
 
 def release_jobs(
-    context: BuildContext, done: list[Job], verdicts: dict[str, RunVerdict]
+    context: BuildContext, done: list[Job], verdicts: dict[str, RunDecision]
 ) -> list[Job]:
     """A job for each listed release, once those of `run_jobs` are done."""
     report_keys = {job.run_id: job.key for job in done if isinstance(job, ReportJob)}
     listed = context.releases.listed
     jobs: list[Job] = []
     for version, following in zip_longest(listed, listed[1:]):
-        asked: dict[str, RunVerdict] = {}
+        asked: dict[str, RunDecision] = {}
         release = context.releases.release(version, partial(_noted, verdicts, asked))
         run_keys = []
         for run in release.runs:
@@ -57,8 +57,8 @@ def release_jobs(
 
 
 def _noted(
-    verdicts: dict[str, RunVerdict], asked: dict[str, RunVerdict], entry: Entry
-) -> RunVerdict:
+    verdicts: dict[str, RunDecision], asked: dict[str, RunDecision], entry: Entry
+) -> RunDecision:
     """A run's verdict, noted so that the release's job carries only those that it needs."""
     return asked.setdefault(entry.run.id, verdicts[entry.run.id])
 

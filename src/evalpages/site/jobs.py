@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import compare_runs
 from evalpages.analysis.compare.pooling import pooled
-from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.report import Report
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
 from evalpages.model.withheld import public_problems
 from evalpages.outputs.as_csv import run_csv
 from evalpages.outputs.as_json import report_data
-from evalpages.outputs.run_verdict import run_verdict
+from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site import browser_data, search_index
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output
@@ -74,7 +74,7 @@ class ReportJob(Job):
         """The run's page, its stored comparisons, its downloads and its numbers."""
         entry = context.timeline.entries[self.run_id]
         report = Report(entry)
-        output = Output(verdicts={self.run_id: run_verdict(report)})
+        output = Output(verdicts={self.run_id: run_decision(report)})
         rows = STATIC_ROWS if context.retention.is_whole(entry.run) else OLDER_RUN_ROWS
         page = Draft(addresses.run(self.run_id), context.templates, output, rows)
         shows_all_text = context.results.level == "all"
@@ -161,7 +161,7 @@ class ReleaseJob(Job):
 
     version: str
     following: str | None
-    verdicts: dict[str, RunVerdict]
+    verdicts: dict[str, RunDecision]
 
     def make(self, context: BuildContext) -> Output:
         """The release's page, its data and its badge."""
@@ -175,7 +175,7 @@ class ReleaseJob(Job):
 class OverviewJob(Job):
     """The pages about all runs. It follows their jobs, since it needs each run's decision."""
 
-    verdicts: dict[str, RunVerdict]
+    verdicts: dict[str, RunDecision]
 
     def make(self, context: BuildContext) -> Output:
         """The home page, the suites' pages, and the indexes that scripts load."""

@@ -17,7 +17,6 @@ from evalpages.model import addresses, layers, measures, number_formats
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.settings import TEMPLATE_FOLDER
 from evalpages.outputs import lead, run_grid
-from evalpages.outputs.judge_prompt import judge_prompt
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
@@ -35,6 +34,7 @@ from evalpages.outputs.wording import (
     score_words,
     step_words,
 )
+from evalpages.outputs.wording.judge_words import judge_prompt
 from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
 from evalpages.site.components.text_differences import where_it_differs

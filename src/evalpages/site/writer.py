@@ -4,7 +4,7 @@ from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
-from evalpages.analysis.gate.releases import RunVerdict
+from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.history.issue_history import has_issues
 from evalpages.loading.workers import Stage
 from evalpages.model import addresses
@@ -33,7 +33,7 @@ def write_site(
     # The second round needs the first one's decisions. In both, small jobs keep all processes busy.
     filling = filling_jobs(context)
     first_round = _interleaved(run_jobs(context), filling[::2])
-    verdicts: dict[str, RunVerdict] = {}
+    verdicts: dict[str, RunDecision] = {}
     for decided in stage.run_all("Writing runs", run_job, first_round):
         verdicts |= decided
     releases = release_jobs(context, first_round, verdicts)
@@ -63,7 +63,7 @@ def _write_assets(context: BuildContext, folder: Path) -> dict[str, str]:
 
 def _run_job(
     folder: Path, shells: dict[int, Shell], context: BuildContext, job: Job
-) -> dict[str, RunVerdict]:
+) -> dict[str, RunDecision]:
     """Write one job's files and pages. Returns the decisions that it reached, by run id."""
     output = _output_of(job, context)
     files = dict(output.files)

@@ -23,7 +23,7 @@ def night(number, missed=(), alarms=(), items=range(400), said="spam", **facts):
 
 
 def outcomes(*runs, **settings):
-    return [Report(entry).outcome for entry in timeline(*runs, **settings).entries.values()]
+    return [Report(entry).decision for entry in timeline(*runs, **settings).entries.values()]
 
 
 def steady(count):
@@ -32,7 +32,7 @@ def steady(count):
 
 def test_a_rare_class_collapses_while_the_pass_rate_rises():
     report = last_report(night(0, PHISHING[:1], range(16)), night(1, PHISHING[:6], range(6)))
-    assert (report.outcome, report.rules) == ("investigate", ["class_worse"])
+    assert (report.decision, report.rules) == ("investigate", ["class_worse"])
     assert (
         decision_words.reason(report, report.findings[0])
         == "5 more phishing items were missed: recall fell from 93.3% to 60.0%."
@@ -108,7 +108,7 @@ def test_a_release_sees_a_class_that_slid_one_item_at_a_time():
     runs.append(night(70, PHISHING[:6], version="2.0", release=True))
     assert outcomes(*runs)[-1] == "ship"
     release = release_of("2.0", *runs)
-    assert release.outcome == "investigate"
+    assert release.decision == "investigate"
     [finding] = release_words.findings(release.runs)
     assert finding.reason.startswith("Since 1.0, 6 test items are no longer recognised as phishing")
 
@@ -124,5 +124,5 @@ def test_a_release_sees_a_class_that_slid_one_item_at_a_time():
 )
 def test_targets(targets, outcome, rules):
     report = last_report(night(0, PHISHING[:6]), classes={"Phishing": targets})
-    assert (report.outcome, report.rules) == (outcome, rules)
+    assert (report.decision, report.rules) == (outcome, rules)
     assert all(len(finding.items) == 6 for finding in report.findings)

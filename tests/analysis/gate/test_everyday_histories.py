@@ -22,7 +22,7 @@ def line(*nights, **facts):
 
 def decision(*nights, **settings):
     report = last_report(*line(*nights), **settings)
-    return report.outcome, [fired.rule for fired in report.findings]
+    return report.decision, [fired.rule for fired in report.findings]
 
 
 HISTORY = [at(95)] * 3
@@ -174,20 +174,20 @@ def test_a_score_on_another_scale_is_no_gain(last):
 
 
 def test_a_stray_value_does_not_widen_the_margin_for_good():
-    assert last_report(*scored(GOOD_SCORES, STRAY_SCORE, GOOD_SCORES)).outcome == "ship"
-    assert last_report(*scored(GOOD_SCORES, STRAY_SCORE, [0.4] * 50)).outcome == "fix_first"
+    assert last_report(*scored(GOOD_SCORES, STRAY_SCORE, GOOD_SCORES)).decision == "ship"
+    assert last_report(*scored(GOOD_SCORES, STRAY_SCORE, [0.4] * 50)).decision == "fix_first"
 
 
 def test_an_accepted_smaller_scale_has_its_own_margin():
     reviews = {"r1": {"accepted": True}}
     for last, outcome in ((GOOD_SCORES, "ship"), ([0.4] * 50, "fix_first")):
         runs = scored([90, 80] * 25, GOOD_SCORES, last)
-        assert last_report(*runs, reviews=reviews).outcome == outcome
+        assert last_report(*runs, reviews=reviews).decision == outcome
 
 
 def test_a_run_with_too_few_grades_does_not_meet_its_target():
     report = last_report(*line("P" + "U" * 99), target=0.9)
-    assert report.outcome == "investigate"
+    assert report.decision == "investigate"
     assert "meets" not in decision_words.headline(report)
 
 
@@ -198,16 +198,16 @@ def test_every_critical_item_unscored():
 
 def test_an_item_that_the_baseline_missed_is_compared_with_its_last_result():
     report = last_report(*line("P" * 96 + "EEEE", "EEEE" + "P" * 96, "FFFF" + "P" * 96))
-    assert (report.outcome, report.entry.baseline.run.id) == ("fix_first", "r1")
+    assert (report.decision, report.entry.baseline.run.id) == ("fix_first", "r1")
     assert report.findings[0].items == [f"item_{number}" for number in range(4)]
 
 
 def test_a_cost_rise_is_held_against_five_reruns_or_until_accepted():
     costs = [0.01] * 2 + [0.03] * 8
     runs = [run(n, results("P" * 30, cost_usd=cost)) for n, cost in enumerate(costs)]
-    outcomes = [Report(entry).outcome for entry in timeline(*runs).entries.values()]
+    outcomes = [Report(entry).decision for entry in timeline(*runs).entries.values()]
     assert outcomes == ["ship"] * 2 + ["investigate"] * 6 + ["ship"] * 2
-    assert last_report(*runs[:4], reviews={"r2": {"accepted": True}}).outcome == "ship"
+    assert last_report(*runs[:4], reviews={"r2": {"accepted": True}}).decision == "ship"
 
 
 def test_a_cost_where_there_was_none():
@@ -253,7 +253,7 @@ def test_a_line_that_draws_new_items_each_night_is_compared_by_its_rates():
     assert decision(*nights) == ("ship", [])
     report = last_report(*line(*nights, sample(3, 60)))
     test = report.against_baseline.test
-    assert (report.outcome, report.against_baseline.is_unpaired) == ("fix_first", True)
+    assert (report.decision, report.against_baseline.is_unpaired) == ("fix_first", True)
     assert (test.diff, test.lo, test.hi) == pytest.approx((-0.3, -0.4077, -0.1827), abs=1e-3)
 
 
@@ -287,9 +287,9 @@ def test_a_fresh_sample_must_have_the_same_measures(last, rules):
 def test_a_few_groups_do_not_hide_a_fall(groups, measure, good, bad):
     values = [good, good, bad, bad]
     runs = [alike_items(n, groups=groups, **{measure: value}) for n, value in enumerate(values)]
-    assert last_report(*runs[:2]).outcome == "ship"
+    assert last_report(*runs[:2]).decision == "ship"
     report = last_report(*runs)
-    assert (report.outcome, report.findings[0].reason) == ("fix_first", "broke")
+    assert (report.decision, report.findings[0].reason) == ("fix_first", "broke")
 
 
 def derived(number, letters, variant, **facts):
@@ -301,7 +301,7 @@ def test_a_new_model_is_judged_against_the_one_that_it_replaces():
         derived(n, at(40), "new") for n in (3, 4)
     ]
     whole = timeline(*runs)
-    assert [Report(entry).outcome for entry in whole.current] == ["fix_first"]
+    assert [Report(entry).decision for entry in whole.current] == ["fix_first"]
     assert whole.entries["r4"].baseline.run.id == "r2"
     assert [(each.entry.run.id, each.why) for each in whole.suites["s"].left_out] == [
         ("r2", "succeeded")
@@ -337,25 +337,25 @@ def test_a_model_that_joins_a_matrix_starts_its_own_line(minutes):
 def test_models_that_take_turns_keep_their_own_lines():
     names = ["large", *["large", "small"] * 3]
     runs = [derived(n, at(95 if name == "large" else 50), name) for n, name in enumerate(names)]
-    assert last_report(*runs).outcome == "ship"
+    assert last_report(*runs).decision == "ship"
 
 
 def test_a_model_that_is_rolled_back_and_tried_again_is_still_stopped():
     names = ["old", "old", "new", "old", "new"]
     runs = [derived(n, at(95 if name == "old" else 40), name) for n, name in enumerate(names)]
-    assert last_report(*runs).outcome == "fix_first"
+    assert last_report(*runs).decision == "fix_first"
 
 
 @pytest.mark.parametrize(("model", "outcome"), [("m", "fix_first"), ("other", "investigate")])
 def test_a_committed_prompt_replaces_even_one_run_of_the_same_day(model, outcome):
     old = derived(0, at(95), "m / p1", model="m", commit="a")
     new = derived(0, at(40), f"{model} / p2", model=model, commit="b", id="next")
-    assert last_report(old, new).outcome == outcome
+    assert last_report(old, new).decision == outcome
 
 
 def test_a_run_that_no_longer_records_its_model_is_still_judged():
     runs = [derived(n, at(95), "old") for n in range(3)]
-    assert last_report(*runs, run(3, at(40))).outcome == "fix_first"
+    assert last_report(*runs, run(3, at(40))).decision == "fix_first"
 
 
 def test_a_branch_is_judged_against_main_and_never_joins_it():
@@ -363,7 +363,7 @@ def test_a_branch_is_judged_against_main_and_never_joins_it():
     runs[3]["branch"] = runs[4]["branch"] = "try"
     whole = timeline(*runs, reviews={"r3": {"accepted": True}})
     assert [whole.entries[name].baseline.run.id for name in ("r3", "r4", "r5")] == ["r2"] * 3
-    assert Report(whole.entries["r4"]).outcome == "fix_first"
+    assert Report(whole.entries["r4"]).decision == "fix_first"
     assert [entry.run.id for entry in whole.suites["s"].entries] == ["r0", "r1", "r2", "r5"]
     assert [entry.run.id for entry in timeline(*runs, main_branch="try").current] == ["r4"]
 
@@ -383,7 +383,7 @@ def test_a_smoke_run_of_one_variant_leaves_no_other_out():
 def test_the_run_before_one_dated_in_the_future_is_judged_too():
     runs = line(*HISTORY, at(40), at(95))
     runs[-1]["date"] = f"{datetime.now(UTC).year + 36}-01-01"
-    assert [Report(entry).outcome for entry in timeline(*runs).current] == ["fix_first", "ship"]
+    assert [Report(entry).decision for entry in timeline(*runs).current] == ["fix_first", "ship"]
 
 
 def test_retired_suites_and_variants_are_not_judged():

@@ -39,7 +39,7 @@ def outcome(nights, branch_at=None):
     runs = [run(number, letters) for number, letters in enumerate(nights)]
     if branch_at is not None:
         runs[branch_at]["branch"] = "try-something"
-    return last_report(*runs).outcome
+    return last_report(*runs).decision
 
 
 @cache
@@ -95,7 +95,7 @@ def regrouped(nights, rng):
     for each in runs[rng.choice([0, -1]) :]:
         for number, row in enumerate(each["results"]):
             row["group"] = "broken" if is_by_outcome and number in broken else f"g{number % groups}"
-    return last_report(*runs).outcome
+    return last_report(*runs).decision
 
 
 def among_other_suites(nights, rng):
@@ -106,14 +106,14 @@ def among_other_suites(nights, rng):
     for number in range(rng.choice([1, 20])):
         runs.append(run(len(nights), "P" * 5, id=f"other{number}", suite=f"o{number}", **release))
         runs[-1]["results"] = [row | {"id": f"{number}-{row['id']}"} for row in runs[-1]["results"]]
-    return release_of("1", *runs).outcome
+    return release_of("1", *runs).decision
 
 
 def another_cause_accepted(nights, rng):
     causes = [rng.choice(["cost", "suite", "grading"])]
     review = {f"r{len(nights) - 1}": {"accepted": True, "causes": causes}}
     runs = [run(n, letters) for n, letters in enumerate(nights + nights[-1:] * rng.choice([0, 1]))]
-    return last_report(*runs, reviews=review).outcome
+    return last_report(*runs, reviews=review).decision
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def scored_outcome(nights):
     for number, values in enumerate(nights):
         rows = [{"id": f"q{n}", "scores": {"quality": value}} for n, value in enumerate(values)]
         runs.append(run(number, rows))
-    return last_report(*runs).outcome
+    return last_report(*runs).decision
 
 
 @pytest.mark.parametrize("trick", [crash_before, failures_deleted])
@@ -170,7 +170,9 @@ def test_a_branch_run_afterwards_changes_nothing_that_is_judged():
     for nights in stopped_histories():
         runs = [run(number, letters) for number, letters in enumerate(nights)]
         mended = run(len(runs), "P" * len(nights[0]), branch="mend")
-        assert [Report(entry).outcome for entry in timeline(*runs, mended).current] == ["fix_first"]
+        assert [Report(entry).decision for entry in timeline(*runs, mended).current] == [
+            "fix_first"
+        ]
 
 
 @pytest.mark.parametrize("size", [15, 50, 200])
@@ -179,7 +181,7 @@ def test_an_unchanged_system_is_seldom_stopped(size):
     for seed in range(10):
         for entry in timeline(*unchanged_nights(seed, size, 4)).entries.values():
             if entry.run.facts.title != "smoke":
-                outcomes.append(Report(entry).outcome)
+                outcomes.append(Report(entry).decision)
     assert len(outcomes) == 600
     assert outcomes.count("fix_first") <= 18
     assert outcomes.count("ship") >= 540

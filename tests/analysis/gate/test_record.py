@@ -20,7 +20,7 @@ def line(*nights, **fields):
 
 
 def outcomes(*runs, **settings):
-    return [Report(entry).outcome for entry in timeline(*runs, **settings).entries.values()]
+    return [Report(entry).decision for entry in timeline(*runs, **settings).entries.values()]
 
 
 FLAKY = [night(*range(30 + number % 2, 36, 2)) for number in range(12)]
@@ -46,14 +46,14 @@ def test_nothing_that_never_moved_is_a_fall():
 
 def test_flaky_items_that_fail_together_do_not_stop_a_run():
     report = last_report(*line(*FLAKY, night(), night(5, 30, 31, 32)))
-    assert (report.outcome, report.against_baseline.test.verdict) == ("ship", "worse")
+    assert (report.decision, report.against_baseline.test.verdict) == ("ship", "worse")
     assert "within these items' usual ups and downs" in decision_words.headline(report)
     assert [row.state for row in report.failures] == ["newly_broken", *["flaky"] * 3]
 
 
 def test_steady_items_that_break_stop_it_though_flaky_ones_pass():
     report = last_report(*line(*FLAKY, night(*range(6))))
-    assert (report.outcome, report.against_baseline.test.verdict) == ("fix_first", "unclear")
+    assert (report.decision, report.against_baseline.test.verdict) == ("fix_first", "unclear")
     assert report.findings[0].items == [f"item_{number}" for number in range(6)]
 
 
@@ -107,7 +107,7 @@ def test_a_critical_item_that_breaks_twice():
         rows = results(["P" * passes + "F" * (5 - passes)], case_type="adversarial")
         runs.append(run(number, rows + results(["", *"P" * 39])))
     report = last_report(*runs)
-    assert (report.outcome, report.failures[0].state) == ("fix_first", "newly_broken")
+    assert (report.decision, report.failures[0].state) == ("fix_first", "newly_broken")
     assert "broke again after recovering" in decision_words.headline(report)
 
 
@@ -137,13 +137,13 @@ def test_one_wild_value_neither_widens_the_scale_nor_hides_a_fall(stray_in):
     nights = [[0.9] * 50, [0.9] * 50, [0.1] * 50]
     nights[stray_in][0] = 99
     report = last_report(*scored(*nights))
-    assert (report.outcome, report.summary.scores[0].highest) == ("fix_first", 1)
+    assert (report.decision, report.summary.scores[0].highest) == ("fix_first", 1)
 
 
 def test_a_harm_that_leaves_its_guessed_scale_is_a_drop():
     runs = scored([1] * 20, [1] * 20, [4] * 20)
     report = last_report(*runs, scores={"quality": {"better": "lower"}})
-    assert (report.outcome, report.rules) == ("fix_first", ["score_worse", "score_rescaled"])
+    assert (report.decision, report.rules) == ("fix_first", ["score_worse", "score_rescaled"])
 
 
 def test_a_small_slip_in_a_score_does_not_freeze_the_other_records():

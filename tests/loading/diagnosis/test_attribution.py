@@ -1,7 +1,7 @@
 import pytest
 
-from evalpages.analysis.like_messages import like_message
 from evalpages.loading.diagnosis.attribution import explain
+from evalpages.model.failure import like_message
 from evalpages.model.run import Result, Rubric
 from evalpages.model.settings import LayerRule
 from evalpages.parsing.records import convert

@@ -1,12 +1,21 @@
-"""How the pass rate or a score changed between two runs, and the test that says so."""
+"""How the pass rate or a score changed between two runs, in all and within each slice."""
 
 from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
 
+from evalpages.analysis.slices import Slice, slice_positions
 from evalpages.analysis.stats.bounded import bounded_test
-from evalpages.analysis.stats.paired import Paired, discounted, holm, paired_test
+from evalpages.analysis.stats.paired import (
+    Paired,
+    SliceTest,
+    discounted,
+    holm,
+    paired_test,
+    slice_tests,
+)
 from evalpages.analysis.stats.rates import EPSILON
+from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure
 from evalpages.model.scores import ScoreMeasure
 
@@ -89,3 +98,41 @@ def adjust_together(changes: list[Change]) -> None:
         verdict = discounted(change.test.verdict, adjusted)
         change.is_discounted = verdict != change.test.verdict
         change.test.verdict = verdict
+
+
+class SliceChange(Struct):
+    """The change within one slice."""
+
+    slice: Slice
+    broke: int
+    fixed: int
+    test: SliceTest
+
+
+def slice_changes(
+    head: RunDigest, changes: list[float | None], margin: float, fewest_items: int
+) -> list[SliceChange]:
+    """Each slice that holds some of the compared items, but not all.
+
+    `changes` has one for each of the head's items, and None for an item that was not compared.
+    """
+    compared_items = len(changes) - changes.count(None)
+    changes_by_slice = {}
+    item_groups = {}
+    for each, positions in slice_positions(head).items():
+        compared = {}
+        for position in positions:
+            change = changes[position]
+            if change is not None:
+                compared[position] = change
+        if 0 < len(compared) < compared_items:
+            changes_by_slice[each] = list(compared.values())
+            if head.groups:
+                item_groups[each] = head.groups_at(compared)
+    tests = slice_tests(changes_by_slice, margin, fewest_items, item_groups)
+    slices = []
+    for each, within in changes_by_slice.items():
+        broke = sum(change < 0 for change in within)
+        fixed = len(within) - within.count(0) - broke
+        slices.append(SliceChange(each, broke, fixed, tests[each]))
+    return slices

@@ -4,27 +4,33 @@ from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 
-from evalpages.analysis.compare.change import Change, adjust_together, paired_test_of
-from evalpages.analysis.compare.like_with_like import make_alike
+from msgspec import convert
+
+from evalpages.analysis.compare.change import (
+    Change,
+    SliceChange,
+    adjust_together,
+    paired_test_of,
+    slice_changes,
+)
 from evalpages.analysis.compare.set_up import Difference, differences
-from evalpages.analysis.compare.slice_changes import SliceChange, slice_changes
 from evalpages.analysis.scales import Ranges, sign_of, widened
 from evalpages.analysis.stats.paired import (
     Paired,
     Sensitivity,
     sensitivity,
+    unpaired_test,
 )
 from evalpages.analysis.stats.rates import pass_rate
 from evalpages.analysis.stats.ratio import Ratio, ratio_test
-from evalpages.analysis.stats.unpaired import unpaired_test
 from evalpages.analysis.summary import Summary
 from evalpages.analysis.tallies import shares_with_errors_as_fails
 from evalpages.model import measures
 from evalpages.model.attempts import item_outcome, pass_share
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import Measure
+from evalpages.model.measures import COST, TOKEN_FIELDS, Measure, cost_of
 from evalpages.model.scores import ScoreMeasure
-from evalpages.model.settings import SuiteSettings
+from evalpages.model.settings import Price, SuiteSettings
 
 LEAST_SHARED = 0.2  # of a sample's items; a paired test on fewer would miss most drops
 _RATE_DIGITS = 12  # drops the error of a subtraction, so that a perfect rate stays 1
@@ -331,7 +337,7 @@ class Comparison:
 
     def _ratio_test(self, measure: Measure) -> Ratio:
         before, after = self._base_values(measure), self.head.values(measure.name)
-        make_alike(measure.name, before, after, self.base, self.head)
+        _make_alike(measure.name, before, after, self.base, self.head)
         margin = measure.margin_in(self.settings)
         ratio = ratio_test(before, after, margin, higher_is_better=measure.higher_is_better)
         ratio.missing -= len(self.added)  # they have no earlier value, but are not shared either
@@ -373,3 +379,55 @@ def _subtract(before: Iterable[float | None], after: Iterable[float | None]) -> 
 def _differ(before: list[int], after: list[int]) -> bool:
     """Whether a text that both runs recorded has another checksum now."""
     return any(old and new and old != new for old, new in zip(before, after, strict=True))
+
+
+def _make_alike(
+    name: str,
+    before: list[float | None],
+    after: list[float | None],
+    base: RunDigest,
+    head: RunDigest,
+) -> None:
+    """Change both lists, of the head's items, so that no estimate faces a recorded value.
+
+    A list price can be twice what a team pays, and a bare 1830 can be seconds or milliseconds. So a
+    change in how a number was obtained must not read as a change in the number.
+    """
+    doubtful = {}
+    for run in (base, head):
+        doubtful[run] = {run.ids[position] for position in run.doubtful(name)}
+    if not any(doubtful.values()):
+        return
+    for position, item in enumerate(head.ids):
+        if before[position] is None or after[position] is None:
+            continue
+        was_doubtful = item in doubtful[base]
+        if was_doubtful != (item in doubtful[head]):
+            pair = _alike_values(name, item, base, head, was_doubtful)
+            before[position], after[position] = pair
+
+
+def _alike_values(
+    name: str, item: str, base: RunDigest, head: RunDigest, base_is_doubtful: bool
+) -> tuple[float | None, float | None]:
+    """An item's values before and now, where just one is an estimate or lacks a unit.
+
+    Costs of one model are both taken from their tokens at one price. Anything else is left out.
+    """
+    prices = base.facts.token_prices if base_is_doubtful else head.facts.token_prices
+    if name != COST.name or not prices or base.facts.model != head.facts.model:
+        return None, None
+    price = convert(prices, Price)
+    return _by_tokens(base, item, price), _by_tokens(head, item, price)
+
+
+def _by_tokens(run: RunDigest, item: str, price: Price) -> float | None:
+    tokens = []
+    for column in TOKEN_FIELDS:
+        if column in run.columns:
+            tokens.append(run.value_at(column, item) or 0)
+        else:
+            tokens.append(0)
+    if not any(tokens):
+        return None
+    return cost_of(price, *tokens)

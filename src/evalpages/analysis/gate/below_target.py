@@ -12,14 +12,14 @@ from evalpages.model.measures import PASS_RATE
 from evalpages.model.scores import ScoreMeasure
 
 
-class Missed(Finding, kw_only=True):
+class MissedTarget(Finding, kw_only=True):
     """A mean on the wrong side of its target. It is fix first if its whole interval is."""
 
     estimate: Estimate
     target: float
 
 
-class ClassMissed(Finding, kw_only=True):
+class MissedClassTarget(Finding, kw_only=True):
     """The same for a class's precision, recall or F1."""
 
     target: ClassTarget
@@ -33,7 +33,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         estimate = summary.estimate(measure)
         miss = target_miss(measure, estimate, target)
         if miss and target is not None:
-            yield Missed(
+            yield MissedTarget(
                 rule=rule_for(measure, "below_target" if miss == "clear" else "near_target"),
                 reason="below_target",
                 gives="fix_first" if miss == "clear" else "investigate",
@@ -46,7 +46,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         rate = class_target.rate
         miss = target_miss(PASS_RATE, Estimate(rate.rate, rate.lo, rate.hi), class_target.least)
         if miss and summary.classification:
-            yield ClassMissed(
+            yield MissedClassTarget(
                 rule="class_below_target" if miss == "clear" else "class_near_target",
                 reason="below_target",
                 gives="fix_first" if miss == "clear" else "investigate",

@@ -28,7 +28,7 @@ class ClassFell(Finding, kw_only=True):
     falls: list[ClassFall]
 
 
-class Slid(Finding, kw_only=True):
+class SlowDrop(Finding, kw_only=True):
     """The line has come down too slowly for the record to show it."""
 
     drop: Drop
@@ -104,10 +104,10 @@ def _fell(entry: Entry, fall: Fall, comparison: Comparison | None) -> Fell:
     return found
 
 
-def _slid(entry: Entry, drops: list[Drop]) -> Slid:
+def _slid(entry: Entry, drops: list[Drop]) -> SlowDrop:
     """Fix first if the run is worse than the last one before any of the drops."""
     measure = drops[0].measure
-    found = Slid(
+    found = SlowDrop(
         rule="lasting_drop",
         reason="broke",
         gives="investigate",

@@ -13,7 +13,7 @@ from evalpages.model.measures import COST
 _REMINDERS = 5  # later runs that are still held to the old cost; then it is the new normal
 
 
-class Dearer(Finding, kw_only=True):
+class CostRise(Finding, kw_only=True):
     """The whole interval of the rise lies beyond the cost's margin, or it was free before."""
 
     cheaper: RunDigest
@@ -34,7 +34,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         if is_level and _may_be_dearer(entry, earlier, margin):
             ratio = entry.compared_with(earlier).ratios[COST.name]
             if ratio.verdict == "was_zero" or (ratio.lo or 0) > 1 + margin + EPSILON:
-                yield Dearer(
+                yield CostRise(
                     rule="cost_up",
                     reason="costs_more",
                     gives="investigate",

@@ -23,9 +23,9 @@ GRAVEST_FIRST: tuple[Decision, ...] = ("fix_first", "investigate", "ship")
 _REASONS = (not_measured, not_preferred, broke, must_pass, below_target, changed, costs_more)
 
 
-def gravity(outcome: Decision) -> int:
+def gravity(decision: Decision) -> int:
     """Sorts fix first before investigate, and that before ship."""
-    return GRAVEST_FIRST.index(outcome)
+    return GRAVEST_FIRST.index(decision)
 
 
 def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
@@ -34,7 +34,7 @@ def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
     for reason in _REASONS:
         found += reason.findings(entry, comparison)
     found = direction_unknown.with_questions(entry, found)
-    if outcome_of(found) != "fix_first":
+    if decision_of(found) != "fix_first":
         found += _left_by_the_last_full_run(entry, direction_unknown.asked(found))
     if entry.run.review.causes is not None:
         for finding in found:
@@ -42,14 +42,14 @@ def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
     return sorted(found, key=lambda finding: (finding.is_accepted, gravity(finding.gives)))
 
 
-def outcome_of(findings: Iterable[Finding]) -> Decision:
+def decision_of(findings: Iterable[Finding]) -> Decision:
     """The gravest decision that any of them gives; ship when there is none."""
     return min((finding.gives for finding in findings), key=gravity, default="ship")
 
 
 def decide(entry: Entry, findings: Iterable[Finding]) -> Decision:
     """The decision that people recorded, else that of the findings which nobody accepted."""
-    return entry.run.review.decision or outcome_of(f for f in findings if not f.is_accepted)
+    return entry.run.review.decision or decision_of(f for f in findings if not f.is_accepted)
 
 
 def _left_by_the_last_full_run(entry: Entry, asked: list[str]) -> list[Finding]:

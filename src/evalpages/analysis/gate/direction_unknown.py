@@ -6,7 +6,7 @@ is no fact yet, so it becomes a question here.
 
 from collections.abc import Iterable
 
-from evalpages.analysis.gate.broke import Fell, Slid
+from evalpages.analysis.gate.broke import Fell, SlowDrop
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trials import Fall
@@ -17,7 +17,7 @@ RULE = "direction_unknown"
 _JUDGMENTS = ("broke", "below_target", "must_pass")
 
 
-class Undirected(Finding, kw_only=True):
+class UnknownDirection(Finding, kw_only=True):
     """A score of unknown direction that moved, or that has a level to reach."""
 
     fall: Fall | None = None
@@ -56,8 +56,8 @@ def asked(findings: Iterable[Finding]) -> list[str]:
     return [each.measure.label for each in findings if each.rule == RULE and not each.is_accepted]
 
 
-def _question(measure: Measure, since: RunDigest | None = None) -> Undirected:
-    return Undirected(
+def _question(measure: Measure, since: RunDigest | None = None) -> UnknownDirection:
+    return UnknownDirection(
         rule=RULE,
         reason="not_measured",
         gives="investigate",
@@ -67,10 +67,10 @@ def _question(measure: Measure, since: RunDigest | None = None) -> Undirected:
     )
 
 
-def _of_move(finding: Finding, rule: str) -> Undirected:
+def _of_move(finding: Finding, rule: str) -> UnknownDirection:
     question = _question(finding.measure)
     question.rule, question.items = rule, finding.items
-    if isinstance(finding, Slid):
+    if isinstance(finding, SlowDrop):
         question.since = finding.drop.start.run
     elif isinstance(finding, Fell) and finding.fall.stop and not finding.is_first:
         question.since = finding.fall.stop.first
@@ -79,7 +79,7 @@ def _of_move(finding: Finding, rule: str) -> Undirected:
     return question
 
 
-def _of_settings(entry: Entry) -> list[Undirected]:
+def _of_settings(entry: Entry) -> list[UnknownDirection]:
     notices = entry.run.facts.typed_notices
     has_graded = any(notice.kind == "mark_without_direction" for notice in notices)
     questions = []

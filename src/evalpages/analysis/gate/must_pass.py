@@ -9,13 +9,13 @@ from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 
 
-class Required(Finding, kw_only=True):
+class RequiredItems(Finding, kw_only=True):
     """Items under the setting `must_pass` failed an attempt, have no grade or are absent."""
 
     are_all_present: bool
 
 
-class Unsettled(Finding, kw_only=True):
+class OpenReview(Finding, kw_only=True):
     """An earlier review said fix first, and has an open action or an item that still fails."""
 
     reviewed: RunDigest
@@ -31,7 +31,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
             failing.append(item)
     if failing:
         present = [item for item in failing if item in run.positions]
-        yield Required(
+        yield RequiredItems(
             rule="must_pass",
             reason="must_pass",
             gives="fix_first",
@@ -42,7 +42,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     for reviewed, items in reversed(entry.evidence.open_reviews.items()):
         failing = [item for item in items if item in run.failures and item not in excused]
         if failing or reviewed.review.open_actions:
-            yield Unsettled(
+            yield OpenReview(
                 rule="open_review",
                 reason="must_pass",
                 gives="investigate",

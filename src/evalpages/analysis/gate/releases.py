@@ -5,17 +5,20 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 from functools import cached_property
+from operator import attrgetter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from evalpages.analysis.gate.decision import gravity
-from evalpages.analysis.gate.since_release import class_falls_since, fall_since
-from evalpages.analysis.history.class_record import ClassFall
+from evalpages.analysis.history.class_record import ClassFall, ClassRecord, Mistakes
 from evalpages.analysis.history.line import Entry, Line
+from evalpages.analysis.history.record import LONGEST, Record
 from evalpages.analysis.history.timeline import Timeline
-from evalpages.analysis.history.trials import Fall
+from evalpages.analysis.history.track import Track
+from evalpages.analysis.history.trials import Fall, Trial
+from evalpages.analysis.scales import has_other_scale, sign_of
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.measures import PASS_RATE
+from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.ordering import version_key, version_number
 from evalpages.model.review import Decision
 
@@ -24,10 +27,10 @@ _NEAREST = 3  # enough to hold the version that was meant
 _SAME_BATCH = timedelta(days=1)  # a run this soon after a release's last was made with it
 
 
-class RunVerdict(Struct):
+class RunDecision(Struct):
     """What a release needs to know of a run's decision: little enough to keep for every run."""
 
-    outcome: Decision
+    decision: Decision
     reason: str = ""
     """The gravest finding's, and the reviewer's."""
     is_override: bool = False
@@ -43,18 +46,18 @@ class RunVerdict(Struct):
     @property
     def is_held(self) -> bool:
         """Whether it is stopped, or would be under one reading of a score."""
-        return self.outcome == "fix_first" or bool(self.asked)
+        return self.decision == "fix_first" or bool(self.asked)
 
 
-VerdictOf = Callable[[Entry], RunVerdict]
+DecisionOf = Callable[[Entry], RunDecision]
 
 
 class ReleaseRun(Struct):
     """A run's part in a release."""
 
     entry: Entry
-    outcome: Decision
-    verdict: RunVerdict
+    decision: Decision
+    own: RunDecision
     before: Entry | None = None
     """The run for the release before: of its line, or of one that its line took over from."""
     fall: Fall | None = None
@@ -69,7 +72,7 @@ class ReleaseRun(Struct):
     @property
     def asked(self) -> list[str]:
         """The scores whose unknown direction leaves its part open."""
-        return [self.move.measure.label] if self.move else self.verdict.asked
+        return [self.move.measure.label] if self.move else self.own.asked
 
 
 class Release(Struct):
@@ -94,14 +97,14 @@ class Release(Struct):
         return max(filter(None, dates), default=None)
 
     @property
-    def outcome(self) -> Decision:
+    def decision(self) -> Decision:
         """The gravest of its runs', and fix first when a line is missing."""
-        return "fix_first" if self.missing else self.runs[0].outcome
+        return "fix_first" if self.missing else self.runs[0].decision
 
     @property
     def blockers(self) -> list[ReleaseRun]:
         """The runs that make it fix first."""
-        return [run for run in self.runs if run.outcome == "fix_first"]
+        return [run for run in self.runs if run.decision == "fix_first"]
 
 
 class Releases:
@@ -158,7 +161,7 @@ class Releases:
         """The run that speaks for each line that has any of this version."""
         return {line: _speaking_run(runs) for line, runs in self._runs[version].items()}
 
-    def release(self, version: str, verdict_of: VerdictOf) -> Release:
+    def release(self, version: str, decision_of: DecisionOf) -> Release:
         """The decision for any version, from those of its runs."""
         ordered = self.listed if version in self.listed else self._in_order([*self.listed, version])
         place = ordered.index(version)
@@ -170,21 +173,21 @@ class Releases:
                 if entry.run.is_judged_too and entry is not latest:
                     judged.append((line, entry))
         for line, entry in judged:
-            verdict = verdict_of(entry)
-            run = ReleaseRun(entry, verdict.outcome, verdict)
+            own = decision_of(entry)
+            run = ReleaseRun(entry, own.decision, own)
             run.before = self._run_for(previous, line) if previous else None
-            if run.before and run.outcome != "fix_first" and not entry.run.review.decision:
+            if run.before and run.decision != "fix_first" and not entry.run.review.decision:
                 _judge_by_fall(run, fall_since(run.before, entry))
-                if run.outcome == "ship":
+                if run.decision == "ship":
                     run.class_falls = class_falls_since(run.before, entry)
-                    run.outcome = "investigate" if run.class_falls else "ship"
+                    run.decision = "investigate" if run.class_falls else "ship"
             runs.append(run)
         release = Release(version, runs, [], previous, [], version in self.listed)
         # Where each line has versions of its own, another line's version says nothing of this one.
         if previous and not self.is_versioned_apart:
             release.missing = self._missing(version, previous)
-        self._add_lines_without_a_run(release, verdict_of)
-        runs.sort(key=lambda run: gravity(run.outcome))
+        self._add_lines_without_a_run(release, decision_of)
+        runs.sort(key=lambda run: gravity(run.decision))
         return release
 
     def _in_order(self, versions: list[str]) -> list[str]:
@@ -231,7 +234,7 @@ class Releases:
                 missing.append(line)
         return missing
 
-    def _add_lines_without_a_run(self, release: Release, verdict_of: VerdictOf) -> None:
+    def _add_lines_without_a_run(self, release: Release, decision_of: DecisionOf) -> None:
         """A stopped line blocks until it runs again, is accepted or is retired."""
         newest = max((run.entry for run in release.runs), key=self._positions.__getitem__)
         for line in self._lines.values():
@@ -242,9 +245,9 @@ class Releases:
             if not so_far:
                 continue
             later = [entry for entry in line.entries[so_far[-1].position :] if not _version(entry)]
-            if all(verdict_of(entry).is_held for entry in [so_far[-1], *later]):
-                verdict = verdict_of(so_far[-1])
-                last = ReleaseRun(so_far[-1], verdict.outcome, verdict, is_carried=True)
+            if all(decision_of(entry).is_held for entry in [so_far[-1], *later]):
+                own = decision_of(so_far[-1])
+                last = ReleaseRun(so_far[-1], own.decision, own, is_carried=True)
                 release.runs.append(last)
             else:
                 release.absent.append(line)
@@ -263,9 +266,9 @@ class Releases:
 
 def _judge_by_fall(run: ReleaseRun, fall: Fall | None) -> None:
     if fall and not fall.measure.is_direction_unknown:
-        run.fall, run.outcome = fall, "fix_first"
-    elif fall and not run.verdict.asked:
-        run.outcome, run.move = "investigate", fall
+        run.fall, run.decision = fall, "fix_first"
+    elif fall and not run.own.asked:
+        run.decision, run.move = "investigate", fall
 
 
 def _version(entry: Entry) -> str | None:
@@ -282,3 +285,74 @@ def _speaking_run(runs: list[Entry]) -> Entry:
             is_settled = bool(review.actions) and not review.open_actions
             return entry if review.decision == "fix_first" and not is_settled else chosen
     return chosen
+
+
+def fall_since(before: Entry, entry: Entry) -> Fall | None:
+    """The first drop that would stop the run, had it come straight after `before`."""
+    if before is entry.earlier or _has_accepted_a_drop(before, entry):
+        return None
+    earlier = _recorded_up_to(before)
+    comparison = entry.compared_with(before)
+    trial = Trial(
+        run=entry.run,
+        settings=entry.line.settings,
+        baseline=earlier[-1].run if earlier else None,
+        earlier=[each.run for each in earlier],
+        edited=comparison.edited,
+        scores=len(entry.summary.gated_scores),
+        has_rate=entry.summary.success.rate is not None,
+        is_fresh=entry.measured.is_fresh_after(before.measured),
+    )
+    for measure in sorted(entry.summary.readings, key=attrgetter("is_direction_unknown")):
+        change = comparison.change_of(measure)
+        loss = -sign_of(measure) * (change.test.diff or 0) if change else 0
+        is_lower = trial.is_fresh or (change and loss >= change.margin / 2)
+        if not is_lower or _was_rescaled(measure, before):
+            continue
+        track = Track(measure, Record())
+        for each in earlier:
+            track.record = track.record.with_run(track.values_of(each.run)[0])
+        for fall in track.judge(trial):
+            if fall.stop and fall.stop.is_blocking:
+                return fall
+    return None
+
+
+def class_falls_since(before: Entry, entry: Entry) -> list[ClassFall]:
+    """The classes that would have fallen, had the run come straight after `before`."""
+    if not entry.run.classes or before is entry.earlier or _has_accepted_a_drop(before, entry):
+        return []
+    runs = []
+    for each in _recorded_up_to(before):
+        if each.run.classes and not each.evidence.class_falls:
+            runs.append(Mistakes(each.run, each.run.classes))
+    return ClassRecord(runs).judge(entry.run, entry.line.settings, entry.coverage.is_sampled)
+
+
+def _has_accepted_a_drop(before: Entry, entry: Entry) -> bool:
+    between: Entry | None = entry
+    while between and between is not before:
+        if "drop" in between.evidence.accepts:
+            return True
+        between = between.earlier
+    return False
+
+
+def _recorded_up_to(last: Entry) -> list[Entry]:
+    """The latest runs that joined the record since a drop was accepted, oldest first."""
+    entries: list[Entry] = []
+    entry: Entry | None = last
+    while entry and len(entries) < LONGEST:
+        if entry.evidence.is_recorded and entry.run.is_ordered:
+            entries.append(entry)
+        entry = None if "drop" in entry.evidence.accepts else entry.earlier
+    return entries[::-1]
+
+
+def _was_rescaled(measure: Measure, before: Entry) -> bool:
+    for earlier in before.summary.gated_scores:
+        if earlier.name == measure.name:
+            if earlier.is_direction_unknown:
+                earlier = structs.replace(earlier, direction=measure.direction)
+            return has_other_scale(earlier, measure) or has_other_scale(measure, earlier)
+    return False

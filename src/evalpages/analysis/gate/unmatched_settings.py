@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from evalpages.analysis.named_items import as_ids
-from evalpages.analysis.slices import slice_positions
+from evalpages.analysis.slices import as_ids, slice_positions
 from evalpages.model.classes import class_key
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem, suggestion

@@ -6,8 +6,8 @@ from statistics import fmean
 from msgspec import Struct
 
 from evalpages.analysis.history.record import LONGEST, SHORTEST
-from evalpages.analysis.named_items import named_items
 from evalpages.analysis.scales import sign_of
+from evalpages.analysis.slices import named_items
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import excess_test, poisson_tail
 from evalpages.analysis.summary import Summary

@@ -16,9 +16,8 @@ from evalpages.analysis.history.record import (
 )
 from evalpages.analysis.scales import worst_of
 from evalpages.analysis.stats.bounded import bounded_mean
-from evalpages.analysis.stats.paired import Paired, is_significant
+from evalpages.analysis.stats.paired import Paired, is_significant, unpaired_test
 from evalpages.analysis.stats.rates import EPSILON
-from evalpages.analysis.stats.unpaired import unpaired_test
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure
 

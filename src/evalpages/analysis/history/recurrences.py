@@ -1,8 +1,7 @@
 """What a review said of a failure, brought back when the same item fails in the same way."""
 
-from evalpages.analysis.like_messages import message_of
 from evalpages.model.digest import RunDigest
-from evalpages.model.failure import Failure
+from evalpages.model.failure import Failure, message_of
 from evalpages.model.review import ItemReview
 
 _SameFailure = tuple[str, int]

@@ -15,7 +15,6 @@ from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trend import Trend
 from evalpages.analysis.history.trials import Fall, Trial
-from evalpages.analysis.named_items import as_ids, named_items
 from evalpages.analysis.scales import (
     Ranges,
     as_shares,
@@ -23,6 +22,7 @@ from evalpages.analysis.scales import (
     only_directions,
     turned_values,
 )
+from evalpages.analysis.slices import as_ids, named_items
 from evalpages.analysis.summary import Summary
 from evalpages.model.attempts import ERRORED, pass_share
 from evalpages.model.digest import RunDigest

@@ -20,7 +20,7 @@ _CAUSE_WORDS: dict[Cause, str] = {
 def command(report: Report, flags: Sequence[str] = ()) -> str:
     """The command that accepts what is still open; empty if nothing open can be meant."""
     causes = {finding.cause for finding in report.findings if not finding.is_accepted}
-    is_settled = report.outcome == "ship" and (causes <= report.entry.evidence.accepts)
+    is_settled = report.decision == "ship" and (causes <= report.entry.evidence.accepts)
     if is_settled or not causes - {None} or report.run.review.decision == "fix_first":
         return ""
     if report.rules == ["first_run"] or not report.run.is_ordered:
@@ -43,7 +43,7 @@ def invitation(report: Report) -> str:
     """What stands before the command."""
     if _is_for_the_main_line(report):
         return "Meant to? Once it has run on the main line and is stored:"
-    if report.outcome == "ship":
+    if report.decision == "ship":
         return "Later runs will be stopped again, unless you accept this one:"
     return "Meant to?"
 
@@ -66,7 +66,7 @@ def shortcoming(report: Report) -> str:
         return "Its acceptance has lapsed: the results are not those that were accepted."
     if not review.accepted or review.causes is not None or review.decision:
         return ""
-    if report.outcome == "ship":
+    if report.decision == "ship":
         return ""
     if "drop" not in report.entry.evidence.accepts:
         return "Its review says accepted, but not that the drop was meant, so the stop stays open."

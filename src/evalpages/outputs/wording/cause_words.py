@@ -8,8 +8,7 @@ from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_par
 from evalpages.model.number_formats import count, points
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import all_of
-from evalpages.outputs.wording.change_words import signed
-from evalpages.outputs.wording.phrases import Quote, listed
+from evalpages.outputs.wording.phrases import Quote, listed, signed
 
 
 class Label(NamedTuple):

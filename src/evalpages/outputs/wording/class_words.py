@@ -1,7 +1,7 @@
 """A classifier's figures and falls in words."""
 
 from evalpages.analysis.classes import ClassFigures, Classification
-from evalpages.analysis.gate.below_target import ClassMissed
+from evalpages.analysis.gate.below_target import MissedClassTarget
 from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.report import Report
 from evalpages.analysis.stats.rates import Rate
@@ -39,7 +39,7 @@ def _more_mistakes(fall: ClassFall, quote: Quote) -> str:
     return f"{more} {name} items were missed"
 
 
-def missed_target(finding: ClassMissed, quote: Quote = str) -> str:
+def missed_target(finding: MissedClassTarget, quote: Quote = str) -> str:
     """A class's figure against its target."""
     target = finding.target
     start = f"The {FIGURE_NAMES[target.figure]} of {quote(target.of.name)}"

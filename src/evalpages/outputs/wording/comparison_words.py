@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
+from evalpages.analysis.compare.change import SliceChange
 from evalpages.analysis.compare.comparison import Comparison
-from evalpages.analysis.compare.slice_changes import SliceChange
-from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.stats.rates import EPSILON, pass_rate
 from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, p_text, percent, points, trimmed
 from evalpages.outputs.wording.cause_words import grading_remark
-from evalpages.outputs.wording.change_words import paired_change, ratio_change
-from evalpages.outputs.wording.phrases import Quote
+from evalpages.outputs.wording.phrases import Quote, paired_change, ratio_change
 
 VERDICT_NAMES = {
     "worse": "Worse",
@@ -189,7 +188,7 @@ def item_list(comparison: Comparison, name: str) -> list[str]:
 
 
 def ratio_rows(
-    comparison: Comparison, rise: Dearer | None = None, quote: Quote = str
+    comparison: Comparison, rise: CostRise | None = None, quote: Quote = str
 ) -> list[RatioRow]:
     """A row for each amount, recorded or not. A `rise` that the gate found takes its row."""
     rows = []

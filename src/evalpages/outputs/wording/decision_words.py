@@ -4,8 +4,8 @@ from evalpages.analysis.compare.change import Change
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.gate.changed import Changed
-from evalpages.analysis.gate.costs_more import Dearer
-from evalpages.analysis.gate.direction_unknown import Undirected
+from evalpages.analysis.gate.costs_more import CostRise
+from evalpages.analysis.gate.direction_unknown import UnknownDirection
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
@@ -16,7 +16,6 @@ from evalpages.outputs.wording import (
     cause_words,
     class_words,
     comparison_words,
-    direction_words,
     preference_words,
     reason_words,
     score_words,
@@ -31,7 +30,7 @@ from evalpages.outputs.wording.phrases import (
     target_text,
 )
 
-OUTCOME_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
+DECISION_NAMES = {"ship": "Ship", "fix_first": "Fix first", "investigate": "Investigate"}
 STATE_NAMES = {
     "new": "new",
     "chronic": "chronic",
@@ -65,8 +64,10 @@ def evidence(report: Report, quote: Quote = str) -> list[str]:
 
 def side_notes(report: Report, quote: Quote = str) -> list[str]:
     """What a reader must know beside the findings: a score's open direction, and slower calls."""
-    undirected = [each.measure.label for each in report.findings if isinstance(each, Undirected)]
-    notes = [direction_words.advice(undirected, report.settings.scores, quote)]
+    undirected = [
+        each.measure.label for each in report.findings if isinstance(each, UnknownDirection)
+    ]
+    notes = [reason_words.direction_advice(undirected, report.settings.scores, quote)]
     if report.against_baseline and report.run.ids:
         is_cost_told = cost_rise(report) is not None
         notes += tool_words.rises(report.against_baseline, quote, is_cost_told=is_cost_told)
@@ -111,10 +112,10 @@ def _flaky_breaks(report: Report) -> str:
     return f"{flaky:,} of the items that broke are flaky: they have failed before."
 
 
-def cost_rise(report: Report) -> Dearer | None:
+def cost_rise(report: Report) -> CostRise | None:
     """The rise that the gate found. Its figure is the only one that a report gives."""
     for finding in report.findings:
-        if isinstance(finding, Dearer):
+        if isinstance(finding, CostRise):
             return finding
     return None
 
@@ -139,8 +140,8 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
             sentences.append(preference_words.result(preferences, quote))
         if report.summary.success.rate is None:  # its sides are compared, and not its runs
             return [*sentences, measured(report)]
-    undirected = [each.measure.label for each in fired if isinstance(each, Undirected)]
-    sentences.append(direction_words.advice(undirected, report.settings.scores, quote))
+    undirected = [each.measure.label for each in fired if isinstance(each, UnknownDirection)]
+    sentences.append(reason_words.direction_advice(undirected, report.settings.scores, quote))
     sentences += [_other_fallen_scores(report, quote), measured(report)]
     sentences += _against_baseline(report, quote)
     if not fired and _has_rate_target(report):
@@ -215,7 +216,11 @@ def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quot
 def _scores_told(report: Report) -> list[str]:
     """Those that the gate's own sentences speak of, which the comparison must not contradict."""
     told = _fallen_scores(report)
-    if report.findings and isinstance(report.findings[0], Undirected) and report.findings[0].fall:
+    if (
+        report.findings
+        and isinstance(report.findings[0], UnknownDirection)
+        and report.findings[0].fall
+    ):
         told.append(report.findings[0].measure.label)
     if report.against_baseline:
         told += [change.measure.label for change in _overruled(report, report.against_baseline)]
@@ -344,7 +349,7 @@ def _without_baseline(report: Report, quote: Quote) -> str:
 
 def ship_meaning(report: Report) -> str:
     """What ship does and does not say, where no target is set."""
-    if report.findings or _has_rate_target(report) or report.outcome != "ship":
+    if report.findings or _has_rate_target(report) or report.decision != "ship":
         return ""
     has_targets = score_words.targets_met(report.summary) or report.entry.class_targets
     if has_targets or report.summary.preferences:
@@ -396,7 +401,7 @@ def change_sentence(change: LastingChange, quote: Quote = str) -> str:
 
 def is_override(report: Report) -> bool:
     """Whether a review decided otherwise than the rules."""
-    return report.outcome != report.computed
+    return report.decision != report.computed
 
 
 def recorded(report: Report, quote: Quote = str) -> str:
@@ -409,7 +414,7 @@ def recorded(report: Report, quote: Quote = str) -> str:
         return ""
     if not is_override(report):
         return f"Decided {who}; the rules agree."
-    return f"Overridden {who}: the rules give {OUTCOME_NAMES[report.computed].lower()}."
+    return f"Overridden {who}: the rules give {DECISION_NAMES[report.computed].lower()}."
 
 
 def review_reason(report: Report, quote: Quote = str) -> str:

@@ -4,18 +4,17 @@ from collections import Counter
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.set_up import Difference
-from evalpages.analysis.gate.below_target import ClassMissed, Missed
+from evalpages.analysis.gate.below_target import MissedClassTarget, MissedTarget
 from evalpages.analysis.gate.broke import ClassFell, Fell
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.gate.releases import ReleaseRun
 from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.set_up_changes import changed_parts, changed_settings
-from evalpages.analysis.like_messages import GAP, message_of, shared_message
 from evalpages.analysis.report import Report
 from evalpages.analysis.slices import slice_positions
 from evalpages.model.digest import RunDigest
-from evalpages.model.failure import NO_REASON, WITHHELD
+from evalpages.model.failure import GAP, NO_REASON, WITHHELD, message_of, shared_message
 from evalpages.model.number_formats import count, day, percent
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import all_of, first_few, shorten
@@ -48,10 +47,10 @@ def finding(entry: Entry, found: Finding, start: RunDigest, quote: Quote) -> tup
             context = _class_levels(fall, quote)
             names = list(dict.fromkeys(each.name for each in others if each.name != fall.name))
             return opening, f"{context} Also worse: {listed(names, quote)}." if names else context
-        case ClassMissed(target=target):
+        case MissedClassTarget(target=target):
             level = _class_level(target.figure, target.of.name, target.rate.rate, quote)
             return f"{level}, and the target is {target_text(target.least)}.", ""
-        case Missed(measure=measure, estimate=estimate):
+        case MissedTarget(measure=measure, estimate=estimate):
             is_score = isinstance(measure, ScoreMeasure)
             goal = f"{found.target:g}" if is_score else target_text(found.target)
             level = f"{subject(measure, quote)} is {measure.text(estimate.mean)}"
@@ -145,7 +144,7 @@ def _mistakes(fall: ClassFall, quote: Quote) -> str:
 
 def missed_by(entry: Entry, missed: Finding, cause: Finding, quote: Quote) -> str:
     """A missed target, after the context of what broke. That may have given the level already."""
-    if isinstance(missed, ClassMissed) and isinstance(cause, ClassFell):
+    if isinstance(missed, MissedClassTarget) and isinstance(cause, ClassFell):
         fall, target = cause.falls[0], missed.target
         if (fall.name, _figure(fall)) == (target.of.name, target.figure):
             return f"The target is {target_text(target.least)}."
@@ -298,6 +297,6 @@ def _difference(difference: Difference, name: str, quote: Quote) -> str:
 
 def method(report: Report) -> str:
     """What the words and figures under "How sure is this?" mean."""
-    has_range = any(isinstance(each, Missed | ClassMissed) for each in report.findings)
+    has_range = any(isinstance(each, MissedTarget | MissedClassTarget) for each in report.findings)
     sentences = [_NOISE, decision_words.basis(report), _RANGE if has_range else ""]
     return " ".join(filter(None, sentences))

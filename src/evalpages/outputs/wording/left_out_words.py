@@ -7,7 +7,7 @@ from evalpages.analysis.history.suite import LeftOut, Suite
 from evalpages.analysis.history.timeline import STALE_AFTER, Timeline
 from evalpages.analysis.report import Report
 from evalpages.model.number_formats import count, day
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
+from evalpages.outputs.wording.decision_words import DECISION_NAMES
 from evalpages.outputs.wording.run_header import dated_name
 
 
@@ -41,7 +41,7 @@ def why_left_out(left_out: LeftOut) -> str:
         is_same_suite = first.run.suite == left_out.entry.run.suite
         return f"which {first.line.name if is_same_suite else first.run.suite} replaces"
     entry = left_out.entry
-    outcome = OUTCOME_NAMES[Report(entry).outcome].lower()
+    outcome = DECISION_NAMES[Report(entry).decision].lower()
     last_run = f"{dated_name(entry.run)} ({outcome})"
     return f"whose last run, {last_run}, is over a day older than the suite's newest"
 

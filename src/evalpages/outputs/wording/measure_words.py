@@ -6,7 +6,7 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.summary import Spread, Summary
 from evalpages.model.measures import COST, PASS_RATE, STEPS, UNITLESS_LATENCY, Measure
 from evalpages.model.number_formats import count, dollars, interval, percent
-from evalpages.outputs.wording.change_words import brief_change
+from evalpages.outputs.wording.phrases import brief_change
 
 HOW_TO_READ_AN_INTERVAL = (
     "Other items of the same kind would give a somewhat different result. The 95% interval is the"

@@ -1,12 +1,15 @@
-"""Parts of sentences that the rules and the outputs share."""
+"""Parts of sentences that all outputs share: lists of names, subjects, and the sizes of changes."""
 
 from collections.abc import Callable
+from math import floor, log10
 
+from evalpages.analysis.compare.change import Change
+from evalpages.analysis.stats.paired import Paired
+from evalpages.analysis.stats.ratio import Ratio
 from evalpages.model.measures import Measure
-from evalpages.model.number_formats import points, trimmed
+from evalpages.model.number_formats import fixed, p_text, percent, points, trimmed
 from evalpages.model.scores import LONE_SCORE, ScoreMeasure
 from evalpages.model.text import first_few
-from evalpages.outputs.wording.change_words import magnitude
 
 Quote = Callable[[str], str]
 """Makes text from a run safe for the output at hand."""
@@ -60,3 +63,67 @@ def shift_sentence(
     if kind == "step":
         return f"{start} {way} {moved}, starting at run {quote(first_run)}."
     return f"{start} slowly {way} {moved}, starting at about run {quote(first_run)}."
+
+
+_MOST_DIGITS = 6  # a smaller change is a rounding error
+_POINTS = " points"
+
+
+def paired_change(test: Paired, margin: float) -> str:
+    """Such as "-5.0 points (-9.1 to -1.2), p = 0.010"; empty when no item is shared."""
+    if test.diff is None or test.lo is None or test.hi is None or test.p is None:
+        return ""
+    span = f"{points(test.lo, margin)} to {points(test.hi, margin)}"
+    return f"{points(test.diff)} points ({span}), {p_text(test.p)}"
+
+
+def ratio_change(ratio: Ratio) -> str:
+    """Such as "+25.0% (+18.2 to +31.9%)"; empty when there is no ratio."""
+    if ratio.ratio is None:
+        return ""
+    change = f"{points(ratio.ratio - 1)}%"
+    if ratio.lo is None or ratio.hi is None:
+        return change
+    lo = points(ratio.lo - 1, ratio.margin)
+    hi = points(ratio.hi - 1, ratio.margin)
+    return f"{change} ({lo} to {hi}%)"
+
+
+def brief_change(test: Paired | Ratio) -> str:
+    """The size alone, such as "-5.0 points" or "+25.0%"; empty when there is none."""
+    if isinstance(test, Paired) and test.diff is not None:
+        return f"{points(test.diff)} points"
+    if isinstance(test, Ratio) and test.ratio is not None:
+        return f"{points(test.ratio - 1)}%"
+    return ""
+
+
+def signed(measure: Measure, change: float) -> str:
+    """A change in a score with its sign, unless it is too small to show."""
+    text = magnitude(measure, change)
+    if text == magnitude(measure, 0):
+        return text
+    return f"-{text}" if change < 0 else f"+{text}"
+
+
+def magnitude(measure: Measure, change: float) -> str:
+    """The size of a change in a score, with the digits that show it not to be zero."""
+    if measure.unit.text is percent:  # "5%" could mean a twentieth of what it was
+        return points(abs(change)).lstrip("+") + _POINTS
+    text = measure.text(abs(change))
+    if change and not text.strip("0."):
+        digits = max(1, min(_MOST_DIGITS, -floor(log10(abs(change)))))  # down to its first figure
+        text = fixed(abs(change), digits).rstrip("0")
+    if not text.strip("0."):
+        return measure.text(0)
+    return text
+
+
+def score_change(change: Change) -> str:
+    """Such as "-0.19 (-0.27 to -0.12), p < 0.001", with p adjusted where the score is gated."""
+    measure = change.measure
+    test = change.test
+    span = f"{signed(measure, test.lo or 0)} to {signed(measure, test.hi or 0)}"
+    span = span.replace(_POINTS, "")
+    p = test.p if change.p_adjusted is None else change.p_adjusted
+    return f"{signed(measure, test.diff or 0)} ({span}), {p_text(p or 0)}"

@@ -1,12 +1,16 @@
 """A finding in words: its reason, its sentence and its task. Nothing here computes a number."""
 
-from evalpages.analysis.gate.below_target import ClassMissed, Missed
-from evalpages.analysis.gate.broke import ClassFell, Fell, Slid
+import json
+import re
+from collections.abc import Collection, Sequence
+
+from evalpages.analysis.gate.below_target import MissedClassTarget, MissedTarget
+from evalpages.analysis.gate.broke import ClassFell, Fell, SlowDrop
 from evalpages.analysis.gate.changed import Changed
-from evalpages.analysis.gate.costs_more import Dearer
-from evalpages.analysis.gate.direction_unknown import Undirected
+from evalpages.analysis.gate.costs_more import CostRise
+from evalpages.analysis.gate.direction_unknown import RULE, UnknownDirection
 from evalpages.analysis.gate.findings import Finding, Reason
-from evalpages.analysis.gate.must_pass import Required, Unsettled
+from evalpages.analysis.gate.must_pass import OpenReview, RequiredItems
 from evalpages.analysis.gate.not_measured import Unmeasured
 from evalpages.analysis.gate.not_preferred import NotPreferred
 from evalpages.analysis.history.line import Entry
@@ -15,13 +19,13 @@ from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, interval, percent, points
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import all_of
-from evalpages.outputs.wording import class_words, direction_words, preference_words
-from evalpages.outputs.wording.change_words import ratio_change
+from evalpages.outputs.wording import class_words, preference_words
 from evalpages.outputs.wording.phrases import (
     Quote,
     capitalised,
     items_are,
     listed,
+    ratio_change,
     shift_sentence,
     subject,
     target_text,
@@ -99,27 +103,27 @@ def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
             return _fell(entry, finding, quote)
         case ClassFell():
             return class_words.falls(finding.falls, entry.run, quote)
-        case ClassMissed():
+        case MissedClassTarget():
             return class_words.missed_target(finding, quote)
-        case Slid(drop=drop):
+        case SlowDrop(drop=drop):
             fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
             return f"{fall} It has not recovered."
-        case Undirected():
-            return direction_words.sentence(finding, quote)
+        case UnknownDirection():
+            return _unknown_direction(finding, quote)
         case NotPreferred():
             return preference_words.sentence(entry, finding, quote)
-        case Missed():
+        case MissedTarget():
             return _missed(finding, quote)
-        case Required():
+        case RequiredItems():
             outcome = "did not" if finding.are_all_present else "did not pass or did not run"
             return f"{items_are(finding.items, quote)} required to pass, and {outcome}."
-        case Unsettled():
+        case OpenReview():
             return _unsettled(finding, quote)
         case Unmeasured():
             return _unmeasured(entry, finding, quote)
         case Changed():
             return _changed(entry, finding, quote)
-        case Dearer(ratio=ratio, cheaper=cheaper):
+        case CostRise(ratio=ratio, cheaper=cheaper):
             if ratio.verdict == "was_zero":
                 return f"This run has a cost, and {quote(cheaper.name)} had none."
             return f"Cost rose since {quote(cheaper.name)}: {ratio_change(ratio)}."
@@ -207,7 +211,7 @@ def _critical(finding: Fell, quote: Quote) -> str:
     return f"{start} by more than luck." if fall.stop else f"{start}."
 
 
-def _missed(finding: Missed, quote: Quote) -> str:
+def _missed(finding: MissedTarget, quote: Quote) -> str:
     measure, estimate = finding.measure, finding.estimate
     is_clear = finding.gives == "fix_first"
     if isinstance(measure, ScoreMeasure):
@@ -223,7 +227,7 @@ def _missed(finding: Missed, quote: Quote) -> str:
     return f"The pass rate of {rate} is below the target of {target}, within noise."
 
 
-def _unsettled(finding: Unsettled, quote: Quote) -> str:
+def _unsettled(finding: OpenReview, quote: Quote) -> str:
     start = f"The review of {quote(finding.reviewed.name)} said fix first"
     actions = finding.reviewed.review.open_actions
     if actions:
@@ -323,3 +327,47 @@ def _rescaled(finding: Changed, quote: Quote) -> str:
 
 def _scale(measure: Measure) -> str:
     return f"{measure.scale.lowest:g} to {measure.scale.highest:g}"
+
+
+_BARE_KEY = re.compile(r"(?!(yes|no|on|off|true|false|null)$)[a-z][\w.-]*", re.IGNORECASE)
+
+
+def _unknown_direction(finding: UnknownDirection, quote: Quote = str) -> str:
+    """What the score did, with no word on whether that is good."""
+    measure, fall = finding.measure, finding.fall
+    what = "moved on some items"
+    if finding.setting:
+        what = f"has a {finding.setting}"
+    elif finding.since:
+        what = f"moved at {quote(finding.since.name)}"
+    elif fall and fall.usual is not None and fall.now is not None:
+        way = "up" if fall.now > fall.usual else "down"
+        what = f"went {way} from {measure.text(fall.usual)} to {measure.text(fall.now)}"
+        if finding.rule != RULE and not fall.stop:
+            what += ", which may be noise"
+    return f"{subject(measure, quote)} {what}, and nothing says which way is better."
+
+
+def direction_advice(names: Sequence[str], described: Collection[str], quote: Quote = str) -> str:
+    """What to put in the settings. `described` are the scores that have an entry there already."""
+    sentences = []
+    for name in names:
+        if name in described:
+            start = f"In the settings, add to the entry of {quote(name)} under scores"
+            sentences.append(f"{start} {quote('better: higher')} or {quote('better: lower')}.")
+    new = [name for name in names if name not in described]
+    if new:
+        higher = " and ".join(map(quote, _direction_settings(new, "higher", described)))
+        lower = " and ".join(map(quote, _direction_settings(new, "lower", described)))
+        place = "under scores in the settings" if described else "to the settings"
+        sentences.append(f"If more is better, add {higher} {place}. If less is, add {lower} there.")
+    return " ".join(sentences)
+
+
+def _direction_settings(names: Sequence[str], way: str, described: Collection[str]) -> list[str]:
+    """A second `scores` key would be an error, and under one each score needs its own line."""
+    entries = []
+    for name in names:
+        key = name if _BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+        entries.append(f"{key}: {{better: {way}}}")
+    return entries if described else [f"scores: {{{', '.join(entries)}}}"]

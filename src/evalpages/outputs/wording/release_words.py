@@ -1,17 +1,21 @@
-"""A release's decision in words."""
+"""A release's decision in words, and each run's decision in brief."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.gate.decision import gravity
-from evalpages.analysis.gate.releases import Release, ReleaseRun
+from evalpages.analysis.gate.releases import Release, ReleaseRun, RunDecision
 from evalpages.analysis.history.drops import FALSE_STOP_SHARE
 from evalpages.analysis.history.line import Line
+from evalpages.analysis.report import Report
+from evalpages.model.measures import PASS_RATE
 from evalpages.model.number_formats import count, dollars
 from evalpages.model.review import Decision
-from evalpages.outputs.wording import lead_words
+from evalpages.model.text import shorten
+from evalpages.outputs.wording import decision_words, lead_words
 from evalpages.outputs.wording.phrases import Quote, listed
 
 _TALLY_WORDS: dict[Decision, str] = {
@@ -24,7 +28,7 @@ _TALLY_WORDS: dict[Decision, str] = {
 class Finding(Struct):
     """One reason not to ship, and all the runs that it holds for."""
 
-    outcome: Decision
+    decision: Decision
     reason: str
     runs: list[ReleaseRun]
 
@@ -41,16 +45,16 @@ def line_name(line: Line) -> str:
 
 def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
     """Such as "23 runs: 1 to fix first, 22 ready to ship. 1 more is missing."."""
-    outcomes = Counter(run.outcome for run in runs)
+    decisions = Counter(run.decision for run in runs)
     parts = []
-    for outcome, words in _TALLY_WORDS.items():
-        if outcomes[outcome]:
-            parts.append(f"{outcomes[outcome]:,} {words}")
+    for decision, words in _TALLY_WORDS.items():
+        if decisions[decision]:
+            parts.append(f"{decisions[decision]:,} {words}")
     sentence = f"{count(len(runs), 'run')}: {', '.join(parts)}."
     if len(runs) == 1:
-        sentence = f"1 run, {_TALLY_WORDS[runs[0].outcome]}."
-    elif len(outcomes) == 1:
-        sentence = f"{len(runs):,} runs, all {_TALLY_WORDS[runs[0].outcome]}."
+        sentence = f"1 run, {_TALLY_WORDS[runs[0].decision]}."
+    elif len(decisions) == 1:
+        sentence = f"{len(runs):,} runs, all {_TALLY_WORDS[runs[0].decision]}."
     if missing:
         sentence += f" {missing:,} more {'is' if missing == 1 else 'are'} missing."
     return sentence
@@ -59,7 +63,7 @@ def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
 def standing(release: Release) -> str:
     """The tally, and what a stop means for the release."""
     counted = tally(release.runs, len(release.missing))
-    if release.outcome != "fix_first" or release.missing:
+    if release.decision != "fix_first" or release.missing:
         return counted
     stop = "This release is blocked until it is fixed and tested again, or accepted."
     return f"{stop} {counted}" if release.runs[1:] else stop
@@ -69,19 +73,19 @@ def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
     """The gravest first. A run that ships is named only if a review overrode the rules."""
     found: dict[tuple[Decision, str], Finding] = {}
     for run in runs:
-        if run.outcome == "ship" and not run.verdict.is_override:
+        if run.decision == "ship" and not run.own.is_override:
             continue
         reason = _reason(run, quote)
-        found.setdefault((run.outcome, reason), Finding(run.outcome, reason, [])).runs.append(run)
-    return sorted(found.values(), key=lambda finding: gravity(finding.outcome))
+        found.setdefault((run.decision, reason), Finding(run.decision, reason, [])).runs.append(run)
+    return sorted(found.values(), key=lambda finding: gravity(finding.decision))
 
 
 def _reason(run: ReleaseRun, quote: Quote) -> str:
     if run.is_carried:
-        return f"{carried(run, quote)} {run.verdict.reason}"
+        return f"{carried(run, quote)} {run.own.reason}"
     if run.fall or run.move or run.class_falls:
         return lead_words.since_release(run, quote)
-    return run.verdict.reason
+    return run.own.reason
 
 
 def carried(run: ReleaseRun, quote: Quote = str) -> str:
@@ -101,7 +105,7 @@ def why_missing(release: Release, quote: Quote = str) -> str:
 def rerun_note(release: Release) -> str:
     """How to settle stops that rest on one run; empty unless those are all that blocks."""
     blockers = release.blockers
-    if not blockers or not all(run.verdict.rests_on_one_run for run in blockers):
+    if not blockers or not all(run.own.rests_on_one_run for run in blockers):
         return ""
     chance = 1 - (1 - FALSE_STOP_SHARE) ** len(release.runs)
     lines = "that line" if len(blockers) == 1 else "those lines"
@@ -144,3 +148,53 @@ def total_cost(release: Release) -> str:
     if not notes:
         return f"Total cost: {dollars(total)}."
     return f"Total cost: {dollars(total)} ({'; '.join(notes)})."
+
+
+_WHY_CHARS = 200  # of a reviewer's reason; the run's page has the rest
+_ABOUT_A_MEASURE = ("broke", "below_target")
+
+
+def run_decision(report: Report, quote: Quote = str) -> RunDecision:
+    """The report's decision, its first reason, and the measure to show for it."""
+    fallen = [each.measure for each in report.findings if each.reason in _ABOUT_A_MEASURE]
+    fallen += [each.measure for each in report.findings if each.measure.is_direction_unknown]
+    shown = [*fallen, *report.summary.gated, *report.summary.scores, PASS_RATE][0]
+    comparison = report.against_baseline
+    change = comparison.change_of(shown) if comparison else None
+    return RunDecision(
+        report.decision,
+        reason=_brief_reason(report, quote),
+        is_override=decision_words.is_override(report),
+        rests_on_one_run=_rests_on_one_run(report),
+        measure=shown.name,
+        change=change.test.diff if change else None,
+        asked=report.asked,
+    )
+
+
+def _rests_on_one_run(report: Report) -> bool:
+    if report.decision != "fix_first" or report.run.review.decision:
+        return False
+    for finding in report.findings:
+        if finding.gives == "fix_first" and not finding.is_accepted:
+            stop = finding.fall.stop if isinstance(finding, Fell) else None
+            if stop is None or stop.since is not report.run:
+                return False
+    return True
+
+
+def _brief_reason(report: Report, quote: Quote) -> str:
+    sentences = []
+    if report.findings:
+        sentences.append(decision_words.reason(report, report.findings[0], quote))
+    review = report.run.review
+    if review.decision or review.causes:
+        who = quote(review.by) if review.by else "a review"
+        verb = "Overridden" if decision_words.is_override(report) else "Decided"
+        if review.causes is not None:
+            verb = "Accepted" if report.decision == "ship" else "Partly accepted"
+        if review.why:
+            sentences.append(f"{verb} by {who}: {quote(shorten(review.why, _WHY_CHARS))}")
+        else:
+            sentences.append(f"{verb} by {who}, with no reason given.")
+    return " ".join(sentences)

@@ -13,8 +13,14 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count, trimmed
 from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording.cause_words import grading_remark
-from evalpages.outputs.wording.change_words import magnitude, score_change
-from evalpages.outputs.wording.phrases import Quote, capitalised, listed, subject
+from evalpages.outputs.wording.phrases import (
+    Quote,
+    capitalised,
+    listed,
+    magnitude,
+    score_change,
+    subject,
+)
 
 CHANGE_HEADINGS = ("Score", "Average", "Change (95% interval)", "Verdict", "Items")
 HOW_TO_READ_CHANGES = (

@@ -18,7 +18,7 @@ from evalpages.outputs.wording import (
     measure_words,
     score_words,
 )
-from evalpages.outputs.wording.change_words import brief_change, signed
+from evalpages.outputs.wording.phrases import brief_change, signed
 from evalpages.site.components import indicators
 from evalpages.site.components.trend_charts import is_trend_point
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.compare.ranking import Ranking
 from evalpages.analysis.compare.set_up import Difference, differences
-from evalpages.analysis.gate.releases import ReleaseRun, RunVerdict
+from evalpages.analysis.gate.releases import ReleaseRun, RunDecision
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.history.suite import Suite
@@ -51,7 +51,7 @@ class SuiteParts:
         self,
         page: Draft,
         suite: Suite,
-        verdicts: dict[str, RunVerdict],
+        verdicts: dict[str, RunDecision],
         ranking: Ranking | None,
         changes: dict[Line, list[LastingChange]],
         repo_url: str | None,
@@ -90,7 +90,7 @@ class SuiteParts:
             rules = set(report.rules)
             if is_comparison and rules <= {"first_run"} and not report.run.review.decision:
                 continue
-            runs.append(ReleaseRun(report.entry, report.outcome, self.verdicts[report.run.id]))
+            runs.append(ReleaseRun(report.entry, report.decision, self.verdicts[report.run.id]))
         return runs
 
     @property
@@ -187,12 +187,12 @@ class SuiteParts:
             name += marks.flag("partial")
         if not run.is_ordered:
             name += marks.flag("order unknown")
-        decision = marks.decision(self.verdicts[run.id].outcome)
+        decision = marks.decision(self.verdicts[run.id].decision)
         if run.review.decision and run.review.causes is None:
             is_override = self.verdicts[run.id].is_override
             decision += marks.small("override" if is_override else "reviewed")
         if run.review.accepted:
-            is_cleared = self.verdicts[run.id].outcome == "ship" or entry.evidence.accepts >= {
+            is_cleared = self.verdicts[run.id].decision == "ship" or entry.evidence.accepts >= {
                 "drop"
             }
             decision += marks.small("accepted" if is_cleared else "accepted in part")

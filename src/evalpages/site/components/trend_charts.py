@@ -15,8 +15,8 @@ from evalpages.model.measures import Measure
 from evalpages.model.number_formats import day, interval, points
 from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording import score_words
-from evalpages.outputs.wording.change_words import signed
 from evalpages.outputs.wording.coverage_words import shortfall
+from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.charts import (
     Chart,
     Trace,

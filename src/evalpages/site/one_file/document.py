@@ -9,9 +9,9 @@ from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
 from evalpages.loading.project import Project
 from evalpages.model.number_formats import count
-from evalpages.outputs.run_verdict import run_verdict
 from evalpages.outputs.wording import run_header
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES, is_override
+from evalpages.outputs.wording.decision_words import DECISION_NAMES, is_override
+from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.one_file.links import LonePage
 from evalpages.site.one_file.run_section import RunSection
@@ -39,7 +39,7 @@ class OneFile:
 
     def of_reports(self, reports: list[Report], left_out: list[str], is_history: bool) -> str:
         """The worst first or, for a history, the newest first."""
-        ordered = sorted(reports, key=lambda report: gravity(report.outcome))
+        ordered = sorted(reports, key=lambda report: gravity(report.decision))
         if is_history:
             ordered = reports[::-1]
         parts = self._sections(ordered)
@@ -49,8 +49,8 @@ class OneFile:
             heading = f"{self._site.title}: {count(len(parts), 'run')}"
         judged = []
         if len(parts) > 1 and not is_history:
-            judged = [ReleaseRun(each.entry, each.outcome, run_verdict(each)) for each in ordered]
-        title = heading if is_history else f"{OUTCOME_NAMES[ordered[0].outcome]} · {heading}"
+            judged = [ReleaseRun(each.entry, each.decision, run_decision(each)) for each in ordered]
+        title = heading if is_history else f"{DECISION_NAMES[ordered[0].decision]} · {heading}"
         return self._render(title, parts, heading=heading, judged=judged, left_out=left_out)
 
     def of_release(self, release: Release) -> str:
@@ -58,14 +58,14 @@ class OneFile:
         parts = self._sections([Report(run.entry) for run in release.runs])
         draft_release(self._page, release, None)
         (opening,) = self._page.output.pages
-        title = f"{OUTCOME_NAMES[release.outcome]} · {opening.title}"
+        title = f"{DECISION_NAMES[release.decision]} · {opening.title}"
         return self._render(title, parts, opening=Markup(opening.body))
 
     def _sections(self, reports: list[Report]) -> list[RunSection]:
         parts = [RunSection(self._page, report) for report in reports]
         full: list[RunSection] = []
         for part in parts:
-            is_routine = part.report.outcome == "ship" and not is_override(part.report)
+            is_routine = part.report.decision == "ship" and not is_override(part.report)
             if len(full) < _FULL_SECTIONS and (len(parts) <= _FEW_RUNS or not is_routine):
                 full.append(part)
         level = self._site.publish.text

@@ -11,9 +11,8 @@ from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
 from evalpages.model.text import shorten
-from evalpages.outputs.sections.outline import outline
+from evalpages.outputs.report_sections import outline, shown_comparisons
 from evalpages.outputs.wording import comparison_words
-from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles

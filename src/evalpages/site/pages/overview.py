@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.ranking import Ranking, rank_variants
 from evalpages.analysis.gate.decision import gravity
-from evalpages.analysis.gate.releases import Release, Releases, RunVerdict
+from evalpages.analysis.gate.releases import Release, Releases, RunDecision
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.shift_history import LastingChange, lasting_changes
 from evalpages.analysis.history.suite import Suite
@@ -26,7 +26,7 @@ class Overview(Struct, dict=True, kw_only=True):
     site: SiteSettings
     timeline: Timeline
     templates: Templates
-    verdicts: dict[str, RunVerdict]
+    verdicts: dict[str, RunDecision]
     """By run id."""
     releases: Releases
     left_out: list[Problem]
@@ -70,7 +70,7 @@ class Overview(Struct, dict=True, kw_only=True):
         """The reports that `check` judges: the gravest first, and among equals the newest."""
         current = set(suite.current)
         reports = [self.latest[entry] for entry in reversed(suite.entries) if entry in current]
-        return sorted(reports, key=lambda report: gravity(report.outcome))
+        return sorted(reports, key=lambda report: gravity(report.decision))
 
     def suite_parts(self, page: Draft, suite: Suite) -> SuiteParts:
         """A suite's charts and tables, with links that lead from `page`."""

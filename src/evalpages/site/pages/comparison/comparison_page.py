@@ -3,13 +3,13 @@
 from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_changes
-from evalpages.analysis.gate.costs_more import Dearer
+from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.history.line import Entry
 from evalpages.model.measures import AMOUNTS
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.model.text import all_of
 from evalpages.outputs.wording import comparison_words, score_words
-from evalpages.outputs.wording.change_words import signed
+from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.call_tables import spending
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.result_views import ResultRenderer, Side
@@ -45,7 +45,7 @@ def stored_bases(entry: Entry) -> dict[Entry, str]:
     return roles
 
 
-def ratio_table(page: Draft, comparison: Comparison, rise: Dearer | None = None) -> Table:
+def ratio_table(page: Draft, comparison: Comparison, rise: CostRise | None = None) -> Table:
     """How each per-result measure changed; no rows when the runs share none."""
     ratios = comparison_words.ratio_rows(comparison, rise)
     if not any(row.means for row in ratios):

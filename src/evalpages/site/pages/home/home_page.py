@@ -43,7 +43,7 @@ def _place(current: list[Report]) -> int:
     """The worst suite first, and last those with no run to judge."""
     if not current:
         return len(GRAVEST_FIRST)
-    return gravity(current[0].outcome)
+    return gravity(current[0].decision)
 
 
 PAGE = SitePage(_draft, linkable=lambda timeline: [addresses.HOME])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from evalpages.analysis.gate.decision import gravity
-from evalpages.analysis.gate.releases import Release, ReleaseRun, RunVerdict
+from evalpages.analysis.gate.releases import Release, ReleaseRun, RunDecision
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model.number_formats import day
@@ -23,7 +23,7 @@ class HomeStatus:
     """A cell shows its line's latest run, so that a release's Ship hides nothing later."""
 
     def __init__(
-        self, timeline: Timeline, verdicts: Mapping[str, RunVerdict], release: Release | None
+        self, timeline: Timeline, verdicts: Mapping[str, RunDecision], release: Release | None
     ) -> None:
         self.release = release
         self._verdicts = verdicts
@@ -36,11 +36,11 @@ class HomeStatus:
         for entry in timeline.current:
             if entry not in self._released and not self._is_missed(entry):
                 self.outside.append(self._judged(entry))
-        self.outside.sort(key=lambda run: gravity(run.outcome))
+        self.outside.sort(key=lambda run: gravity(run.decision))
 
     def _judged(self, entry: Entry) -> ReleaseRun:
         verdict = self._verdicts[entry.run.id]
-        return self._released.get(entry) or ReleaseRun(entry, verdict.outcome, verdict)
+        return self._released.get(entry) or ReleaseRun(entry, verdict.decision, verdict)
 
     def _is_later(self, entry: Entry) -> bool:
         return self._positions[entry] > min(map(self._positions.__getitem__, self._released))
@@ -64,17 +64,17 @@ class HomeStatus:
         """Whether the page's one decision is the release's: no run outside it is worse."""
         if not (self.release and self.outside):
             return self.release is not None
-        return gravity(self.release.outcome) <= gravity(self.outside[0].outcome)
+        return gravity(self.release.decision) <= gravity(self.outside[0].decision)
 
     @property
     def is_release_graver(self) -> bool:
         """Whether the release is stopped though the latest runs, of its own version, are not."""
-        if not (self.release and self.outside) or self.release.outcome != "fix_first":
+        if not (self.release and self.outside) or self.release.decision != "fix_first":
             return False
         released = version_key(self.release.version)
         for run in self.outside:
             version = run.entry.run.facts.version or ""
-            if run.outcome == "fix_first" or version_key(version) != released:
+            if run.decision == "fix_first" or version_key(version) != released:
                 return False
         return True
 
@@ -84,7 +84,7 @@ class HomeStatus:
         for suite in self._timeline.suites.values():
             runs = map(self._judged, suite.current)
             # A line has two current runs when one is dated in the future. The graver stays.
-            for run in sorted(runs, key=lambda run: -gravity(run.outcome)):
+            for run in sorted(runs, key=lambda run: -gravity(run.decision)):
                 cells[run.entry.line] = Cell(run.entry.line, run, self._note(run.entry))
         missing = self.release.missing if self.release else []
         for line in missing:
@@ -106,7 +106,7 @@ class HomeStatus:
     def untold(self, runs: list[ReleaseRun]) -> list[ReleaseRun]:
         """Those with a reason not to ship which the page's banner does not give."""
         told = set() if self.is_crowded else {run.entry for run in self.leading}
-        return [run for run in runs if run.outcome != "ship" and run.entry not in told]
+        return [run for run in runs if run.decision != "ship" and run.entry not in told]
 
     def _note(self, entry: Entry) -> str:
         """Which run it is, where it could be taken for the release's."""

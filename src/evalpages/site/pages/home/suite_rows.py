@@ -37,7 +37,7 @@ class SuiteRow(Struct):
     @property
     def alike(self) -> int:
         """How many of its variants have the decision that it shows."""
-        return sum(cell.outcome == self.cells[0].outcome for cell in self.cells)
+        return sum(cell.decision == self.cells[0].decision for cell in self.cells)
 
     @property
     def stops(self) -> list[tuple[Line, Stop]]:
@@ -63,7 +63,7 @@ class SuiteTables(Struct):
 
 def _open_stop(cell: Cell) -> Stop | None:
     """The oldest stop that still holds the cell's line back."""
-    if cell.outcome != "fix_first":
+    if cell.decision != "fix_first":
         return None
     for stop in cell.line.stops:
         if stop.is_blocking and not stop.end:
@@ -88,7 +88,7 @@ def suite_tables(
     apart = sorted((row for row in rows if row.suite not in in_grids), key=_place)
     are_grids_first = bool(groups and apart) and min(map(_place, groups[0])) < _place(apart[0])
     runs = [cell.run for row in rows if row.suite in in_grids for cell in row.cells if cell.run]
-    runs.sort(key=lambda run: gravity(run.outcome))
+    runs.sort(key=lambda run: gravity(run.decision))
     return SuiteTables(apart, grids, are_grids_first, runs)
 
 
@@ -96,7 +96,7 @@ def _row(suite: Suite, cells: list[Cell], ranking: Ranking | None) -> SuiteRow:
     ranked = ranking.ranked if ranking else []
     ranks = {place.entry.line: rank for rank, place in enumerate(ranked)}
     cells = sorted(
-        cells, key=lambda cell: (gravity(cell.outcome), ranks.get(cell.line, len(ranks)))
+        cells, key=lambda cell: (gravity(cell.decision), ranks.get(cell.line, len(ranks)))
     )
     run = cells[0].run if cells else None
     is_best_shown = False
@@ -117,7 +117,7 @@ def _with_stop(cell: Cell) -> Cell:
 
 def _place(row: SuiteRow) -> tuple[int, object]:
     """The worst first, and last those with no run to judge."""
-    grave = gravity(row.shown.outcome) if row.shown else len(GRAVEST_FIRST)
+    grave = gravity(row.shown.decision) if row.shown else len(GRAVEST_FIRST)
     return grave, natural(row.suite.name)
 
 

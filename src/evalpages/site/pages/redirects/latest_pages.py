@@ -23,7 +23,7 @@ def _draft(overview: Overview) -> None:
             if not line.variant:
                 continue
             reports = [overview.latest[entry] for entry in suite.latest_of(line)]
-            reports.sort(key=lambda report: gravity(report.outcome))
+            reports.sort(key=lambda report: gravity(report.decision))
             judged = [] if suite.settings.is_retired(line.variant) else reports
             _add_files(overview, suite, line.variant, reports[0], Badge(line.variant, judged))
 

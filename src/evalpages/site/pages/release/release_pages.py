@@ -15,7 +15,7 @@ from evalpages.outputs import run_grid
 from evalpages.outputs.badges import Badge
 from evalpages.outputs.release_notes import release_data
 from evalpages.outputs.wording import release_words
-from evalpages.outputs.wording.decision_words import OUTCOME_NAMES
+from evalpages.outputs.wording.decision_words import DECISION_NAMES
 from evalpages.site.draft import Draft, Table
 from evalpages.site.pages.overview import Overview, SitePage
 
@@ -29,14 +29,14 @@ def draft_release(page: Draft, release: Release, following: str | None) -> None:
     page.finish(
         "release",
         f"Release {version}",
-        f"{OUTCOME_NAMES[release.outcome]}. {tally}",
+        f"{DECISION_NAMES[release.decision]}. {tally}",
         release=release,
         following=following,
         grids=run_grid.grids(run_grid.release_cells(release)),
         changes=_changes(page, release),
         actions=_open_actions(page, release),
     )
-    badge = Badge.of_outcome(f"evals {version}", release.outcome)
+    badge = Badge.of_decision(f"evals {version}", release.decision)
     data = {"release": release_data(release), "runs": list(_brief_runs(release))}
     texts = {
         addresses.release(version, "json"): json.dumps(data),
@@ -56,7 +56,7 @@ def _brief_runs(release: Release) -> Iterator[dict[str, object]]:
             "suite": run.suite,
             "variant": run.facts.variant,
             "url": addresses.run(run.id),
-            "decision": {"outcome": each.verdict.outcome},
+            "decision": {"outcome": each.own.decision},
         }
 
 
@@ -132,7 +132,7 @@ def _list_row(page: Draft, release: Release) -> tuple[str, ...]:
     blockers = [release_words.line_name(run.entry.line) for run in release.blockers]
     return (
         page.link(addresses.release(release.version), release.version),
-        page.marks.decision(release.outcome),
+        page.marks.decision(release.decision),
         page.marks.date(release.date) if release.date else "",
         f"{len(release.runs):,}",
         ", ".join(blockers),

@@ -3,9 +3,8 @@
 from evalpages.analysis.report import Report
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.issue_drafts import issue_drafts
-from evalpages.outputs.sections.outline import outline
+from evalpages.outputs.report_sections import outline, shown_comparisons
 from evalpages.outputs.wording import decision_words, run_header
-from evalpages.outputs.wording.report_comparisons import shown_comparisons
 from evalpages.site.components import preference_views
 from evalpages.site.components.call_tables import calls_section
 from evalpages.site.components.class_views import class_views
@@ -39,7 +38,7 @@ def draft_run_page(
     for measure in report.summary.amounts:
         spread_charts[measure.name] = run_charts.spread_chart(run, measure)
     preview = (
-        f"{decision_words.OUTCOME_NAMES[report.outcome]}.",
+        f"{decision_words.DECISION_NAMES[report.decision]}.",
         decision_words.recorded(report),
         decision_words.findings(report),
     )

@@ -16,7 +16,7 @@ from evalpages.model.run import Result
 from evalpages.model.scores import ScoreMeasure, score_value
 from evalpages.model.text import shorten
 from evalpages.outputs.wording import score_words
-from evalpages.outputs.wording.change_words import signed
+from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.draft import Draft, Table
 from evalpages.site.pages.run.score_spread import ScoreSpread, score_spread

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from evalpages.analysis.compare.leading_scores import leading_scores
-from evalpages.analysis.like_messages import message_of
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
 from evalpages.model.attempts import FAILED, PASSED
 from evalpages.model.digest import RunDigest
+from evalpages.model.failure import message_of
 from evalpages.model.layers import layer_name, layer_position
 from evalpages.model.measures import PASS_RATE, STEPS
 from evalpages.model.number_formats import chance, interval

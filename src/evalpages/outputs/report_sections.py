@@ -1,17 +1,17 @@
-"""The blocks of each section. Where a function takes `quote`, Markdown has its blocks too."""
+"""A report's sections: their order, names and anchors, and the line of one that has no data."""
 
 from collections.abc import Collection, Sequence
 
+from msgspec import Struct
+
 from evalpages.analysis.compare.comparison import Comparison
-from evalpages.analysis.gate.costs_more import Dearer
-from evalpages.analysis.report import Report
+from evalpages.analysis.gate.costs_more import CostRise
+from evalpages.analysis.report import FailedItem, Report
 from evalpages.analysis.summary import Summary
 from evalpages.model.digest import RunDigest
-from evalpages.model.measures import PASS_RATE, STEPS
+from evalpages.model.measures import PASS_RATE, STEPS, Measure
 from evalpages.model.number_formats import chance, interval, percent
 from evalpages.model.scores import ScoreMeasure
-from evalpages.outputs.sections.blocks import Against, Block, Command, Compared, Names, Table
-from evalpages.outputs.sections.outline import Section
 from evalpages.outputs.wording import (
     accept_words,
     cause_words,
@@ -27,14 +27,189 @@ from evalpages.outputs.wording import (
     step_words,
     tool_words,
 )
+from evalpages.outputs.wording.comparison_words import RatioRow
+from evalpages.outputs.wording.measure_words import Figure
 from evalpages.outputs.wording.phrases import Quote
-from evalpages.outputs.wording.report_comparisons import shown_comparisons
+from evalpages.outputs.wording.step_words import Step
+
+
+class Section(Struct):
+    """One part of a report."""
+
+    anchor: str
+    name: str
+    empty: str = ""
+    """The one line of a section that has no data."""
+    number: int | None = None
+    """None for a companion, which stands within or after a numbered section."""
+    measure: Measure | None = None
+    """The amount that the section is about, such as cost."""
+
+
+def outline(report: Report) -> dict[str, Section]:
+    """The sections by their anchors, in order. A companion is there only when it has data."""
+    run, summary = report.run, report.summary
+    success = Section("success", _success_name(report))
+    if not run.ids:
+        success.empty = "This run has no results."
+    amounts = []
+    for measure in summary.amounts:
+        advice = measure_words.advice(summary, measure)
+        amounts.append(Section(measure.name, measure.label, advice, measure=measure))
+    closing = [
+        Section("failures", "Failures", _without_failures(report)),
+        Section("comparison", "Comparison", _without_comparison(report)),
+        Section("decision", "Decision"),
+    ]
+    for number, section in enumerate([success, *amounts, *closing], 1):
+        section.number = number
+
+    sections = [success]
+    if run.classes:
+        sections.append(Section("classes", "Classes"))
+    sections += amounts
+    if run.turns and run.turns.agents:
+        sections.append(Section("tools", "Agents"))
+    sections += [*closing, Section("items", "All items")]
+    return {section.anchor: section for section in sections}
+
+
+def _success_name(report: Report) -> str:
+    """It says how the run was graded."""
+    if not report.summary.has_only_scores:
+        return "Success"
+    return "Preferences" if report.summary.preferences else "Scores"
+
+
+def _without_failures(report: Report) -> str:
+    if report.failures:
+        return ""
+    if not report.summary.has_only_scores:
+        return "No item failed."
+    if report.summary.preferences:
+        return "No item errored."
+    return "No item errored. With no pass mark, none passes or fails."
+
+
+def _without_comparison(report: Report) -> str:
+    if report.against_baseline or report.comparison:
+        return ""
+    if report.run.is_ordered:
+        return "There is no earlier run to compare with."
+    return "Its place among the other runs is not known, so it is compared with none."
+
+
+_NOT_DECIDING = "The decision does not use this comparison."
+
+
+class ShownComparison(Struct):
+    """One comparison of a report."""
+
+    comparison: Comparison
+    role: str
+    """Follows the base's name, such as "the previous run"."""
+    remark: str = ""
+    disagreement: str = ""
+    """Set where the decision finds otherwise than these two runs alone."""
+    rise: CostRise | None = None
+    """The rise in cost that the gate found, to be shown in place of this comparison's."""
+    opening: str = "Against"
+    """Precedes the base's name on a page."""
+
+
+def shown_comparisons(report: Report, quote: Quote = str) -> list[ShownComparison]:
+    """The baseline first, then the previous run or the version asked for, if that is another."""
+    shown = []
+    judged = report.against_baseline
+    rise = decision_words.cost_rise(report)
+    if judged:
+        role = decision_words.baseline_role(report, quote)
+        shown.append(
+            ShownComparison(judged, role, disagreement=_disagreement(report, quote), rise=rise)
+        )
+    other = report.comparison
+    if other and not (judged and judged.base is other.base):
+        if other.base is not (report.entry.previous and report.entry.previous.run):
+            rise = None  # whoever asks for a version wants the cost against that version
+        opening = "Also against" if judged else "Against"
+        shown.append(
+            ShownComparison(other, _role(report, other), _NOT_DECIDING, rise=rise, opening=opening)
+        )
+    return shown
+
+
+def _disagreement(report: Report, quote: Quote) -> str:
+    """For the first measure that has one. Each score's own row has the rest."""
+    for measure in report.summary.gated:
+        sentences = decision_words.disagreement(report, measure, quote)
+        if sentences:
+            return sentences
+    return ""
+
+
+def _role(report: Report, comparison: Comparison) -> str:
+    entry = report.entry
+    if entry.shown_against is None or comparison.base is not entry.shown_against.run:
+        return "the version asked for"
+    if entry.previous is None:
+        return "the latest earlier run of another variant"
+    if entry.branch:
+        return "the previous run on the main line"
+    return "the previous run"
+
+
+class Names(Struct):
+    """A labelled list, such as of items. An empty one is skipped."""
+
+    label: str
+    names: list[str]
+
+
+class Table(Struct):
+    """Rows of cells. One without rows is skipped."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    line: str
+    """A row as one line, for where there are no tables: a pattern for `str.format`."""
+    most_lines: int | None = None
+
+
+class Command(Struct):
+    """A command to paste, after the words that lead to it."""
+
+    invitation: str
+    command: str
+
+
+class Compared(Struct):
+    """What two runs' comparison found."""
+
+    comparison: Comparison
+    findings: list[str]
+    """How many items changed, and whether that is more than noise."""
+    figures: str
+    caveats: list[str]
+    causes: list[str]
+    scores: Table
+    amounts: list[RatioRow]
+
+
+class Against(Struct):
+    """A comparison within a report, and what its base is to the run."""
+
+    shown: ShownComparison
+    found: Compared
+
+
+Block = str | Figure | Names | Table | Command | Compared | Against | FailedItem | Step
+
 
 _TOOLS = 10  # the JSON and the page have them all
 _CLASSES = 25
 
 
-def content(report: Report, section: Section) -> Sequence[Block]:
+def blocks_of(report: Report, section: Section) -> Sequence[Block]:
     """A numbered section's blocks, with those of its companions."""
     if section.measure:
         return _amount(report, section)
@@ -48,7 +223,7 @@ def content(report: Report, section: Section) -> Sequence[Block]:
         case "comparison":
             return comparisons(report)
         case "decision":
-            return [decision_words.OUTCOME_NAMES[report.outcome].upper(), *decision(report)]
+            return [decision_words.DECISION_NAMES[report.decision].upper(), *decision(report)]
     raise KeyError(section.anchor)
 
 
@@ -129,7 +304,7 @@ def comparisons(report: Report, quote: Quote = str, told: Collection[str] = ()) 
 
 def compared(
     comparison: Comparison,
-    rise: Dearer | None = None,
+    rise: CostRise | None = None,
     quote: Quote = str,
     told: Collection[str] = (),
 ) -> Compared:
