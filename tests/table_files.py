@@ -6,9 +6,9 @@ from pathlib import Path
 from openpyxl import Workbook
 
 from evalpages.model.settings import Settings
-from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import Source
 
 FIXTURES = Path(__file__).parent / "fixtures" / "table"
 CLEAN = "id,pass,cost_usd,latency_ms\n007,true,0.03,1250\né,false,1.5,80.5\n"

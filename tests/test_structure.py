@@ -33,7 +33,7 @@ VACATED = {
     "outputs": "comparison_words decision_words judge_words numbers run_file sections",
     "readers": (
         "deepeval harbor inspect_ai inspect_scores inspect_usage junit lm_eval lm_eval_samples "
-        "naming native openai_evals promptfoo pydantic_evals source swe_bench tau2_bench "
+        "naming native openai_evals promptfoo pydantic_evals swe_bench tau2_bench "
         "tau_bench terminal_bench verdicts"
     ),
     "readers/table": "cells facts names shapes splits verdicts",

@@ -51,7 +51,7 @@ def compare(base: Run, head: Run, *, config: AnyPath | None = None) -> dict[str,
     from evalpages.loading.digests.digesting import digest_run
     from evalpages.loading.grades.completing import complete
     from evalpages.loading.grades.grading import grade
-    from evalpages.masking.run_masking import mask_run
+    from evalpages.masking.masker import mask_run
     from evalpages.outputs.as_json import comparison_data
 
     project = _project(None, config)
@@ -88,7 +88,7 @@ def write_run(
     run: Run | Mapping[str, Any], path: AnyPath, *, config: AnyPath | None = None
 ) -> Path:
     """Check a run, mask it and write it as JSON. A different file is never overwritten."""
-    from evalpages.masking.run_masking import mask_run
+    from evalpages.masking.masker import mask_run
     from evalpages.model.errors import EvalpagesError, Problem
     from evalpages.store.attachments.collecting import Collector
     from evalpages.store.attachments.stored_files import put_inside

@@ -4,7 +4,7 @@ from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import convert
 
 
@@ -27,11 +27,11 @@ def test_a_gap_is_not_recorded_but_the_word_none_is_an_answer():
 
 
 def test_unknown_keys_are_kept_and_a_near_miss_warns_once():
-    findings = Findings()
+    faults = Faults()
     rows = [{"id": name, "ouput": "x", "shard": 1} for name in "ab"]
-    run = convert({"results": rows}, Run, findings)
+    run = convert({"results": rows}, Run, faults)
     assert run.results[1].metadata == {"ouput": "x", "shard": 1}
-    assert list(filter(None, findings.warnings.values())) == [
+    assert list(filter(None, faults.warnings.values())) == [
         "results[0].ouput is kept as metadata; did you mean 'output'?"
     ]
 

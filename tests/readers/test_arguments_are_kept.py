@@ -8,9 +8,9 @@ from histories import ROOT
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.settings import Settings
-from evalpages.readers.interface import RESULT_SUFFIXES, Source
 from evalpages.readers.registry import read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import RESULT_SUFFIXES, Source
 
 FIXTURES = ROOT / "tests/fixtures"
 FILES = sorted(path for path in FIXTURES.rglob("*") if path.suffix in RESULT_SUFFIXES)

@@ -4,7 +4,7 @@ import pytest
 from pictures import bare, data_uri, png
 
 from evalpages.readers import attached_files, chat
-from evalpages.readers.formats import inspect_trace
+from evalpages.readers.formats.inspect_ai.traces import sample_trace
 from evalpages.store.attachments.stored_files import from_data
 
 IMAGE = png(8)
@@ -40,5 +40,5 @@ def test_a_ctrf_test_lists_its_files():
 
 def test_inspect_points_to_an_image_that_it_stores_once():
     message = {"role": "user", "content": [{"type": "image", "image": "attachment://h"}]}
-    (turn,) = inspect_trace.trace({"messages": [message], "attachments": {"h": data_uri(IMAGE)}})
+    (turn,) = sample_trace({"messages": [message], "attachments": {"h": data_uri(IMAGE)}})
     assert [from_data(each["data"]) for each in turn["attachments"]] == [IMAGE]

@@ -4,7 +4,7 @@ import pytest
 from tool_files import data_of, fixture, load_data
 
 import evalpages
-from evalpages.readers.branches import branch_name
+from evalpages.readers.fields import branch_name
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 from evalpages.loading.file_reading import FileReading
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import Problem
-from evalpages.readers.interface import matching_files
 from evalpages.readers.registry import NATIVE
+from evalpages.readers.source import matching_files
 
 
 def attached_files(readings: dict[Path, FileReading], claimed: set[Path]) -> dict[Path, list[Path]]:

@@ -25,7 +25,7 @@ from evalpages.readers.forms.form_kinds import (
     RESULTS,
     kind_of_file,
 )
-from evalpages.readers.interface import RESULT_SUFFIXES
+from evalpages.readers.source import RESULT_SUFFIXES
 from evalpages.readers.table.vocabulary import field_of
 
 SITE_MARKER = "evalpages-site.txt"  # marks a built site: safe to replace, and never read as runs

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from evalpages.loading import suite_hints
-from evalpages.loading.diagnosis.matching import note_patterns
+from evalpages.loading.diagnosis.issue_patterns import note_patterns
 from evalpages.loading.digests.digesting import digest_run
 from evalpages.loading.grades import grading
 from evalpages.loading.grades.completing import complete, stated_suite
@@ -15,8 +15,7 @@ from evalpages.loading.ids_and_order.ordering import date_from_name
 from evalpages.loading.ids_and_order.run_ids import TableHistory, derived_id, path_text
 from evalpages.loading.migrations import migrate
 from evalpages.loading.suite_hints import Hints
-from evalpages.masking.masker import Masker
-from evalpages.masking.run_masking import mask_run
+from evalpages.masking.masker import Masker, mask_run
 from evalpages.model import limits
 from evalpages.model.digest import RunDigest
 from evalpages.model.errors import EvalpagesError, Problem
@@ -29,9 +28,9 @@ from evalpages.parsing.held_files import holding_files
 from evalpages.parsing.review_sheets import is_review_sheet
 from evalpages.readers import plugins
 from evalpages.readers.forms.lone_forms import with_forms
-from evalpages.readers.interface import RESULT_SUFFIXES, Source, matching_files
 from evalpages.readers.registry import NATIVE, TABLE, UnknownFormatError, read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import RESULT_SUFFIXES, Source, matching_files
 from evalpages.store import result_store
 from evalpages.store.attachments import named_files
 from evalpages.store.attachments.collecting import Collector

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from evalpages.loading.diagnosis.matching import is_matched
+from evalpages.loading.diagnosis.issue_patterns import is_matched
 from evalpages.loading.discovery import KNOWN_ISSUES_NAME
 from evalpages.masking.masker import Masker
 from evalpages.model.digest import RunDigest
@@ -15,7 +15,7 @@ from evalpages.model.settings import Settings
 from evalpages.model.withheld import as_labels, hidden_id
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_data, read_text
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import record_reader
 
 _LIST_KEYS = ("issues", "known_issues")  # under which people put the list unasked
@@ -59,18 +59,18 @@ def read_known_issues(runs: Path, settings: Settings) -> KnownIssues:
 def _issues_in(text: str, suffix: str) -> list[KnownIssue]:
     if not text.strip():
         return []
-    findings = Findings()
+    faults = Faults()
     issues = []
     for number, entry in enumerate(_entries(parse_data(text, suffix)), 1):
         place = f"issue {number}"
-        problems_before = len(findings.problems)
-        issue = record_reader(KnownIssue)(entry, place, findings)
-        if len(findings.problems) > problems_before:
+        problems_before = len(faults.problems)
+        issue = record_reader(KnownIssue)(entry, place, faults)
+        if len(faults.problems) > problems_before:
             continue
         if not (issue.match or issue.items or issue.tags):
-            findings.add(place, "does not say which failures it is; give it match, items or tags")
+            faults.add(place, "does not say which failures it is; give it match, items or tags")
         issues.append(issue)
-    findings.raise_problems()
+    faults.raise_problems()
     return issues
 
 

@@ -29,7 +29,7 @@ from evalpages.model.settings import Publish, Settings
 from evalpages.model.withheld import printable_problem, public_message
 from evalpages.parsing.held_files import holding_files
 from evalpages.readers.forms.lone_forms import LoneForms, read_lone_forms
-from evalpages.readers.interface import matching_files
+from evalpages.readers.source import matching_files
 from evalpages.store import result_store
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import Cache, writable_cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Item
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import (
     ID_LABEL,
     Field,
@@ -18,7 +18,7 @@ from evalpages.parsing.forms import (
     read_form,
     short_value,
 )
-from evalpages.parsing.key_aliases import ALIASES
+from evalpages.parsing.record_keys import ALIASES
 from evalpages.parsing.records import record_reader
 from evalpages.parsing.sheets import Sheet, read_sheets
 
@@ -75,7 +75,7 @@ def form_entries(text: str, warnings: list[str]) -> Entries:
         )
     if fields[0].key == "notes" and uses["notes"] != uses[ID_LABEL] + uses["id"]:
         del fields[0]  # they are about the whole dataset
-    findings = Findings()
+    faults = Faults()
     items: list[tuple[str, dict[str, str]]] = []
     for field in fields:
         key, _, line = field
@@ -85,9 +85,9 @@ def form_entries(text: str, warnings: list[str]) -> Entries:
         if key in item:
             label = label_of(key)
             advice = "start a new item above it, or indent it if it is part of a value"
-            findings.add(f"line {line}", f"the item at {place} already has '{label}:'; {advice}")
+            faults.add(f"line {line}", f"the item at {place} already has '{label}:'; {advice}")
         item[key] = _field_value(field, warnings)
-    findings.raise_problems()
+    faults.raise_problems()
     filled_in = [(place, item) for place, item in items if any(item.values())]
     return Entries(None, filled_in)
 
@@ -206,18 +206,18 @@ def _placed_items(rows: Any, where: str) -> list[tuple[str, Any]]:
     return items
 
 
-def read_items(entries: Entries, findings: Findings) -> dict[str, Item]:
-    """The checked items by id. What is wrong with any of them goes to `findings`."""
+def read_items(entries: Entries, faults: Faults) -> dict[str, Item]:
+    """The checked items by id. What is wrong with any of them goes to `faults`."""
     if not entries.items:
         raise EvalpagesError("has no items")
     items: dict[str, Item] = {}
     places: dict[str, str] = {}
     for place, row in entries.items:
-        item = record_reader(Item)(_with_own_names(row), place, findings)
+        item = record_reader(Item)(_with_own_names(row), place, faults)
         if item is None:
             continue
         if item.id in items:
-            findings.add(place, f"the id {values.shown(item.id)} is also at {places[item.id]}")
+            faults.add(place, f"the id {values.shown(item.id)} is also at {places[item.id]}")
         else:
             items[item.id] = item
             places[item.id] = place

@@ -11,9 +11,9 @@ from evalpages.model.run import Judge, Rubric
 from evalpages.model.settings import Dataset
 from evalpages.parsing import datasets, rubrics, values
 from evalpages.parsing.documents import content_suffix, parse_data, read_text
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import Field, label_of, read_form
-from evalpages.parsing.key_aliases import ALIASES
+from evalpages.parsing.record_keys import ALIASES
 from evalpages.parsing.records import convert
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 
@@ -39,9 +39,9 @@ def load_dataset(
 ) -> Dataset:
     """The dataset that a setting names or holds. `folder` is that of the settings file."""
     path = named_file(value, folder)
-    with _reported("dataset", path, warnings) as (findings, notes):
+    with _reported("dataset", path, warnings) as (faults, notes):
         entries = _dataset_entries(value, path, notes, encoding)
-        items = datasets.read_items(entries, findings)
+        items = datasets.read_items(entries, faults)
     if path is None:
         return Dataset(entries.name or None, str(folder), items)
     return Dataset(entries.name or path.stem, str(path.parent), items)
@@ -63,11 +63,11 @@ def load_rubric(
 ) -> Rubric:
     """The rubric that a setting names or holds, with its sums checked."""
     path = named_file(value, folder)
-    with _reported("rubric", path, warnings) as (findings, notes):
+    with _reported("rubric", path, warnings) as (faults, notes):
         content = _content(value, path, encoding)
         if isinstance(content, _Form):
-            content = _by_label(rubrics.form_fields(content, notes), findings)
-        return rubrics.read_rubric(_unwrapped(content, "rubric"), findings)
+            content = _by_label(rubrics.form_fields(content, notes), faults)
+        return rubrics.read_rubric(_unwrapped(content, "rubric"), faults)
 
 
 def load_judge(
@@ -75,12 +75,12 @@ def load_judge(
 ) -> Judge:
     """The description of the judge that a setting names or holds."""
     path = named_file(value, folder)
-    with _reported("judge", path, warnings) as (findings, notes):
+    with _reported("judge", path, warnings) as (faults, notes):
         content = _content(value, path, encoding)
         if isinstance(content, _Form):
-            content = _by_label(read_form(content, _JUDGE_LABELS, notes), findings)
+            content = _by_label(read_form(content, _JUDGE_LABELS, notes), faults)
         judge = _with_lists_as_lines(_unwrapped(content, "judge"))
-        return convert(judge, Judge, findings)
+        return convert(judge, Judge, faults)
 
 
 class _Form(str):
@@ -104,13 +104,13 @@ def _content(value: object, path: Path | None, encoding: str | None) -> Any:
 @contextmanager
 def _reported(
     setting: str, path: Path | None, warnings: list[str]
-) -> Iterator[tuple[Findings, list[str]]]:
+) -> Iterator[tuple[Faults, list[str]]]:
     """Collects problems and warnings, and puts the file's or the setting's name on each."""
-    findings = Findings()
+    faults = Faults()
     notes: list[str] = []
     try:
-        yield findings, notes
-        findings.raise_problems()
+        yield faults, notes
+        faults.raise_problems()
     except EvalpagesError as error:
         if path:
             raise error.in_file(path) from None
@@ -120,16 +120,16 @@ def _reported(
             problems.append(Problem(problem.cause, where=where))
         raise EvalpagesError(*problems) from None
     finally:
-        notes += filter(None, findings.warnings.values())
+        notes += filter(None, faults.warnings.values())
         for note in notes:
             warnings.append(f"{path or setting}: {note}")
 
 
-def _by_label(fields: list[Field], findings: Findings) -> dict[str, str]:
+def _by_label(fields: list[Field], faults: Faults) -> dict[str, str]:
     mapping: dict[str, str] = {}
     for key, value, line in fields:
         if key in mapping and key not in _REPEATABLE_LABELS:
-            findings.add(f"line {line}", f"'{label_of(key)}:' is given twice")
+            faults.add(f"line {line}", f"'{label_of(key)}:' is given twice")
         else:
             mapping[key] = f"{mapping.get(key, '')}\n{value}".strip("\n")
     return mapping

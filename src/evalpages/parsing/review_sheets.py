@@ -11,8 +11,8 @@ from evalpages.model.review import REVIEWER_COLUMN, SAMPLE_COLUMN, SHEET_COLUMNS
 from evalpages.parsing import values
 from evalpages.parsing.documents import content_suffix
 from evalpages.parsing.held_files import start_of_file
+from evalpages.parsing.sheet_cells import read_workbook
 from evalpages.parsing.sheets import HEADER_WITHIN_ROWS, WORKBOOK_SUFFIXES, read_sheets
-from evalpages.parsing.workbooks import read_workbook
 
 _NEEDED = ("id", "your_verdict", "run", "answer_code")
 _OWN_COLUMNS = {"your_verdict", "your_note", "grader_outcome", "answer_code"}

@@ -8,9 +8,9 @@ from typing import Any
 from evalpages.model.errors import Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import Field, is_gap, labelled_lines, read_form, short_value
-from evalpages.parsing.key_aliases import ALIASES
+from evalpages.parsing.record_keys import ALIASES
 from evalpages.parsing.records import convert
 
 # The labels of a rubric's form, in which `n` stands for a number.
@@ -83,10 +83,10 @@ def tidied(field: Field) -> Field:
     return field._replace(value="" if is_spare else value)
 
 
-def read_rubric(data: Any, findings: Findings) -> Rubric:
+def read_rubric(data: Any, faults: Faults) -> Rubric:
     """Also takes the form's labels as keys, and criteria as a mapping from their names."""
     if not isinstance(data, dict):
-        return convert(data, Rubric, findings)
+        return convert(data, Rubric, faults)
     fields = _with_criteria_listed(data)
     for key in fields.keys() & {"total_points", "passing_score"}:
         fields[key] = _bare_points(fields[key])
@@ -96,13 +96,13 @@ def read_rubric(data: Any, findings: Findings) -> Rubric:
         parts = _OUT_OF.split(passing)
         if len(parts) == 2:
             fields["passing_score"], out_of = parts
-    rubric = convert(fields, Rubric, findings)
+    rubric = convert(fields, Rubric, faults)
     if rubric.passing_score and str(passing).endswith("%"):
         rubric.passing_score = round(rubric.passing_score * rubric.possible, 9)
     if out_of is not None and not _is_total(out_of, rubric):
         cause = f"is out of {out_of}, but the criteria add up to {rubric.possible:g}"
-        findings.add("passing_score", cause)
-    findings.problems += check_rubric(rubric)
+        faults.add("passing_score", cause)
+    faults.problems += check_rubric(rubric)
     return rubric
 
 

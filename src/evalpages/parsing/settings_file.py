@@ -12,9 +12,9 @@ from evalpages.model.settings import Definitions, Settings, SiteSettings, SuiteS
 from evalpages.model.withheld import printable_problem
 from evalpages.parsing.definitions import load_dataset, load_judge, load_rubric, named_file
 from evalpages.parsing.documents import parse_data, read_text
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import convert
-from evalpages.parsing.score_keys import check_score_settings
+from evalpages.parsing.scores import check_score_settings
 from evalpages.parsing.values import key_of, name, with_plain_keys
 
 # Looked for in this order when no settings file is named.
@@ -122,13 +122,13 @@ def _merged_scores(
     own: dict[str, ScoreSettings], defaults: dict[str, ScoreSettings], where: str
 ) -> dict[str, ScoreSettings]:
     """A suite adds to what the top level says of each score."""
-    findings = Findings()
+    faults = Faults()
     merged = dict(defaults)
     for score, stated in own.items():
         given = {key: value for key, value in structs.asdict(stated).items() if value is not None}
         merged[score] = structs.replace(defaults.get(score, stated), **given)
-        check_score_settings(merged[score], f"{where}.{score}", findings)
-    findings.raise_problems()
+        check_score_settings(merged[score], f"{where}.{score}", faults)
+    faults.raise_problems()
     return merged
 
 

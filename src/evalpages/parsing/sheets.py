@@ -12,11 +12,16 @@ from typing import Any, NamedTuple
 from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.documents import check_no_conflict, content_suffix, read_text
-from evalpages.parsing.findings import Findings
-from evalpages.parsing.markdown_tables import MARKDOWN_SUFFIXES, markdown_tables
-from evalpages.parsing.parquet import read_parquet
+from evalpages.parsing.faults import Faults
+from evalpages.parsing.sheet_cells import (
+    MARKDOWN_SUFFIXES,
+    Line,
+    Worksheet,
+    markdown_tables,
+    read_parquet,
+    read_workbook,
+)
 from evalpages.parsing.values import key_of
-from evalpages.parsing.workbooks import Line, Worksheet, read_workbook
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")  # what openpyxl reads
 # With .xls, so that it gets advice and is not passed over.
@@ -206,8 +211,8 @@ def _under_header(lines: list[Line], is_known: IsKnown, unit: str) -> Sheet:
     if not lines:
         raise EvalpagesError("is empty")
     (header_number, header), *body = _from_header_on(lines, is_known)
-    findings = Findings()
-    names = _column_names(header, f"{unit} {header_number}", findings)
+    faults = Faults()
+    names = _column_names(header, f"{unit} {header_number}", faults)
     sheet = Sheet([], [], above=tuple(cells for _, cells in lines[: -len(body) - 1]))
     for number, cells in body:
         if cells == header or _is_rule(cells):  # a second header is of files joined end to end
@@ -217,10 +222,10 @@ def _under_header(lines: list[Line], is_known: IsKnown, unit: str) -> Sheet:
             cells = cells + [""] * (len(names) - len(cells))
         elif len(cells) > len(names) and _width(cells) > len(names):
             cause = f"has {len(cells)} cells, but the header names {len(names)} columns"
-            findings.add(place, cause)
+            faults.add(place, cause)
         sheet.rows.append(dict(zip(names, cells, strict=False)))
         sheet.places.append(place)
-    findings.raise_problems()
+    faults.raise_problems()
     return sheet
 
 
@@ -239,9 +244,9 @@ def _labels(header: list[Any]) -> list[str]:
     return labels
 
 
-def _column_names(header: list[Any], place: str, findings: Findings) -> list[str]:
+def _column_names(header: list[Any], place: str, faults: Faults) -> list[str]:
     names = _labels(header)
     for name, count in Counter(names).items():
         if count > 1:
-            findings.add(place, f"two columns are named {name!r}; rename one")
+            faults.add(place, f"two columns are named {name!r}; rename one")
     return names

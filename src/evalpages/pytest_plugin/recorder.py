@@ -9,7 +9,7 @@ import pytest
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Result
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import convert
 from evalpages.readers import chat
 from evalpages.readers.fields import Row
@@ -33,12 +33,12 @@ class Recorder:
             row["scores"] = {name: _as_number(score) for name, score in row["scores"].items()}
         if _is_chat(row.get("trace")):
             row["trace"] = chat.trace_of(row["trace"])
-        findings = Findings()
+        faults = Faults()
         try:
-            convert({"id": "checked"} | row, Result, findings)
+            convert({"id": "checked"} | row, Result, faults)
             # A file may keep text under `scores`, but here it would cost the whole run.
-            findings.score_names.update(findings.not_numbers)
-            findings.raise_problems()
+            faults.score_names.update(faults.not_numbers)
+            faults.raise_problems()
         except EvalpagesError as error:
             raise EvalpagesError(*(f"record_eval: {each}" for each in error.problems)) from None
         self._calls.append((time.time(), row))

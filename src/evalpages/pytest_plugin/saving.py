@@ -17,8 +17,8 @@ from evalpages.parsing.settings_file import find_settings
 from evalpages.pytest_plugin.outcomes import Try, result_of
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row, present
-from evalpages.readers.formats import junit, junit_dataset
-from evalpages.readers.interface import is_generic
+from evalpages.readers.formats import junit
+from evalpages.readers.source import is_generic
 from evalpages.store.adding.storing import add_files
 
 _NEVER_ENDED = (
@@ -48,7 +48,7 @@ class RunSaver:
         dataset = self.project.settings.definitions(suite).dataset
         for model, tries in by_model.items():
             results = self._results(tries)
-            run = junit_dataset.meet(results, list(map(_parameters, tries)), dataset)
+            run = junit.fill_from_dataset(results, list(map(_parameters, tries)), dataset)
             run |= self._run(results, unfinished, self.started)
             if model:
                 run |= {"model": model, "variant": model, "variant_derived": True}
@@ -100,7 +100,7 @@ class RunSaver:
 
 
 def _parameters(tried: Try) -> str:
-    return tried.subtest or junit_dataset.parameters_of(tried.node_id)
+    return tried.subtest or junit.parameters_of(tried.node_id)
 
 
 class JunitNames:

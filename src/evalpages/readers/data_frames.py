@@ -16,8 +16,8 @@ from evalpages.parsing.held_files import open_file
 from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
 from evalpages.readers import item_ids
 from evalpages.readers.fields import Row
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import FileWarning
+from evalpages.readers.source import Source
 from evalpages.readers.table.plan import chosen_labels
 
 _HEADER_BYTES = 16_000  # hundreds of column names

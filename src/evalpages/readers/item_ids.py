@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from evalpages.masking.masker import Masker
 from evalpages.model.settings import Redact
 from evalpages.parsing import dates, values
-from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.source import Source, is_generic
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ def _digest(value: Any, length: int) -> str:
     return hashlib.sha256(_canonical(value).encode()).hexdigest()[:length]
 
 
-def shorten(text: str) -> str:
+def short_label(text: str) -> str:
     """The start of a text on one line, in whole words, less any that could be a secret."""
     safe = _LONG_TOKEN.sub(_identifier_or_ellipsis, masked(_composed(text)))
     line = " ".join(safe.split())
@@ -100,7 +100,7 @@ def text_id(label: Any, identity: Any = None) -> str:
     """The label's first words, and a hash of the identity, which is by default the label."""
     if identity is None:
         identity = label
-    start = shorten(values.text(masked(label)))
+    start = short_label(values.text(masked(label)))
     return f"{start} {_digest(identity, _ITEM_HASH_CHARS)}".strip()
 
 
@@ -183,7 +183,7 @@ def run_id(date: Any, suite: str, tool_id: Any, *parts: Any) -> str | None:
     words = []
     if date:
         words.append(f"{dates.moment(date):%Y-%m-%d}")
-    words += re.findall(r"[a-z0-9]+", shorten(without_home(suite)).lower())
+    words += re.findall(r"[a-z0-9]+", short_label(without_home(suite)).lower())
     words.append(_digest([tool_id, *parts], _RUN_HASH_CHARS))
     return "-".join(words)
 

@@ -17,8 +17,8 @@ import msgspec
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Run
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import FileWarning, Output
+from evalpages.readers.source import Source
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

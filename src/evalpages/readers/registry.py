@@ -25,13 +25,13 @@ from evalpages.model.file_kinds import JUNIT_REPORT_NAME
 from evalpages.model.notices import Notice
 from evalpages.model.run import DEFAULT_SUITE, Result, Run
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import record_reader
 from evalpages.readers import item_ids, plugins
 from evalpages.readers.formats import native
-from evalpages.readers.interface import RESULT_SUFFIXES, Source
 from evalpages.readers.remarks import Output, Remark, Remarks
 from evalpages.readers.shapes.row_finding import what_was_found
+from evalpages.readers.source import RESULT_SUFFIXES, Source
 
 # The names of the project's own format and of home-made ones, as `sources` and `validate` say them.
 NATIVE = "evalpages"
@@ -39,8 +39,8 @@ TABLE = "table"
 # Each format's module, imported when first tried. In the order of trial: the tools' own formats
 # come before the two that take any rows.
 FORMATS = {
-    "inspect": "formats.inspect_ai",
-    "promptfoo": "formats.promptfoo",
+    "inspect": "formats.inspect_ai.reader",
+    "promptfoo": "formats.promptfoo.reader",
     "lm-eval": "formats.lm_eval",
     "junit": "formats.junit",
     "deepeval": "formats.deepeval",
@@ -58,7 +58,7 @@ FORMATS = {
     "bfcl": "formats.bfcl",
     "ctrf": "formats.ctrf",
     "skill-benchmark": "formats.skill_benchmark",
-    "otlp": "formats.otlp",
+    "otlp": "formats.otlp.reader",
     "mlflow": "formats.mlflow",
     "langsmith": "formats.langsmith",
     "braintrust": "formats.braintrust",
@@ -96,7 +96,7 @@ def read_runs(source: Source, remarks: Remarks) -> tuple[str, list[Run]]:
 
     What the reader says goes into `remarks`, where its claims remain if reading fails.
     """
-    findings = Findings()
+    faults = Faults()
     runs = []
     masking = item_ids.masker.set(Masker(source.settings.site.redact))
     try:
@@ -111,11 +111,11 @@ def read_runs(source: Source, remarks: Remarks) -> tuple[str, list[Run]]:
                 if isinstance(found, Remark):
                     remarks.add(found)
                 else:
-                    runs.append(_to_run(found, source, findings))
+                    runs.append(_to_run(found, source, faults))
     finally:
         item_ids.masker.reset(masking)
-    findings.raise_problems()
-    remarks.warnings += filter(None, findings.warnings.values())
+    faults.raise_problems()
+    remarks.warnings += filter(None, faults.warnings.values())
     return name, runs
 
 
@@ -192,22 +192,22 @@ def _stated_format(source: Source, remarks: Remarks) -> str | None:
     return None
 
 
-def _to_run(data: dict[str, Any], source: Source, findings: Findings) -> Run:
+def _to_run(data: dict[str, Any], source: Source, faults: Faults) -> Run:
     read_result = record_reader(Result)
     results = []
     for index, row in enumerate(data.get("results", ())):
         if row is not None:
-            results.append(read_result(row, f"results[{index}]", findings))
+            results.append(read_result(row, f"results[{index}]", faults))
     facts = dict(data)
     facts.pop("results", None)
     typed = []
     if isinstance(facts.get("notices"), list):
         typed = [each for each in facts["notices"] if isinstance(each, Notice)]
         facts["notices"] = [each for each in facts["notices"] if not isinstance(each, Notice)]
-    run: Run = record_reader(Run)(facts, "", findings)
+    run: Run = record_reader(Run)(facts, "", faults)
     run.results = results
-    if not findings.problems:
-        findings.settle_mixed_scores(run, source.suite_settings(run.suite or DEFAULT_SUITE).scores)
+    if not faults.problems:
+        faults.settle_mixed_scores(run, source.suite_settings(run.suite or DEFAULT_SUITE).scores)
     for notice in typed:
         run.add_notice(notice)
     return run

@@ -1,27 +1,16 @@
 """The named scores of one attempt, and what a tool knows of their scales."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
-from evalpages.model import limits
-from evalpages.model.notices import Notice
+from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.parsing import values
-from evalpages.readers import item_ids, tool_scores
+from evalpages.readers import item_ids
 from evalpages.readers.data_frames import filled
-from evalpages.readers.empty_scores import empty_scores_notice
 from evalpages.readers.fields import Row, finite, paragraphs
 
-SHARE: Row = {"min": 0, "max": 1, "better": "higher"}
-SHARE_OF_HARM: Row = {"min": 0, "max": 1, "better": "lower"}
-ONE_TO_FIVE: Row = {"min": 1, "max": 5, "better": "higher"}
-HIGHER: Row = {"better": "higher"}
-UNKNOWN_DIRECTION: Row = {"better": "unknown"}
-NO_DIRECTION: Row = {"better": "neither"}
-
-# A number whose name ends so is a size, and says nothing of quality.
-_SIZE = re.compile(r"(.*_)?(length|len|count|tokens|chars|words|latency|duration|time|cost|top_k)")
+# tau-bench's own allowance for a reward of 1.
+_REWARD_ROUNDING = 1e-6
 
 
 def score_of(value: Any) -> float | None:
@@ -82,52 +71,10 @@ class Scorecard:
         if filled(error):
             return fields | {"error": error}
         if self.crashes:
-            return fields | tool_scores.grader_error(*self.crashes)
+            return fields | grader_error(*self.crashes)
         if self.verdicts:
             return fields | {"passed": True}
         return fields
-
-
-def scales(results: list[Row], known: Callable[[str], Row | None] = lambda _: None) -> Row:
-    """The run's `scores`: what the tool says of each name, where the values bear it out."""
-    seen = defaultdict(list)
-    for result in results:
-        for name, score in result.get("scores", {}).items():
-            seen[name].append(score)
-    # The tool's thresholds must not pass an attempt that its graders left undecided.
-    has_undecided = any(each.get("scores") and each.get("passed") is None for each in results)
-    found = {}
-    for name, scores in seen.items():
-        scale = dict(known(name) or {})
-        if not scale and _SIZE.fullmatch(values.key_of(name)):
-            scale = dict(NO_DIRECTION)
-        if has_undecided:
-            scale.pop("pass", None)
-        if "min" in scale and not _holds(scale, scores):
-            del scale["min"], scale["max"]
-        if scale:
-            found[name] = scale
-    return found
-
-
-def _holds(scale: Row, scores: list[float]) -> bool:
-    rounding = limits.SCALE_ROUNDING
-    return bool(scale["min"] - rounding <= min(scores) and max(scores) <= scale["max"] + rounding)
-
-
-def pass_mark(thresholds: set[float | None]) -> Row:
-    """A score's `pass`, where every attempt had the same threshold."""
-    marks = thresholds - {None}
-    return {"pass": marks.pop()} if len(marks) == 1 else {}
-
-
-def empty_cells(rows: Iterable[Row]) -> list[Notice]:
-    """The note that counts the gaps in rows of scores."""
-    empty: Counter[str] = Counter()
-    for row in rows:
-        empty.update(name for name, value in row.items() if values.is_blank(value))
-    notice = empty_scores_notice(empty)
-    return [notice] if notice else []
 
 
 def model_facts(model: Any) -> Row:
@@ -136,3 +83,24 @@ def model_facts(model: Any) -> Row:
         return {}
     name = item_ids.without_home(model)
     return {"model": name, "variant": name, "variant_derived": True}
+
+
+def grader_error(*accounts: Any) -> Row:
+    """The outcome where a grader crashed, refused or could not be parsed."""
+    error = paragraphs(*accounts)
+    return {"passed": None, "score": None, "error": error, "layer": "verification"}
+
+
+def reward_outcome(reward: Any) -> Row:
+    """The score and verdict, for a tool that itself defines a pass as a reward of 1."""
+    score = values.number(reward)
+    return {"score": score, "passed": score >= 1 - _REWARD_ROUNDING}
+
+
+def unknown_scorer(wanted: str, candidates: Iterable[str]) -> EvalpagesError:
+    """The error for a `scorer` setting that names none of the file's scorers."""
+    names = list(candidates)
+    hint = suggestion(wanted, names)
+    return EvalpagesError(
+        f"the `scorer` setting names {wanted!r}, but the file has {', '.join(names)}{hint}"
+    )

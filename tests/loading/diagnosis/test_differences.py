@@ -8,7 +8,8 @@ from evalpages.loading.diagnosis.attribution import explain
 from evalpages.model.run import Result
 from evalpages.model.traces import is_look_up
 from evalpages.parsing.records import convert
-from evalpages.readers import expectations
+from evalpages.readers.formats import tau2_bench, tau_bench
+from evalpages.readers.formats.deepeval import _expected_calls
 
 ASK = {"role": "user", "content": "Refund order 17"}
 REPLY = {"role": "assistant", "content": "You get 1,250 back."}
@@ -174,7 +175,7 @@ def test_tau_bench_names_the_missing_change_and_gives_every_task_a_golden_answer
     (tmp_path / "trials.json").write_text(json.dumps(rows))
     [run] = evalpages.load(tmp_path / "trials.json")
     assert explain(run.results[0], [], None).what == 'Never called cancel with id "A1".'
-    assert run.results[1].expected == expectations.NO_ACTION
+    assert run.results[1].expected == tau_bench.NO_ACTION
 
 
 @pytest.mark.parametrize(
@@ -191,16 +192,16 @@ def test_tau2_bench_is_explained_only_by_the_part_of_the_reward_that_failed(fail
     actions = [look_up, {"name": "cancel", "arguments": {"id": "A1"}}]
     simulation = {"reward_info": {"reward_breakdown": {"DB": 1.0} | {failed_part: 0.0}}}
     criteria = {"actions": actions, "communicate_info": ["327"]}
-    assert explained(None, **expectations.of_tau2_bench(simulation, criteria)).what == what
+    assert explained(None, **tau2_bench.expected_actions(simulation, criteria)).what == what
 
 
 def test_deepeval_is_explained_by_its_expected_tools_only_when_they_were_graded():
     case = {"expectedTools": [{"name": "refund", "inputParameters": {"order": 17}}]}
-    assert expectations.of_deepeval(case) == {}
+    assert _expected_calls(case) == {}
     case["metricsData"] = [{"name": "Tool Correctness", "success": False}]
-    assert explained(None, **expectations.of_deepeval(case)).what == "Never called refund."
+    assert explained(None, **_expected_calls(case)).what == "Never called refund."
     case["toolsCalled"] = [{"name": "refund"}]
-    failure = explained(None, call(order=71), **expectations.of_deepeval(case))
+    failure = explained(None, call(order=71), **_expected_calls(case))
     assert failure.what == "Called refund with order 71, expected 17."
 
 

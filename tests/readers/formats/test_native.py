@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.settings import Settings
-from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import Source
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "native"
 

@@ -7,9 +7,9 @@ from histories import SAMPLES
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.settings import Settings
-from evalpages.readers.interface import Source
 from evalpages.readers.registry import read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import Source
 
 EXPECTED = SAMPLES / "expected.json"
 CASES = json.loads(EXPECTED.read_text()) if EXPECTED.exists() else []

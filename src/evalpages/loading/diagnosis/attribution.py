@@ -2,19 +2,21 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+
+import msgspec
 
 from evalpages.loading.diagnosis import layer_signals
 from evalpages.loading.diagnosis.differences import Difference, first_difference
 from evalpages.loading.diagnosis.layer_signals import Signal
-from evalpages.loading.diagnosis.repeats import repeated_turns
 from evalpages.model.failure import NO_REASON, Failure
 from evalpages.model.patterns import user_pattern
 from evalpages.model.run import Result, Rubric, Turn
 from evalpages.model.settings import LayerRule
 from evalpages.model.text import shorten
 from evalpages.parsing.values import is_blank, key_of
-from evalpages.readers.expectations import STOCK_REASONS
+from evalpages.readers.formats.tau_bench import STOCK_REASONS
 
 # A sentence or two: every failure's account stays in memory, and must fit a table's cell.
 WHAT_CHARS = 240
@@ -195,3 +197,22 @@ def _graded_signal(result: Result, rubric: Rubric | None) -> Signal | None:
     if result.case_type == "adversarial":
         return Signal("governance", "a failed adversarial case")
     return None
+
+
+# Loops
+
+
+# Twice is a retry; from the third identical call and response, the agent is stuck.
+_REPEATED_CALLS = 3
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+def repeated_turns(trace: list[Turn]) -> list[int]:
+    """The numbers of the turns with the most repeated call, from 1; empty when there is no loop."""
+    turns_by_call = defaultdict(list)
+    for number, turn in enumerate(trace, 1):
+        if turn.tool:
+            call = turn.tool, _encode(turn.arguments), turn.content, turn.error
+            turns_by_call[call].append(number)
+    repeats = max(turns_by_call.values(), key=len, default=[])
+    return repeats if len(repeats) >= _REPEATED_CALLS else []

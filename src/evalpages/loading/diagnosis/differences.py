@@ -1,10 +1,11 @@
 """The first difference that matters between what an agent did and what was expected of it."""
 
-from collections.abc import Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from evalpages.loading.diagnosis.arguments import Mismatch, mismatches, shown
-from evalpages.loading.diagnosis.call_index import CallIndex
 from evalpages.model.run import ExpectedCall, Result, Turn
 from evalpages.model.text import shorten
 from evalpages.model.traces import is_look_up
@@ -67,7 +68,7 @@ def _call_differences(expected: list[ExpectedCall], trace: list[Turn]) -> list[D
             found.append(_wrong_argument(pair))
     for pair in _take_pairs(waiting, errored):
         found.append(_failed_call(pair, trace[pair.turn - 1]))
-    paired = CallIndex()
+    paired = _CallIndex()
     for position, pair in enumerate(pairs):
         paired.add(position, pair.expected.tool, pair.expected.arguments)
     for number, turn in succeeded.items():
@@ -82,7 +83,7 @@ def _call_differences(expected: list[ExpectedCall], trace: list[Turn]) -> list[D
 def _take_pairs(waiting: list[ExpectedCall], calls: dict[int, Turn]) -> list[_Pair]:
     """Pair expected calls with those of the same tool, the most alike first, and remove both."""
     unpaired = dict(enumerate(waiting))
-    index = CallIndex()
+    index = _CallIndex()
     for number, turn in calls.items():
         index.add(number, turn.tool, turn.arguments)
     pairs = []
@@ -218,3 +219,57 @@ def _last_act(trace: list[Turn]) -> int:
         if trace[number - 1].tool or _is_reply(trace[number - 1]):
             return number
     return len(trace)
+
+
+# Finding the calls that are most alike, without comparing every pair
+
+
+# Up to this many calls of one tool, all are compared. It keeps the time in step with the trace.
+_MOST_COMPARED = 40
+
+
+class _CallIndex:
+    """Numbered calls, filed under their tool and under each value in their arguments."""
+
+    def __init__(self) -> None:
+        self._keys: dict[int, list[Hashable]] = {}
+        # A plain dict gets slow to start reading as its first entries are removed.
+        self._numbers: defaultdict[Hashable, OrderedDict[int, None]] = defaultdict(OrderedDict)
+
+    def add(self, number: int, tool: str | None, arguments: object) -> None:
+        """File a call."""
+        self._keys[number] = _index_keys(tool, arguments)
+        for key in self._keys[number]:
+            self._numbers[key][number] = None
+
+    def remove(self, number: int) -> None:
+        """Take a call out, so that it is not found again."""
+        for key in self._keys.pop(number):
+            del self._numbers[key][number]
+
+    def alike(self, tool: str | None, arguments: object) -> list[int]:
+        """The calls of this tool, in order. Of too many, those that share the rarest values."""
+        sharing = [self._numbers[key] for key in _index_keys(tool, arguments)]
+        sharing.sort(key=len)
+        found = set()
+        for number in chain.from_iterable(sharing):
+            found.add(number)
+            if len(found) == _MOST_COMPARED:
+                break
+        return sorted(found)
+
+
+def _index_keys(tool: str | None, arguments: object) -> list[Hashable]:
+    return [tool, *_plain_values(arguments, (tool,))]
+
+
+def _plain_values(data: object, path: tuple[Hashable, ...]) -> Iterator[Hashable]:
+    """Each plain value inside the data, with the path that leads to it."""
+    if isinstance(data, dict):
+        for name, inner in data.items():
+            yield from _plain_values(inner, (*path, name))
+    elif isinstance(data, list):
+        for position, inner in enumerate(data):
+            yield from _plain_values(inner, (*path, position))
+    else:
+        yield path, data

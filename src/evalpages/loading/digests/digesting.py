@@ -19,14 +19,14 @@ from evalpages.loading.digests.checksums import (
     grading_checksums,
     question_checksums,
 )
-from evalpages.loading.digests.class_answers import class_answers
 from evalpages.loading.digests.score_columns import score_columns
-from evalpages.loading.digests.slice_values import slice_values
 from evalpages.loading.digests.turn_counting import turn_totals
+from evalpages.loading.grades.classifying import has_classes
 from evalpages.loading.grades.grading import attempts_by_item
 from evalpages.loading.grades.win_rates import baseline_side
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
+from evalpages.model.classes import ClassAnswers, class_key, plain_label
 from evalpages.model.digest import (
     LENGTH_COLUMN,
     CriterionTotal,
@@ -45,6 +45,8 @@ from evalpages.model.ordering import natural
 from evalpages.model.preferences import Judgment, choices
 from evalpages.model.run import Result, Run, RunFacts
 from evalpages.model.settings import SuiteSettings
+from evalpages.model.text import shorten
+from evalpages.parsing import values
 
 _WORDS_CHARS = 120  # a little more than a lead shows
 _TEMPLATE_CHARS = 30  # a shorter start that all inputs share is part of the question
@@ -87,7 +89,7 @@ def digest_run(run: Run, settings: SuiteSettings) -> RunDigest:
         judgments=_judgments(run.results),
         baseline_side=baseline,
         turns=turn_totals(items, facts),
-        classes=class_answers(run, items),
+        classes=_class_answers(run, items),
     )
 
 
@@ -157,7 +159,7 @@ def _all_labels(items: list[list[Result]], slice_keys: list[str]) -> tuple[Label
         return labels
     sliced = []
     for own, attempts in zip(labels, items, strict=True):
-        sliced.append(Labels(own.case_type, own.tags, slice_values(attempts[0], slice_keys)))
+        sliced.append(Labels(own.case_type, own.tags, _slice_values(attempts[0], slice_keys)))
     return tuple(sliced)
 
 
@@ -354,3 +356,49 @@ def _criteria(run: Run) -> list[CriterionTotal]:
             full_marks = marks.count(possible.get(name, 1))  # without a rubric, marks are out of 1
             totals.append(CriterionTotal(name, possible.get(name), mean, len(marks), full_marks))
     return totals
+
+
+_SLICE_CHARS = 60  # a slice is named in a table's cell
+
+
+def _slice_values(result: Result, keys: list[str]) -> tuple[tuple[str, str], ...]:
+    """Keys match in any spelling. A list puts the item in a slice for each of its values."""
+    known = values.with_plain_keys(result.metadata)
+    known.setdefault("group", result.group)
+    found = []
+    for key in keys:
+        stated = known.get(values.key_of(key))
+        if not isinstance(stated, list):
+            stated = [stated]
+        for value in stated:
+            if value is not None and value != "":
+                found.append((key, shorten(values.text(value), _SLICE_CHARS)))
+    return tuple(dict.fromkeys(found))
+
+
+def _class_answers(run: Run, items: list[list[Result]]) -> ClassAnswers | None:
+    """None unless the run's answers are classes. `items` are in the digest's order."""
+    if not has_classes(run):
+        return None
+    spellings: dict[str, str] = {}
+    for result in run.results:
+        if plain_label(result.expected):
+            spellings.setdefault(plain_label(result.expected), (result.expected or "").strip())
+    names = tuple(sorted(spellings.values(), key=natural))
+    numbers = {plain_label(name): number for number, name in enumerate(names)}
+    packed = array("I")
+    for position, attempts in enumerate(items):
+        for result in attempts:
+            truth = numbers.get(plain_label(result.expected))
+            if truth is None or not _was_answered(result):
+                continue
+            # The file's own verdict may accept `Spam.` for `spam`.
+            outside = truth if result.passed else len(names)
+            packed.extend((position, truth, numbers.get(plain_label(result.output), outside)))
+    if not packed:
+        return None
+    return ClassAnswers(names, tuple(map(class_key, names)), packed.tobytes())
+
+
+def _was_answered(result: Result) -> bool:
+    return result.passed is not None or bool(result.output and not result.error)

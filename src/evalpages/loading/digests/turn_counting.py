@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from evalpages.loading.diagnosis.repeats import repeated_turns
+from evalpages.loading.diagnosis.attribution import repeated_turns
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
 from evalpages.model.run import Result, RunFacts
 from evalpages.model.text import shorten

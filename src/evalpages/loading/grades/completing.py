@@ -12,7 +12,7 @@ from evalpages.loading.grades.extraction import score_fields
 from evalpages.loading.grades.pricing import estimate_costs
 from evalpages.model.run import DEFAULT_SUITE, Item, Judge, Rubric, Run
 from evalpages.model.settings import Dataset, Settings, SuiteSettings
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.rubrics import check_rubric
 from evalpages.parsing.values import key_of, with_plain_keys
 
@@ -56,10 +56,10 @@ def complete(run: Run, settings: Settings) -> SuiteSettings:
 
 
 def _check_own_rubric(rubric: Rubric) -> None:
-    findings = Findings()
+    faults = Faults()
     for problem in check_rubric(rubric):
-        findings.add("rubric", str(problem))
-    findings.raise_problems()
+        faults.add("rubric", str(problem))
+    faults.raise_problems()
 
 
 def _spell_criteria_as_the_rubric(run: Run) -> None:

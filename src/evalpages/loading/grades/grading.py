@@ -10,7 +10,6 @@ from math import fsum
 from msgspec import structs
 
 from evalpages.loading.digests.score_columns import stated_settings
-from evalpages.loading.grades.criteria_totals import withdraw_passes
 from evalpages.loading.grades.win_rates import score_preferences
 from evalpages.model.errors import suggestion
 from evalpages.model.notices import GRADING_KINDS, Notice, attempts
@@ -18,10 +17,12 @@ from evalpages.model.run import Result, Rubric, Run, RunFacts, ScoreSettings
 from evalpages.model.score_directions import direction_of_name, direction_of_verdicts
 from evalpages.model.scores import LONE_SCORE, first_direction, mark_direction, score_value
 from evalpages.model.settings import SuiteSettings
+from evalpages.model.text import first_few
 from evalpages.model.traces import TurnTree
-from evalpages.parsing.findings import Findings
-from evalpages.parsing.score_keys import scale_fault
+from evalpages.parsing.faults import Faults
+from evalpages.parsing.scores import scale_fault
 from evalpages.parsing.values import shown
+from evalpages.readers.table.totals import adds_up
 
 # In floating point, points that add up to the mark can fall just short of it.
 _TOLERANCE = 1e-9
@@ -42,7 +43,7 @@ def grade(run: Run, suite: SuiteSettings) -> None:
     _take_directions_from_verdicts(run, stated)
     notices = _grade_by_scores(run, stated, suite)
     notices += _unscored_notices(run.results)
-    notices += withdraw_passes(run)
+    notices += _withdraw_wrong_totals(run)
     _replace_grading_notices(run, notices)
 
 
@@ -73,16 +74,16 @@ def _count_steps(results: list[Result]) -> None:
 
 
 def _grade_by_rubric(results: list[Result], rubric: Rubric) -> None:
-    findings = Findings()
+    faults = Faults()
     marked = set().union(*(result.criteria for result in results))
     for index, result in enumerate(results):
         if result.criteria:
-            _grade_criteria(result, rubric, marked, f"results[{index}].criteria", findings)
-    findings.raise_problems()
+            _grade_criteria(result, rubric, marked, f"results[{index}].criteria", faults)
+    faults.raise_problems()
 
 
 def _grade_criteria(
-    result: Result, rubric: Rubric, marked: set[str], where: str, findings: Findings
+    result: Result, rubric: Rubric, marked: set[str], where: str, faults: Faults
 ) -> None:
     """`marked` are the criteria that any result of the run has points for."""
     awarded = []
@@ -95,14 +96,14 @@ def _grade_criteria(
         awarded.append(points)
         if not 0 <= points <= criterion.points:
             cause = f"is {points:g}, outside the rubric's range of 0 to {criterion.points:g}"
-            findings.add(f"{where}.{criterion.name}", cause)
+            faults.add(f"{where}.{criterion.name}", cause)
     if result.passed is not None or rubric.passing_score is None:
         return
     never_marked = [criterion.name for criterion in missing if criterion.name not in marked]
     if never_marked and not result.error and result.score is None:
         known = {criterion.name for criterion in rubric.criteria}
         hint = suggestion(never_marked[0], result.criteria.keys() - known)
-        findings.add(where, f"has no points for the rubric's {never_marked[0]!r}{hint}")
+        faults.add(where, f"has no points for the rubric's {never_marked[0]!r}{hint}")
     if missing and (result.error or result.score is not None):
         return
     # An empty criterion leaves the verdict open only where its points could have turned it.
@@ -114,7 +115,7 @@ def _grade_criteria(
 
 
 def _check_scales(results: list[Result], stated: dict[str, ScoreSettings]) -> None:
-    findings = Findings()
+    faults = Faults()
     bounded = {name for name, each in stated.items() if (each.min, each.max) != (None, None)}
     if not bounded:
         return
@@ -125,8 +126,8 @@ def _check_scales(results: list[Result], stated: dict[str, ScoreSettings]) -> No
             value = score_value(name, result)
             fault = None if value is None else scale_fault(value, stated[name])
             if fault:
-                findings.add(f"results[{index}], item {shown(result.id)}", f"{name} {fault}")
-    findings.raise_problems()
+                faults.add(f"results[{index}], item {shown(result.id)}", f"{name} {fault}")
+    faults.raise_problems()
 
 
 def _take_directions_from_verdicts(run: Run, stated: dict[str, ScoreSettings]) -> None:
@@ -251,3 +252,39 @@ def _replace_grading_notices(facts: RunFacts, current: list[Notice]) -> None:
     for notice in current:
         if notice.kind not in kept_kinds:
             facts.add_notice(notice)
+
+
+# Totals that an attempt's criteria do not give
+
+
+# Keys that are no field of a result, and so end up in its metadata.
+_TOTAL_KEYS = ("total", "total_score", "total_points")
+# More would bury the rest of the page.
+_ITEMS_NAMED = 5
+
+
+def _withdraw_wrong_totals(run: Run) -> list[Notice]:
+    """Of a graded run. A failure stands, since to leave it out would raise the pass rate."""
+    if run.is_stored_graded:
+        return []
+    items = []
+    for result in run.results:
+        if result.criteria and result.passed and _has_wrong_total(result, run.rubric):
+            result.passed = None
+            items.append(result.id)
+    if not items:
+        return []
+    listed = first_few(items, _ITEMS_NAMED)
+    text = f"The criteria do not add up to the total of {listed}. Such a result cannot pass."
+    return [Notice("wrong_total", text)]
+
+
+def _has_wrong_total(result: Result, rubric: Rubric | None) -> bool:
+    for key in _TOTAL_KEYS:
+        if key in result.metadata:
+            return not adds_up(result.criteria, result.metadata[key], rubric)
+    # A score out of 1, or one with no rubric, may weigh the criteria in any way.
+    if rubric is None or rubric.passing_score is None or (result.score or 0) <= 1:
+        return False
+    falls_short = sum(result.criteria.values()) < rubric.passing_score
+    return falls_short and not adds_up(result.criteria, result.score, rubric)

@@ -8,14 +8,12 @@ from evalpages.model.notices import Notice
 from evalpages.model.number_formats import trimmed
 from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.parsing import values
-from evalpages.readers import data_frames, scorecards, tool_scores
+from evalpages.readers import data_frames, file_notices, score_scales, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, finite, total
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Output,
-)
+from evalpages.readers.remarks import Output
 from evalpages.readers.scorecards import score_of
+from evalpages.readers.source import Source
 
 _JUDGED = ("groundedness", "relevance", "coherence", "fluency", "similarity", "retrieval")
 _JUDGED_FOR_AGENTS = ("response_completeness", "intent_resolution")
@@ -36,11 +34,11 @@ _MERITS = (
 )
 _SEVERITY: Row = {"min": 0, "max": 7, "better": "lower"}
 _SCALES: dict[str, Row] = {
-    **dict.fromkeys(_JUDGED + _JUDGED_FOR_AGENTS, scorecards.ONE_TO_FIVE),
-    **dict.fromkeys(_OVERLAPS, scorecards.SHARE),
+    **dict.fromkeys(_JUDGED + _JUDGED_FOR_AGENTS, score_scales.ONE_TO_FIVE),
+    **dict.fromkeys(_OVERLAPS, score_scales.SHARE),
     **dict.fromkeys(_SEVERITIES, _SEVERITY),
-    **dict.fromkeys(_DEFECTS, scorecards.SHARE_OF_HARM),
-    **dict.fromkeys(_MERITS, scorecards.HIGHER),
+    **dict.fromkeys(_DEFECTS, score_scales.SHARE_OF_HARM),
+    **dict.fromkeys(_MERITS, score_scales.HIGHER),
 }
 # The endings of the fields that describe a metric, and are none.
 _DETAILS = (
@@ -84,9 +82,9 @@ def read(source: Source) -> Output:
     def scale(name: str) -> Row:
         marks = {mark for _, mark, _ in graded[name]}
         known = _SCALES.get(metrics[name]) or _shown_by_verdicts(graded[name])
-        return known | scorecards.pass_mark(marks)
+        return known | score_scales.shared_pass_mark(marks)
 
-    scales = scorecards.scales(results, scale)
+    scales = score_scales.of_scorecards(results, scale)
     notices = _contradicted_means(source.mapping.get("metrics"), rows)
     yield {"suite": source.folder_suite, "scores": scales, "notices": notices, "results": results}
 
@@ -97,10 +95,10 @@ def _contradicted_means(stated: Any, rows: list[Row]) -> list[Notice]:
         cells = [row.get(f"outputs.{name}") for row in rows]
         numbers = [number for number in map(finite, cells) if number is not None]
         mean = finite(value)
-        if numbers and mean is not None and not tool_scores.gives_headline(mean, numbers):
+        if numbers and mean is not None and not file_notices.gives_headline(mean, numbers):
             own, found = trimmed(mean, 3), trimmed(fmean(numbers), 3)
             text = f"The file's own mean of {name} is {own}, but its rows give {found}."
-            return tool_scores.contradiction(text)
+            return file_notices.contradiction(text)
     return []
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
-from evalpages.readers import chat, item_ids, scorecards, tool_scores
+from evalpages.readers import chat, file_notices, item_ids, scorecards
 from evalpages.readers.fields import Row, dig, has_keys, paragraphs
-from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.source import Source, is_generic
 
 _FILE_NAME = re.compile(r"(?:BFCL_v\d+|gorilla_openfunctions_v1_test)_(\w+)_score")
 # An entry's id holds its position in its category: `simple_12`, `live_simple_12-5-3`.
@@ -36,8 +36,8 @@ def read(source: Source) -> Iterator[Row]:
     named = _FILE_NAME.search(source.path.name)
     category = dig(failures, 0, "test_category") or (named[1] if named else "")
     results = [_failure(row) for row in failures]
-    notices = tool_scores.count_disagrees("failures", count - correct, len(failures))
-    notices += tool_scores.errors_scored_zero(results, "BFCL")
+    notices = file_notices.count_disagrees("failures", count - correct, len(failures))
+    notices += file_notices.errors_scored_zero(results, "BFCL")
     positions = [_position(row["id"], category) for row in failures]
     passing = set(range(count)).difference(positions)
     if len(passing) == correct == count - len(failures):

@@ -5,14 +5,21 @@ from statistics import fmean
 from typing import Any
 
 from evalpages.model import limits
-from evalpages.readers import branches, data_frames, item_ids, scorecards, tool_scores
+from evalpages.readers import data_frames, file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.data_frames import filled, unpacked
-from evalpages.readers.fields import Row, dig, finite, has_keys, item_labels, recorded, total_of
-from evalpages.readers.interface import Source
-from evalpages.readers.nesting import Step, nested_turns
-from evalpages.readers.remarks import (
-    Output,
+from evalpages.readers.fields import (
+    Row,
+    branch_in,
+    dig,
+    finite,
+    has_keys,
+    item_labels,
+    recorded,
+    total_of,
 )
+from evalpages.readers.nesting import Step, nested_turns
+from evalpages.readers.remarks import Output
+from evalpages.readers.source import Source
 
 _SIGNS = ("span_id", "root_span_id", "span_attributes")
 # A CSV cell holds these as JSON.
@@ -51,15 +58,15 @@ def read(source: Source) -> Output:
         yield from data_frames.name_items(results)
         notices = []
         if len(roots) < len(traces) or any(map(_is_open, roots)):
-            notices = tool_scores.unfinished("was exported in part, or before it ended")
+            notices = file_notices.unfinished("was exported in part, or before it ended")
         date = min(filter(None, (filled(root.get("created")) for root in roots)), default=None)
         models = {str(dig(root, "metadata", "model") or "") for root in roots}
         yield scorecards.model_facts(models.pop() if len(models) == 1 else None) | {
             "id": item_ids.run_id(date, source.folder_suite, experiment),
             "suite": source.folder_suite,
             "date": date,
-            "branch": branches.branch_in(dig(roots, 0, "metadata")),
-            "scores": scorecards.scales(results, _scale),
+            "branch": branch_in(dig(roots, 0, "metadata")),
+            "scores": score_scales.of_scorecards(results, _scale),
             "notices": notices,
             "results": results,
         }
@@ -67,7 +74,7 @@ def read(source: Source) -> Output:
 
 def _scale(name: str) -> Row:
     """Braintrust holds every score to 0 to 1, whichever way is better."""
-    return scorecards.SHARE if name in _BUILT_IN else {"min": 0, "max": 1}
+    return score_scales.SHARE if name in _BUILT_IN else {"min": 0, "max": 1}
 
 
 def _spans(source: Source) -> list[Row]:

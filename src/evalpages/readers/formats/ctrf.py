@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
-from evalpages.readers import attached_files, branches, item_ids, tool_scores
-from evalpages.readers.fields import Row, dig, has_keys, paragraphs, present, recorded
-from evalpages.readers.interface import Source
+from evalpages.readers import attached_files, file_notices, item_ids
+from evalpages.readers.fields import Row, branch_name, dig, has_keys, paragraphs, present, recorded
+from evalpages.readers.source import Source
 
 _MOST_RETRIES = 100  # attempts are made from this count, so it needs a limit
 
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Row]:
         "date": date,
         "version": environment.get("appVersion"),
         "commit": environment.get("commit"),
-        "branch": branches.branch_name(environment.get("branchName")),
+        "branch": branch_name(environment.get("branchName")),
         "notices": _notices(tests, report["summary"]),
         "results": results,
     }
@@ -86,10 +86,10 @@ def _attempt(test: Row) -> Row:
 
 def _notices(tests: list[Row], summary: Row) -> list[Notice]:
     failures = sum(test["status"] == "failed" for test in tests)
-    notices = tool_scores.count_disagrees("tests", summary.get("tests"), len(tests))
-    notices += tool_scores.count_falls_short("failures", summary.get("failed"), failures)
+    notices = file_notices.count_disagrees("tests", summary.get("tests"), len(tests))
+    notices += file_notices.count_falls_short("failures", summary.get("failed"), failures)
     passes = sum(test["status"] == "passed" for test in tests)
-    notices += tool_scores.passes_disagree(summary.get("passed"), passes)
+    notices += file_notices.passes_disagree(summary.get("passed"), passes)
     if any(test.get("rawStatus") == "interrupted" for test in tests):
-        notices += tool_scores.unfinished("was interrupted")
+        notices += file_notices.unfinished("was interrupted")
     return notices

@@ -1,15 +1,19 @@
 """DeepEval's test runs."""
 
 import re
+from collections import defaultdict
 from pathlib import PureWindowsPath
 from typing import Any
 
 from evalpages.model.notices import Notice
+from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.parsing import values
-from evalpages.readers import branches, chat, expectations, item_ids, tool_scores
+from evalpages.readers import chat, file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
+    branch_in,
     dig,
+    finite,
     generation_settings,
     has_keys,
     item_labels,
@@ -18,13 +22,10 @@ from evalpages.readers.fields import (
     recorded,
     total,
     total_of,
+    verdict,
 )
-from evalpages.readers.formats import deepeval_graders
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Explanation,
-    Output,
-)
+from evalpages.readers.remarks import Explanation, Output
+from evalpages.readers.source import Source
 
 # DeepEval keeps single questions and whole conversations apart.
 _CASE_LISTS = ("testCases", "conversationalTestCases")
@@ -94,13 +95,13 @@ def read(source: Source) -> Output:
         "suite": item_ids.suite_name(source, run.get("datasetAlias"), test_file),
         "variant": model,
         "variant_derived": bool(model),
-        "branch": branches.branch_in(hyperparameters),
+        "branch": branch_in(hyperparameters),
         "model": model,
         "dataset": run.get("datasetAlias"),
         "settings": generation_settings(hyperparameters),
         "judge": _judge(cases),
         "notices": _notices(run, cases, results),
-        "scores": deepeval_graders.run_scores(cases, results),
+        "scores": _run_scores(cases, results),
         "results": results,
     }
 
@@ -109,7 +110,7 @@ def _judge(cases: list[Row]) -> Row | None:
     """The judge, if all metrics used the same one."""
     models = set()
     for case in cases:
-        for grader in deepeval_graders.gradings(case):
+        for grader in _gradings(case):
             models.add(dig(grader, "evaluationModel"))
     models.discard(None)
     if len(models) != 1:
@@ -122,10 +123,10 @@ def _notices(run: Row, cases: list[Row], results: list[Row]) -> list[Notice]:
     successes = sum(case.get("success") is True for case in cases)
     stated = total([run.get("testPassed"), run.get("testFailed")])
     return [
-        *tool_scores.count_falls_short("test cases", stated, len(cases)),
-        *tool_scores.passes_disagree(run.get("testPassed"), successes),
-        *tool_scores.count_disagrees("failures", run.get("testFailed"), failures),
-        *tool_scores.errors_scored_zero(results, "DeepEval"),
+        *file_notices.count_falls_short("test cases", stated, len(cases)),
+        *file_notices.passes_disagree(run.get("testPassed"), successes),
+        *file_notices.count_disagrees("failures", run.get("testFailed"), failures),
+        *file_notices.errors_scored_zero(results, "DeepEval"),
     ]
 
 
@@ -157,7 +158,7 @@ def _identity(case: Row) -> item_ids.Identity:
 
 
 def _result(item_id: str, case: Row) -> Row:
-    graders = deepeval_graders.gradings(case)
+    graders = _gradings(case)
     metadata = (case.get("metadata") or {}) | present({"tags": case.get("tags")})
     return {
         "id": item_id,
@@ -175,9 +176,9 @@ def _result(item_id: str, case: Row) -> Row:
         "judge_output_tokens": total_of(graders, "outputTokenCount"),
         "contexts": _contexts(case),
         "trace": _trace(case),
-        **expectations.of_deepeval(case),
+        **_expected_calls(case),
         **item_labels(metadata),
-        **deepeval_graders.outcome(case),
+        **_outcome(case),
     }
 
 
@@ -226,3 +227,135 @@ def _calls(step: Row) -> list[Row]:
             }
         )
     return turns
+
+
+def _expected_calls(case: Row) -> Row:
+    """Only Tool Correctness reads `expectedTools`, and by default only their names."""
+    has_failed = False
+    for metric in case.get("metricsData") or []:
+        if metric.get("name") == "Tool Correctness" and metric.get("success") is False:
+            has_failed = True
+    expected = case.get("expectedTools")
+    if not has_failed or expected is None:
+        return {}
+    called = {call.get("name") for call in case.get("toolsCalled") or []}
+    names = [call.get("name") for call in expected]
+    if called.issuperset(names):  # so it was set to look at more than names
+        return {"expected_calls": expected}
+    return {"expected_calls": [{"tool": name} for name in names]}
+
+
+# A case's outcome, from its metrics, expectations and classifications
+
+
+# Older versions scored the share of violations in these, and newer ones the share without any.
+_TURNED_AROUND = ("Bias", "Hallucination", "Misuse", "Toxicity")
+
+
+def _gradings(case: Row) -> list[Row]:
+    """What each of the case's graders said, all in the shape of a metric."""
+    found = list(case.get("metricsData") or [])
+    if case.get("expectationsData"):
+        found.append(_expectations_grading(case["expectationsData"]))
+    for classification in case.get("classifications") or []:
+        found.append(_classification_grading(classification))
+    return found
+
+
+def _expectations_grading(data: Row) -> Row:
+    broken = []
+    undecided = []
+    for each in data.get("verdicts") or []:
+        account = f"{each.get('condition')}: {each.get('reason')}"
+        if each.get("status") == "fail":
+            broken.append(account)
+        elif each.get("status") == "unable_to_evaluate":
+            undecided.append(account)
+    grading = data | {"name": "Expectations"}
+    if broken:
+        return grading | {"success": False, "error": None, "reason": paragraphs(*broken)}
+    return grading | {"error": data.get("error") or paragraphs(*undecided)}
+
+
+def _classification_grading(data: Row) -> Row:
+    account = f"labelled {data.get('label') or 'nothing'}"
+    expected = data.get("expectedLabel")
+    if isinstance(expected, list):
+        expected = ", ".join(map(str, expected))
+    if expected:
+        account += f", expected {expected}"
+    # With no label to expect it decides nothing, just like a metric that is marked as flaky.
+    is_advisory = not expected and data.get("success") is None
+    reason = f"{account}. {data.get('reason') or ''}".strip()
+    return data | {"reason": reason, "score": data.get("success"), "flaky": is_advisory}
+
+
+def _outcome(case: Row) -> Row:
+    """The verdict, reason and scores, or the error of a grader that left the case undecided."""
+    graders = _gradings(case)
+    if not graders:
+        return {"reason": "No metric checked the answer."}  # `success` starts out as true
+    passed = verdict(case.get("success"))
+    crashed = [grader for grader in graders if grader.get("error")]
+    judged = [grader for grader in graders if not grader.get("error")]
+    crashes = [f"The grader {grader['name']} failed: {grader['error']}" for grader in crashed]
+    failed = [each for each in judged if each.get("success") is False and not each.get("flaky")]
+    lacks_a_verdict = not passed or not all(grader.get("flaky") for grader in crashed)
+    # DeepEval fails a case whose metric crashed, though the answer may have been right.
+    if crashed and lacks_a_verdict and not failed:
+        return scorecards.grader_error(*crashes)
+
+    reasons = []
+    for grader in failed or judged:
+        reasons.append(f"{grader['name']}: {grader.get('reason') or 'no reason given'}")
+    scores = {}
+    score_reasons = {}
+    for name, grader in _judged_by_name(case).items():
+        scores[name] = finite(grader.get("score"))
+        score_reasons[name] = grader.get("reason")
+    return {
+        "passed": passed,
+        "reason": paragraphs(*reasons, *crashes),
+        "scores": scores,
+        "score_reasons": score_reasons,
+    }
+
+
+def _run_scores(cases: list[Row], results: list[Row]) -> dict[str, Row]:
+    """The run's `scores`, with each metric's direction and threshold."""
+    by_name = defaultdict(list)
+    for case in cases:
+        for name, grader in _judged_by_name(case).items():
+            by_name[name].append(grader)
+    by_tool = {}
+    for name, graders in by_name.items():
+        marks = []
+        for grader in graders:
+            # A flaky metric's threshold decides nothing.
+            marks.append(None if grader.get("flaky") else finite(grader.get("threshold")))
+        direction = {"better": _direction(name, graders)}
+        by_tool[name] = score_scales.SHARE | direction | score_scales.unanimous_pass_mark(marks)
+    return score_scales.of_graded_results(results, by_tool)
+
+
+def _judged_by_name(case: Row) -> dict[str, Row]:
+    judged = [grader for grader in _gradings(case) if not grader.get("error")]
+    names = item_ids.numbered(grader["name"] for grader in judged)
+    return dict(zip(names, judged, strict=True))
+
+
+def _direction(name: str, graders: list[Row]) -> str | None:
+    """The file does not say, but it shows on which side of its threshold a metric succeeds."""
+    graded = []
+    for grader in graders:
+        score = finite(grader.get("score"))
+        mark = finite(grader.get("threshold"))
+        if score is not None and mark is not None and grader.get("success") is not None:
+            graded.append((score, mark, bool(verdict(grader["success"]))))
+    on_the_mark = {mark for score, mark, _ in graded if score == mark}
+    if any(score != mark for score, mark, _ in graded):
+        return direction_of_verdicts(graded)
+    # In strict mode the threshold is the best score.
+    if name not in _TURNED_AROUND or on_the_mark == {1}:
+        return "higher"
+    return "lower" if on_the_mark == {0} else None

@@ -7,9 +7,9 @@ from typing import Any
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import dates
-from evalpages.readers import scorecards, tool_scores
+from evalpages.readers import file_notices, score_scales, scorecards
 from evalpages.readers.fields import Row, dig, has_keys, paragraphs
-from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.source import Source, is_generic
 
 # Each status in today's spelling, and in that of versions before 0.2.1.
 _PASSES = ("pass", "success")
@@ -45,7 +45,7 @@ def read(source: Source) -> Iterator[Row]:
         "variant": variant,
         "variant_derived": bool(variant),
         "date": source.mapping.get("date"),
-        "scores": scorecards.scales(results, lambda _: scorecards.SHARE),
+        "scores": score_scales.of_scorecards(results, lambda _: score_scales.SHARE),
         "notices": _notices(source.mapping, results, "plus" if has_plus else "base"),
         "results": results,
     }
@@ -55,7 +55,7 @@ def _notices(report: Row, results: list[Row], tests: str) -> list[Notice]:
     stated = dig(report, "pass_at_k", tests, "pass@1")
     # EvalPlus counts a sample of unknown status as a failure.
     passes = [(result["id"], float(bool(result["passed"]))) for result in results]
-    return tool_scores.rate_disagrees(stated, tool_scores.item_means(passes))
+    return file_notices.rate_disagrees(stated, file_notices.item_means(passes))
 
 
 def _variant(source: Source) -> str | None:
@@ -85,7 +85,7 @@ def _result(sample: Row, has_plus: bool) -> Row:
             if inputs:
                 failures.append(f"Failing inputs include {inputs}")
         elif status not in _PASSES and not failures:
-            return result | tool_scores.grader_error(f"The {tests} tests have no known status.")
+            return result | scorecards.grader_error(f"The {tests} tests have no known status.")
         # As in EvalPlus, `plus` needs the base tests too.
         scores[tests] = float(not failures)
     return result | {"passed": not failures, "scores": scores, "reason": paragraphs(*failures)}

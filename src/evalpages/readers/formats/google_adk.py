@@ -6,10 +6,10 @@ from typing import Any
 
 from evalpages.model.score_directions import direction_of_verdicts
 from evalpages.parsing import values
-from evalpages.readers import item_ids, scorecards
+from evalpages.readers import item_ids, score_scales, scorecards
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.fields import Row, dig, finite, paragraphs, total
-from evalpages.readers.interface import Source
+from evalpages.readers.source import Source
 
 # The numbers of `EvalStatus`. Not evaluated is 3.
 _PASSED = 1
@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Row]:
         "id": item_ids.run_id(date, suite, report.get("eval_set_result_id")),
         "suite": suite,
         "date": date,
-        "scores": scorecards.scales(results, _scales(cases).get),
+        "scores": score_scales.of_scorecards(results, _scales(cases).get),
         "results": results,
     }
 
@@ -83,12 +83,14 @@ def _scales(cases: list[Row]) -> dict[str, Row]:
 def _scale(name: str, metrics: list[Row]) -> Row:
     """A custom metric may pass under its threshold, which only its verdicts show."""
     if all(metric.get("eval_status") == _INFORMATIONAL for metric in metrics):
-        return scorecards.NO_DIRECTION
-    pass_mark = scorecards.pass_mark({finite(metric.get("threshold")) for metric in metrics})
+        return score_scales.NO_DIRECTION
+    pass_mark = score_scales.shared_pass_mark(
+        {finite(metric.get("threshold")) for metric in metrics}
+    )
     if name == "response_evaluation_score":
-        return scorecards.ONE_TO_FIVE | pass_mark
+        return score_scales.ONE_TO_FIVE | pass_mark
     if name in _BUILT_IN_SHARES:
-        return scorecards.SHARE | pass_mark
+        return score_scales.SHARE | pass_mark
     graded = []
     for metric in metrics:
         score, threshold = finite(metric.get("score")), finite(metric.get("threshold"))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
 from evalpages.model.scores import LONE_SCORE
-from evalpages.readers import chat, item_ids, score_facts, tool_scores
+from evalpages.readers import chat, file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
     dig,
@@ -23,15 +23,9 @@ from evalpages.readers.fields import (
     total,
     total_of,
 )
-from evalpages.readers.interface import Source
 from evalpages.readers.nesting import INNER, SPAN_ROLE, unfolded
-from evalpages.readers.remarks import (
-    Claim,
-    Explanation,
-    Output,
-    Remarking,
-    claim_folder,
-)
+from evalpages.readers.remarks import Claim, Explanation, Output, Remarking, claim_folder
+from evalpages.readers.source import Source
 
 # The exceptions that mean an agent ran into a limit, and did not crash.
 _LIMITS = {
@@ -102,10 +96,10 @@ def read(source: Source) -> Output:
 def _job_notices(job: Row, found: int) -> list[Notice]:
     notices = []
     if dig(job, "stats", "n_cancelled_trials"):
-        notices += tool_scores.unfinished("was cancelled")
+        notices += file_notices.unfinished("was cancelled")
     elif "finished_at" in job and job["finished_at"] is None:
-        notices += tool_scores.unfinished("never finished")
-    return notices + tool_scores.count_disagrees("trials", job.get("n_total_trials"), found)
+        notices += file_notices.unfinished("never finished")
+    return notices + file_notices.count_disagrees("trials", job.get("n_total_trials"), found)
 
 
 def _trials(source: Source) -> Remarking[list[_Trial]]:
@@ -204,12 +198,12 @@ def _run(source: Source, key: str, trials: list[_Trial]) -> Remarking[Row]:
     scores = [result.get("score") or 0 for result in results]
     if len(reward_names) == 1 and max(scores) <= 1:
         stated = dig(job, "stats", "evals", key, "metrics", 0, "mean")
-        notices += tool_scores.rate_disagrees(stated, scores)
-    notices += tool_scores.errors_scored_zero(results, "Harbor")
+        notices += file_notices.rate_disagrees(stated, scores)
+    notices += file_notices.errors_scored_zero(results, "Harbor")
 
     by_tool = {}
     if chosen == "reward" and min(scores) >= 0 and max(scores) <= 1:
-        by_tool[LONE_SCORE] = score_facts.FULL_MARKS
+        by_tool[LONE_SCORE] = score_scales.FULL_MARKS
 
     agent = first["agent_info"]
     model_name = dig(agent, "model_info", "name")
@@ -225,7 +219,7 @@ def _run(source: Source, key: str, trials: list[_Trial]) -> Remarking[Row]:
         "dataset": first.get("source"),
         "settings": generation_settings(dig(first, "config", "agent", "kwargs")),
         "notices": notices,
-        "scores": score_facts.stated(results, by_tool, lone_name=chosen),
+        "scores": score_scales.of_graded_results(results, by_tool, lone_name=chosen),
         "results": results,
     }
 
@@ -246,7 +240,7 @@ def _reward_names(trials: list[_Trial]) -> list[str]:
 
 def _chosen_reward(names: list[str], wanted: str | None) -> str:
     if wanted and names and wanted not in names:
-        raise tool_scores.unknown_scorer(wanted, names)
+        raise scorecards.unknown_scorer(wanted, names)
     if wanted:
         return wanted
     if names and "reward" not in names:
@@ -299,7 +293,7 @@ def _outcome(record: Row, chosen: str) -> Row:
     if kind in _LIMITS:
         outcome["hit_limit"] = True
     if kind in _VERIFIER_FAULTS and (score is None or voiding):
-        return tool_scores.grader_error(cause)
+        return scorecards.grader_error(cause)
     # An agent that timed out or crashed is still verified, and may have solved the task.
     # After an outage it is verified too, but Harbor voids the reward.
     if score is None or voiding:

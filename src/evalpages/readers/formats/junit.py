@@ -4,19 +4,21 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
 from datetime import datetime
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from evalpages.model.errors import EvalpagesError
-from evalpages.model.run import Result
+from evalpages.model.notices import Notice
+from evalpages.model.run import Item, Result
+from evalpages.model.settings import Dataset
 from evalpages.model.text import without_colours
 from evalpages.parsing import dates, values
 from evalpages.parsing.documents import parse_json
-from evalpages.readers import attached_files, branches, item_ids
-from evalpages.readers.fields import Row, dig, finite, paragraphs, present, recorded
-from evalpages.readers.formats import junit_counts, junit_dataset
-from evalpages.readers.interface import Source
+from evalpages.readers import attached_files, file_notices, item_ids
+from evalpages.readers.fields import Row, branch_in, dig, finite, paragraphs, present, recorded
+from evalpages.readers.source import Source
 
 # The test's own outcome is the verdict, and a property's value is only ever text.
 _RESULT_PROPERTIES = set(Result.__struct_fields__) - {"id", "passed", "error"}
@@ -52,11 +54,11 @@ def read(source: Source) -> Iterator[Row]:
     facts: Row = {
         "version": stated.get("version"),
         "commit": stated.get("commit"),
-        "branch": branches.branch_in(stated),
+        "branch": branch_in(stated),
         "dataset": stated.get("dataset"),
         "suite": _suite_name(source, suites),
         "date": _start(suites),
-        "notices": junit_counts.notices(suites),
+        "notices": _count_notices(suites),
         "metadata": _printed(suites),
     }
     dataset = source.settings.definitions(source.rule.suite or facts["suite"]).dataset
@@ -64,8 +66,8 @@ def read(source: Source) -> Iterator[Row]:
         model = named_model or stated.get("model")
         variant = {"model": model, "variant": model, "variant_derived": bool(model)}
         results = [case_result(suite, case) for suite, case in tests]
-        parameters = [junit_dataset.parameters_of(case.attrib["name"]) for _, case in tests]
-        coverage = junit_dataset.meet(results, parameters, dataset)
+        parameters = [parameters_of(case.attrib["name"]) for _, case in tests]
+        coverage = fill_from_dataset(results, parameters, dataset)
         _name_hosts(results, [suite.get("hostname", "").strip() for suite, _ in tests])
         former_ids: dict[str, str] = {}
         for (suite, case), result in zip(tests, results, strict=True):
@@ -102,7 +104,7 @@ def _tests_by_model(suites: list[Element]) -> dict[str | None, list[tuple[Elemen
     """Each test case, with its suite."""
     by_model = defaultdict(list)
     for suite in suites:
-        for case in junit_counts.tests_that_ran(suite):
+        for case in _tests_that_ran(suite):
             by_model[_properties(case).get("model")].append((suite, case))
     models = list(filter(None, by_model))
     if len(models) > 1:
@@ -237,3 +239,205 @@ def _words(elements: list[Element]) -> str:
             parts.append(message)
         parts.append(body)
     return paragraphs(*parts)
+
+
+# Whether the file holds all that it states, allowing for how each runner counts
+
+
+# pytest's attributes in its own order, which tells its files when the suite was renamed.
+_PYTEST_ATTRIBUTES = ["name", "errors", "failures", "skipped", "tests", "time", "timestamp"]
+# The messages of the errors with which pytest gives up.
+_PYTEST_ENDINGS = {
+    "internal error": "pytest crashed, so the run may lack results.",
+    "collection failure": "pytest could not collect a file, so its tests did not run.",
+}
+# Surefire's elements for a test's other tries, which some versions add to the suite's counts.
+_OTHER_TRIES = ("rerunFailure", "rerunError", "flakyFailure", "flakyError")
+# How pytest's message for an error in a teardown starts, today and before version 6.
+_TEARDOWN = ("failed on teardown", "test teardown failure")
+
+
+def _tests_that_ran(suite: Element) -> list[Element]:
+    """The suite's test cases, less those that pytest writes for a try that has no outcome."""
+    cases = [case for case in suite.findall("testcase") if not _is_interrupted(suite, case)]
+    stated = _count(suite, "tests")
+    has_uncounted = 0 < stated < len(cases) or (_is_pytest(suite) and stated > len(cases))
+    if not has_uncounted:
+        return _with_teardowns_joined(cases)
+    # A failed try that was rerun looks just like a pass, but is not in the count.
+    last_tries = {_case_key(case): case for case in cases}
+    kept = []
+    for case in cases:
+        has_outcome = any(child.tag in ("failure", "error", "skipped") for child in case)
+        if has_outcome or last_tries[_case_key(case)] is case:
+            kept.append(case)
+    return _with_teardowns_joined(kept)
+
+
+def _with_teardowns_joined(cases: list[Element]) -> list[Element]:
+    """pytest lists a failed test a second time when its teardown fails too."""
+    joined: list[Element] = []
+    failed_at: dict[tuple[str | None, str | None], int] = {}
+    for case in cases:
+        is_teardown = any(map(_is_in_teardown, case.findall("error")))
+        position = failed_at.pop(_case_key(case), None)
+        if is_teardown and position is not None:
+            both = copy(case)
+            both.extend(joined[position].findall("failure"))
+            both.extend(joined[position].findall("properties"))
+            joined[position] = both
+            continue
+        if case.find("failure") is not None:
+            failed_at[_case_key(case)] = len(joined)
+        joined.append(case)
+    return joined
+
+
+def _is_in_teardown(error: Element) -> bool:
+    return error.get("message", "").startswith(_TEARDOWN)
+
+
+def _other_tries(root: Element) -> int:
+    return sum(len(root.findall(f".//testcase/{tag}")) for tag in _OTHER_TRIES)
+
+
+def _count_notices(suites: list[Element]) -> list[Notice]:
+    """Signs that the run did not finish, or that tests are missing. The root comes first."""
+    return _ending_notices(suites) + _test_notices(suites) + _failure_notices(suites)
+
+
+def _is_pytest(suite: Element) -> bool:
+    first_attributes = list(suite.attrib)[: len(_PYTEST_ATTRIBUTES)]
+    return suite.get("name") == "pytest" or first_attributes == _PYTEST_ATTRIBUTES
+
+
+def _is_interrupted(suite: Element, case: Element) -> bool:
+    return _is_pytest(suite) and "name" not in case.attrib
+
+
+def _case_key(case: Element) -> tuple[str | None, str | None]:
+    return case.get("classname"), case.get("name")
+
+
+def _count(suite: Element, attribute: str) -> int:
+    count = suite.get(attribute, "").strip()
+    return int(count) if count.isdecimal() else 0
+
+
+def _innermost_total(suites: list[Element], attribute: str) -> int:
+    """An outer suite's count repeats those of the suites inside it."""
+    return sum(_count(suite, attribute) for suite in suites if suite.find("testsuite") is None)
+
+
+def _stated_count(suites: list[Element], attribute: str) -> int:
+    return max(_count(suites[0], attribute), _innermost_total(suites, attribute))
+
+
+def _ending_notices(suites: list[Element]) -> list[Notice]:
+    texts = []
+    for suite in filter(_is_pytest, suites):
+        if any(_is_interrupted(suite, case) for case in suite.findall("testcase")):
+            texts.append("pytest was interrupted, so the run may lack results.")
+        for error in suite.findall("testcase/error"):
+            texts.append(_PYTEST_ENDINGS.get(error.get("message", ""), ""))
+    return [Notice("unfinished", text) for text in dict.fromkeys(texts) if text]
+
+
+def _test_notices(suites: list[Element]) -> list[Notice]:
+    root = suites[0]
+    found = sum(len(_tests_that_ran(suite)) for suite in suites)
+    if found and any(map(_is_pytest, suites)):
+        # Some versions count a teardown that failed as one more test.
+        errors = root.findall(".//testcase/error")
+        teardowns = sum(map(_is_in_teardown, errors))
+        return _subtest_notices(_innermost_total(suites, "tests") - found - teardowns)
+    # The root's count first: an inner one may include tests that a filter left out.
+    stated = _count(root, "tests") or _innermost_total(suites, "tests")
+    unwritten_skips = _stated_count(suites, "skipped") - len(root.findall(".//testcase/skipped"))
+    if not stated or found <= stated <= found + max(unwritten_skips, 0) + _other_tries(root):
+        return []
+    notices = file_notices.count_disagrees("tests", stated, found)
+    if stated < found:
+        # Runners leave skipped, nested or rerun tests out of the count, and each has its outcome.
+        return [Notice("counts_disagree", notice.text) for notice in notices]
+    return notices
+
+
+def _subtest_notices(uncounted: int) -> list[Notice]:
+    """pytest counts each subtest, but names none and writes nothing for one that passed."""
+    if uncounted <= 0:
+        return []
+    text = (
+        f"pytest counted {uncounted:,} more than the file's tests, as it does for subtests. "
+        "The file does not name them, so a test is one item, which fails if any subtest does. "
+        "Use `pytest.mark.parametrize` for an item each."
+    )
+    return [Notice("note", text)]
+
+
+def _failure_notices(suites: list[Element]) -> list[Notice]:
+    """Runners differ on what is a failure and what an error, so the two are counted together."""
+    root = suites[0]
+    stated = _stated_count(suites, "failures") + _stated_count(suites, "errors")
+    found = len(root.findall(".//testcase/failure")) + len(root.findall(".//testcase/error"))
+    if stated <= found + _other_tries(root):
+        return []
+    return file_notices.count_falls_short("failures", stated, found)
+
+
+# Tests that are parametrised over a dataset's ids
+
+
+# A test keeps its own id, so that two tests of one item stay apart and its history stays whole.
+_DATASET_FIELDS = [name for name in Item.__struct_fields__ if name not in ("id", "metadata")]
+# With more dashes than this, the parameters are a text and no list of ids.
+_MOST_PARTS = 20
+
+
+def parameters_of(test_name: str) -> str:
+    """`item_14` for `test_item[item_14]`."""
+    return test_name.partition("[")[2].strip().removesuffix("]")
+
+
+def fill_from_dataset(results: list[Row], parameters: list[str], dataset: Dataset | None) -> Row:
+    """Fill each result from the item that its parameters name, and return the run's facts."""
+    if dataset is None:
+        return {}
+    # pytest escapes all that is not ASCII.
+    items = {name.encode("unicode_escape").decode(): item for name, item in dataset.items.items()}
+    items |= dataset.items
+    tests_by_item: dict[str, list[Row]] = {}
+    for result, written in zip(results, parameters, strict=True):
+        item = dataset.items.get(result["id"]) or _named_item(written, items)
+        if item is not None:
+            tests_by_item.setdefault(item.id, []).append(result)
+    if not tests_by_item:
+        return {}
+    for item_id, tests in tests_by_item.items():
+        is_shared = len({result["id"] for result in tests}) > 1
+        for result in tests:
+            for name in _DATASET_FIELDS:
+                result[name] = result.get(name) or getattr(dataset.items[item_id], name)
+            if is_shared and not result["group"]:
+                result["group"] = item_id  # tests of one item are not independent
+    not_run = [item_id for item_id in dataset.items if item_id not in tests_by_item]
+    return {"dataset": dataset.name, "not_run": not_run}
+
+
+def _named_item(parameters: str, items: dict[str, Item]) -> Item | None:
+    """pytest joins several parameters with dashes, which an id may hold too."""
+    if parameters in items:
+        return items[parameters]
+    parts = parameters.split("-")
+    if len(parts) > _MOST_PARTS:
+        return None
+    for length in range(len(parts) - 1, 0, -1):
+        named = set()
+        for start in range(len(parts) - length + 1):
+            candidate = "-".join(parts[start : start + length])
+            # Among other parameters, a number is more likely a repeat or a setting.
+            if candidate in items and not candidate.isdecimal():
+                named.add(candidate)
+        if named:
+            return items[named.pop()] if len(named) == 1 else None
+    return None

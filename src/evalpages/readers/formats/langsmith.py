@@ -3,13 +3,11 @@
 from collections import defaultdict
 
 from evalpages.parsing.sheets import UNNAMED
-from evalpages.readers import data_frames, scorecards, tool_scores
+from evalpages.readers import data_frames, file_notices, score_scales, scorecards
 from evalpages.readers.data_frames import filled, sole_value, under, unpacked
 from evalpages.readers.fields import Row, present, recorded
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Output,
-)
+from evalpages.readers.remarks import Output
+from evalpages.readers.source import Source
 
 # The download's own columns. Each of the others is a feedback key.
 _DOWNLOAD_COLUMNS = {
@@ -25,8 +23,8 @@ _MERITS = (
 # In openevals 1 is the best of these, and in LangChain's evaluators and many people's own it is 0.
 _TWO_WAYS = ("levenshtein_distance", "hallucination")
 _SCALES: dict[str, Row] = {
-    **dict.fromkeys(_MERITS, scorecards.SHARE),
-    **dict.fromkeys(_TWO_WAYS, scorecards.UNKNOWN_DIRECTION),
+    **dict.fromkeys(_MERITS, score_scales.SHARE),
+    **dict.fromkeys(_TWO_WAYS, score_scales.UNKNOWN_DIRECTION),
 }
 
 
@@ -46,15 +44,15 @@ def read(source: Source) -> Output:
     for experiment, rows in by_experiment.items():
         results = [_result(row) for row in rows]
         yield from data_frames.name_items(results)
-        notices = scorecards.empty_cells(map(_feedback, rows))
+        notices = file_notices.empty_cells_notices(map(_feedback, rows))
         if any(row.get("status") == "pending" for row in rows):
-            notices += tool_scores.unfinished("was exported before it ended")
+            notices += file_notices.unfinished("was exported before it ended")
         yield {
             "suite": source.folder_suite,
             "title": experiment,
             # Every experiment has a new name, so as a variant it would never have a baseline.
             "variant": experiment if len(by_experiment) > 1 else None,
-            "scores": scorecards.scales(results, _SCALES.get),
+            "scores": score_scales.of_scorecards(results, _SCALES.get),
             "notices": notices,
             "results": results,
         }

@@ -9,17 +9,20 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
 from evalpages.model.scores import LONE_SCORE
 from evalpages.parsing import values
-from evalpages.readers import branches, item_ids, score_facts, tool_scores
-from evalpages.readers.fields import Row, dig, finite, generation_settings, has_keys, present
-from evalpages.readers.formats import lm_eval_samples
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Claim,
-    Explanation,
-    FileWarning,
-    Output,
-    Remarking,
+from evalpages.readers import chat, file_notices, item_ids, score_scales, scorecards
+from evalpages.readers.fields import (
+    Row,
+    branch_in,
+    dig,
+    finite,
+    generation_settings,
+    has_keys,
+    one_or_all,
+    paragraphs,
+    present,
 )
+from evalpages.readers.remarks import Claim, Explanation, FileWarning, Output, Remarking
+from evalpages.readers.source import Source
 
 # As in the files' names, which have dashes for colons.
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?")
@@ -167,7 +170,7 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
 
     yield _run_facts(summary, suite, sampled[0]) | {
         "notices": notices,
-        "scores": score_facts.stated(results, by_tool, lone_name=scorer.metric),
+        "scores": score_scales.of_graded_results(results, by_tool, lone_name=scorer.metric),
         "results": results,
     }
 
@@ -182,7 +185,7 @@ def _headline_notices(summary: Row, task: str, chosen: _Scorer, results: list[Ro
     if aggregation != "mean" and (aggregation or not set(scores) <= {0, 1}):
         other_method = "lm-eval merged the documents by a rule other than their mean."
     stated = dig(summary, "results", task, str(chosen))
-    notices = tool_scores.rate_disagrees(stated, scores, other_method)
+    notices = file_notices.rate_disagrees(stated, scores, other_method)
     if notices and len(summary["configs"]) > 1:
         notices[0].text += f" These are the figures of the task {task}."
     return notices
@@ -214,7 +217,7 @@ def _run_facts(summary: Row, suite: str, first_task: str) -> Row:
         "suite": suite,
         "variant": model,
         "variant_derived": bool(model),
-        "branch": branches.branch_in(dig(config, "metadata")),
+        "branch": branch_in(dig(config, "metadata")),
         "model": model,
         "dataset": _dataset(config),
         "settings": generation_settings(dig(config, "generation_kwargs")) | few_shot,
@@ -249,7 +252,7 @@ def _coverage_notices(summary: Row, tasks: _Tasks, sampled: int, found: int) -> 
     for task in tasks:
         # Unlike `original`, this count allows for --limit.
         stated += finite(dig(summary, "n-samples", task, "effective")) or 0
-    notices = tool_scores.count_disagrees("documents", stated or None, found)
+    notices = file_notices.count_disagrees("documents", stated or None, found)
     if sampled < len(tasks):
         text = f"Only {sampled} of the group's {len(tasks)} tasks have a samples file."
         notices.append(Notice("missing_results", text))
@@ -325,7 +328,7 @@ def _chosen_scorer(summary: Row, task: str, rows: list[Row], wanted: str | None)
         for scorer in scorers:
             if wanted.replace(", ", ",") in (str(scorer), scorer.metric):
                 return scorer
-        raise tool_scores.unknown_scorer(wanted, [repr(str(scorer)) for scorer in scorers])
+        raise scorecards.unknown_scorer(wanted, [repr(str(scorer)) for scorer in scorers])
     for scorer in scorers:
         is_per_document = _number(dig(rows, 0, scorer.metric)) is not None
         if is_per_document and _is_grade(summary, task, scorer.metric):
@@ -351,7 +354,7 @@ def _results(summary: Row, task: str, rows: list[Row], chosen: _Scorer) -> Itera
     for doc_id, by_filter in sorted(_documents(rows, filters).items()):
         row = by_filter.get(chosen.filter) or next(iter(by_filter.values()))
         result: Row = {"id": doc_id, "score": None, "scores": {}}
-        result |= lm_eval_samples.texts(row, summary["configs"][task], chosen.metric)
+        result |= _sample_texts(row, summary["configs"][task], chosen.metric)
         for scorer in scorers:
             number = _number(dig(by_filter, scorer.filter, scorer.metric))
             if scorer == chosen and names[scorer] == LONE_SCORE:
@@ -361,3 +364,104 @@ def _results(summary: Row, task: str, rows: list[Row], chosen: _Scorer) -> Itera
         if result["score"] == 0:
             result["reason"] = f"The answer scored 0 on {str(chosen).removesuffix(',none')}."
         yield result
+
+
+# What one row of a samples file asked and answered
+
+
+# What datasets usually call the question, for tasks whose prompt is code and not a template.
+_QUESTION_KEYS = ("question", "query", "problem", "prompt", "input")
+# Other metrics weigh the choices in ways that the row does not show.
+_METRICS_WITH_A_CHOICE = ("acc", "acc_norm")
+
+
+def _sample_texts(row: Row, config: Any, metric: str) -> Row:
+    """The input, expected answer, output and trace of a generated or a chosen answer."""
+    requests = _requests(row)
+    prompt = one_or_all(dig(requests, 0, 0))
+    question = _question(row.get("doc"), dig(config, "doc_to_text"))
+    if isinstance(dig(requests, 0, 1), str):  # a continuation to weigh
+        result = _choice_texts(row, requests, question, metric)
+        return result | {"trace": chat.exchange(prompt, None)}
+    answer = chat.text_of(one_or_all(dig(row, "resps", 0)))
+    result = {
+        "input": question,
+        "expected": row.get("target"),
+        "output": answer,
+        "trace": chat.exchange(prompt, answer),
+    }
+    extracted = chat.text_of(one_or_all(dig(row, "filtered_resps", 0)))
+    if extracted != answer:
+        result["metadata"] = present({"extracted answer": extracted})
+    return result
+
+
+def _requests(row: Row) -> list[Any]:
+    """Files number the arguments in mappings; a dump from the Python API has lists."""
+    arguments = row.get("arguments") or []
+    if isinstance(arguments, dict):
+        return [list(request.values()) for request in arguments.values()]
+    return list(arguments)
+
+
+def _question(doc: Any, template: Any) -> str:
+    """The document's fields that the prompt uses. The whole document holds the answer too."""
+    if not isinstance(doc, dict):
+        return chat.text_of(doc)
+    keys = _question_keys(doc, str(template))
+    if len(keys) == 1:
+        return paragraphs(chat.text_of(doc[keys[0]]), dig(doc, "options"))
+    lines = []
+    for key in keys or doc:
+        lines.append(f"{key}: {chat.text_of(doc[key])}")
+    return "\n".join(lines)
+
+
+def _question_keys(doc: Row, template: str) -> list[str]:
+    names = [template]  # a template may be just a field's name
+    for expression in re.findall(r"\{\{([^{}]*)\}\}", template):
+        names += re.findall(r"\w+", expression)
+    used = [name for name in dict.fromkeys(names) if name in doc]
+    if used:
+        return used
+    for key in doc:
+        if str(key).lower() in _QUESTION_KEYS:
+            return [key]
+    return []
+
+
+def _choice_texts(row: Row, requests: list[Any], question: str, metric: str) -> Row:
+    # Winogrande and its like vary the context, and keep the continuation.
+    continuation_varies = len({request[1] for request in requests}) > 1
+    choices = []
+    for context, continuation, *_ in requests:
+        if continuation_varies:
+            choices.append(values.text(continuation).strip())
+        else:
+            choices.append(values.text(context).strip())
+    target = values.text(row.get("target")).strip()
+    if len(choices) == 1:
+        return {"input": question, "expected": target}
+
+    lines = []
+    for position, choice in enumerate(choices):
+        lines.append(f"{position}: {choice}")
+    result = {"input": paragraphs(question, "\n".join(lines)), "expected": target}
+    is_position = target.isdecimal() and int(target) < len(lines) and target not in choices
+    if is_position and continuation_varies:
+        result["expected"] = lines[int(target)]
+    if metric in _METRICS_WITH_A_CHOICE and len(row["filtered_resps"]) == len(choices):
+        per_character = metric == "acc_norm" and continuation_varies
+        result["output"] = lines[_likeliest(row["filtered_resps"], choices, per_character)]
+    return result
+
+
+def _likeliest(responses: list[Any], choices: list[str], per_character: bool) -> int:
+    """The position of the choice with the highest log-likelihood."""
+    likelihoods = []
+    for response, choice in zip(responses, choices, strict=True):
+        likelihood = float(response[0])
+        if per_character:
+            likelihood /= max(len(choice), 1)
+        likelihoods.append(likelihood)
+    return likelihoods.index(max(likelihoods))

@@ -5,20 +5,20 @@ from itertools import chain
 from statistics import fmean
 
 from evalpages.parsing import values
-from evalpages.readers import data_frames, scorecards
+from evalpages.readers import data_frames, score_scales, scorecards
 from evalpages.readers.data_frames import filled, first_filled, sole_value, unpacked
 from evalpages.readers.fields import Row, dig, recorded
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import Output
+from evalpages.readers.source import Source
 
 _JUDGED = ("answer_correctness", "answer_similarity", "answer_relevance")
 _JUDGED_WITH_CONTEXT = ("faithfulness", "relevance")
 _SCALES: dict[str, Row] = {
-    **{f"{name}/v1": scorecards.ONE_TO_FIVE for name in _JUDGED + _JUDGED_WITH_CONTEXT},
-    "toxicity/v1": scorecards.SHARE_OF_HARM,
+    **{f"{name}/v1": score_scales.ONE_TO_FIVE for name in _JUDGED + _JUDGED_WITH_CONTEXT},
+    "toxicity/v1": score_scales.SHARE_OF_HARM,
     # How hard a text is to read, which is right or wrong only for its audience.
-    "flesch_kincaid_grade_level/v1": scorecards.NO_DIRECTION,
-    "ari_grade_level/v1": scorecards.NO_DIRECTION,
+    "flesch_kincaid_grade_level/v1": score_scales.NO_DIRECTION,
+    "ari_grade_level/v1": score_scales.NO_DIRECTION,
 }
 _SHARES = ("rouge", "bleu", "exact_match", "precision_at_", "recall_at_", "ndcg_at_")
 # The scorers for which "yes" is a pass, where the name does not say so: MLflow's own, and those
@@ -69,7 +69,7 @@ def read(source: Source) -> Output:
     for row, its_assessments in zip(rows, assessments, strict=True):
         results.append(_result(row | _mean_feedback(its_assessments, row), expectations))
     yield from data_frames.name_items(results)
-    scales = scorecards.scales(results, lambda name: _scale(name, rows))
+    scales = score_scales.of_scorecards(results, lambda name: _scale(name, rows))
     yield {"suite": source.folder_suite, "scores": scales, "results": results}
 
 
@@ -132,9 +132,9 @@ def _latency(row: Row) -> float | None:
 
 def _scale(name: str, rows: list[Row]) -> Row | None:
     if name.startswith(_SHARES):
-        return scorecards.SHARE
+        return score_scales.SHARE
     # A scorer of the user's own may have such a name, and give a number or true and false.
     words = _PHOENIX_WORDS.get(name, ()) + (("yes", "no") if name in _YES_PASSES else ())
     if any(row.get(f"{name}/value") in words for row in rows):
-        return scorecards.SHARE
+        return score_scales.SHARE
     return _SCALES.get(name)

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from evalpages.readers import data_frames, item_ids, scorecards
+from evalpages.readers import data_frames, item_ids, score_scales, scorecards
 from evalpages.readers.fields import Row, dig, finite, has_keys
-from evalpages.readers.interface import Source
+from evalpages.readers.source import Source
 
 _SCALE = {"min": 1, "max": 10, "better": "higher"}
 _NO_RATING = -1  # the judge's call failed, or its answer held no rating
@@ -42,7 +42,7 @@ def read(source: Source) -> Iterator[Row]:
             "suite": "mt-bench",
             "date": min(filter(None, (row.get("tstamp") for row in rows)), default=None),
             "judge": {"model": judge},
-            "scores": scorecards.scales(results, lambda _: _SCALE),
+            "scores": score_scales.of_scorecards(results, lambda _: _SCALE),
             "results": results,
         }
 

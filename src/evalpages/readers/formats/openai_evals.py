@@ -6,7 +6,7 @@ from typing import Any
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
-from evalpages.readers import chat, item_ids, score_facts, tool_scores
+from evalpages.readers import chat, file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
     dig,
@@ -16,11 +16,8 @@ from evalpages.readers.fields import (
     paragraphs,
     token_totals,
 )
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Explanation,
-    Output,
-)
+from evalpages.readers.remarks import Explanation, Output
+from evalpages.readers.source import Source
 
 # The judge's choice when its reply names none of the choices.
 _UNPARSED = "__invalid__"
@@ -60,7 +57,9 @@ def read(source: Source) -> Output:
         "model": dig(models, 0),
         "judge": judge,
         "notices": _notices(report, chosen, results, samples.values()),
-        "scores": score_facts.stated(results, {"match": score_facts.SHARE}, lone_name=chosen),
+        "scores": score_scales.of_graded_results(
+            results, {"match": score_scales.SHARE}, lone_name=chosen
+        ),
         "results": results,
     }
 
@@ -84,7 +83,7 @@ def _chosen_metric(samples: Iterable[_Events], wanted: str | None) -> str:
     for events in samples:
         seen |= _metrics(events)
     if wanted and seen and wanted not in seen:
-        raise tool_scores.unknown_scorer(wanted, seen)
+        raise scorecards.unknown_scorer(wanted, seen)
     if wanted:
         return wanted
     for name in ("match", "accuracy"):
@@ -98,7 +97,7 @@ def _notices(
 ) -> list[Notice]:
     notices = []
     scores = [result["score"] for result in results if result.get("score") is not None]
-    has_errors = any(map(tool_scores.is_errored, results))
+    has_errors = any(map(file_notices.is_errored, results))
     if report is None:
         text = "The log has no final report, so the run may not have finished."
         notices.append(Notice("unfinished", text))
@@ -111,12 +110,12 @@ def _notices(
                 other_method = "OpenAI evals counts each match; here a sample needs all of its own."
         elif chosen not in ("accuracy", "score"):
             other_method = "An eval may sum up a metric of its own in any way."
-        notices += tool_scores.rate_disagrees(headline, scores, other_method)
+        notices += file_notices.rate_disagrees(headline, scores, other_method)
     if results and not scores and not has_errors:
         text = "No sample has a match or a score; `scorer` picks another metric."
         notices.append(Notice("note", text))
     unparsed = [result for result in results if result.get("layer")]
-    return notices + tool_scores.errors_scored_zero(unparsed, "OpenAI evals")
+    return notices + file_notices.errors_scored_zero(unparsed, "OpenAI evals")
 
 
 def _judge_choices(events: _Events) -> list[Any]:
@@ -173,7 +172,7 @@ def _outcome(events: _Events, chosen: str, judge_calls: list[Row]) -> Row:
     # The tool gives such a reply the lowest score.
     if _UNPARSED in _judge_choices(events) and chosen != "match":
         replies = map(_sampled, judge_calls)
-        return tool_scores.grader_error("The judge's reply could not be parsed.", *replies)
+        return scorecards.grader_error("The judge's reply could not be parsed.", *replies)
     reasons = []
     if events["match"] and score == 0:
         reasons.append("The answer did not match the expected one.")

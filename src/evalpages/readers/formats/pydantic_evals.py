@@ -6,9 +6,10 @@ from itertools import permutations
 
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
-from evalpages.readers import branches, item_ids, score_facts, tool_scores
+from evalpages.readers import file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
+    branch_in,
     dig,
     finite,
     generation_settings,
@@ -17,11 +18,8 @@ from evalpages.readers.fields import (
     paragraphs,
     recorded,
 )
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Explanation,
-    Output,
-)
+from evalpages.readers.remarks import Explanation, Output
+from evalpages.readers.source import Source
 
 # What an unnamed case is called. It changes with the order, so it identifies nothing.
 _POSITIONAL_NAME = re.compile(r"Case \d+")
@@ -59,7 +57,7 @@ def read(source: Source) -> Output:
         "suite": suite,
         "variant": model,
         "variant_derived": bool(model),
-        "branch": branches.branch_in(metadata),
+        "branch": branch_in(metadata),
         "model": model,
         "dataset": report.get("dataset_name"),
         "settings": generation_settings(metadata),
@@ -112,16 +110,18 @@ def _run_scores(cases: list[Row], results: list[Row], chosen: str | None) -> dic
     """An assertion is good when it holds, whatever it is called. A score has no set scale."""
     by_tool: dict[str, Row] = {}
     for case in cases:
-        by_tool |= dict.fromkeys(case["assertions"], score_facts.SHARE)
-    return score_facts.stated(results, by_tool, lone_name=chosen)
+        by_tool |= dict.fromkeys(case["assertions"], score_scales.SHARE)
+    return score_scales.of_graded_results(results, by_tool, lone_name=chosen)
 
 
 def _notices(results: list[Row]) -> list[Notice]:
     crashed = 0
     for result in results:
-        if result.get("error") and not tool_scores.is_errored(result):
+        if result.get("error") and not file_notices.is_errored(result):
             crashed += 1
-    return tool_scores.counted(crashed, "had an evaluator crash. The others gave the verdict.")
+    return file_notices.attempts_note(
+        crashed, "had an evaluator crash. The others gave the verdict."
+    )
 
 
 def _evaluations(case: Row) -> Row:
@@ -135,7 +135,7 @@ def _chosen_evaluation(cases: list[Row], wanted: str | None) -> str | None:
         seen |= _evaluations(case)
     names = list(seen)
     if wanted and names and wanted not in names:
-        raise tool_scores.unknown_scorer(wanted, names)
+        raise scorecards.unknown_scorer(wanted, names)
     if wanted:
         return wanted
     if not names or any(case["assertions"] for case in cases):
@@ -231,7 +231,7 @@ def _outcome(case: Row, chosen: str | None, advisory: set[str]) -> Row:
         if passed and chosen is None and crash["name"] not in advisory:
             is_undecided = True
     if crashes and is_undecided:
-        return tool_scores.grader_error(*crashes)
+        return scorecards.grader_error(*crashes)
     return {
         "passed": passed,
         "score": score,

@@ -4,13 +4,11 @@ import re
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.sheets import UNNAMED
-from evalpages.readers import data_frames, scorecards
+from evalpages.readers import data_frames, file_notices, score_scales, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, item_labels
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Output,
-)
+from evalpages.readers.remarks import Output
+from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.run_facts import run_facts
 
@@ -90,8 +88,8 @@ def read(source: Source) -> Output:
         metrics.append({name: row.get(name) for name in names})
     run = {"suite": facts.get("dataset") or source.folder_suite} | facts
     yield run | {
-        "scores": scorecards.scales(results, _scale),
-        "notices": scorecards.empty_cells(metrics),
+        "scores": score_scales.of_scorecards(results, _scale),
+        "notices": file_notices.empty_cells_notices(metrics),
         "results": results,
     }
 
@@ -113,9 +111,9 @@ def _result(row: Row) -> Row:
 
 def _scale(name: str) -> Row | None:
     if name.startswith("noise_sensitivity"):
-        return scorecards.SHARE_OF_HARM
+        return score_scales.SHARE_OF_HARM
     if _METRIC.fullmatch(name):
-        return scorecards.SHARE
+        return score_scales.SHARE
     if name in _OTHER_MERITS:
-        return scorecards.HIGHER
+        return score_scales.HIGHER
     return None

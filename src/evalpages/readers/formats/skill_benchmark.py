@@ -3,21 +3,22 @@
 An agent often writes these by hand, so they stray from the layout of the skill-creator skill.
 """
 
+import glob
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
+from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
-from evalpages.readers import data_frames, item_ids, scorecards, tool_scores
+from evalpages.parsing.dates import without_date
+from evalpages.readers import data_frames, file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.data_frames import first_filled
 from evalpages.readers.fields import Row, dig, finite, has_keys, paragraphs, present, recorded
-from evalpages.readers.formats import skill_gradings
-from evalpages.readers.formats.skill_gradings import CONFIGURATIONS, grading_in
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Claim,
-    Output,
-)
+from evalpages.readers.remarks import Claim, Output, Remarking
+from evalpages.readers.shapes.pivoting import is_system_name
+from evalpages.readers.source import Source
 
 # Where evals are listed that each hold their configurations.
 _LISTS_OF_EVALS = ("scenarios", "evals", "results")
@@ -31,7 +32,7 @@ def matches(source: Source) -> bool:
     """Whether the file grades evals with a skill and without, or lists one eval's checks."""
     data = source.mapping
     return (
-        grading_in(source) is not None
+        _grading_in(source) is not None
         or _has_runs(data)
         or _has_configurations(data)
         or bool(_evals_with_configurations(data))
@@ -44,7 +45,7 @@ def _has_runs(data: Row) -> bool:
 
 def _has_configurations(data: Row) -> bool:
     first = dig(data, "configs", 0)
-    return has_keys(first, "evals") and first.get("name") in CONFIGURATIONS
+    return has_keys(first, "evals") and first.get("name") in _CONFIGURATIONS
 
 
 def _evals_with_configurations(data: Row) -> Any:
@@ -63,12 +64,12 @@ def read(source: Source) -> Output:
     facts = data | (data.get("metadata") or {})
     suite = item_ids.suite_name(source, _stated(facts.get("skill_name")))
     entries_found: Iterable[_Entry]
-    if grading_in(source):
+    if _grading_in(source):
         if not facts.get("skill_name"):
-            suite = skill_gradings.workspace_suite(source)
+            suite = _workspace_suite(source)
         yield Claim("timing.json")
         yield Claim("outputs/**/*")
-        gradings = yield from skill_gradings.gather_gradings(source)
+        gradings = yield from _gather_gradings(source)
         entries_found = map(_grading_entry, gradings)
     else:
         # The workspace that the benchmark sums up.
@@ -86,7 +87,7 @@ def read(source: Source) -> Output:
             "variant": configuration,
             "model": _stated(facts.get("executor_model")),
             "date": first_filled(facts, "timestamp", "date"),
-            "scores": scorecards.scales(results, lambda _: scorecards.SHARE),
+            "scores": score_scales.of_scorecards(results, lambda _: score_scales.SHARE),
             "notices": _notices(facts, entries),
             "results": results,
         }
@@ -111,8 +112,8 @@ def _entries(data: Row) -> Iterator[_Entry]:
 
 def _grading_entry(source: Source) -> _Entry:
     """Its folders say what the file does not."""
-    data = grading_in(source) or {}
-    place = skill_gradings.place_of(source.relative)
+    data = _grading_in(source) or {}
+    place = _place_of(source.relative)
     configuration = first_filled(data, "configuration", "run_type") or place.configuration
     return configuration, {"name": place.eval_name} | data
 
@@ -123,7 +124,7 @@ def _nested_entries(data: Row) -> Iterator[_Entry]:
         evals = [each | {"eval_id": name} for name, each in evals.items()]
     for each in evals:
         for configuration, graded in each.items():
-            if configuration in CONFIGURATIONS or has_keys(graded, "pass_rate"):
+            if configuration in _CONFIGURATIONS or has_keys(graded, "pass_rate"):
                 checks = dig(data, "grading", str(each.get("eval_id")), configuration)
                 yield configuration, each | {"evidence": checks} | (graded or {})
 
@@ -188,8 +189,98 @@ def _failed_checks(checks: Any) -> str:
 
 def _notices(facts: Row, entries: list[Row]) -> list[Notice]:
     rest = "stated a pass rate that the checks do not give. The checks were counted."
-    notices = tool_scores.counted(sum(map(_is_miscounted, entries)), rest)
+    notices = file_notices.attempts_note(sum(map(_is_miscounted, entries)), rest)
     if isinstance(facts.get("evals_run"), list):
         found = {str(entry.get("eval_id")) for entry in entries}
-        notices += tool_scores.count_falls_short("evals", len(facts["evals_run"]), len(found))
+        notices += file_notices.count_falls_short("evals", len(facts["evals_run"]), len(found))
     return notices
+
+
+# A workspace with a `grading.json` for each attempt, read by the first of them
+
+
+_CONFIGURATIONS = ("with_skill", "without_skill", "old_skill", "new_skill")
+"""The names of the variants that a skill's benchmark compares."""
+# Other names for `expectations`. Home-made results use them too, so they count only by file name.
+_OTHER_CHECK_KEYS = ("assertion_results", "assertions")
+_ATTEMPT = re.compile(r"(run|trial|attempt)[-_]?\d+")
+_ITERATION = re.compile(r"iteration[-_]?\d+")
+
+
+class Place(NamedTuple):
+    """What the folders above a grading, as in `<eval>/<configuration>/run-1`, say of it."""
+
+    workspace: tuple[str, ...]
+    eval_name: str | None
+    configuration: str | None
+
+
+def _grading_in(source: Source) -> Row | None:
+    """The file with its checks under `expectations`, if it lists one eval's checks."""
+    data = source.mapping
+    keys = ["expectations"]
+    if source.path.name == "grading.json" and not isinstance(data.get("passed"), bool):
+        keys += _OTHER_CHECK_KEYS
+    for key in keys:
+        if has_keys(dig(data, key, 0), "text", "passed"):
+            return data | {"expectations": data[key]}
+    return None
+
+
+def _place_of(relative: PurePosixPath) -> Place:
+    """A file that no folder names an eval for is a workspace by itself."""
+    folders = list(relative.parts[:-1])
+    configuration = None
+    if folders and _ATTEMPT.fullmatch(folders[-1]):
+        folders.pop()
+    if folders and folders[-1] in _CONFIGURATIONS:
+        configuration = folders.pop()
+    if not folders or (not configuration and _names_a_run(folders[-1])):
+        return Place(relative.parts, None, configuration)
+    eval_name = folders.pop()
+    if folders and folders[-1] in _CONFIGURATIONS:
+        configuration = folders.pop()
+    return Place(tuple(folders), eval_name, configuration)
+
+
+def _names_a_run(folder: str) -> bool:
+    is_dated = without_date(folder) != folder
+    return is_dated or is_system_name(folder) or bool(_ITERATION.fullmatch(folder))
+
+
+def _gather_gradings(source: Source) -> Remarking[list[Source]]:
+    """The workspace's gradings for the first of them, which claims the others. Else none."""
+    place = _place_of(source.relative)
+    if place.eval_name is None:
+        return [source]
+    yield Claim("eval_metadata.json")
+    depth = len(source.relative.parts) - len(place.workspace) - 1
+    for up in range(1, depth):
+        yield Claim("../" * up + "eval_metadata.json")
+    members = [source]
+    for other in source.neighbours("../" * depth + "*/" * depth + glob.escape(source.path.name)):
+        is_in_workspace = _place_of(other.relative).workspace == place.workspace
+        if not is_in_workspace or not source.is_read_with(other):
+            continue
+        try:
+            if _grading_in(other) is None:
+                continue
+        except EvalpagesError:
+            continue  # it is reported under its own name
+        if other.path < source.path:
+            return []
+        members.append(other)
+    for other in members[1:]:
+        below = other.relative.parts[len(place.workspace) :]
+        yield Claim("../" * depth + glob.escape("/".join(below)))
+    return members
+
+
+def _workspace_suite(source: Source) -> str:
+    """The folders of an eval and of an iteration name no suite."""
+    folders = _place_of(source.relative).workspace
+    if folders == source.relative.parts:
+        folders = folders[:-1]
+    kept = [name for name in folders if not _ITERATION.fullmatch(name)]
+    path = source.root.joinpath(*kept, source.path.name)
+    return Source(path, source.root, source.settings).folder_suite

@@ -5,13 +5,10 @@ import re
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
-from evalpages.readers import item_ids, tool_scores
+from evalpages.readers import file_notices, item_ids
 from evalpages.readers.fields import Row, dig, has_keys, paragraphs, recorded, total, verdict
-from evalpages.readers.interface import Source
-from evalpages.readers.remarks import (
-    Claim,
-    Output,
-)
+from evalpages.readers.remarks import Claim, Output
+from evalpages.readers.source import Source
 
 # `owner__repository-1234`, which is all that marks a file of details as SWE-bench's.
 _INSTANCE_ID = re.compile(r"[\w.-]+__[\w.-]+")
@@ -106,16 +103,16 @@ def _add_diagnoses(results: list[Row], report: Row) -> None:
 
 
 def _notices(report: Row, results: list[Row]) -> list[Notice]:
-    passes = tool_scores.passes(results)
+    passes = file_notices.count_passes(results)
     failures = sum(result.get("passed") is False for result in results)
     outcome_counts = ("resolved", "unresolved", "empty_patch", "error")
     stated = total(report.get(f"{outcome}_instances") for outcome in outcome_counts)
     listed = sum(len(report.get(f"{outcome}_ids") or []) for outcome in outcome_counts)
-    notices = tool_scores.count_falls_short("instances", stated, listed)
+    notices = file_notices.count_falls_short("instances", stated, listed)
     unresolved = report.get("unresolved_instances")
-    notices += tool_scores.count_falls_short("failures", unresolved, failures)
-    notices += tool_scores.passes_disagree(report.get("resolved_instances"), passes)
-    notices += tool_scores.errors_scored_zero(results, "SWE-bench")
+    notices += file_notices.count_falls_short("failures", unresolved, failures)
+    notices += file_notices.passes_disagree(report.get("resolved_instances"), passes)
+    notices += file_notices.errors_scored_zero(results, "SWE-bench")
     size = recorded(report.get("total_instances")) or 0
     if size > len(results):
         text = (

@@ -4,7 +4,8 @@ from typing import Any
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
-from evalpages.readers import chat, expectations, item_ids, score_facts, tool_scores
+from evalpages.model.traces import is_look_up
+from evalpages.readers import chat, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
     dig,
@@ -17,8 +18,9 @@ from evalpages.readers.fields import (
     recorded,
     token_totals,
 )
-from evalpages.readers.interface import Source
+from evalpages.readers.formats import tau_bench
 from evalpages.readers.remarks import Claim, Output, Remarking
+from evalpages.readers.source import Source
 
 # Each `termination_reason` that means the agent ran into a limit.
 _LIMITS = {
@@ -29,10 +31,10 @@ _LIMITS = {
 }
 # What a 0 in each part of the reward means, since the file gives no reason.
 _FAILED_PARTS = {
-    "DB": expectations.WRONG_DATABASE,
-    "COMMUNICATE": expectations.NOT_TOLD,
-    "ACTION": expectations.ACTION_NOT_TAKEN,
-    "ENV_ASSERTION": expectations.WRONG_ENVIRONMENT,
+    "DB": tau_bench.WRONG_DATABASE,
+    "COMMUNICATE": tau_bench.NOT_TOLD,
+    "ACTION": tau_bench.ACTION_NOT_TAKEN,
+    "ENV_ASSERTION": tau_bench.WRONG_ENVIRONMENT,
     "NL_ASSERTION": "The judge found that a requirement was not met.",
 }
 
@@ -67,7 +69,7 @@ def read(source: Source) -> Output:
     planned = len(tasks) * int(finite(info.get("num_trials")) or 0)
     # `max_steps` counts the user's and the tools' messages too, so it is no step limit.
     setup = present({"max_steps": info.get("max_steps"), "user": dig(info, "user_info", "llm")})
-    parts = dict.fromkeys(_FAILED_PARTS, score_facts.SHARE)
+    parts = dict.fromkeys(_FAILED_PARTS, score_scales.SHARE)
     yield {
         "date": data.get("timestamp"),
         "suite": domain,
@@ -78,7 +80,7 @@ def read(source: Source) -> Output:
         "dataset": f"tau2-bench {domain}",
         "settings": generation_settings(agent.get("llm_args")) | setup,
         "notices": _notices(planned, len(results)),
-        "scores": score_facts.stated(results, parts, checks=parts),
+        "scores": score_scales.of_graded_results(results, parts, checks=parts),
         "results": results,
     }
 
@@ -119,7 +121,7 @@ def _result(simulation: Row, task: Any) -> Row:
         "trace": chat.trace_of(map(_measured, messages or ())),
         "metadata": present({"simulated user's cost (USD)": recorded(simulation.get("user_cost"))}),
         **token_totals(replies),
-        **expectations.of_tau2_bench(simulation, dig(task, "evaluation_criteria")),
+        **expected_actions(simulation, dig(task, "evaluation_criteria")),
         **_outcome(simulation),
     }
 
@@ -157,7 +159,7 @@ def _expected(criteria: Any) -> Row | str | None:
     expected = {"actions": actions}
     for key in ("communicate_info", "nl_assertions", "env_assertions"):
         expected[key] = dig(criteria, key)
-    return present(expected) or expectations.NO_ACTION
+    return present(expected) or tau_bench.NO_ACTION
 
 
 def _outcome(simulation: Row) -> Row:
@@ -168,7 +170,7 @@ def _outcome(simulation: Row) -> Row:
         # tau2 leaves only this one out of its rate, as a simulation that never ran.
         if ending == "infrastructure_error":
             return {"error": account}
-        return tool_scores.reward_outcome(0) | {"reason": account}
+        return scorecards.reward_outcome(0) | {"reason": account}
     reward = simulation.get("reward_info")
     scores = {}
     score_reasons = {}
@@ -187,5 +189,25 @@ def _outcome(simulation: Row) -> Row:
     if ending in _LIMITS:
         outcome["hit_limit"] = True
     if reward is not None:
-        outcome |= tool_scores.reward_outcome(reward["reward"])
+        outcome |= scorecards.reward_outcome(reward["reward"])
     return outcome
+
+
+def expected_actions(simulation: Row, criteria: Row | None) -> Row:
+    """tau2-bench says which parts of the reward were 0, and the others explain nothing."""
+    parts = dig(simulation, "reward_info", "reward_breakdown") or {}
+    failed = {name for name, part in parts.items() if part == 0}
+    found: Row = {}
+    if "COMMUNICATE" in failed:
+        found["must_say"] = dig(criteria, "communicate_info")
+    if criteria is None or failed.isdisjoint({"DB", "ENV_ASSERTION", "ACTION"}):
+        return found
+    calls = []
+    for action in criteria.get("actions") or []:
+        arguments = action.get("arguments") or {}
+        compared = action.get("compare_args")
+        if "ACTION" in failed and compared is not None:
+            arguments = {name: value for name, value in arguments.items() if name in compared}
+        if "ACTION" in failed or not is_look_up(action["name"]):
+            calls.append({"tool": action["name"], "arguments": arguments})
+    return found | {"expected_calls": calls}

@@ -3,9 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from evalpages.readers import chat, expectations, item_ids, tool_scores
+from evalpages.model.traces import is_look_up
+from evalpages.readers import chat, file_notices, item_ids, scorecards
 from evalpages.readers.fields import Row, dig, has_keys, one_or_all, present
-from evalpages.readers.interface import Source
+from evalpages.readers.source import Source
+
+# All that a reward of 0 says. A difference that can be named takes their place.
+WRONG_DATABASE = "The database did not end in the expected state."
+NOT_TOLD = "The agent did not tell the user all that was required."
+ACTION_NOT_TAKEN = "An expected action was not taken."
+WRONG_ENVIRONMENT = "The environment did not end in the expected state."
+STOCK_REASONS = (WRONG_DATABASE, NOT_TOLD, ACTION_NOT_TAKEN, WRONG_ENVIRONMENT)
+
+# The golden answer of a task in which the agent should refuse, or only inform.
+NO_ACTION = "No action: the agent should change nothing."
 
 # tau-bench has only these two, and the file does not state which one it ran.
 _DOMAIN = re.compile(r"airline|retail", re.IGNORECASE)
@@ -32,7 +43,7 @@ def read(source: Source) -> Iterator[Row]:
     results = [_result(row) for row in rows]
     run: Row = {
         "suite": suite,
-        "notices": tool_scores.errors_scored_zero(results, "tau-bench"),
+        "notices": file_notices.errors_scored_zero(results, "tau-bench"),
         "results": results,
         **_facts_from_name(source, domain or "tau-bench"),
     }
@@ -72,7 +83,7 @@ def _result(row: Row) -> Row:
     expected = present({"actions": dig(task, "actions"), "outputs": dig(task, "outputs")})
     golden = one_or_all(expected)
     if not golden and has_keys(task, "actions"):
-        golden = expectations.NO_ACTION
+        golden = NO_ACTION
     return {
         "id": row["task_id"],
         "input": dig(task, "instruction"),
@@ -80,7 +91,7 @@ def _result(row: Row) -> Row:
         "output": chat.last_reply(messages),
         "steps": len(chat.replies(messages)) or None,
         "trace": _trace(messages),
-        **expectations.of_tau_bench(row),
+        **_expected_actions(row),
         **_outcome(row),
     }
 
@@ -98,12 +109,25 @@ def _outcome(row: Row) -> Row:
     info = row["info"]
     if "error" in info:
         return {"error": info["error"] or "The trial crashed."}
-    outcome = tool_scores.reward_outcome(row["reward"])
+    outcome = scorecards.reward_outcome(row["reward"])
     # The reward is worked out only when the conversation ends by itself.
     if has_keys(info, "reward_info") and info["reward_info"] is None:
         return outcome | {"hit_limit": True, "reason": "Stopped at the step limit."}
     if outcome["passed"]:
         return outcome
     if dig(info, "reward_info", "info", "r_outputs") == 0:
-        return outcome | {"reason": expectations.NOT_TOLD}
-    return outcome | {"reason": expectations.WRONG_DATABASE}
+        return outcome | {"reason": NOT_TOLD}
+    return outcome | {"reason": WRONG_DATABASE}
+
+
+def _expected_actions(row: Row) -> Row:
+    """tau-bench replays the task's actions and compares databases, so only changes count."""
+    task = dig(row, "info", "task")
+    actions = dig(task, "actions")
+    if actions is None or row["reward"] == 1:
+        return {}
+    calls = []
+    for action in actions:
+        if action["name"] != "respond" and not is_look_up(action["name"]):
+            calls.append({"tool": action["name"], "arguments": action.get("kwargs")})
+    return {"expected_calls": calls, "must_say": dig(task, "outputs")}

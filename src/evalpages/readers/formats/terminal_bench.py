@@ -4,7 +4,7 @@ from typing import Any
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
-from evalpages.readers import item_ids, score_facts, tool_scores
+from evalpages.readers import file_notices, item_ids, score_scales, scorecards
 from evalpages.readers.fields import (
     Row,
     dig,
@@ -17,8 +17,8 @@ from evalpages.readers.fields import (
     total,
     verdict,
 )
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import Claim, Output, Remarking, claim_folder
+from evalpages.readers.source import Source
 
 # Each `failure_mode` that means the agent ran into a limit.
 _LIMITS = {
@@ -90,7 +90,7 @@ def _run_scores(results: list[Row]) -> dict[str, Row]:
     """Each task has tests of its own, which together are its verdict, so none is gated."""
     facts: dict[str, Row] = {}
     for result in results:
-        facts |= dict.fromkeys(result.get("scores", {}), score_facts.SHARE | {"gate": False})
+        facts |= dict.fromkeys(result.get("scores", {}), score_scales.SHARE | {"gate": False})
     return facts
 
 
@@ -114,21 +114,21 @@ def _coverage_notices(data: Row, metadata: Row) -> list[Notice]:
     """results.json is rewritten after each trial, so a killed run leaves one that looks whole."""
     notices = []
     if "end_time" in metadata and metadata["end_time"] is None:
-        notices += tool_scores.unfinished("never finished")
+        notices += file_notices.unfinished("never finished")
     # `dataset_size` counts the tasks that were chosen, not the whole dataset.
     tasks = recorded(metadata.get("dataset_size")) or 0
     planned = tasks * (recorded(metadata.get("n_attempts")) or 1)
     counted = total([data.get("n_resolved"), data.get("n_unresolved")]) or 0
     stated = max(planned, counted)
-    return notices + tool_scores.count_falls_short("trials", stated, len(data["results"]))
+    return notices + file_notices.count_falls_short("trials", stated, len(data["results"]))
 
 
 def _notices(data: Row, results: list[Row]) -> list[Notice]:
     resolved = [bool(result["passed"]) for result in results]
     return [
-        *tool_scores.rate_disagrees(data.get("accuracy"), resolved),
-        *tool_scores.passes_disagree(data.get("n_resolved"), sum(resolved)),
-        *tool_scores.errors_scored_zero(results, "Terminal-Bench"),
+        *file_notices.rate_disagrees(data.get("accuracy"), resolved),
+        *file_notices.passes_disagree(data.get("n_resolved"), sum(resolved)),
+        *file_notices.errors_scored_zero(results, "Terminal-Bench"),
     ]
 
 
@@ -146,7 +146,7 @@ def _result(row: Row) -> Row:
     if mode in _LIMITS:
         result["hit_limit"] = True
     if mode in _GRADER_FAULTS and not result["passed"]:
-        return result | tool_scores.grader_error(_GRADER_FAULTS[mode])
+        return result | scorecards.grader_error(_GRADER_FAULTS[mode])
     if result["passed"] is None:
         return result | {"error": cause or "The trial ended without a verdict."}
 

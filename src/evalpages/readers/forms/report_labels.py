@@ -11,8 +11,9 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.parsing.forms import NEAR_MISS, is_gap, label_of
+from evalpages.readers.fields import Row
 from evalpages.readers.forms.form_kinds import RUN_LABELS
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import field_of
 
 _TITLE = "report_title"

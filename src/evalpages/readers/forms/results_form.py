@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Rubric
 from evalpages.parsing import rubrics, values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import (
     Field,
     LabelledLine,
@@ -23,13 +23,14 @@ from evalpages.parsing.forms import (
     without_question_numbers,
 )
 from evalpages.parsing.records import NEAR_MISS
+from evalpages.readers.fields import Row
 from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.form_kinds import ID_LABELS, RUN_LABELS
 from evalpages.readers.forms.typed_cells import plain_measure, with_plain_cells
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import FileWarning
-from evalpages.readers.shapes.rows import FoundTable, Row, Table
+from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.table import FoundTable, Table
 from evalpages.readers.table.totals import TOTALS_KEY, tally_in
 from evalpages.readers.table.vocabulary import find_verdict
 
@@ -118,10 +119,10 @@ def form_table(source: Source) -> FoundTable:
     _check_no_verdict_is_lost(items)
     placed = _rows(items, {label_of(id_key): ""} if has_ids else {})
     if any(written_rubric.values()):
-        findings = Findings()
+        faults = Faults()
         written_rubric["passing_score"] = facts.pop(label_of(report_labels.PASSING_SCORE), "")
-        facts["rubric"] = report_labels.rubric_data(rubrics.read_rubric(written_rubric, findings))
-        findings.raise_problems()
+        facts["rubric"] = report_labels.rubric_data(rubrics.read_rubric(written_rubric, faults))
+        faults.raise_problems()
     if not any(len(row) > has_ids for _, row in placed):
         raise EvalpagesError("is a results form with no result filled in")
     table = with_plain_cells(Table(placed, facts), source.settings)
@@ -259,7 +260,7 @@ class _Item(NamedTuple):
 
 def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: Row) -> list[_Item]:
     """What holds for every item goes into `facts`."""
-    findings = Findings()
+    faults = Faults()
     uses = Counter(field.key for field in fields)
     heading: Row = {}
     items: list[_Item] = []
@@ -281,20 +282,20 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
             if value:
                 facts[label] = value
         elif not items:
-            findings.add(f"line {line}", f"'{label}:' comes before the first '{label_of(id_key)}:'")
+            faults.add(f"line {line}", f"'{label}:' comes before the first '{label_of(id_key)}:'")
         elif label in items[-1].own:
             advice = "start a new item above it, or indent it if it is part of a value"
             cause = f"the item at {items[-1].place} already has '{label}:'; {advice}"
-            findings.add(f"line {line}", cause)
+            faults.add(f"line {line}", cause)
         else:
             items[-1].own[label] = value
-    findings.raise_problems()
+    faults.raise_problems()
     return items
 
 
 def _check_no_verdict_is_lost(items: list[_Item]) -> None:
     """Left in a text, a failure would not count. Read from it, an answer could grade itself."""
-    findings = Findings()
+    faults = Faults()
     has_verdicts = any(vocabulary.names_any(item.own, "passed") for item in items)
     for item in items:
         if vocabulary.names_any(item.own, "passed"):
@@ -306,8 +307,8 @@ def _check_no_verdict_is_lost(items: list[_Item]) -> None:
             stray, label = _STRAY_SCORE.search(text), "Score"
         if stray and (has_verdicts or not has_points):
             advice = f"give the item a line that starts with '{label}:'"
-            findings.add(item.place, f"{stray[0]!r} is inside another field; {advice}")
-    findings.raise_problems()
+            faults.add(item.place, f"{stray[0]!r} is inside another field; {advice}")
+    faults.raise_problems()
 
 
 def _rows(items: list[_Item], id_cell: Row) -> list[tuple[str, Row]]:

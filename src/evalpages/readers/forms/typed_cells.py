@@ -5,10 +5,9 @@ from itertools import filterfalse, islice
 
 from evalpages.model.settings import Settings, SiteSettings
 from evalpages.parsing import values
-from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import UNDER_A_CENT
-from evalpages.readers.table.column_content import content_of, number_in
+from evalpages.readers.table.table import Table, content_of, number_in
 from evalpages.readers.table.vocabulary import field_of, find_verdict, labels_for, names_any
 
 # The fields that grade nothing, so that `?` in them hides no failure.

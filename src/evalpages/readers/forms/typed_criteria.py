@@ -10,12 +10,13 @@ from evalpages.model.run import Rubric
 from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import label_of
 from evalpages.parsing.rubrics import read_rubric
+from evalpages.readers.fields import Row
 from evalpages.readers.forms.report_labels import PASSING_SCORE, rubric_data
-from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import kind_of
 
 _NUMBERED = re.compile(r"criterion(\d{1,4})(score|points)?")
@@ -99,9 +100,9 @@ def with_pass_mark(
     if not written:
         return facts, settings
     if rubric:
-        findings = Findings()
-        own = read_rubric(rubric_data(rubric) | {"passing_score": written}, findings)
-        findings.raise_problems()
+        faults = Faults()
+        own = read_rubric(rubric_data(rubric) | {"passing_score": written}, faults)
+        faults.raise_problems()
         return facts | {"rubric": rubric_data(own)}, settings
     match = _PASS_MARK.fullmatch(str(written))
     if match is None:

@@ -4,8 +4,9 @@ from typing import Any
 
 from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.fields import Row
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import find_verdict, is_grade
 
 _DEEPEST = 4  # as in `results.gpt.metrics.recall.score`

@@ -12,13 +12,14 @@ from pathlib import Path
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.dates import without_date
-from evalpages.readers.interface import Source, is_generic
+from evalpages.readers.fields import Row
 from evalpages.readers.remarks import Claim, Explanation
 from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.nested_items import is_lone_item
 from evalpages.readers.shapes.nested_rows import table_in
 from evalpages.readers.shapes.pivoting import is_system_name
-from evalpages.readers.shapes.rows import FoundTable, Row, Table
+from evalpages.readers.source import Source, is_generic
+from evalpages.readers.table.table import FoundTable, Table
 from evalpages.readers.table.vocabulary import (
     find_verdict,
     is_total,

@@ -8,9 +8,10 @@ from typing import Any, TypeGuard
 
 from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
+from evalpages.readers.fields import Row
 from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.pivoting import is_system_name
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import (
     find_verdict,
     is_grade,

@@ -11,6 +11,7 @@ from typing import Any
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.readers.data_frames import rows_of_frame
+from evalpages.readers.fields import Row
 from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.nested_items import (
     ROW_KEYS,
@@ -30,7 +31,7 @@ from evalpages.readers.shapes.nested_items import (
     without_totals_and_excerpts,
 )
 from evalpages.readers.shapes.pivoting import is_system_name
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import (
     GROUPS,
     ROW_NUMBER_NAME,

@@ -9,9 +9,10 @@ from collections import defaultdict
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.fields import Row
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import find_verdict, kind_of
 
 _METRIC = re.compile("(metric|scorer|evaluator|criterion|dimension|measure)(name)?")

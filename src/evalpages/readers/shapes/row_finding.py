@@ -6,19 +6,19 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.readers.forms.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.readers.forms.results_form import form_table
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import Remarking
 from evalpages.readers.shapes import sheet_rows
 from evalpages.readers.shapes.flattening import flattened, holds_grade
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.shapes.nested_rows import table_at, table_in
 from evalpages.readers.shapes.pivoting import join_metric_rows, split_variants
-from evalpages.readers.shapes.rows import FoundTable, Table
+from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.infer import is_score_column
 from evalpages.readers.table.pairs import holds_preferences
 from evalpages.readers.table.plan import NO_COLUMN, chosen_labels, stated_choices
 from evalpages.readers.table.questions import name_attack_success, settings_to_try
+from evalpages.readers.table.table import FoundTable, Table
 
 # Data with none of these, such as a dataset or a configuration, is not about results.
 _SIGNS_OF_RESULTS = ("passed", "score", "scores", "criteria", "output", "model", "run")

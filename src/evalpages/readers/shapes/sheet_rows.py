@@ -6,14 +6,14 @@ from collections import defaultdict
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
 from evalpages.parsing.dates import dates_in_names
-from evalpages.parsing.markdown_tables import MARKDOWN_SUFFIXES, markdown_tables
+from evalpages.parsing.sheet_cells import MARKDOWN_SUFFIXES, markdown_tables
 from evalpages.parsing.sheets import SHEET_SUFFIXES, read_sheets
+from evalpages.readers.fields import Row
 from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.typed_cells import WITH_UNITS, with_plain_cells
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import Explanation
-from evalpages.readers.shapes.rows import FoundTable, Row, Table
-from evalpages.readers.table.column_content import number_in
+from evalpages.readers.source import Source
+from evalpages.readers.table.table import FoundTable, Table, number_in
 from evalpages.readers.table.totals import (
     TOTALS_KEY,
     stated_tally,

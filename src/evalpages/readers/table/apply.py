@@ -4,12 +4,12 @@ from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
 from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.readers import item_ids
 from evalpages.readers.data_frames import unpacked
-from evalpages.readers.empty_scores import empty_scores_notice
+from evalpages.readers.fields import Row
+from evalpages.readers.file_notices import empty_scores_notice
 from evalpages.readers.forms import report_labels
-from evalpages.readers.shapes.rows import Row, Table
 from evalpages.readers.table.cell_reading import with_known_words
 from evalpages.readers.table.label_pairs import respelled, says_classes
 from evalpages.readers.table.pairs import read_preferences
@@ -17,6 +17,7 @@ from evalpages.readers.table.plan import Plan, how_to_choose
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice
 from evalpages.readers.table.run_splitting import split_runs
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.totals import adds_up
 from evalpages.readers.table.vocabulary import is_effort
 
@@ -28,10 +29,10 @@ def apply(
 ) -> list[Row]:
     """The table's runs. `facts` are what the file says of them. Raises for every faulty cell."""
     table = with_known_words(respelled(table, plan.spellings), plan.words)
-    findings = Findings()
-    reader = ResultReader(table, plan, settings, findings)
+    faults = Faults()
+    reader = ResultReader(table, plan, settings, faults)
     results = reader.read_all()
-    findings.raise_problems()
+    faults.raise_problems()
     if plan.pairs:
         read_preferences(table, plan, plan.pairs, results)
 

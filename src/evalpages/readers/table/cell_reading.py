@@ -8,8 +8,8 @@ from typing import Any
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_json
 from evalpages.readers.data_frames import unpacked
-from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table.plan import NamedScore, Plan
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import find_verdict, read_verdict
 
 CellReader = Callable[[Any], Any]

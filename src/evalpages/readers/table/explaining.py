@@ -9,9 +9,10 @@ from evalpages.model.run import ScoreSettings
 from evalpages.model.score_directions import direction_of_name
 from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.fields import Row
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.plan import BY_NAME, BY_SETTINGS, Choice, Plan, how_to_choose
+from evalpages.readers.table.table import Table
 
 # The choices that a reader is likeliest to want otherwise.
 _PASTED_FIELDS = ("id", "input", "expected", "output", "passed", "score")

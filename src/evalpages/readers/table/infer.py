@@ -16,13 +16,12 @@ from evalpages.model.score_directions import direction_of_name
 from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import dates, values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.forms import report_labels
-from evalpages.readers.interface import Source
 from evalpages.readers.json_fields import are_mostly_objects
-from evalpages.readers.shapes.rows import Table, indexes_by_key
+from evalpages.readers.source import Source
 from evalpages.readers.table import label_pairs, questions, run_splitting, vocabulary
 from evalpages.readers.table.cell_reading import (
     OWN_UNIT,
@@ -30,7 +29,6 @@ from evalpages.readers.table.cell_reading import (
     plain_word,
     with_known_words,
 )
-from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.pairs import take_pairs
 from evalpages.readers.table.plan import (
     BY_NAME,
@@ -44,6 +42,7 @@ from evalpages.readers.table.plan import (
     how_to_choose,
     stated_choices,
 )
+from evalpages.readers.table.table import Table, indexes_by_key, number_in
 from evalpages.readers.table.vocabulary import (
     BY_ENDING,
     LOOSE_NAME,
@@ -1091,7 +1090,7 @@ def _read_dates(draft: _Draft) -> None:
         return
     texts = draft.table.texts(label)
     day_first = dates.is_day_first(texts)
-    findings = Findings()
+    faults = Faults()
     for text, indexes in indexes_by_key(texts).items():
         if values.is_blank(text):
             continue
@@ -1100,8 +1099,8 @@ def _read_dates(draft: _Draft) -> None:
         except ValueError as error:
             place, _ = draft.table.placed[indexes[0]]
             cause = f"{error}, or leave it out with `--column date=none`"
-            findings.add(f"{place}, column {label}", cause)
-    findings.raise_problems()
+            faults.add(f"{place}, column {label}", cause)
+    faults.raise_problems()
 
 
 def _numbers_attempts(draft: _Draft, label: str, items: list[tuple[Any, str]]) -> bool:

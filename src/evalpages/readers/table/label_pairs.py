@@ -10,10 +10,9 @@ from itertools import product
 from evalpages.model import classes
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
-from evalpages.readers.shapes.rows import Table
 from evalpages.readers.table import vocabulary
-from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.plan import BY_SETTINGS, LabelPair, Plan, how_to_choose
+from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import (
     BY_ENDING,
     LOOSE_NAME,

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Winner
 from evalpages.parsing import values
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.fields import Row
+from evalpages.readers.scorecards import grader_error
 from evalpages.readers.table import vocabulary
-from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.plan import BY_NAME, Choice, Pairs, Plan, how_to_choose
+from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import squeezed
-from evalpages.readers.tool_scores import grader_error
 
 # What tells the two columns of a pair apart, with the sides' names where no column gives them.
 _MARKS = {

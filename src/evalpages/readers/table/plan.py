@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evalpages.model.errors import EvalpagesError, suggestion
 from evalpages.model.run import Winner
-from evalpages.readers.interface import Source
+from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
 
 NO_COLUMN = "none"

@@ -11,14 +11,14 @@ from typing import Any
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing import values
-from evalpages.readers.interface import Source
+from evalpages.readers.fields import Row
 from evalpages.readers.shapes.nested_items import is_rows
 from evalpages.readers.shapes.nested_rows import table_at, table_in
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import LONGEST_WORD
-from evalpages.readers.table.column_content import number_in
 from evalpages.readers.table.plan import Plan, how_to_choose
+from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import find_verdict, is_effort, kind_of, verdicts_in
 
 # As many names as a message can list and still be read.

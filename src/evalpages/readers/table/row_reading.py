@@ -11,37 +11,36 @@ from evalpages.model.run import Result, ScoreSettings
 from evalpages.model.scores import LONE_SCORE
 from evalpages.model.settings import SuiteSettings
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
-from evalpages.parsing.score_keys import scale_fault, split_scores
+from evalpages.parsing.faults import Faults
+from evalpages.parsing.scores import scale_fault, split_scores
 from evalpages.readers import item_ids
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.fields import Row
+from evalpages.readers.scorecards import grader_error
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
 from evalpages.readers.table.plan import IdPart, LabelPair, Plan
 from evalpages.readers.table.questions import unknown_word_advice
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import (
     PLAIN_FAILURES,
     UnknownOutcomeError,
     Verdict,
     find_verdict,
 )
-from evalpages.readers.tool_scores import grader_error
 
 # In these fields `None` and `-` are what somebody wrote. Elsewhere they are gaps.
 _TEXT_FIELDS = {"id", "input", "expected", "output", "tests", "pass_condition", "notes", "reason"}
 
 
 class ResultReader:
-    """Reads the rows of one table. Faults in them are added to `findings`."""
+    """Reads the rows of one table. Faults in them are added to `faults`."""
 
-    def __init__(
-        self, table: Table, plan: Plan, settings: SuiteSettings, findings: Findings
-    ) -> None:
+    def __init__(self, table: Table, plan: Plan, settings: SuiteSettings, faults: Faults) -> None:
         self._table = table
         self._plan = plan
         self._stated = settings.scores
-        self._findings = findings
+        self._faults = faults
         self._cell_readers = CellReaders(table, plan)
-        self._faults: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        self._faulty_cells: dict[int, list[tuple[str, str]]] = defaultdict(list)
         """Each row's faulty columns with the causes, to be reported in the file's order."""
 
     def read_all(self) -> list[Row]:
@@ -64,8 +63,8 @@ class ResultReader:
                     result.setdefault("criteria", {})[name] = points
         self._read_scores(results)
         for index, (place, row) in enumerate(placed):
-            for label, cause in self._faults.get(index, ()):
-                self._findings.add(f"{place}, column {label}", cause)
+            for label, cause in self._faulty_cells.get(index, ()):
+                self._faults.add(f"{place}, column {label}", cause)
             self._complete(results[index], row, place, index + 1)
         for label in self._plan.grader_errors:
             messages = self._read_column(label, "error", read_error)
@@ -204,7 +203,7 @@ class ResultReader:
                 cause = str(error)
                 if isinstance(error, UnknownOutcomeError) and field == "passed":
                     cause += unknown_word_advice(cell)
-                self._faults[index].append((label, cause))
+                self._faulty_cells[index].append((label, cause))
                 column.append(None)
                 continue
             if is_repeatable and type(value) not in (dict, list):
@@ -241,7 +240,7 @@ class ResultReader:
         if not own:
             has_only_input = "input" in result and sum(cell != "" for cell in row.values()) == 1
             if "id" in plan.fields and not has_only_input:
-                self._findings.add(place, f"has no id in column {plan.label('id')}")
+                self._faults.add(place, f"has no id in column {plan.label('id')}")
             own = item_ids.input_id(result["input"]) if "input" in result else str(number)
         item = own
         if "input" in result and self._applies(plan.question, number - 1):

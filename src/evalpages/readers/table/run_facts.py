@@ -5,10 +5,9 @@ from typing import Any
 from evalpages.model.notices import Notice
 from evalpages.model.run import RunFacts
 from evalpages.parsing import values
-from evalpages.parsing.score_keys import is_score_settings
-from evalpages.readers.branches import branch_name
-from evalpages.readers.interface import is_generic
-from evalpages.readers.shapes.rows import Row
+from evalpages.parsing.scores import is_score_settings
+from evalpages.readers.fields import Row, branch_name
+from evalpages.readers.source import is_generic
 from evalpages.readers.table import vocabulary
 
 # In a run file these say how to read it. In a table they are its author's, and so metadata.

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from evalpages.parsing import dates, values
-from evalpages.parsing.findings import Findings
-from evalpages.readers.branches import branch_name
-from evalpages.readers.interface import is_generic
-from evalpages.readers.shapes.rows import Row, Table, indexes_by_key
+from evalpages.parsing.faults import Faults
+from evalpages.readers.fields import Row, branch_name
+from evalpages.readers.source import is_generic
 from evalpages.readers.table.plan import Plan
+from evalpages.readers.table.table import Table, indexes_by_key
 
 _LONGEST_RUN = timedelta(days=7)  # dates further apart describe the items, not the run
 _UNIX_TIME = re.compile(r"1\d{9}(\d{3}|\.\d+)?")  # seconds or milliseconds, from 2001 to 2033
@@ -88,11 +88,11 @@ def _keys_under(table: Table, label: str | None) -> list[str]:
     if len(distinct) == 1:  # written once, for all rows
         return [distinct.pop()] * len(table.placed)
     keys = [by_text[text] for text in table.texts(label)]
-    findings = Findings()
+    faults = Faults()
     for (place, _), key in zip(table.placed, keys, strict=True):
         if not key:
-            findings.add(place, f"has no {label}, so its run is not known")
-    findings.raise_problems()
+            faults.add(place, f"has no {label}, so its run is not known")
+    faults.raise_problems()
     return keys
 
 

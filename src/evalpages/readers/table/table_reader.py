@@ -6,20 +6,21 @@ bytes -> `find_table` -> Table -> `infer` -> Plan -> `apply` -> runs
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import DEFAULT_SUITE, Rubric
 from evalpages.parsing import values
-from evalpages.parsing.findings import Findings
+from evalpages.parsing.faults import Faults
 from evalpages.parsing.rubrics import read_rubric
 from evalpages.parsing.sheets import SHEET_SUFFIXES
+from evalpages.readers.fields import Row
 from evalpages.readers.forms import typed_criteria
-from evalpages.readers.interface import Source
 from evalpages.readers.remarks import Explanation, FileWarning, Output, Remarking, RunColumn
 from evalpages.readers.shapes.row_finding import find_table, has_table
-from evalpages.readers.shapes.rows import Row, Table
+from evalpages.readers.source import Source
 from evalpages.readers.table.apply import apply
 from evalpages.readers.table.explaining import explain
 from evalpages.readers.table.infer import infer, suite_column
 from evalpages.readers.table.plan import stated_choices
 from evalpages.readers.table.run_facts import add_notice, run_facts
 from evalpages.readers.table.run_splitting import split_suites
+from evalpages.readers.table.table import Table
 from evalpages.readers.table.totals import totals_notices
 
 
@@ -78,6 +79,6 @@ def _rubric(facts: Row, suite: str, source: Source) -> Rubric | None:
     if "rubric" not in facts:
         return source.settings.definitions(source.rule.suite or suite).rubric
     try:
-        return read_rubric(facts["rubric"], Findings())
+        return read_rubric(facts["rubric"], Faults())
     except EvalpagesError:
         return None  # reported with the run's other keys

@@ -8,8 +8,9 @@ from statistics import fmean
 from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
-from evalpages.readers.shapes.rows import Row, Table
-from evalpages.readers.table.column_content import number_in
+from evalpages.readers.fields import Row
+from evalpages.readers.file_notices import count_disagrees
+from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import (
     RUN_FIELDS,
     field_of,
@@ -18,7 +19,6 @@ from evalpages.readers.table.vocabulary import (
     labels_for,
     verdicts_in,
 )
-from evalpages.readers.tool_scores import count_disagrees
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
 _PASSES = r"(?:(?:tests|items|questions|cases) )?(?:pass(?:ed|es|ing|\ rate)?|correct)"

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from evalpages.masking.masker import Masker
 from evalpages.model import file_kinds
 from evalpages.model.run import Attachment, Result, Run
-from evalpages.readers.interface import Source
+from evalpages.readers.source import Source
 from evalpages.store.attachments import embedded, named_files, stored_files
 from evalpages.store.attachments.named_files import RefusedError
 from evalpages.store.withholding import public_id

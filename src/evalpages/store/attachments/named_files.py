@@ -9,9 +9,9 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Run
 from evalpages.model.settings import path_matches
 from evalpages.parsing.held_files import start_of_file, whole_file
-from evalpages.readers.interface import RESULT_SUFFIXES, Source
 from evalpages.readers.registry import NATIVE, read_runs
 from evalpages.readers.remarks import Remarks
+from evalpages.readers.source import RESULT_SUFFIXES, Source
 from evalpages.store.cache import file_hash
 
 TOO_LARGE = f"is larger than the limit of {limits.ATTACHMENT_BYTES // limits.MB} MB"
