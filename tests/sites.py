@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import msgspec
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -55,12 +56,27 @@ def unpacked(script):
     return gzip.decompress(first + b"".join(bytes([part[0] ^ 0x80]) + part[1:] for part in rest))
 
 
+def unpacked_entry(content):
+    """A cache entry's content, with that of each data script in it."""
+    plain = gzip.decompress(content[4:])
+    parts, waiting = [plain], [msgspec.msgpack.decode(plain)]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting.extend(value.values() if isinstance(value, dict) else value)
+        elif isinstance(value, bytes) and value.startswith(DATA_START):
+            parts.append(unpacked(value))
+    return b"\n".join(parts)
+
+
 def everything_in(folder):
-    """Every file's name and content, with the data scripts unpacked."""
+    """Every file's name and content, with the data scripts and the cache's entries unpacked."""
     for name, content in files_of(folder).items():
         parts = [name.encode(), content]
         if re.search(r"(^|/)data/.*\.js$", name) or content.startswith(DATA_START):
             parts.append(unpacked(content))
+        elif re.search(r"(^|/)\w+\.entry$", name):  # an attached file's has two endings
+            parts.append(unpacked_entry(content))
         yield name, b"\n".join(parts)
 
 

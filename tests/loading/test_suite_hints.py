@@ -2,13 +2,14 @@ from evalpages.loading.loading import load_history
 from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
 from evalpages.store.cache import writable_cache
+from evalpages.store.result_store import ResultStore
 
 
 def outcomes(folder, *tables):
     for day, table in enumerate(tables, 1):
         (folder / f"2026-03-0{day}.csv").write_text(table)
     with writable_cache(None) as cache:
-        history = load_history(folder, Settings(), cache, Workers())
+        history = load_history(folder, Settings(), ResultStore(cache), Workers())
     return [("".join(run.attempts), len(run.facts.notices)) for run in history.runs]
 
 

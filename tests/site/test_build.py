@@ -106,7 +106,7 @@ def test_a_warm_build_does_only_the_new_work(good_site, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b.replace(b"out", b"our")]
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:30] + b"our" + b[33:]]
 )
 def test_a_damaged_cache_is_rebuilt(good_site, damage):
     for entry in Path(".cache").rglob("*.entry"):
@@ -163,7 +163,7 @@ needs_cores = pytest.mark.skipif(loky.cpu_count() < 2, reason="one core starts n
 
 
 @needs_cores
-@pytest.mark.parametrize("sign", [".cache/*/*/*.entry", ".site.*/new/runs"])
+@pytest.mark.parametrize("sign", [".cache/*/*/scratch/*", ".site.*/new/runs"])
 def test_a_killed_build_leaves_the_last_site_and_no_worker(good_site, sign):
     build = start_large_build(sign)
     assert workers_of(build)

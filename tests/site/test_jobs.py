@@ -30,7 +30,7 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
         listed = job_list.run_jobs(context) + job_list.filling_jobs(context)
         listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
-        other_context = BuildContext(*copied((project, context.history, context.cache)))
+        other_context = BuildContext(*copied((project, context.history, context.store)))
         for job in listed:
             output = job.make(context)
             assert output.pages or output.files

@@ -106,14 +106,14 @@ def _report_items(
     from evalpages.outputs import as_jsonl, as_junit
     from evalpages.site.retention import PublishedItems
 
-    with project.keeping_results() as cache:
+    with project.keeping_results() as store:
         release = None
         if version is None:
             reports, _ = _reports_to_print(console, project, since, choice)
         else:
             release = chosen_release(console, project, version, is_gate=False)
             reports = [Report(run.entry) for run in release.runs]
-        items_of = PublishedItems(project, cache).of_run
+        items_of = PublishedItems(project, store).of_run
         if form == "jsonl":
             for each in reports:
                 for line in as_jsonl.attempt_lines(each, items_of(each.run)):
@@ -134,8 +134,8 @@ def _report_as_page(
     from evalpages.cli.chosen_reports import chosen_release
     from evalpages.site.one_file.document import OneFile
 
-    with project.keeping_results() as cache:
-        file = OneFile(project, cache)
+    with project.keeping_results() as store:
+        file = OneFile(project, store)
         if version is None:
             reports, left_out = _reports_to_print(console, project, since, choice)
             html = file.of_reports(reports, left_out, is_history=choice["every"])

@@ -48,7 +48,6 @@ def review(
     from evalpages.cli.run_selection import named_entry
     from evalpages.model.number_formats import count
     from evalpages.outputs import review_sheet
-    from evalpages.store import result_store
 
     writers = {".xlsx": review_sheet.as_workbook, ".csv": review_sheet.as_csv}
     if output.suffix.lower() not in writers:
@@ -59,7 +58,7 @@ def review(
     project = options.open_project(console, runs, config, column)
     project.require_variables()
     is_withheld = project.settings.site.publish.text != "all"
-    with project.keeping_results() as cache:
+    with project.keeping_results() as store:
         timeline = Timeline(read_runs(console, project), project.settings)
         run = named_entry(timeline, name, suite, variant).run
         if run.judgments:
@@ -67,7 +66,7 @@ def review(
         if is_withheld:
             items = _with_all_text(run, project)
         else:
-            items = list(result_store.fetch(run, range(len(run.ids)), cache))
+            items = list(store.fetch(run, range(len(run.ids))))
     rows = []
     for item, attempts in zip(run.ids, items, strict=True):
         rows.append(review_sheet.sheet_row(run, item, attempts))
@@ -89,15 +88,16 @@ def _with_all_text(run: "RunDigest", project: "Project") -> "list[list[Result]]"
     from evalpages.loading.loading import load_history
     from evalpages.loading.workers import Workers
     from evalpages.model.settings import Publish
-    from evalpages.store import result_store
     from evalpages.store.cache import writable_cache
+    from evalpages.store.result_store import ResultStore
 
     site = structs.replace(project.settings.site, publish=Publish())
     settings = structs.replace(project.settings, site=site)
     with writable_cache(None) as cache, Workers() as workers:
-        for whole in load_history(project.runs, settings, cache, workers).runs:
+        store = ResultStore(cache)
+        for whole in load_history(project.runs, settings, store, workers).runs:
             if (whole.source_hash, whole.answers) == (run.source_hash, run.answers):
-                return list(result_store.fetch(whole, range(len(whole.ids)), cache))
+                return list(store.fetch(whole, range(len(whole.ids))))
     raise EvalpagesError(f"the file of {run.id} changed while it was read; try again")
 
 

@@ -31,14 +31,14 @@ from evalpages.readers.forms.lone_forms import with_forms
 from evalpages.readers.registry import NATIVE, TABLE, UnknownFormatError, read_runs
 from evalpages.readers.remarks import Remarks
 from evalpages.readers.source import RESULT_SUFFIXES, Source, matching_files
-from evalpages.store import result_store
-from evalpages.store.attachments import named_files
+from evalpages.store.attachments import named_files, stored_files
 from evalpages.store.attachments.collecting import Collector
 from evalpages.store.attachments.publishing import PublishedFiles
-from evalpages.store.cache import Cache, code_version, file_hash, key_for
+from evalpages.store.cache import code_version, file_hash, key_for
+from evalpages.store.result_store import ResultStore, cached_results_of
 from evalpages.store.withholding import note_hidden_ids, withhold_digest, withhold_names
 
-_NO_HINTS = Hints()
+NO_HINTS = Hints()
 _REVIEW_SHEET = "is a review sheet, whose verdicts count once it is given to `evalpages add`"
 
 
@@ -74,18 +74,19 @@ class FileReader:
         self,
         root: Path,
         settings: Settings,
-        cache: Cache,
+        store: ResultStore,
         stated: RunFacts,
         graded: bool = True,
         issue_patterns: Sequence[str] = (),
     ) -> None:
         """`stated` holds facts from the command line, which win over the file's.
 
-        Digests are always of graded runs. `graded` says whether the results in the cache are.
+        Digests are always of graded runs. `graded` says whether the results in the store are.
         """
         self.root = root
         self.settings = settings
-        self.cache = cache
+        self.store = store
+        self.cache = store.cache
         self.stated = {name: value for name, value in structs.asdict(stated).items() if value}
         self.graded = graded
         self.issue_patterns = issue_patterns
@@ -104,7 +105,7 @@ class FileReader:
         return Source(path, self.root, self._folder_settings.get(path.parent, self.settings))
 
     @holding_files()  # for a worker process, which is outside the load's own block
-    def read(self, path: Path, hints: Hints = _NO_HINTS) -> FileReading:
+    def read(self, path: Path, hints: Hints = NO_HINTS, takes_cached: bool = True) -> FileReading:
         """The file's runs, or its problems. Bad input raises nothing."""
         source = self._source(path)
         try:
@@ -114,7 +115,7 @@ class FileReader:
         except EvalpagesError as error:
             return FileReading(problems=error.in_file(path).problems)
         key = self._key(source, content, hints)
-        cached = self.cache.get(key, FileReading)
+        cached = self.cache.get(key, FileReading) if takes_cached else None
         if cached and self._is_current(cached, path):
             return cached
         remarks = Remarks()
@@ -130,6 +131,15 @@ class FileReader:
             self.cache.put(key, reading)
         return reading
 
+    def read_again(self, path: Path, hints: Hints, name: str) -> None:
+        """Put the results of that name into the store, for a reading that came from the cache."""
+        self._hashes.pop(str(path), None)  # it may have changed since
+        reading = self.read(path, hints, takes_cached=False)
+        # A name holds a checksum, so these are the very results that the digest was made from.
+        if name not in [cached_results_of(run).name for run in reading.runs]:
+            self.cache.path(reading.key).unlink(missing_ok=True)
+            raise EvalpagesError(Problem("changed while it was being read; try again", str(path)))
+
     def _has_secret_path(self, reading: FileReading) -> bool:
         """The cache would need each attachment's path unmasked, to see its file change."""
         if reading.attached and self.settings.site.publish.text != "all":
@@ -144,7 +154,7 @@ class FileReader:
             content = self._hash(source)
         except (OSError, EvalpagesError):
             return False
-        return self.cache.path(self._key(source, content, _NO_HINTS)).exists()
+        return self.cache.path(self._key(source, content, NO_HINTS)).exists()
 
     def _hash(self, source: Source) -> str:
         """Remembered, since `is_cached` asks before `read` does."""
@@ -167,8 +177,12 @@ class FileReader:
             if named_files.state_of(written, self._source(path)) != state:
                 return False
         if not self.cache.is_writable:
-            return True  # only a build needs the results themselves
-        return all(result_store.is_intact(run.cached_results, self.cache) for run in reading.runs)
+            return True  # only a build needs the attached files themselves
+        for cached in map(cached_results_of, reading.runs):
+            for name in cached.files + cached.trace_files:
+                if not stored_files.is_cached(name, self.cache):
+                    return False
+        return True
 
     def _read_source(
         self, source: Source, key: str, content: str, hints: Hints, remarks: Remarks
@@ -268,7 +282,7 @@ class FileReader:
         if self.cache.is_writable:
             published = PublishedFiles(self.settings.site.publish)
             items = _published_items(run, digest, published)
-            digest.cached_results = result_store.store(items, cache_key, self.cache)
+            digest.cached_results = self.store.put(items, cache_key)
             published.store(files, digest.cached_results, self.cache)
         return digest
 

@@ -13,7 +13,7 @@ from evalpages.loading import reviews, suite_hints
 from evalpages.loading.attached_runs import attached_files, hidden_runs
 from evalpages.loading.corrections import carry_labels, correct_runs, outdated_items
 from evalpages.loading.discovery import DOUBTFUL, HIDDEN, JOURNAL_NAME, Found, discover
-from evalpages.loading.file_reading import FileReader, FileReading
+from evalpages.loading.file_reading import NO_HINTS, FileReader, FileReading
 from evalpages.loading.history import FILES_NAMED, History
 from evalpages.loading.ids_and_order import ordering, run_ids
 from evalpages.loading.ids_and_order.side_by_side import mark_names_still_running, split_by_model
@@ -30,9 +30,9 @@ from evalpages.model.withheld import printable_problem, public_message
 from evalpages.parsing.held_files import holding_files
 from evalpages.readers.forms.lone_forms import LoneForms, read_lone_forms
 from evalpages.readers.source import matching_files
-from evalpages.store import result_store
 from evalpages.store.attachments import stored_files
-from evalpages.store.cache import Cache, writable_cache
+from evalpages.store.cache import writable_cache
+from evalpages.store.result_store import ResultStore
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ _HEAVY_BYTES = 4_000_000  # less is read in less time than workers would save
 def load_history(
     runs: Path,
     settings: Settings,
-    cache: Cache,
+    store: ResultStore,
     workers: Workers,
     stated: RunFacts | None = None,
     graded: bool = True,
@@ -56,15 +56,21 @@ def load_history(
     """
     known = known or KnownIssues()
     found = discover(runs, settings)
-    reader = FileReader(found.root, settings, cache, stated or RunFacts(), graded, known.patterns)
+    reader = FileReader(found.root, settings, store, stated or RunFacts(), graded, known.patterns)
     forms = read_lone_forms(found.candidates, found.others + found.beside, settings)
     for folder, definitions in forms.definitions.items():
         reader.use_forms(folder, definitions)
     readings = _read_files(found.candidates, reader, workers)
     first_keys = _cache_keys(readings)
     runs_by_file = {path: reading.runs for path, reading in readings.items()}
-    for path, hints in suite_hints.needed(runs_by_file).items():
+    hints_by_file = suite_hints.needed(runs_by_file)
+    for path, hints in hints_by_file.items():
         readings[path] = reader.read(path, hints)
+    if store.cache.is_writable:
+        for path, reading in readings.items():
+            read_again = partial(reader.read_again, path, hints_by_file.get(path, NO_HINTS))
+            for run in reading.runs:
+                store.note_source(run, read_again)
     history = _gather(readings, found, forms)
     history.cache_keys = first_keys | _cache_keys(readings)
     distinct, clashes = run_ids.make_ids_unique(history.runs, found.root)
@@ -104,11 +110,7 @@ def _cache_keys(readings: dict[Path, FileReading]) -> set[str]:
         keys.add(reading.key)
         for run in reading.runs:
             if run.cached_results:
-                keys.update(
-                    [run.cached_results.name],
-                    run.cached_results.files,
-                    run.cached_results.trace_files,
-                )
+                keys.update(run.cached_results.files, run.cached_results.trace_files)
     return keys
 
 
@@ -167,17 +169,18 @@ def load_runs(
     everything = Publish(attachments="all")
     settings = structs.replace(settings, site=structs.replace(settings.site, publish=everything))
     with writable_cache(None) as cache, Workers() as workers:
-        history = load_history(path, settings, cache, workers, stated=stated, graded=graded)
+        store = ResultStore(cache)
+        history = load_history(path, settings, store, workers, stated=stated, graded=graded)
         _withhold_messages(history, level)
         history.raise_problems()
-        return history, [_whole_run(digest, cache) for digest in history.runs]
+        return history, [_whole_run(digest, store) for digest in history.runs]
 
 
-def _whole_run(digest: RunDigest, cache: Cache) -> Run:
+def _whole_run(digest: RunDigest, store: ResultStore) -> Run:
     results = []
-    for attempts in result_store.fetch(digest, range(len(digest.ids)), cache):
+    for attempts in store.fetch(digest, range(len(digest.ids))):
         results += attempts
-    stored_files.put_inside(results, lambda name: stored_files.read_cached(name, cache))
+    stored_files.put_inside(results, lambda name: stored_files.read_cached(name, store.cache))
     return Run(**structs.asdict(digest.facts), results=results)
 
 

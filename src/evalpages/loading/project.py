@@ -20,6 +20,7 @@ from evalpages.model.withheld import hidden_id
 from evalpages.parsing.settings_file import load_settings
 from evalpages.parsing.values import web_address
 from evalpages.store.cache import Cache, cache_folder, writable_cache
+from evalpages.store.result_store import ResultStore
 
 
 class Project:
@@ -43,7 +44,7 @@ class Project:
         self.masker = Masker(self.settings.site.redact)
         self._mask_settings()
         self._follow_masked_suites()
-        self._held_cache: Cache | None = None
+        self._held_store: ResultStore | None = None
         self._split_lines: set[LineName] = set()
         self._stored: list[RunDigest] = []
         self.site_url = self.settings.site.site_url
@@ -90,7 +91,7 @@ class Project:
 
         Runs from another `path` take their lines and corrections from the runs folder as last read.
         """
-        cache = self._held_cache or Cache(self.cache_folder, is_writable=False)
+        store = self._held_store or ResultStore(Cache(self.cache_folder, is_writable=False))
         known = self.known_issues()
         stored = []
         if path and path != self.runs:
@@ -99,7 +100,7 @@ class Project:
         with Workers(progress) as workers:
             folder = path or self.runs
             history = load_history(
-                folder, self.settings, cache, workers, stated, known=known, stored=stored
+                folder, self.settings, store, workers, stated, known=known, stored=stored
             )
         if path is None:
             self._split_lines, self._stored = history.split_lines, history.runs
@@ -112,14 +113,14 @@ class Project:
         return read_known_issues(self.runs, self.settings)
 
     @contextmanager
-    def keeping_results(self) -> Iterator[Cache]:
-        """Within the block, `read` keeps results too: in a build's cache, if there is one."""
+    def keeping_results(self) -> Iterator[ResultStore]:
+        """A store that has the results of the runs that are `read` within the block."""
         with writable_cache(self.cache_folder if self.cache_folder.is_dir() else None) as cache:
-            self._held_cache = cache
+            self._held_store = ResultStore(cache)
             try:
-                yield cache
+                yield self._held_store
             finally:
-                self._held_cache = None
+                self._held_store = None
 
     def readable_runs(self) -> list[RunDigest]:
         """The stored runs, if there are any, for callers to whom a broken file does not matter."""

@@ -132,10 +132,9 @@ class Extremes(Struct, array_like=True):
 
 
 class CachedResults(Struct):
-    """Where the run's full results lie in the cache."""
+    """Where the run's full results lie in the `ResultStore`."""
 
     name: str
-    checksum: int
     ends: bytes
     """The end of each item's results in that file."""
     chunk_starts: list[int]

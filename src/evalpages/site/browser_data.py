@@ -27,8 +27,7 @@ from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.answer_data import pools
 from evalpages.site.score_data import group_numbers, score_numbers
 from evalpages.site.search_index import errors_beside_passes, searched_failures
-from evalpages.store import result_store
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore, cached_results_of
 
 
 def catalog(timeline: Timeline) -> dict[str, Any]:
@@ -160,7 +159,7 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
         "itemGroups": group_numbers(run),
         "whats": what_went_wrong,
         "setUp": list(set_up(run).items()),
-        "chunkStarts": result_store.cached_results_of(run).chunk_starts,
+        "chunkStarts": cached_results_of(run).chunk_starts,
     }
 
 
@@ -182,12 +181,12 @@ def _gaps(ascending: Iterable[int]) -> list[int]:
     return gaps
 
 
-def run_failures(report: Report, cache: Cache) -> list[list[object]]:
+def run_failures(report: Report, store: ResultStore) -> list[list[object]]:
     """A row for each failure, in the order that the search index has them."""
     run = report.run
     states = {failed.id: failed.state for failed in report.failures}
     rows: list[list[object]] = []
-    for item, failure in searched_failures(run, cache).items():
+    for item, failure in searched_failures(run, store).items():
         labels = run.labels[run.positions[item]]
         issue = failure.known or failure.partly_known
         rows.append(

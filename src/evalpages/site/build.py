@@ -23,7 +23,8 @@ from evalpages.site.shell import ShellsByDepth
 from evalpages.site.size import folder_size, size_warnings
 from evalpages.site.templates import Templates
 from evalpages.site.writer import write_site
-from evalpages.store.cache import FOLDER_VARIABLE, Cache, writable_cache
+from evalpages.store.cache import FOLDER_VARIABLE, writable_cache
+from evalpages.store.result_store import ResultStore
 
 _HEAVY_RESULTS = 1500  # fewer are written in less time than workers would save
 _CACHE_REMEDY = (
@@ -96,23 +97,28 @@ def open_build(
         # For compiled templates. The cache may come from elsewhere, and so must hold no code.
         shared_folder = stack.enter_context(TemporaryDirectory(prefix="evalpages-"))
         workers = stack.enter_context(Workers(progress))
-        history = load_history(project.runs, project.settings, cache, workers, known=known)
+        store = ResultStore(cache)
+        history = load_history(project.runs, project.settings, store, workers, known=known)
         if history.is_half_added or not (keep_going and history.runs):
             history.raise_problems()
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
         compiled_in = shared_folder if is_heavy else None  # a lone process would never read it
         account = structs.replace(history, runs=[], readings={})
-        make_context = partial(_context, project, cache, compiled_in, account)
+        make_context = partial(_context, project, store, compiled_in, account)
         stage = workers.stage(make_context, history.runs, is_heavy=is_heavy)
         stage.get_ahead(_compile_templates)  # the workers have no job until the frame is drawn
         yield stage
 
 
 def _context(
-    project: Project, cache: Cache, compiled_in: str | None, account: History, *runs: RunDigest
+    project: Project,
+    store: ResultStore,
+    compiled_in: str | None,
+    account: History,
+    *runs: RunDigest,
 ) -> BuildContext:
     """The runs come apart from the rest of the history, as workers are sent them in pieces."""
-    return BuildContext(project, structs.replace(account, runs=list(runs)), cache, compiled_in)
+    return BuildContext(project, structs.replace(account, runs=list(runs)), store, compiled_in)
 
 
 def _compile_templates(context: BuildContext) -> None:

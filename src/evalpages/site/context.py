@@ -9,7 +9,8 @@ from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.packing import data_script
 from evalpages.site.retention import site_retention
 from evalpages.site.templates import Templates
-from evalpages.store.cache import Cache, key_for
+from evalpages.store.cache import key_for
+from evalpages.store.result_store import ResultStore
 
 _VERSION_LENGTH = 8  # enough to tell one catalog from those that a browser may have cached
 
@@ -18,16 +19,17 @@ class BuildContext:
     """The history of one build, arranged for its pages, with the templates that show it."""
 
     def __init__(
-        self, project: Project, history: History, cache: Cache, compiled_in: str | None = None
+        self, project: Project, history: History, store: ResultStore, compiled_in: str | None = None
     ) -> None:
         self.project = project
         self.history = history
-        self.cache = cache
+        self.store = store
+        self.cache = store.cache
         site = project.settings.site
         self.templates = Templates(project.folder, site.templates, compiled_in)
         self.timeline = Timeline(history.runs, project.settings, known_issues=history.known_issues)
         self.releases = Releases(self.timeline)
         self.retention = site_retention(self.timeline, self.releases, site.publish)
-        self.results = ResultRenderer(self.templates, cache, site.publish.text, self.retention)
+        self.results = ResultRenderer(self.templates, store, site.publish.text, self.retention)
         self.catalog = data_script(browser_data.catalog(self.timeline))
         self.catalog_version = key_for(self.catalog)[:_VERSION_LENGTH]

@@ -29,7 +29,7 @@ def filling_jobs(context: BuildContext) -> list[Job]:
 def _attachment_jobs(context: BuildContext) -> list[Job]:
     published = set()
     for run in context.history.runs:
-        published.update(context.retention.files(run, context.cache))
+        published.update(context.retention.files(run, context.store))
     names = sorted(published)
     starts = range(0, len(names), _FILES_PER_JOB)
     return [AttachmentsJob(names[start : start + _FILES_PER_JOB]) for start in starts]

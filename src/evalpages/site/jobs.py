@@ -30,7 +30,7 @@ from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.pages.run.run_page import draft_run_page
 from evalpages.store.attachments import stored_files
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 
 class Job(Struct, kw_only=True):
@@ -55,7 +55,7 @@ class ResultsJob(Job):
         files = context.results.data_files(run)
         if run.failures or search_index.errors_beside_passes(run):
             has_traces = context.retention.has_traces(run)
-            words = search_index.failure_words(run, context.cache, has_traces)
+            words = search_index.failure_words(run, context.store, has_traces)
             files[addresses.run_data(run.id, "words")] = data_script(words)
         return Output(files=files)
 
@@ -87,7 +87,7 @@ class ReportJob(Job):
             shows_all_text=shows_all_text,
             has_traces=shows_any_text and context.retention.has_traces(entry.run),
             is_trimmed=shows_all_text and not context.retention.is_whole(entry.run),
-            cache=context.cache,
+            store=context.store,
         )
 
         if report.summary.classification:
@@ -103,7 +103,7 @@ class ReportJob(Job):
                 comparison = compare_runs(base.run, entry.run, report.settings, ranges)
             draft_comparison_page(page, comparison, context.results, entry.evidence.has_record)
 
-        output.files |= self._data_files(report, context.cache)
+        output.files |= self._data_files(report, context.store)
         if self.pool:
             together = pooled([context.timeline.entries[run_id].run for run_id in self.pool])
             summary = Summary(together, report.summary.ranges)
@@ -111,7 +111,7 @@ class ReportJob(Job):
             output.files[addresses.run_data(self.run_id, "pooled")] = data_script(numbers)
         return output
 
-    def _data_files(self, report: Report, cache: Cache) -> dict[str, bytes]:
+    def _data_files(self, report: Report, store: ResultStore) -> dict[str, bytes]:
         run = report.run
         report_json = json.dumps(report_data(report), separators=(",", ":"), allow_nan=False)
         numbers = browser_data.run_numbers(report.summary, self.edition, self.answers)
@@ -120,7 +120,7 @@ class ReportJob(Job):
             addresses.run(run.id, "csv"): run_csv(run).encode(),
             addresses.run_data(run.id, "numbers"): data_script(numbers),
         }
-        failures = browser_data.run_failures(report, cache)
+        failures = browser_data.run_failures(report, store)
         if failures:
             files[addresses.run_data(run.id, "failures")] = data_script(failures)
         return files
@@ -151,7 +151,7 @@ class AttachmentsJob(Job):
         """A copy of each file."""
         output = Output()
         for name in self.names:
-            content = stored_files.read_cached(name, context.cache)
+            content = stored_files.read_cached(name, context.store.cache)
             output.files[addresses.attachment(name)] = without_front_matter(content)
         return output
 

@@ -18,9 +18,8 @@ from evalpages.model.attempts import ERRORED, FAILED, SCORED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
 from evalpages.model.settings import Publish
-from evalpages.store import result_store
 from evalpages.store.attachments import stored_files
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore, cached_results_of
 from evalpages.store.withholding import withhold_result
 
 _WORST_KEPT = 5  # of each score: as many as a run's page lists
@@ -60,9 +59,9 @@ class Retention:
             return attempts
         return [self._trimmed(run, result) for result in attempts]
 
-    def files(self, run: RunDigest, cache: Cache) -> set[str]:
+    def files(self, run: RunDigest, store: ResultStore) -> set[str]:
         """The names of the attached files that the run's published attempts show."""
-        cached = result_store.cached_results_of(run)
+        cached = cached_results_of(run)
         names = set(cached.files)
         if self.has_traces(run):
             names.update(cached.trace_files)
@@ -74,7 +73,7 @@ class Retention:
             if FAILED in outcomes or ERRORED in outcomes:
                 positions.append(position)
         attachments = []
-        for attempts in result_store.fetch(run, positions, cache):
+        for attempts in store.fetch(run, positions):
             for result in self.published(run, attempts):
                 attachments += result.attachments
                 if self.has_traces(run):
@@ -108,8 +107,8 @@ class Retention:
 class PublishedItems:
     """Runs' results with only the text that the site has, for outputs other than pages."""
 
-    def __init__(self, project: Project, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, project: Project, store: ResultStore) -> None:
+        self._store = store
         self._publish = project.settings.site.publish
         self._retention = None
         if self._publish.keep is not None or self._publish.traces is not None:
@@ -121,7 +120,7 @@ class PublishedItems:
         has_traces = self._publish.traces != 0
         if self._retention and run.is_stored:
             has_traces = self._retention.has_traces(run)
-        for attempts in result_store.fetch(run, range(len(run.ids)), self._cache):
+        for attempts in self._store.fetch(run, range(len(run.ids))):
             if self._retention:
                 attempts = self._retention.published(run, attempts)
             if not has_traces:

@@ -20,8 +20,7 @@ from evalpages.model.text import without_colours
 from evalpages.site.components.expected_calls import has_expectations
 from evalpages.site.components.result_views import telling_attempt
 from evalpages.site.components.safe_text import without_middle
-from evalpages.store import result_store
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 _FIRST_CODE = ord("#")  # past the characters that JSON must escape, but for the backslash
 _ONCE = chr(_FIRST_CODE)  # stands for the next of the words that have no code of their own
@@ -35,25 +34,25 @@ def errors_beside_passes(run: RunDigest) -> list[str]:
     return [item for item in errored if item not in run.failures]
 
 
-def searched_failures(run: RunDigest, cache: Cache) -> dict[str, Failure]:
+def searched_failures(run: RunDigest, store: ResultStore) -> dict[str, Failure]:
     """The run's failures, and then the first error of each item that also passed."""
     failures = dict(run.failures)
     positions = [run.positions[item] for item in errors_beside_passes(run)]
-    for attempts in result_store.fetch(run, positions, cache):
+    for attempts in store.fetch(run, positions):
         errored = next(result for result in attempts if outcome_of(result) == ERRORED)
         failures[errored.id] = Failure(explain(errored, (), None).what)
     return failures
 
 
-def failure_words(run: RunDigest, cache: Cache, has_traces: bool) -> dict[str, Any]:
+def failure_words(run: RunDigest, store: ResultStore, has_traces: bool) -> dict[str, Any]:
     """The words of every failure, in the order of `searched_failures`.
 
     Each text follows its field: what an excerpt calls it, then its place, as "Answer/attempt-2".
     """
     words: list[str] = []
     markers: dict[str, str] = {}
-    failures = searched_failures(run, cache)
-    items = result_store.fetch(run, map(run.positions.__getitem__, failures), cache)
+    failures = searched_failures(run, store)
+    items = store.fetch(run, map(run.positions.__getitem__, failures))
     for failure, attempts in zip(failures.values(), items, strict=True):
         seen = set()
         for field, text in _texts(failure, attempts, run.facts.rubric, has_traces):

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import deflate
 import msgspec
 
 from evalpages.parsing.held_files import open_file
@@ -21,7 +23,6 @@ T = TypeVar("T")
 FOLDER_VARIABLE = "EVALPAGES_CACHE"
 _ENTRY = ".entry"  # tells entries from the lock and whatever else is in the folder
 _KEY_LENGTH = 40  # 160 bits never clash, and keep paths short enough for Windows
-_BUFFER_BYTES = 100_000  # results are written an item at a time
 _CHECKSUM_BYTES = 4  # a CRC-32
 _LIBRARIES = ("deflate", "genai_prices", "markdown_it")  # their versions show in the output
 
@@ -59,13 +60,19 @@ def cache_folder(project: Path, runs: Path) -> Path:
 
 
 class Cache:
-    """A folder of entries, each checked when it is read."""
+    """A folder of entries, each compressed, and checked when it is read.
+
+    It holds each file's digests, what the history has established, the finished parts of the site,
+    and attached files. It may come from another machine, and so never holds code.
+    """
 
     def __init__(self, folder: Path, *, is_writable: bool, is_kept: bool = True) -> None:
         self.folder = folder
         self.is_writable = is_writable
         self.is_kept = is_kept
         """False when the folder only lends room to one build."""
+        self.scratch = folder / "scratch"
+        """A folder for what only the running command needs."""
 
     def path(self, key: str) -> Path:
         """The entry's file, which need not exist."""
@@ -78,29 +85,28 @@ class Cache:
             packed = stored[_CHECKSUM_BYTES:]
             if stored[:_CHECKSUM_BYTES] != _checksum(key, packed):
                 return None
-            return msgspec.msgpack.decode(packed, type=kind)
-        except (OSError, msgspec.DecodeError):
+            return msgspec.msgpack.decode(deflate.gzip_decompress(packed), type=kind)
+        except (OSError, deflate.DeflateError, msgspec.DecodeError):
             return None
 
-    def put(self, key: str, value: object) -> None:
-        """Keep the value for later builds, if this cache serves any."""
-        if self.is_writable and self.is_kept:
-            packed = msgspec.msgpack.encode(value)
-            self.write(key, (_checksum(key, packed), packed))
+    def put(self, key: str, value: object, *, is_compressed: bool = False) -> None:
+        """Keep the value for later builds, if this cache serves any.
 
-    def write(self, key: str, parts: Iterable[bytes]) -> None:
-        """Not atomic: a checksum exposes whatever an interruption leaves."""
-        with self.path(key).open("wb", buffering=_BUFFER_BYTES) as file:
-            file.writelines(parts)
+        The write is not atomic: the checksum exposes whatever an interruption leaves.
+        """
+        if self.is_writable and self.is_kept:
+            level = 0 if is_compressed else 1
+            packed = deflate.gzip_compress(msgspec.msgpack.encode(value), level)
+            self.path(key).write_bytes(_checksum(key, packed) + packed)
 
     def keep_only(self, keys: set[str]) -> None:
-        """Old entries take room, and may hold text that today's settings would mask."""
+        """Delete all other entries: they take room, and may hold text that is now masked."""
         for entry in self.folder.glob(f"*{_ENTRY}"):
             if entry.stem not in keys:
                 entry.unlink()
 
 
-def _checksum(key: str, content: bytes | memoryview) -> bytes:
+def _checksum(key: str, content: bytes | bytearray | memoryview) -> bytes:
     return zlib.crc32(content, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
@@ -109,11 +115,20 @@ def writable_cache(folder: Path | None) -> Iterator[Cache]:
     """The cache, held against other builds; with no folder, a temporary one."""
     if folder is None:
         with tempfile.TemporaryDirectory(prefix="evalpages-") as temporary:
-            yield Cache(Path(temporary), is_writable=True, is_kept=False)
+            yield from _with_scratch(Cache(Path(temporary), is_writable=True, is_kept=False))
         return
     from filelock import FileLock  # slow to import, and commands that only read need no lock
 
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n")
     with FileLock(folder / "lock"):
-        yield Cache(folder, is_writable=True)
+        yield from _with_scratch(Cache(folder, is_writable=True))
+
+
+def _with_scratch(cache: Cache) -> Iterator[Cache]:
+    shutil.rmtree(cache.scratch, ignore_errors=True)  # a killed build leaves it
+    cache.scratch.mkdir()
+    try:
+        yield cache
+    finally:
+        shutil.rmtree(cache.scratch, ignore_errors=True)

@@ -1,83 +1,116 @@
-"""A run's full results, set aside on disk so that pages can fetch them an item at a time."""
+"""The runs' full results, which wait on disk so that only digests need stay in memory."""
 
+import os
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 
 from evalpages.model.digest import CachedResults, RunDigest
 from evalpages.model.run import Result
-from evalpages.store.attachments import stored_files
 from evalpages.store.cache import Cache
 
 # The site's data files are cut here, so that opening one result fetches little.
 CHUNK_ITEMS = 300
 CHUNK_BYTES = 350_000
-_BLOCK_BYTES = 1 << 20  # a large run is checked without holding it in memory
+
+_Quotes = dict[str, bytes]
+"""Single items' attempts as JSON, by the name of their run's results and their place in it."""
 
 _decode = msgspec.json.Decoder(list[Result]).decode
 
 
-def store(items: Iterable[list[Result]], name: str, cache: Cache) -> CachedResults:
-    """Write each item's attempts to the cache, and return where they lie."""
-    cached = CachedResults(name, checksum=0, ends=b"", chunk_starts=[])
-    ends = array("Q")
+class ResultStore:
+    """The masked and graded results of a history, to be fetched an item at a time.
 
-    def encoded() -> Iterator[bytes]:
-        end = 0
-        chunk_start = 0
-        for position, attempts in enumerate(items):
-            data = msgspec.json.encode(attempts)
-            starts_chunk = (
-                position == 0
-                or position - cached.chunk_starts[-1] >= CHUNK_ITEMS
-                or end + len(data) - chunk_start > CHUNK_BYTES
-            )
-            if starts_chunk:
-                cached.chunk_starts.append(position)
-                chunk_start = end
-            end += len(data)
-            ends.append(end)
-            cached.checksum = zlib.crc32(data, cached.checksum)
-            yield data
+    They last for one command, in the cache's scratch folder: keeping them would keep each run a
+    second time, beside the pages made from it. When a later command wants a run's results, that
+    run's file is read again. The few old results that item pages show every night are the
+    exception, and are kept as quotes.
+    """
 
-    cache.write(name, encoded())
-    cached.ends = ends.tobytes()
-    return cached
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self._read_again: dict[str, Callable[[str], None]] = {}
+        self._kept_quotes: _Quotes = {}
+        self._used_quotes: _Quotes | None = None
 
+    def put(self, items: Iterable[list[Result]], key: str) -> CachedResults:
+        """Write each item's attempts to the disk, and return where they lie."""
+        ends = array("Q")
+        chunk_starts: list[int] = []
+        end = chunk_start = checksum = 0
+        # Renamed once whole, since two processes may read the same run again at once.
+        unfinished = self.cache.scratch / f"{key}-unfinished-{os.getpid()}"
+        with unfinished.open("wb", buffering=CHUNK_BYTES) as file:
+            for position, attempts in enumerate(items):
+                data = msgspec.json.encode(attempts)
+                starts_chunk = (
+                    position == 0
+                    or position - chunk_starts[-1] >= CHUNK_ITEMS
+                    or end + len(data) - chunk_start > CHUNK_BYTES
+                )
+                if starts_chunk:
+                    chunk_starts.append(position)
+                    chunk_start = end
+                end += len(data)
+                ends.append(end)
+                checksum = zlib.crc32(data, checksum)
+                file.write(data)
+        name = f"{key}-{checksum:08x}"
+        with suppress(FileExistsError):  # on Windows, when the other was first
+            unfinished.rename(self.cache.scratch / name)
+        return CachedResults(name, ends.tobytes(), chunk_starts)
 
-def is_intact(cached: CachedResults | None, cache: Cache) -> bool:
-    """Whether the cache still holds those results, undamaged."""
-    if cached is None or not cache.path(cached.name).is_file():
-        return False
-    if not all(stored_files.is_cached(name, cache) for name in cached.files + cached.trace_files):
-        return False
-    checksum = 0
-    with cache.path(cached.name).open("rb") as file:
-        while block := file.read(_BLOCK_BYTES):
-            checksum = zlib.crc32(block, checksum)
-    return checksum == cached.checksum
+    def note_source(self, run: RunDigest, read_again: Callable[[str], None]) -> None:
+        """Remember the call that will `put` the run's results, by name, if they are wanted."""
+        self._read_again[cached_results_of(run).name] = read_again
+
+    def fetch(self, run: RunDigest, positions: Iterable[int]) -> Iterator[list[Result]]:
+        """The attempts of the items at those positions."""
+        return map(_decode, self._as_json(run, list(positions)))
+
+    def fetch_item(self, run: RunDigest, item: str) -> list[Result]:
+        """The attempts of one item, which the run must have."""
+        position = run.positions[item]
+        name = f"{cached_results_of(run).name}/{position}"
+        data = self._kept_quotes.get(name)
+        if data is None:
+            (data,) = self._as_json(run, [position])
+        if self._used_quotes is not None:
+            self._used_quotes[name] = data
+        return _decode(data)
+
+    @contextmanager
+    def quoting(self, key: str) -> Iterator[None]:
+        """Keep what `fetch_item` gives within the block, for the next build's block of that key."""
+        kept = self._kept_quotes = self.cache.get(key, _Quotes) or {}
+        used = self._used_quotes = {}
+        try:
+            yield
+        finally:
+            self._kept_quotes, self._used_quotes = {}, None
+        if used != kept:
+            self.cache.put(key, used)
+
+    def _as_json(self, run: RunDigest, positions: list[int]) -> Iterator[bytes]:
+        if not positions:
+            return
+        cached = cached_results_of(run)
+        path = self.cache.scratch / cached.name
+        if not path.exists():
+            self._read_again[cached.name](cached.name)
+        ends = memoryview(cached.ends).cast("Q")
+        with path.open("rb") as file:
+            for position in positions:
+                start = ends[position - 1] if position else 0
+                file.seek(start)
+                yield file.read(ends[position] - start)
 
 
 def cached_results_of(run: RunDigest) -> CachedResults:
     """Where the results lie, for a run that was read with a writable cache."""
     assert run.cached_results, "only a writable cache keeps results"
     return run.cached_results
-
-
-def fetch(run: RunDigest, positions: Iterable[int], cache: Cache) -> Iterator[list[Result]]:
-    """The attempts of the items at those positions."""
-    cached = cached_results_of(run)
-    ends = memoryview(cached.ends).cast("Q")
-    with cache.path(cached.name).open("rb") as file:
-        for position in positions:
-            start = ends[position - 1] if position else 0
-            file.seek(start)
-            yield _decode(file.read(ends[position] - start))
-
-
-def fetch_item(run: RunDigest, item: str, cache: Cache) -> list[Result]:
-    """The attempts of one item, which the run must have."""
-    (attempts,) = fetch(run, [run.positions[item]], cache)
-    return attempts

@@ -4,6 +4,7 @@ from evalpages.loading.loading import load_history
 from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
 from evalpages.store.cache import writable_cache
+from evalpages.store.result_store import ResultStore
 
 PARTED = "id,pass,correct\n" + "".join(f"q{n},1,{int(n > 30)}\n" for n in range(60))
 
@@ -12,7 +13,7 @@ def rules_after(before, folder):
     (folder / "2026-03-01.csv").write_text(before)
     (folder / "2026-03-02.csv").write_text(PARTED)
     with writable_cache(None) as cache:
-        runs = load_history(folder, Settings(), cache, Workers()).runs
+        runs = load_history(folder, Settings(), ResultStore(cache), Workers()).runs
     *_, last = Timeline(runs, Settings()).entries.values()
     return [fired.rule for fired in Report(last).findings]
 

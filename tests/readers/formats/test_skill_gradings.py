@@ -8,6 +8,7 @@ from evalpages.loading.loading import load_history
 from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
 from evalpages.store.cache import writable_cache
+from evalpages.store.result_store import ResultStore
 
 
 def save_grading(folder, key="expectations"):
@@ -53,5 +54,5 @@ def test_the_cache_follows_new_evals(tmp_path):
     with writable_cache(None) as cache:
         for count, name in enumerate("bca", 1):
             save_grading(tmp_path / name / "with_skill")
-            [run] = load_history(tmp_path, Settings(), cache, Workers()).runs
+            [run] = load_history(tmp_path, Settings(), ResultStore(cache), Workers()).runs
             assert len(run.ids) == count

@@ -8,6 +8,7 @@ from evalpages.loading.loading import load_history
 from evalpages.loading.workers import Workers
 from evalpages.model.settings import Settings
 from evalpages.store.cache import writable_cache
+from evalpages.store.result_store import ResultStore
 
 
 def save_items(folder, *ids):
@@ -34,7 +35,10 @@ def test_the_cache_follows_files_that_come_and_go(tmp_path):
     with writable_cache(None) as cache:
 
         def items():
-            return [run.ids for run in load_history(tmp_path, Settings(), cache, Workers()).runs]
+            return [
+                run.ids
+                for run in load_history(tmp_path, Settings(), ResultStore(cache), Workers()).runs
+            ]
 
         assert items() == [("b", "c", "d")]
         (tmp_path / "b.json").unlink()
@@ -91,7 +95,10 @@ def test_the_cache_follows_folders_that_come_and_go(tmp_path):
     with writable_cache(None) as cache:
 
         def items():
-            return [run.ids for run in load_history(tmp_path, Settings(), cache, Workers()).runs]
+            return [
+                run.ids
+                for run in load_history(tmp_path, Settings(), ResultStore(cache), Workers()).runs
+            ]
 
         assert items() == [("task-2", "task-3", "task-4")]
         shutil.rmtree(tmp_path / "task-2")

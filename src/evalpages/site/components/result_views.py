@@ -24,8 +24,8 @@ from evalpages.site.components.trace_views import TraceView
 from evalpages.site.packing import data_script
 from evalpages.site.retention import Retention, TrimmedResult
 from evalpages.site.templates import Templates
-from evalpages.store import result_store
-from evalpages.store.cache import Cache, key_for
+from evalpages.store.cache import key_for
+from evalpages.store.result_store import ResultStore, cached_results_of
 from evalpages.store.withholding import is_withheld
 
 _Given = tuple[str, str | None, str | None]  # an item, its input and its golden answer
@@ -36,11 +36,11 @@ class ResultRenderer:
     """Renders results with pages/result.html, as far as the publish settings allow."""
 
     def __init__(
-        self, templates: Templates, cache: Cache, level: str, retention: Retention
+        self, templates: Templates, store: ResultStore, level: str, retention: Retention
     ) -> None:
         """`level` is the `publish.text` setting."""
         self.templates = templates
-        self.cache = cache
+        self.store = store
         self.level = level
         self.retention = retention
         self.score_lines = lru_cache(maxsize=16)(partial(ScoreLines, templates))
@@ -80,10 +80,10 @@ class ResultRenderer:
         """
         files = {}
         given = _GivenGroups()
-        bounds = pairwise([*result_store.cached_results_of(run).chunk_starts, len(run.ids)])
+        bounds = pairwise([*cached_results_of(run).chunk_starts, len(run.ids)])
         for number, (start, end) in enumerate(bounds):
             rows = []
-            for stored in result_store.fetch(run, range(start, end), self.cache):
+            for stored in self.store.fetch(run, range(start, end)):
                 attempts = self.retention.published(run, stored)
                 telling = telling_attempt(attempts)
                 html = self._render(run, attempts, is_on_page=False)
@@ -127,7 +127,7 @@ class ResultRenderer:
 
     def attempts(self, run: RunDigest, item: str) -> list[Result]:
         """The item's attempts in a run, as far as they are published."""
-        return self.retention.published(run, result_store.fetch_item(run, item, self.cache))
+        return self.retention.published(run, self.store.fetch_item(run, item))
 
 
 def telling_attempt(attempts: list[Result]) -> Result:

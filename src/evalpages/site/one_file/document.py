@@ -18,7 +18,7 @@ from evalpages.site.one_file.run_section import RunSection
 from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.retention import Retention, older_runs
 from evalpages.site.templates import Templates
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 # These keep the file to a few megabytes, whatever the runs hold.
 _FULL_SECTIONS = 12
@@ -28,12 +28,12 @@ _FEW_RUNS = 5  # with more, a run that ships is only named
 
 
 class OneFile:
-    """Writes reports whose runs were read into `cache`, which holds their results."""
+    """Writes reports whose runs were read into `store`, which holds their results."""
 
-    def __init__(self, project: Project, cache: Cache) -> None:
+    def __init__(self, project: Project, store: ResultStore) -> None:
         self._project = project
         self._site = project.settings.site
-        self._cache = cache
+        self._store = store
         self._templates = Templates(project.folder, self._site.templates)
         self._page = LonePage(self._templates, project.site_url)
 
@@ -70,7 +70,7 @@ class OneFile:
                 full.append(part)
         level = self._site.publish.text
         retention = Retention(self._with_traces(full), self._older_runs())
-        results = ResultRenderer(self._templates, self._cache, level, retention)
+        results = ResultRenderer(self._templates, self._store, level, retention)
         for part in full:
             part.choose_answers(results, min(_ANSWERS_OF_A_RUN, _ANSWERS // len(full)))
         return parts

@@ -49,7 +49,7 @@ class PublishedFiles:
         cached.trace_files = sorted(self._of_turns - self._of_results)
         for name in cached.files + cached.trace_files:
             if not stored_files.is_cached(name, cache):
-                cache.write(name, [files[name]])
+                cache.path(name).write_bytes(files[name])
 
     def _without_words(self, result: Result) -> list[Attachment]:
         """The attempt's own images, where its text is withheld. Any other file could hold it."""

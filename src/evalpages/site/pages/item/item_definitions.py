@@ -4,8 +4,7 @@ from msgspec import Struct
 
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
-from evalpages.store import result_store
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 _PASS_CONDITION = 2  # its place among the checksums of a definition
 
@@ -23,9 +22,9 @@ class OtherDefinition(Struct):
 class DefinitionFinder:
     """Finds an item's definitions in a suite's runs, which are in the catalog's order."""
 
-    def __init__(self, runs: list[RunDigest], cache: Cache) -> None:
+    def __init__(self, runs: list[RunDigest], store: ResultStore) -> None:
         self._runs = runs
-        self._cache = cache
+        self._store = store
         # Neighbours mostly define every item alike, and are then looked at only once.
         self._stretches: list[list[int]] = []
         previous = None
@@ -53,7 +52,7 @@ class DefinitionFinder:
         found = []
         for checksum, spans in spans_by_checksum.items():
             run = self._runs[spans[-1][1]]
-            result = result_store.fetch_item(run, item, self._cache)[0]
+            result = self._store.fetch_item(run, item)[0]
             found.append(OtherDefinition(result, run, checksum != 0, spans))
         return found
 

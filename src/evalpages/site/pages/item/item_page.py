@@ -21,7 +21,7 @@ from evalpages.site.pages.item.item_definitions import DefinitionFinder
 from evalpages.site.pages.item.item_scores import ItemScores
 from evalpages.site.pages.item.item_standing import Standing, standing_of
 from evalpages.site.pages.item.item_story import item_story
-from evalpages.store import result_store
+from evalpages.store.result_store import cached_results_of
 
 
 class LineHistory(Struct):
@@ -52,7 +52,7 @@ class ItemPages:
         for entry in timeline.entries.values():
             if entry.run.suite == suite_name:
                 self.slugs[entry.run] = addresses.run_slug(entry.run.id)
-        self.definitions = DefinitionFinder(list(self.slugs), results.cache)
+        self.definitions = DefinitionFinder(list(self.slugs), results.store)
 
     def draft(self, page: Draft, item: str, catalog_version: str) -> None:
         """Add one item's page to the output."""
@@ -68,7 +68,7 @@ class ItemPages:
             latest = story.latest.run  # and not another variant's pass
         other_definitions = []
         if latest:
-            attempts = result_store.fetch_item(latest, item, self.results.cache)
+            attempts = self.results.store.fetch_item(latest, item)
             definition: Item = attempts[0]
             result = self.results.html(latest, attempts, is_on_page=True)
             other_definitions = self.definitions.others(item, latest)
@@ -145,5 +145,5 @@ def _place(run: RunDigest, item: str) -> str:
     position = run.positions.get(item)
     if position is None:
         return ""
-    chunk = bisect_right(result_store.cached_results_of(run).chunk_starts, position) - 1
+    chunk = bisect_right(cached_results_of(run).chunk_starts, position) - 1
     return f"{_letter(run.attempts[position])}{chunk}"

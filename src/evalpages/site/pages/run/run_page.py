@@ -14,7 +14,7 @@ from evalpages.site.pages.comparison.comparison_page import ratio_table, stored_
 from evalpages.site.pages.run import run_charts
 from evalpages.site.pages.run.run_scores import RunScores
 from evalpages.site.pages.run.run_tables import RunTables
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 
 def draft_run_page(
@@ -26,7 +26,7 @@ def draft_run_page(
     shows_all_text: bool,
     has_traces: bool,
     is_trimmed: bool,
-    cache: Cache,
+    store: ResultStore,
 ) -> None:
     """Add a run's page to the output. `following` is the same variant's next run."""
     run = report.run
@@ -51,7 +51,7 @@ def draft_run_page(
         sections=outline(report),
         following=following,
         tiles=tiles(report),
-        scores=RunScores(page, report, cache).parts(),
+        scores=RunScores(page, report, store).parts(),
         classes=class_views(page, run, compared[0].comparison.base if compared else None),
         ranking=preference_views.ranking(page, report.summary.preferences),
         tables=RunTables(page, report, has_traces),

@@ -20,8 +20,7 @@ from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.draft import Draft, Table
 from evalpages.site.pages.run.score_spread import ScoreSpread, score_spread
-from evalpages.store import result_store
-from evalpages.store.cache import Cache
+from evalpages.store.result_store import ResultStore
 
 _LISTED_ITEMS = 5  # enough to see a pattern; the failure browser ranks them all
 _SLICE_ROWS = 240  # for all scores together, which keeps a page with forty of them small
@@ -45,12 +44,12 @@ class ScorePart(Struct):
 class RunScores:
     """Makes the part of each of a run's scores."""
 
-    def __init__(self, page: Draft, report: Report, cache: Cache) -> None:
+    def __init__(self, page: Draft, report: Report, store: ResultStore) -> None:
         self.page = page
         self.report = report
         self.run = report.run
         self.comparison = report.against_baseline
-        self.cache = cache
+        self.store = store
 
     def parts(self) -> list[ScorePart]:
         """The worst news first."""
@@ -112,7 +111,7 @@ class RunScores:
 
     def _reasons(self, measure: ScoreMeasure, items: list[str]) -> Iterator[tuple[str, str]]:
         positions = [self.run.positions[item] for item in items]
-        fetched = result_store.fetch(self.run, positions, self.cache)
+        fetched = self.store.fetch(self.run, positions)
         for item, attempts in zip(items, fetched, strict=True):
             yield item, self._reason(measure, attempts)
 
