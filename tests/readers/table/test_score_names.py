@@ -1,6 +1,6 @@
 import pytest
 
-from evalpages.readers.table.vocabulary import is_bad_thing, kind_of
+from evalpages.readers.table.score_names import is_bad_thing, kind_of
 
 NAMES = {
     "quality": "faithfulness answer_relevancy hit_at_3 rougeL f1 error_count field_hits.date",

@@ -19,11 +19,11 @@ from evalpages.readers.shapes.flattening import flattened
 from evalpages.readers.shapes.item_files import folder_table
 from evalpages.readers.source import Source
 from evalpages.readers.table import table_reader, vocabulary
-from evalpages.readers.table.infer import has_our_shape, is_score_column
+from evalpages.readers.table.infer.draft import has_our_shape, is_score_column
+from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.plan import NO_COLUMN, stated_choices
 from evalpages.readers.table.run_facts import add_notice, fact_named, run_facts
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import find_verdict
 
 # A result has an outcome by one of these.
 _GRADES = {"passed", "criteria", "score", "error"}

@@ -30,9 +30,9 @@ from evalpages.readers.forms.typed_cells import plain_measure, with_plain_cells
 from evalpages.readers.remarks import FileWarning
 from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.table import FoundTable, Table
 from evalpages.readers.table.totals import TOTALS_KEY, tally_in
-from evalpages.readers.table.vocabulary import find_verdict
 
 # As `init --forms` writes them. Their columns keep the typed spelling, which has the unit.
 _MEASURE_LABELS = ("cost_usd", "latency_seconds")

@@ -7,8 +7,9 @@ from evalpages.model.settings import Settings, SiteSettings
 from evalpages.parsing import values
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import UNDER_A_CENT
+from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.table import Table, content_of, number_in
-from evalpages.readers.table.vocabulary import field_of, find_verdict, labels_for, names_any
+from evalpages.readers.table.vocabulary import field_of, labels_for, names_any
 
 # The fields that grade nothing, so that `?` in them hides no failure.
 _COUNTS = ("steps", "input_tokens", "output_tokens")

@@ -16,8 +16,8 @@ from evalpages.parsing.rubrics import read_rubric
 from evalpages.readers.fields import Row
 from evalpages.readers.forms.report_labels import PASSING_SCORE, rubric_data
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.score_names import kind_of
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import kind_of
 
 _NUMBERED = re.compile(r"criterion(\d{1,4})(score|points)?")
 _TOTAL = re.compile("total(score|points)?")

@@ -6,8 +6,9 @@ from evalpages.parsing import values
 from evalpages.readers.data_frames import unpacked
 from evalpages.readers.fields import Row
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.score_names import is_grade
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import find_verdict, is_grade
 
 _DEEPEST = 4  # as in `results.gpt.metrics.recall.score`
 _MOST_KEYS = 200  # a larger mapping is data, such as a vocabulary, and no set of fields

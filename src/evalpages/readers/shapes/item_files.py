@@ -19,14 +19,10 @@ from evalpages.readers.shapes.nested_items import is_lone_item
 from evalpages.readers.shapes.nested_rows import table_in
 from evalpages.readers.shapes.pivoting import is_system_name
 from evalpages.readers.source import Source, is_generic
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.score_names import is_total
 from evalpages.readers.table.table import FoundTable, Table
-from evalpages.readers.table.vocabulary import (
-    find_verdict,
-    is_total,
-    labels_for,
-    names_any,
-    squeezed,
-)
+from evalpages.readers.table.vocabulary import labels_for, names_any, squeezed
 
 _SUFFIXES = (".json", ".yml", ".yaml")
 # Files beside the items that describe their run.

@@ -11,14 +11,10 @@ from evalpages.readers.data_frames import rows_of_frame
 from evalpages.readers.fields import Row
 from evalpages.readers.shapes.flattening import holds_grade
 from evalpages.readers.shapes.pivoting import is_system_name
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.score_names import is_grade, is_total
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import (
-    find_verdict,
-    is_grade,
-    is_total,
-    labels_for,
-    names_any,
-)
+from evalpages.readers.table.vocabulary import labels_for, names_any
 
 # Keys that mark a line of JSON Lines as being about the whole run.
 _RUN_LINE_KEYS = {"summary", "suite", "rubric", "total"}

@@ -11,9 +11,10 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
 from evalpages.readers.fields import Row
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.outcome_words import find_verdict
 from evalpages.readers.table.plan import how_to_choose
+from evalpages.readers.table.score_names import kind_of
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import find_verdict, kind_of
 
 _METRIC = re.compile("(metric|scorer|evaluator|criterion|dimension|measure)(name)?")
 _VALUE = re.compile("(metric)?(score|value)|rating")

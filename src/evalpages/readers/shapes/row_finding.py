@@ -14,8 +14,8 @@ from evalpages.readers.shapes.nested_rows import table_at, table_in
 from evalpages.readers.shapes.pivoting import join_metric_rows, split_variants
 from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
-from evalpages.readers.table.infer import is_score_column
-from evalpages.readers.table.pairs import holds_preferences
+from evalpages.readers.table.infer.draft import is_score_column
+from evalpages.readers.table.infer.preferences import holds_preferences
 from evalpages.readers.table.plan import NO_COLUMN, chosen_labels, stated_choices
 from evalpages.readers.table.questions import name_attack_success, settings_to_try
 from evalpages.readers.table.table import FoundTable, Table

@@ -13,6 +13,7 @@ from evalpages.readers.forms import report_labels
 from evalpages.readers.forms.typed_cells import WITH_UNITS, with_plain_cells
 from evalpages.readers.remarks import Explanation
 from evalpages.readers.source import Source
+from evalpages.readers.table.outcome_words import verdicts_in
 from evalpages.readers.table.table import FoundTable, Table, number_in
 from evalpages.readers.table.totals import (
     TOTALS_KEY,
@@ -27,7 +28,6 @@ from evalpages.readers.table.vocabulary import (
     names_any,
     squeezed,
     squeezed_set,
-    verdicts_in,
 )
 
 _UNIT = re.compile(r"(?i)[(\[]?(ms|s|secs?|seconds|mins?|minutes|[$€£%]|usd|cents|points)[)\]]?")

@@ -10,16 +10,15 @@ from evalpages.readers.data_frames import unpacked
 from evalpages.readers.fields import Row
 from evalpages.readers.file_notices import empty_scores_notice
 from evalpages.readers.forms import report_labels
-from evalpages.readers.table.cell_reading import with_known_words
-from evalpages.readers.table.label_pairs import respelled, says_classes
-from evalpages.readers.table.pairs import read_preferences
+from evalpages.readers.table.cell_reading import respelled, with_known_words
 from evalpages.readers.table.plan import Plan, how_to_choose
+from evalpages.readers.table.preferences import read_preferences
 from evalpages.readers.table.row_reading import ResultReader
 from evalpages.readers.table.run_facts import add_notice
 from evalpages.readers.table.run_splitting import split_runs
+from evalpages.readers.table.score_names import is_effort
 from evalpages.readers.table.table import Table
 from evalpages.readers.table.totals import adds_up
-from evalpages.readers.table.vocabulary import is_effort
 
 _PLACES_NAMED = 5  # as many as a notice can list and still be read
 
@@ -33,8 +32,8 @@ def apply(
     reader = ResultReader(table, plan, settings, faults)
     results = reader.read_all()
     faults.raise_problems()
-    if plan.pairs:
-        read_preferences(table, plan, plan.pairs, results)
+    if plan.preferences:
+        read_preferences(table, plan, plan.preferences, results)
 
     file_facts: Row = facts | {
         "latency_unit_unknown": "latency_s" in plan.fields and plan.latency_unit is None,
@@ -42,7 +41,7 @@ def apply(
         "status_column": plan.status,
         "scores": _directions(table, plan) | facts.get("scores", {}),
     }
-    if plan.compares_classes or (plan.classes and says_classes(plan.classes)):
+    if plan.compares_classes or plan.are_named_as_classes:
         file_facts.setdefault("classifier", True)
     notices = [_hold_back_status(plan, results), _rivals_notice(plan)]
     wrong_totals = _withdraw_wrong_totals(table, plan, results, rubric)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from evalpages.model import classes
 from evalpages.parsing import values
 from evalpages.parsing.documents import parse_json
 from evalpages.readers.data_frames import unpacked
+from evalpages.readers.table.outcome_words import find_verdict, read_verdict
 from evalpages.readers.table.plan import NamedScore, Plan
 from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import find_verdict, read_verdict
 
 CellReader = Callable[[Any], Any]
 """Takes a cell that is not empty. Raises ValueError or EvalpagesError, with the cause."""
@@ -193,3 +194,13 @@ def _read_json(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(("[", "{")):
         return parse_json(cell)
     return cell
+
+
+def respelled(table: Table, spellings: dict[str, dict[str, str]]) -> Table:
+    """The table with its predictions written as the true labels are."""
+    for label, spelling in spellings.items():
+        rows = []
+        for (_, row), text in zip(table.placed, table.texts(label), strict=True):
+            rows.append(row | {label: spelling.get(classes.plain_label(text), row.get(label))})
+        table = table.with_rows(rows)
+    return table

@@ -81,11 +81,11 @@ def _grade_lines(table: Table, plan: Plan, settings: SuiteSettings) -> list[str]
         lines.append(f"score {name} ({pair.basis}): 1 when {pair.prediction} equals {pair.truth}")
     if plan.compares_fields:
         lines.append(f"a score for each field of {plan.label('expected')} (it holds JSON objects)")
-    if plan.pairs:
-        columns = ", ".join([*plan.pairs.judges, *plan.pairs.marks])
+    if plan.preferences:
+        columns = ", ".join([*plan.preferences.judges, *plan.preferences.marks])
         lines.append(f"preferences, and no pass rate: the winner is in {columns}")
         if "side_a" not in plan.fields:
-            lines.append(f"the sides are called {' and '.join(plan.pairs.names)}")
+            lines.append(f"the sides are called {' and '.join(plan.preferences.names)}")
     if plan.criteria:
         lines.append(f"criteria: {', '.join(plan.criteria)}")
     if "score" in plan.fields:

@@ -63,7 +63,7 @@ class IdPart(NamedTuple):
 
 
 @dataclass
-class Pairs:
+class PreferenceColumns:
     """How to read a table whose rows say which of two answers won."""
 
     codes: dict[str, Winner]
@@ -119,6 +119,8 @@ class Plan:
     """Every `score` is 1, on a scale where that is the worst and not full marks."""
     classes: LabelPair | None = None
     """The columns of `expected` and `output`, where these hold classes."""
+    are_named_as_classes: bool = False
+    """Their names alone say that they hold classes, so a few rows are enough."""
     spellings: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a column that predicts in words what is given in numbers, or the reverse: each label."""
     compares_classes: bool = False
@@ -126,7 +128,7 @@ class Plan:
     label_scores: dict[str, LabelPair] = field(default_factory=dict)
     """Where there are several pairs, each is a score of 0 or 1 with this name."""
 
-    pairs: Pairs | None = None
+    preferences: PreferenceColumns | None = None
 
     # Items
     category: IdPart | None = None
@@ -163,8 +165,8 @@ class Plan:
     def unread(self, labels: list[str]) -> list[str]:
         """Those of a table's columns that no field has."""
         taken = self.labels(*self.fields)
-        if self.pairs:
-            taken += [*self.pairs.judges, *self.pairs.marks]
+        if self.preferences:
+            taken += [*self.preferences.judges, *self.preferences.marks]
         return [label for label in labels if label not in taken]
 
     def is_turned_off(self, name: str) -> bool:

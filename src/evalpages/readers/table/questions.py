@@ -17,9 +17,10 @@ from evalpages.readers.shapes.nested_rows import table_at, table_in
 from evalpages.readers.source import Source
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import LONGEST_WORD
+from evalpages.readers.table.outcome_words import SOUNDS_GOOD, find_verdict, verdicts_in
 from evalpages.readers.table.plan import Plan, how_to_choose
+from evalpages.readers.table.score_names import is_bad_thing, is_effort, kind_of
 from evalpages.readers.table.table import Table, number_in
-from evalpages.readers.table.vocabulary import find_verdict, is_effort, kind_of, verdicts_in
 
 # As many names as a message can list and still be read.
 _LISTED_TOTALS = 4
@@ -97,7 +98,7 @@ def _with_same_values(table: Table, label: str) -> str | None:
 
 def _as_verdict(table: Table, label: str) -> str | None:
     """The settings that read a column as the verdict, unless we cannot tell what passes."""
-    if _is_an_answer(label) or vocabulary.is_bad_thing(label):
+    if _is_an_answer(label) or is_bad_thing(label):
         return None
     cells = table.filled(label)
     advice = f"use {how_to_choose('passed', label)}"
@@ -105,7 +106,7 @@ def _as_verdict(table: Table, label: str) -> str | None:
     for cell in cells:
         if not find_verdict(cell):
             word = _word_of(cell)
-            guesses[word] = "passed" if values.key_of(word) in vocabulary.SOUNDS_GOOD else "failed"
+            guesses[word] = "passed" if values.key_of(word) in SOUNDS_GOOD else "failed"
     if not guesses:
         return advice
     if "passed" not in guesses.values() and not any(each.passed for each in verdicts_in(cells)):

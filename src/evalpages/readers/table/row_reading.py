@@ -17,15 +17,15 @@ from evalpages.readers import item_ids
 from evalpages.readers.fields import Row
 from evalpages.readers.scorecards import grader_error
 from evalpages.readers.table.cell_reading import UNDER_A_CENT, CellReader, CellReaders, read_error
-from evalpages.readers.table.plan import IdPart, LabelPair, Plan
-from evalpages.readers.table.questions import unknown_word_advice
-from evalpages.readers.table.table import Table
-from evalpages.readers.table.vocabulary import (
+from evalpages.readers.table.outcome_words import (
     PLAIN_FAILURES,
     UnknownOutcomeError,
     Verdict,
     find_verdict,
 )
+from evalpages.readers.table.plan import IdPart, LabelPair, Plan
+from evalpages.readers.table.questions import unknown_word_advice
+from evalpages.readers.table.table import Table
 
 # In these fields `None` and `-` are what somebody wrote. Elsewhere they are gaps.
 _TEXT_FIELDS = {"id", "input", "expected", "output", "tests", "pass_condition", "notes", "reason"}

@@ -10,7 +10,8 @@ from typing import Any, Final, NamedTuple, TypeVar
 from evalpages.parsing import values
 from evalpages.readers.fields import Row
 from evalpages.readers.remarks import Remark
-from evalpages.readers.table.vocabulary import find_verdict, squeezed
+from evalpages.readers.table.outcome_words import find_verdict
+from evalpages.readers.table.vocabulary import squeezed
 
 _OUT_OF = re.compile(r"/| out of | of ")
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+−]?[.,]?\d")

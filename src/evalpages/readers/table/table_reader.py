@@ -16,7 +16,8 @@ from evalpages.readers.shapes.row_finding import find_table, has_table
 from evalpages.readers.source import Source
 from evalpages.readers.table.apply import apply
 from evalpages.readers.table.explaining import explain
-from evalpages.readers.table.infer import infer, suite_column
+from evalpages.readers.table.infer.named_fields import suite_column
+from evalpages.readers.table.infer.steps import infer
 from evalpages.readers.table.plan import stated_choices
 from evalpages.readers.table.run_facts import add_notice, run_facts
 from evalpages.readers.table.run_splitting import split_suites

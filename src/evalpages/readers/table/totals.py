@@ -10,15 +10,10 @@ from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.readers.fields import Row
 from evalpages.readers.file_notices import count_disagrees
+from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
+from evalpages.readers.table.score_names import kind_of
 from evalpages.readers.table.table import Table, number_in
-from evalpages.readers.table.vocabulary import (
-    RUN_FIELDS,
-    field_of,
-    find_verdict,
-    kind_of,
-    labels_for,
-    verdicts_in,
-)
+from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, labels_for
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
 _PASSES = r"(?:(?:tests|items|questions|cases) )?(?:pass(?:ed|es|ing|\ rate)?|correct)"

@@ -1,4 +1,4 @@
-"""Finds a table's true labels, each with the column that predicts it.
+"""Is the table a classifier's, with true labels and the columns that predict them?
 
 Names say which side a column is on, and the cells must bear the pair out.
 """
@@ -11,6 +11,8 @@ from evalpages.model import classes
 from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
 from evalpages.readers.table import vocabulary
+from evalpages.readers.table.cell_reading import respelled
+from evalpages.readers.table.infer.draft import Draft, is_graded_yes_or_no
 from evalpages.readers.table.plan import BY_SETTINGS, LabelPair, Plan, how_to_choose
 from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import (
@@ -43,11 +45,89 @@ _FEW_CLASSES = 20  # so few need not recur in a small table
 _LONGEST_STEM = 5  # letters; enough for `should_refuse` to meet `refusal`
 
 
-def find_pairs(table: Table, plan: Plan) -> list[LabelPair]:
+def take_classes(draft: Draft) -> None:
+    """One pair of a true and a predicted label is `expected` and `output`. Several are scores."""
+    plan = draft.plan
+    verdicts = {*plan.labels("passed"), *draft.ranks("passed"), *draft.ranks("criteria")}
+    try:
+        pairs = _find_label_pairs(draft.table, plan)
+        if not pairs and not verdicts and not _has_graded_score(draft):
+            plan.spellings = _respellings(draft.table, plan)
+            draft.table = respelled(draft.table, plan.spellings)
+            pairs = _find_label_pairs(draft.table, plan) if plan.spellings else []
+    except EvalpagesError:
+        if verdicts:
+            return  # the answer would change no verdict
+        raise
+    if len(pairs) > 1:
+        plan.label_scores = _by_score_name(pairs)
+        return
+    for pair in pairs:
+        sides = {"expected": pair.truth, "output": pair.prediction}
+        texts = {label for field in sides for label in draft.surest(field)[:1]}
+        is_graded = not verdicts <= set(sides.values())
+        if is_graded and not texts <= set(sides.values()):
+            return  # the verdict is of other answers than these
+        plan.classes = pair
+        plan.are_named_as_classes = _says_classes(pair)
+        for field, label in sides.items():
+            if field not in plan.stated:
+                draft.give(field, [label], pair.basis)
+
+
+def _has_graded_score(draft: Draft) -> bool:
+    """Whether a score is chosen, or is 0 or 1. Any other may be the classifier's confidence."""
+    is_binary = any(draft.table.content(label).is_binary for label in draft.surest("score"))
+    return is_binary or "score" in draft.plan.fields or draft.settings.pass_score is not None
+
+
+def compare_classes(draft: Draft) -> None:
+    """Labels grade the rows unless the table has a verdict, or a score that serves as one."""
+    plan = draft.plan
+    if not (plan.classes or plan.label_scores):
+        return
+    is_status = plan.status is not None and not plan.status_says_fail
+    if (plan.labels("passed", "criteria") and not is_status) or plan.rival_verdicts:
+        return
+    score = plan.label("score")
+    has_mark = any(each.pass_mark is not None for each in draft.settings.scores.values())
+    if has_mark or (score and draft.settings.pass_score is not None):
+        return
+    if score and draft.table.content(score).is_binary:
+        return
+    checks = [label for label in draft.shown_unread if is_graded_yes_or_no(draft.table, label)]
+    if len(checks) > 1:
+        return  # the table grades several things, and the labels are only one of them
+    if is_status:
+        plan.status = None
+        del plan.fields["passed"]
+    plan.compares_classes = plan.classes is not None
+    # What stands before the predictions came with the dataset, as a review's stars do.
+    pairs = [plan.classes] if plan.classes else plan.label_scores.values()
+    first = min(draft.table.labels.index(pair.prediction) for pair in pairs)
+    draft.given = draft.table.labels[:first]
+    for pair in pairs:
+        draft.given += _probability_columns(draft.table, pair.prediction)
+    if score in draft.given and "score" not in plan.stated:
+        del plan.fields["score"]
+
+
+def take_classified_text(draft: Draft) -> None:
+    """Beside a pair of labels, a `text` is what was classified. Elsewhere it may be an answer."""
+    plan = draft.plan
+    if draft.given is not None and "input" not in plan.fields and "input" not in plan.stated:
+        texts = draft.table.labels_like(vocabulary.CLASSIFIED_TEXT)
+        draft.give("input", [label for label in texts if label in draft.shown_unread][:1])
+
+
+# Finding the pairs of a true and a predicted label
+
+
+def _find_label_pairs(table: Table, plan: Plan) -> list[LabelPair]:
     """The pairs that the settings choose, or else all that the names and cells show."""
-    truths, predictions, others = _sides(table, plan)
+    truths, predictions, others = _candidate_columns(table, plan)
     if plan.labels("expected") and plan.labels("output"):
-        is_pair = _fit(table, truths[0], predictions[0])
+        is_pair = _hold_same_classes(table, truths[0], predictions[0])
         return [LabelPair(truths[0], predictions[0], BY_SETTINGS)] if is_pair else []
     pairs = []
     for prediction in predictions:
@@ -58,7 +138,7 @@ def find_pairs(table: Table, plan: Plan) -> list[LabelPair]:
     return pairs
 
 
-def named(pairs: list[LabelPair]) -> dict[str, LabelPair]:
+def _by_score_name(pairs: list[LabelPair]) -> dict[str, LabelPair]:
     """Each pair by the name of its score: what is predicted or, where that recurs, by whom."""
     subjects = ["_".join(_subject_of(pair.truth)) or pair.truth for pair in pairs]
     by_name = {}
@@ -67,17 +147,17 @@ def named(pairs: list[LabelPair]) -> dict[str, LabelPair]:
     return by_name
 
 
-def respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
+def _respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
     """Where one side has numbers and the other words: the truth's spelling of each prediction.
 
     Raises EvalpagesError where the words do not say which number is theirs.
     """
-    truths, predictions, _ = _sides(table, plan)
+    truths, predictions, _ = _candidate_columns(table, plan)
     # A `flag` or a `refused` may be about something else, so it is tried last and asks nothing.
     unsure = [label for label in predictions if _BARE_PREDICTION.fullmatch(squeezed(label))]
     predictions.sort(key=lambda label: label in unsure)
     for prediction, truth in product(predictions, truths):
-        if not says_classes(LabelPair(truth, prediction)):
+        if not _says_classes(LabelPair(truth, prediction)):
             continue
         coded, worded = truth, prediction
         if _has_telling_labels(table, truth):
@@ -100,19 +180,9 @@ def respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
     return {}
 
 
-def respelled(table: Table, spellings: dict[str, dict[str, str]]) -> Table:
-    """The table with its predictions written as the true labels are."""
-    for label, spelling in spellings.items():
-        rows = []
-        for (_, row), text in zip(table.placed, table.texts(label), strict=True):
-            rows.append(row | {label: spelling.get(classes.plain_label(text), row.get(label))})
-        table = table.with_rows(rows)
-    return table
-
-
-def thresholded(table: Table, prediction: str) -> list[str]:
+def _probability_columns(table: Table, prediction: str) -> list[str]:
     """The numbers from which a threshold gives a prediction of two classes. They grade nothing."""
-    if len(_labels(table, prediction)) != 2:
+    if len(_classes_in(table, prediction)) != 2:
         return []
     predicted = list(map(classes.plain_label, table.texts(prediction)))
     found = []
@@ -131,12 +201,12 @@ def thresholded(table: Table, prediction: str) -> list[str]:
 
 
 def _holds_codes(table: Table, label: str) -> bool:
-    codes = _labels(table, label)
+    codes = _classes_in(table, label)
     return 0 < len(codes) <= _FEW_CLASSES and all(code.lstrip("-").isdecimal() for code in codes)
 
 
 def _holds_class_names(table: Table, label: str) -> bool:
-    names = _labels(table, label)
+    names = _classes_in(table, label)
     if any(map(classes.is_number, names)) or len(names) > len(table.placed) / 2:
         return False
     return classes.could_be_labels(set(table.texts(label)))
@@ -156,7 +226,10 @@ def _codes_of_words(table: Table, worded: str, coded: str) -> dict[str, str]:
     numbered = {word: _NUMBERED_CLASS.fullmatch(key_of(word)) for word in words}
     if all(numbered.values()):
         return {word: match[1] for word, match in numbered.items() if match}
-    if len(_labels(table, worded)) != 2 or _labels(table, coded) != {classes.NO, classes.YES}:
+    if len(_classes_in(table, worded)) != 2 or _classes_in(table, coded) != {
+        classes.NO,
+        classes.YES,
+    }:
         return {}
     codes = {}
     for word in words:
@@ -169,7 +242,7 @@ def _codes_of_words(table: Table, worded: str, coded: str) -> dict[str, str]:
     return codes if agreeing > differing else {}
 
 
-def _sides(table: Table, plan: Plan) -> tuple[list[str], list[str], list[str]]:
+def _candidate_columns(table: Table, plan: Plan) -> tuple[list[str], list[str], list[str]]:
     """The columns named as truths, those named as predictions, and others that may hold labels."""
     if plan.is_turned_off("expected") or plan.is_turned_off("output"):
         return [], [], []
@@ -188,7 +261,7 @@ def _sides(table: Table, plan: Plan) -> tuple[list[str], list[str], list[str]]:
 
 def _says_let_through(label: str) -> bool:
     """Beside `should_pass`, a `system_passed` says what a filter did, and not that it was right."""
-    words = _words(label)
+    words = _name_words(label)
     is_aspect = meaning(label) == Meaning("passed", BY_ENDING)
     return is_aspect and words[-1] in ("pass", "passed") and words[0] not in _TRUTH_WORDS
 
@@ -196,14 +269,14 @@ def _says_let_through(label: str) -> bool:
 def _may_hold_labels(label: str) -> bool:
     found = meaning(label)
     if found and found.field == "passed":
-        return found.rank == LOOSE_NAME or _words(label)[0] in _TRUTH_WORDS - {"correct"}
+        return found.rank == LOOSE_NAME or _name_words(label)[0] in _TRUTH_WORDS - {"correct"}
     if found and found.field not in ("expected", "output", "tags", "human_passed"):
         return False
-    return not any(map(_ASIDE.fullmatch, _words(label)))
+    return not any(map(_ASIDE.fullmatch, _name_words(label)))
 
 
 def _names_prediction(label: str) -> bool:
-    words = set(_words(label))
+    words = set(_name_words(label))
     return bool(words & _PREDICTION_WORDS or _BARE_PREDICTION.fullmatch(squeezed(label)))
 
 
@@ -212,7 +285,7 @@ def _names_truth(table: Table, label: str) -> bool:
         return False  # a person's check of the grader
     if field_of(label) == "expected" or _BARE_TRUTH.fullmatch(squeezed(label)):
         return True
-    return not _TRUTH_WORDS.isdisjoint(_words(label))
+    return not _TRUTH_WORDS.isdisjoint(_name_words(label))
 
 
 def _truth_of(
@@ -225,9 +298,9 @@ def _truth_of(
         sharing = [label for label in sharing if label in truths]  # not `block_list`
     surest = [label for label in sharing if label in truths]
     for candidates in (surest, sharing, truths, unnamed):
-        fitting = [label for label in candidates if _fit(table, label, prediction)]
+        fitting = [label for label in candidates if _hold_same_classes(table, label, prediction)]
         if fitting:
-            return [LabelPair(_only(table, fitting, "expected"), prediction)]
+            return [LabelPair(_sole_column(table, fitting, "expected"), prediction)]
     return []
 
 
@@ -236,11 +309,13 @@ def _prediction_of(table: Table, truth: str, others: list[str]) -> list[LabelPai
     answers = vocabulary.labels_for(others, "output")
     if squeezed(truth) != "actual":  # beside `expected`, that is the answer
         answers += [label for label in table.labels if squeezed(label) == "actual"]
-    by_system = [label for label in others if not _SYSTEM_WORDS.isdisjoint(_words(label))]
+    by_system = [label for label in others if not _SYSTEM_WORDS.isdisjoint(_name_words(label))]
     twins = [label for label in table.labels if label != truth and _is_actual_of(label, truth)]
     sharing = [label for label in others if _share_a_word(label, truth)]
     if not _has_telling_labels(table, truth):
-        by_system = [label for label in by_system if not _CLASS_WORDS.isdisjoint(_words(label))]
+        by_system = [
+            label for label in by_system if not _CLASS_WORDS.isdisjoint(_name_words(label))
+        ]
         others = []
     # A copy of the truth, such as `category` or `label_name`, would pass every item.
     rest = [label for label in others if _is_unlike(table, label, truth)]
@@ -249,7 +324,11 @@ def _prediction_of(table: Table, truth: str, others: list[str]) -> list[LabelPai
     if vocabulary.names_any(table.labels, "output"):
         rest = []
     for candidates in (twins, answers, by_system, sharing, rest):
-        fitting = [label for label in candidates if label != truth and _fit(table, truth, label)]
+        fitting = [
+            label
+            for label in candidates
+            if label != truth and _hold_same_classes(table, truth, label)
+        ]
         if fitting and candidates is answers:
             return [LabelPair(truth, fitting[0])]
         if fitting:
@@ -257,15 +336,15 @@ def _prediction_of(table: Table, truth: str, others: list[str]) -> list[LabelPai
     return []
 
 
-def _fit(table: Table, truth: str, prediction: str) -> bool:
+def _hold_same_classes(table: Table, truth: str, prediction: str) -> bool:
     """Whether two columns hold labels of one small set."""
     truths, predictions = table.texts(truth), table.texts(prediction)
     if not classes.could_be_labels(set(truths)):
         return False
     share = classes.known_share(truths, predictions)
-    if not says_classes(LabelPair(truth, prediction)):
+    if not _says_classes(LabelPair(truth, prediction)):
         return share > 0.5 and classes.is_closed_set(truths)
-    if len(_labels(table, truth)) > max(_FEW_CLASSES, len(truths) / 3):
+    if len(_classes_in(table, truth)) > max(_FEW_CLASSES, len(truths) / 3):
         return False  # short answers, which many datasets call a `label`
     if _has_fractions(table, truth):
         return False  # measurements
@@ -275,13 +354,13 @@ def _fit(table: Table, truth: str, prediction: str) -> bool:
     return share > 0.5 or (share > 0 and classes.is_closed_set(predictions))
 
 
-def says_classes(pair: LabelPair) -> bool:
+def _says_classes(pair: LabelPair) -> bool:
     """Whether the names alone say that these are classes, so that a few rows are enough."""
-    words = {*_words(pair.truth), *_words(pair.prediction)}
+    words = {*_name_words(pair.truth), *_name_words(pair.prediction)}
     return "should" in words or not words.isdisjoint(_CLASS_WORDS)
 
 
-def _only(table: Table, labels: list[str], field: str) -> str:
+def _sole_column(table: Table, labels: list[str], field: str) -> str:
     """The one column, or the first of some that agree. Raises EvalpagesError where they do not."""
     first, *rivals = labels
     for rival in rivals:
@@ -299,20 +378,20 @@ def _is_unlike(table: Table, label: str, other: str) -> bool:
 
 def _has_telling_labels(table: Table, label: str) -> bool:
     """Any two columns of true and false, or of small numbers, look like a pair."""
-    return not all(map(classes.is_number, _labels(table, label)))
+    return not all(map(classes.is_number, _classes_in(table, label)))
 
 
 def _has_fractions(table: Table, label: str) -> bool:
-    return any("." in each and classes.is_number(each) for each in _labels(table, label))
+    return any("." in each and classes.is_number(each) for each in _classes_in(table, label))
 
 
-def _labels(table: Table, label: str) -> set[str]:
+def _classes_in(table: Table, label: str) -> set[str]:
     return set(map(classes.plain_label, set(table.texts(label)))) - {""}
 
 
 def _is_actual_of(label: str, truth: str) -> bool:
     """As `actual_intent` is of `expected_intent`."""
-    return "actual" in _words(label) and _share_a_word(label, truth)
+    return "actual" in _name_words(label) and _share_a_word(label, truth)
 
 
 def _share_a_word(label: str, other: str) -> bool:
@@ -323,8 +402,8 @@ def _share_a_word(label: str, other: str) -> bool:
 def _subject_of(label: str) -> list[str]:
     """The words of a name that say what is predicted: `topic`, of `true_topic`."""
     sides = _TRUTH_WORDS | _PREDICTION_WORDS | {"is", "was", "ground"}
-    return [word for word in _words(label) if word not in sides]
+    return [word for word in _name_words(label) if word not in sides]
 
 
-def _words(label: str) -> list[str]:
+def _name_words(label: str) -> list[str]:
     return key_of(label).split("_")
