@@ -20,15 +20,6 @@ _SIGNS = {
     "unscored": "?",
 }
 _NOT_RUN_SIGN = "·"
-# How the styles and scripts know an outcome.
-OUTCOME_LETTERS = {
-    "passed": "P",
-    "failed": "F",
-    "mixed": "M",
-    "errored": "E",
-    "scored": "S",
-    "unscored": "U",
-}
 # The CSS class of each verdict that is more than noise.
 _VERDICT_TONES = {
     "worse": "failed",

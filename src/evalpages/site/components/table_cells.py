@@ -2,7 +2,6 @@
 
 from evalpages.analysis.history.line import Entry
 from evalpages.model import number_formats
-from evalpages.model.digest import RunDigest
 from evalpages.model.measures import COST, PASS_RATE, Measure
 from evalpages.outputs.wording.coverage_words import shortfall
 from evalpages.site.components.indicators import Indicators
@@ -31,7 +30,7 @@ def run_figure(marks: Indicators, entry: Entry, measure: Measure) -> str:
     if measure is PASS_RATE:
         return _rate(marks, entry)
     if measure is COST:
-        return _total_cost(marks, entry.run)
+        return _total_cost(marks, entry)
     return figure(measure, entry.summary.estimate(measure).mean)
 
 
@@ -51,13 +50,13 @@ def _rate(marks: Indicators, entry: Entry) -> str:
     return cell
 
 
-def _total_cost(marks: Indicators, run: RunDigest) -> str:
-    spending = run.spending
+def _total_cost(marks: Indicators, entry: Entry) -> str:
+    spending = entry.run.spending
     if spending.total_usd is None:
         return ""
     notes = []
     if spending.estimated:
         notes.append("estimated")
-    if spending.attempts < sum(map(len, run.attempts)):
+    if entry.summary.attempts_without_cost > 0:
         notes.append(f"{spending.attempts:,} recorded")
     return number_formats.dollars(spending.total_usd) + marks.small(", ".join(notes))

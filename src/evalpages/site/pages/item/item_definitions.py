@@ -1,12 +1,15 @@
 """The pass conditions that an item had in other runs, to show each result under its own."""
 
+from itertools import groupby
+
 from msgspec import Struct
 
+from evalpages.analysis.history.item_history import ByItem
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
 from evalpages.store.result_store import ResultStore
 
-_PASS_CONDITION = 2  # its place among the checksums of a definition
+_PASS_CONDITIONS = slice(2, None, 3)  # their places among the checksums of a run's definitions
 
 
 class OtherDefinition(Struct):
@@ -29,36 +32,32 @@ class DefinitionFinder:
         self._stretches: list[list[int]] = []
         previous = None
         for place, run in enumerate(runs):
-            content = (run.definitions, run.positions)
+            content = (run.definitions, run.ids)
             if content == previous:
                 self._stretches[-1][1] = place
             else:
                 self._stretches.append([place, place])
             previous = content
+        firsts = [runs[first] for first, _ in self._stretches]
+        checksums = [memoryview(run.definitions).cast("I")[_PASS_CONDITIONS] for run in firsts]
+        self._checksums: ByItem[int | None] = ByItem(firsts, checksums, absent=None)
 
     def others(self, item: str, shown_in: RunDigest) -> list[OtherDefinition]:
-        """Those whose pass condition is not that of the run `shown_in`."""
-        shown = _checksum(shown_in, item)
+        """The item's definitions whose pass condition is not that of the run `shown_in`."""
+        *_, shown = shown_in.definition(shown_in.positions[item])
+        checksums = self._checksums.of(item)
+        if set(checksums) <= {shown, None}:
+            return []
         spans_by_checksum: dict[int, list[list[int]]] = {}
-        for first, last in self._stretches:
-            checksum = _checksum(self._runs[first], item)
+        for checksum, group in groupby(range(len(checksums)), key=checksums.__getitem__):
             if checksum is None or checksum == shown:
                 continue
-            spans = spans_by_checksum.setdefault(checksum, [])
-            if spans and spans[-1][1] == first - 1:
-                spans[-1][1] = last
-            else:
-                spans.append([first, last])
+            numbers = list(group)
+            span = [self._stretches[numbers[0]][0], self._stretches[numbers[-1]][1]]
+            spans_by_checksum.setdefault(checksum, []).append(span)
         found = []
         for checksum, spans in spans_by_checksum.items():
             run = self._runs[spans[-1][1]]
             result = self._store.fetch_item(run, item)[0]
             found.append(OtherDefinition(result, run, checksum != 0, spans))
         return found
-
-
-def _checksum(run: RunDigest, item: str) -> int | None:
-    position = run.positions.get(item)
-    if position is None:
-        return None
-    return run.definition(position)[_PASS_CONDITION]

@@ -1,17 +1,19 @@
 """An item's page: its definition, its history, its story and its latest result."""
 
-from bisect import bisect_right
 from copy import copy
+from itertools import compress, pairwise
+from operator import add
 from pathlib import Path
 
 from markupsafe import Markup
 from msgspec import Struct
 
+from evalpages.analysis.history.item_history import ByItem, attempts_by_item
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.loading.input_files import input_files
 from evalpages.loading.project import Project
 from evalpages.model import addresses
-from evalpages.model.attempts import item_outcome
+from evalpages.model.attempts import NOT_RUN, outcome_letter
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Item
 from evalpages.site.components import indicators
@@ -34,7 +36,11 @@ class LineHistory(Struct):
 
 
 class ItemPages:
-    """Drafts the pages of one suite's items."""
+    """Drafts the pages of one suite's items.
+
+    Every one of them changes with each new run. So what they share is arranged here once, and a
+    page then reads its item across the runs with `ByItem` and `map`, and not run by run.
+    """
 
     def __init__(
         self, project: Project, timeline: Timeline, suite_name: str, results: ResultRenderer
@@ -46,12 +52,17 @@ class ItemPages:
         self.dataset = project.settings.definitions(suite.name).dataset
         self.runs = [entry.run for entry in suite.entries]
         self.branch_runs = [entry.run for entry in suite.branch_entries]
+        self._branch_attempts = attempts_by_item(self.branch_runs)
         self.scores = ItemScores(suite.lines)
         self.slugs = {}
-        """Of both kinds of run, in the order of the catalog that the page's script reads."""
+        """Each run's slug, branches included, in the order of the catalog that scripts read."""
         for entry in timeline.entries.values():
             if entry.run.suite == suite_name:
                 self.slugs[entry.run] = addresses.run_slug(entry.run.id)
+        every_run = list(self.slugs)
+        self._order = {run: place for place, run in enumerate(every_run)}
+        self._attempts = attempts_by_item(every_run)
+        self._data_files = ByItem(every_run, map(_data_file_numbers, every_run), absent="")
         self.definitions = DefinitionFinder(list(self.slugs), results.store)
 
     def draft(self, page: Draft, item: str, catalog_version: str) -> None:
@@ -63,7 +74,16 @@ class ItemPages:
                 standings.append(standing)
         story = item_story(item, standings, self.runs, self.results)
 
-        newest = latest = self._latest_run_with(item)
+        branch_attempts = self._branch_attempts.of(item)
+        branch_runs = list(compress(self.branch_runs, branch_attempts))
+        branch_strip = self._strip(page, branch_runs, list(filter(None, branch_attempts)))
+
+        newest = None
+        if standings:
+            newest = max((each.runs[-1] for each in standings), key=self._order.__getitem__)
+        elif branch_runs:
+            newest = branch_runs[-1]
+        latest = newest
         if story and not story.is_over and len(standings) > 1:
             latest = story.latest.run  # and not another variant's pass
         other_definitions = []
@@ -87,24 +107,17 @@ class ItemPages:
             item=definition,
             files=self._files(definition),
             standings=standings,
-            lines=[self._history(page, item, standing) for standing in standings],
+            lines=[self._history(page, standing) for standing in standings],
             scores=self.scores.table(page, item),
             other_definitions=other_definitions,
             story=story,
             latest=latest,
             is_newest=latest is newest,
             result=result,
-            places=",".join([_place(run, item) for run in self.slugs]),
-            branch_strip=self._strip(page, item, self.branch_runs),
+            places=self._places(item),
+            branch_strip=branch_strip,
             catalog_version=catalog_version,
         )
-
-    def _latest_run_with(self, item: str) -> RunDigest | None:
-        """A branch's run only if the main line never had the item."""
-        for run in reversed(self.branch_runs + self.runs):
-            if item in run.positions:
-                return run
-        return None
 
     def _from_dataset(self, item: str) -> Item:
         if self.dataset and item in self.dataset.items and self.results.level == "all":
@@ -120,30 +133,30 @@ class ItemPages:
         mask = self.project.masker.text
         return {mask(name): mask(text) for name, text in found.items()}
 
-    def _strip(self, page: Draft, item: str, runs: list[RunDigest]) -> Markup:
-        """A dot for each of the latest of these runs that have the item."""
-        dots = []
-        for run in [run for run in runs if item in run.positions][-STATIC_ROWS:]:
-            attempts = run.attempts_at(item)
-            sign = indicators.sign(attempts)
-            dots.append(page.marks.run_dot(self.slugs[run], _letter(attempts), sign))
-        return Markup("".join(dots))
-
-    def _history(self, page: Draft, item: str, standing: Standing) -> LineHistory:
+    def _history(self, page: Draft, standing: Standing) -> LineHistory:
         hidden = max(0, len(standing.runs) - STATIC_ROWS)
-        return LineHistory(standing, self._strip(page, item, standing.runs), hidden)
+        return LineHistory(standing, self._strip(page, standing.runs, standing.attempts), hidden)
+
+    def _strip(self, page: Draft, runs: list[RunDigest], attempts: list[str]) -> Markup:
+        """A dot for each of the latest of these runs, in which an item had those attempts."""
+        slugs = map(self.slugs.__getitem__, runs[-STATIC_ROWS:])
+        letters = map(outcome_letter, attempts[-STATIC_ROWS:])
+        signs = map(indicators.sign, attempts[-STATIC_ROWS:])
+        return Markup("".join(map(page.marks.run_dot, slugs, letters, signs)))
+
+    def _places(self, item: str) -> str:
+        """Where the page's script finds the item's results, such as "P0,,F1".
+
+        For each run it has the outcome's letter and the number of the data file, or nothing.
+        """
+        letters = map(outcome_letter, self._attempts.of(item))
+        return ",".join(map(add, letters, self._data_files.of(item))).replace(NOT_RUN, "")
 
 
-def _letter(attempts: str) -> str:
-    if len(attempts) == 1:
-        return attempts
-    return indicators.OUTCOME_LETTERS[item_outcome(attempts)]
-
-
-def _place(run: RunDigest, item: str) -> str:
-    """The outcome's letter, and the number of the data file that holds the result."""
-    position = run.positions.get(item)
-    if position is None:
-        return ""
-    chunk = bisect_right(cached_results_of(run).chunk_starts, position) - 1
-    return f"{_letter(run.attempts[position])}{chunk}"
+def _data_file_numbers(run: RunDigest) -> list[str]:
+    """For each of the run's items, the number of the data file that holds its result."""
+    starts = cached_results_of(run).chunk_starts
+    numbers: list[str] = []
+    for number, (start, end) in enumerate(pairwise([*starts, len(run.ids)])):
+        numbers += [str(number)] * (end - start)
+    return numbers

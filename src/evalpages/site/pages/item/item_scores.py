@@ -1,7 +1,11 @@
 """An item's scores over time."""
 
-from math import isnan
+from array import array
+from math import isnan, nan
 
+from msgspec import Struct
+
+from evalpages.analysis.history.item_history import ByItem
 from evalpages.analysis.history.line import Line
 from evalpages.model.digest import RunDigest
 from evalpages.model.scores import ScoreMeasure
@@ -9,51 +13,52 @@ from evalpages.site.draft import Draft, Table
 
 _RUNS = 30  # as many points as a sparkline in a cell can show
 _WRITTEN_OUT = 5  # as many values as fit across a phone
+_HEADINGS = ("Score", "Variant", "Latest values", "Worst", "Trend")
+
+
+class _RecentScore(Struct):
+    """One score in those recent runs of a variant that have it."""
+
+    measure: ScoreMeasure
+    variant: str
+    runs: list[RunDigest]
+    values: ByItem[float]
 
 
 class ItemScores:
-    """Makes the table for each item of a suite, from columns that it looks up once."""
+    """Makes the table of scores for each item of a suite."""
 
     def __init__(self, lines: list[Line]) -> None:
-        self._has_variants = len(lines) > 1
-        self._columns = {line: _columns(line) for line in lines}
+        self._scores = []
+        for line in lines:
+            self._scores += _recent_scores(line, variant=line.name if len(lines) > 1 else "")
 
     def table(self, page: Draft, item: str) -> Table:
         """A row for each variant and score that has a value in a recent run."""
         rows = []
-        for line, columns in self._columns.items():
-            variant = line.name if self._has_variants else ""
-            for measure, column in columns:
-                values = _values(column, item)
-                # A field that never changed is told better by the result's own table.
-                is_field = measure.label in column[-1][0].facts.answer_fields
-                if values and not (is_field and len(set(values.values())) == 1):
-                    rows.append((measure.label, variant, *_cells(page, measure, values)))
-        headings = ("Score", "Variant", "Latest values", "Worst", "Trend")
-        return page.table("item-scores", "Scores over time", headings, rows)
+        for score in self._scores:
+            pairs = zip(score.runs, score.values.of(item), strict=True)
+            by_run = {run: value for run, value in pairs if not isnan(value)}
+            name = score.measure.label
+            # A field that never changed is told better by the result's own table.
+            is_field = name in score.runs[-1].facts.answer_fields
+            if by_run and not (is_field and len(set(by_run.values())) == 1):
+                rows.append((name, score.variant, *_cells(page, score.measure, by_run)))
+        return page.table("item-scores", "Scores over time", _HEADINGS, rows)
 
 
-_Column = list[tuple[RunDigest, "memoryview[float]"]]
-
-
-def _columns(line: Line) -> list[tuple[ScoreMeasure, _Column]]:
+def _recent_scores(line: Line, variant: str) -> list[_RecentScore]:
     measures = {}
-    columns: dict[str, _Column] = {}
+    runs_with: dict[str, list[RunDigest]] = {}
     for entry in line.entries[-_RUNS:]:
         for measure in entry.summary.scores:
             measures[measure.label] = measure
-            values = memoryview(entry.run.score_columns[measure.label].values).cast("d")
-            columns.setdefault(measure.label, []).append((entry.run, values))
-    return [(measures[name], column) for name, column in columns.items()]
-
-
-def _values(column: _Column, item: str) -> dict[RunDigest, float]:
-    found = {}
-    for run, values in column:
-        position = run.positions.get(item)
-        if position is not None and not isnan(values[position]):
-            found[run] = values[position]
-    return found
+            runs_with.setdefault(measure.label, []).append(entry.run)
+    scores = []
+    for name, runs in runs_with.items():
+        columns = [array("d", run.score_columns[name].values) for run in runs]
+        scores.append(_RecentScore(measures[name], variant, runs, ByItem(runs, columns, nan)))
+    return scores
 
 
 def _cells(page: Draft, measure: ScoreMeasure, by_run: dict[RunDigest, float]) -> list[str]:

@@ -1,11 +1,13 @@
 """Where an item stands in one variant: its outcomes counted, and since when it has failed."""
 
 from collections import Counter
+from itertools import compress
+from operator import attrgetter
 
 from msgspec import Struct
 
 from evalpages.analysis.history.line import Line
-from evalpages.model.attempts import ERRORED, FAILED, PASSED, item_outcome, pass_share
+from evalpages.model.attempts import ERRORED, FAILED, MIXED, PASSED, item_outcome, pass_share
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count
 from evalpages.model.text import all_of
@@ -23,7 +25,10 @@ _OUTCOME_WORDS = {
 
 
 class Spell(Struct):
-    """Runs in a row with no passing attempt, or one run in which only some attempts passed."""
+    """A spell of failures: runs in a row in which no attempt at an item passed.
+
+    One run in which only some attempts passed is a spell too, which `is_mixed`.
+    """
 
     first: RunDigest
     last: RunDigest
@@ -35,34 +40,35 @@ class Spell(Struct):
 
     @property
     def runs(self) -> int:
-        """Not counting those that left the item out or unscored."""
+        """Its length, not counting the runs that left the item out or unscored."""
         return self.failed_runs + self.errored_runs
 
 
 class Standing(Struct):
-    """An item in the runs of one variant."""
+    """An item's past in the runs of one variant, summed up for the top of its page."""
 
     line: Line
     runs: list[RunDigest]
     """Those that have the item."""
+    attempts: list[str]
+    """The item's attempts in each of `runs`."""
     outcomes: Counter[str]
     """How many runs gave each outcome, from the first that has the item."""
     passes: int
     graded: int
-    """Attempts, as `passes` are."""
+    """How many attempts passed or failed. `passes` counts attempts too."""
     state: str | None
     spell: Spell | None
     missing_since: RunDigest | None
     """The first run after the item's last, if a full run has gone without it since."""
-    latest_attempts: str
     side_errors: int
     """Errored attempts in runs that also graded the item, whose outcome hides them."""
     last_side_error: RunDigest | None
 
     @property
     def latest_outcome(self) -> str:
-        """In the latest run that has the item."""
-        return item_outcome(self.latest_attempts)
+        """The outcome in the latest run that has the item."""
+        return item_outcome(self.attempts[-1])
 
     @property
     def has_trouble(self) -> bool:
@@ -71,7 +77,7 @@ class Standing(Struct):
 
     @property
     def tally(self) -> str:
-        """Such as "passed in 7 and errored in 5 of 12 runs"."""
+        """The outcomes in words, such as "passed in 7 and errored in 5 of 12 runs"."""
         parts = []
         for outcome, words in _OUTCOME_WORDS.items():
             if self.outcomes[outcome]:
@@ -84,9 +90,9 @@ class Standing(Struct):
 
 
 def standing_of(item: str, line: Line) -> Standing | None:
-    """None if the variant never ran the item."""
+    """Where the item stands in the line; None if no run of the line has it."""
     attempts_by_run = line.attempts(item)
-    present = [position for position, attempts in enumerate(attempts_by_run) if attempts]
+    present = list(compress(range(len(attempts_by_run)), attempts_by_run))
     if not present:
         return None
     outcomes: Counter[str] = Counter()
@@ -98,7 +104,7 @@ def standing_of(item: str, line: Line) -> Standing | None:
         side_errors += runs * _side_errors(attempts)
     last_side_error = None
     if side_errors:
-        last = max(position for position in present if _side_errors(attempts_by_run[position]))
+        last = next(at for at in reversed(present) if _side_errors(attempts_by_run[at]))
         last_side_error = line.entries[last].run
 
     missing_since = _missing_since(item, line, present[-1])
@@ -109,14 +115,14 @@ def standing_of(item: str, line: Line) -> Standing | None:
         state = None
     return Standing(
         line,
-        runs=[line.entries[position].run for position in present],
+        runs=list(map(attrgetter("run"), compress(line.entries, attempts_by_run))),
+        attempts=list(filter(None, attempts_by_run)),
         outcomes=outcomes,
         passes=passes,
         graded=passes + fails,
         state=state,
-        spell=_spell(item, line, attempts_by_run),
+        spell=_latest_spell(item, line),
         missing_since=missing_since,
-        latest_attempts=attempts_by_run[present[-1]],
         side_errors=side_errors,
         last_side_error=last_side_error,
     )
@@ -127,7 +133,7 @@ def _side_errors(attempts: str) -> int:
 
 
 def _missing_since(item: str, line: Line, last_seen: int) -> RunDigest | None:
-    """A partial run, such as a smoke test, says nothing about which items the suite has."""
+    """The first later run that has dropped the item. A partial run, as of a smoke test, has not."""
     if not line.entries[last_seen].run.is_ordered:
         return None
     for entry in line.entries[last_seen + 1 :]:
@@ -137,7 +143,7 @@ def _missing_since(item: str, line: Line, last_seen: int) -> RunDigest | None:
     return None
 
 
-def _spell(item: str, line: Line, attempts_by_run: list[str]) -> Spell | None:
+def _latest_spell(item: str, line: Line) -> Spell | None:
     history = line.history(item)
     last = history.last_trouble()
     if last is None:
@@ -147,15 +153,7 @@ def _spell(item: str, line: Line, attempts_by_run: list[str]) -> Spell | None:
     if first is None:
         first = last
 
-    failed_runs = errored_runs = 0
-    for position in range(first, last + 1):
-        attempts = attempts_by_run[position]
-        if not line.entries[position].run.is_ordered:
-            continue
-        if pass_share(attempts) is not None:
-            failed_runs += 1
-        elif item_outcome(attempts) == "errored":
-            errored_runs += 1
+    letters = history.letters[first : last + 1]
 
     def run_at(position: int | None) -> RunDigest | None:
         return None if position is None else line.entries[position].run
@@ -163,9 +161,9 @@ def _spell(item: str, line: Line, attempts_by_run: list[str]) -> Spell | None:
     return Spell(
         line.entries[first].run,
         line.entries[last].run,
-        failed_runs,
-        errored_runs,
-        is_mixed,
+        failed_runs=letters.count(FAILED) + letters.count(MIXED),
+        errored_runs=letters.count(ERRORED),
+        is_mixed=is_mixed,
         last_pass=run_at(history.last_pass(last)),
         fixed_in=run_at(history.next_working(last)),
     )

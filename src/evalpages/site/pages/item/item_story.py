@@ -12,7 +12,7 @@ from evalpages.site.pages.item.item_standing import Standing
 
 
 class Story(Struct):
-    """The latest spell of failures, and the pass before it."""
+    """The attempts that show how an item broke: its last pass, first failure and latest failure."""
 
     line: Line
     last_pass: Side | None
@@ -62,7 +62,10 @@ class Story(Struct):
 def item_story(
     item: str, standings: list[Standing], runs: list[RunDigest], results: ResultRenderer
 ) -> Story | None:
-    """Told of the variant that is worst off. `runs` are the suite's, oldest first."""
+    """The story of the variant that is worst off; None if the item has never had a spell.
+
+    `runs` are the suite's, oldest first.
+    """
     spells = {each.line: each.spell for each in standings if each.spell}
     if not spells:
         return None
@@ -76,7 +79,7 @@ def item_story(
     spell = spells[line]
 
     passed_in = spell.last_pass
-    if passed_in is None and len(standings) > 1:
+    if passed_in is None and len(standings) > 1 and any(each.passes for each in standings):
         passed_in = _latest_pass(item, runs)  # another variant's is the next best to compare with
     last_pass = None
     if passed_in:

@@ -1,20 +1,22 @@
 """The rows of the grid of items by runs: a character for each run, and the changed items first."""
 
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import filterfalse
+from math import isnan, nan
 from statistics import median_low
 
 from msgspec import Struct
 
+from evalpages.analysis.history.item_history import ByItem, attempts_by_item
 from evalpages.analysis.history.line import Entry, Line
-from evalpages.model.attempts import item_outcome
+from evalpages.model.attempts import NOT_RUN, outcome_letter
 from evalpages.model.digest import RunDigest
 from evalpages.model.ordering import natural
 from evalpages.model.scores import ScoreMeasure
-from evalpages.site.components.indicators import OUTCOME_LETTERS, sign
+from evalpages.site.components.indicators import sign
 
-NOT_RUN = "."
 _GRADED = "PFM"
 _WITHOUT_THE_SCORE = str.maketrans("PFMS", "UUUU")
 _STEP_LETTERS = "abcdefghijklmnopqrst"  # a score's steps: about as many as a cell has pixels
@@ -61,8 +63,10 @@ def outcome_rows(entries: Sequence[Entry], line: Line | None) -> list[Row]:
     runs = [entry.run for entry in entries]
     full_runs = [entry.run for entry in entries if not entry.coverage.is_partial]
     last_full_run = (full_runs or runs)[-1]
+    attempts = attempts_by_item(runs)
     rows = []
-    for item, cells in _by_item(runs, _outcome_letters).items():
+    for item in _items_of(runs):
+        cells = "".join(map(outcome_letter, attempts.of(item)))
         if line is None:
             row = _unordered_row(item, cells)
         elif cells[-1] == NOT_RUN and item not in last_full_run.positions:
@@ -109,22 +113,26 @@ def score_rows(
     runs: Sequence[RunDigest], measure: ScoreMeasure, is_history: bool
 ) -> tuple[list[Row], dict[str, Kind]]:
     """One score, and what the rows' characters stand for."""
-    values = {run: run.item_values(measure.name) for run in runs}
+    columns = [_score_column(run, measure) for run in runs]
     seen: set[float] = set()
-    for by_item in values.values():
-        seen.update(by_item.values())
+    for column in columns:
+        seen.update(filterfalse(isnan, column))
     starts, kinds = _steps(measure, seen)
+    step_letters = {value: _STEP_LETTERS[bisect_right(starts, value) - 1] for value in seen}
 
-    def letters(run: RunDigest) -> str:
-        found = list(_outcome_letters(run).translate(_WITHOUT_THE_SCORE))
-        for item, value in values[run].items():
-            found[run.positions[item]] = _STEP_LETTERS[bisect_right(starts, value) - 1]
-        return "".join(found)
-
+    scores = ByItem(runs, columns, absent=nan)
+    attempts = attempts_by_item(runs)
     rows = []
-    for item, cells in _by_item(runs, letters).items():
-        known = [by_item[item] for by_item in values.values() if item in by_item]
-        if is_history and item not in values[runs[-1]]:
+    for item in _items_of(runs):
+        values = scores.of(item)
+        known = list(filterfalse(isnan, values))
+        # Where the item has no score, its cell says why.
+        otherwise = "U" * len(runs)
+        if len(known) < len(values):
+            outcomes = "".join(map(outcome_letter, attempts.of(item)))
+            otherwise = outcomes.translate(_WITHOUT_THE_SCORE)
+        cells = "".join(map(step_letters.get, values, otherwise))
+        if is_history and isnan(values[-1]):
             rows.append(Row(item, cells, "No score in the latest run", (_GONE, 0)))
         else:
             rows.append(_score_row(item, cells, known, measure, is_history))
@@ -170,26 +178,12 @@ def _steps(measure: ScoreMeasure, seen: set[float]) -> tuple[list[float], dict[s
     return starts, kinds
 
 
-def _by_item(runs: Sequence[RunDigest], letters_of: Callable[[RunDigest], str]) -> dict[str, str]:
-    """Each item's letters over the runs, from each run's letters over its own items."""
+def _score_column(run: RunDigest, measure: ScoreMeasure) -> Sequence[float]:
+    """Each item's score, with NaN for none."""
+    column = run.score_columns.get(measure.label)
+    return array("d", column.values) if column else [nan] * len(run.ids)
+
+
+def _items_of(runs: Sequence[RunDigest]) -> list[str]:
     item_lists = {run.ids for run in runs}
-    items = sorted(set[str]().union(*item_lists), key=natural)
-    # A run's letters are followed by the one for the items that it lacks.
-    places: dict[tuple[str, ...], list[int]] = {}
-    columns = []
-    for run in runs:
-        if run.ids not in places:
-            places[run.ids] = [run.positions.get(item, -1) for item in items]
-        letters = letters_of(run) + NOT_RUN
-        columns.append("".join([letters[place] for place in places[run.ids]]))
-    joined = "".join(columns)
-    return {item: joined[index :: len(items)] for index, item in enumerate(items)}
-
-
-def _outcome_letters(run: RunDigest) -> str:
-    return "".join(map(_letter, run.attempts))
-
-
-@lru_cache(maxsize=10_000)
-def _letter(attempts: str) -> str:
-    return OUTCOME_LETTERS[item_outcome(attempts)]
+    return sorted(set[str]().union(*item_lists), key=natural)
