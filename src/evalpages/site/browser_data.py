@@ -1,18 +1,22 @@
-"""The data behind the views that the browser computes: search, failures and any two runs."""
+"""The data behind the views that the browser computes: search, failures and any two runs.
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
+`catalog` and `item_index` are about the whole site. `run_numbers` and `run_failures` are about one
+run. Each becomes a data file, which the scripts in site_template/js load when they need it.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import floor, log10
 from typing import Any
 
 from msgspec.structs import asdict
 
-from evalpages.analysis.compare.pooling import unpooled
+from evalpages.analysis.compare.pooling import poolable_runs, unpooled
 from evalpages.analysis.compare.set_up import set_up
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
+from evalpages.analysis.scales import sign_of
 from evalpages.analysis.slices import slice_positions
 from evalpages.analysis.summary import Summary
 from evalpages.model import addresses
@@ -20,12 +24,12 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.failure import message_of
 from evalpages.model.layers import LAYER_NAMES
 from evalpages.model.measures import AMOUNTS, TOKEN_FIELDS, amount_margins
+from evalpages.model.number_formats import percent
+from evalpages.model.scores import score_measure
 from evalpages.model.settings import Price
 from evalpages.outputs.wording.decision_words import STATE_NAMES
 from evalpages.outputs.wording.no_worse_words import unpooled_note
 from evalpages.outputs.wording.run_header import day_beside
-from evalpages.site.answer_data import pools
-from evalpages.site.score_data import group_numbers, score_numbers
 from evalpages.site.search_index import errors_beside_passes, searched_failures
 from evalpages.store.result_store import ResultStore, cached_results_of
 
@@ -64,6 +68,9 @@ def _catalog_suite(suite: Suite) -> dict[str, Any]:
 def _catalog_run(entry: Entry, suite_number: int) -> dict[str, Any]:
     run, facts = entry.run, entry.run.facts
     branch = f" (branch {entry.branch})" if entry.branch else ""
+    failures = len(run.failures)
+    if entry.summary.success.errored and entry.summary.has_repeats:
+        failures += len(errors_beside_passes(run))
     date = against = None
     if facts.date:
         date = f"{facts.date:%Y-%m-%d}"
@@ -82,14 +89,14 @@ def _catalog_run(entry: Entry, suite_number: int) -> dict[str, Any]:
         "version": facts.version,
         "date": date,
         "day": day_beside(run),
-        "failures": len(run.failures) + len(errors_beside_passes(run)),
+        "failures": failures,
         "scores": [measure.label for measure in entry.summary.scores],
         "against": against,
     }
 
 
 def _page_names(items: Iterable[str]) -> list[tuple[str, str]]:
-    """Only where the page's name is not the id itself."""
+    """Each item's id and the name of its page, only where the two differ."""
     names = []
     for item in items:
         slug = addresses.slug(item)
@@ -106,31 +113,26 @@ def item_index(suites: Iterable[Suite]) -> list[dict[str, Any]]:
     return index
 
 
-def editions(runs: Iterable[RunDigest]) -> dict[str, bytes]:
-    """Each item's checksums of its definition and question, as numbers in order of first sight.
-
-    A published checksum would give away a short golden answer that was withheld.
-    """
-    # By item and part of its definition. A checksum of 0 means "not recorded", and stays 0.
-    seen: dict[tuple[str, int], dict[int, int]] = defaultdict(lambda: {0: 0})
-    by_content: dict[tuple[tuple[str, ...], bytes], bytes] = {}
+def pools(timeline: Timeline) -> dict[str, list[RunDigest]]:
+    """The runs that pool into one variant, by the latest one's id, in suites with variants."""
     found = {}
-    for run in runs:
-        content = (run.ids, run.definitions)
-        if content not in by_content:
-            numbers = array("I")
-            for position, item in enumerate(run.ids):
-                checksums = [*run.definition(position), run.question(position)]
-                for part, checksum in enumerate(checksums):
-                    known = seen[item, part]
-                    numbers.append(known.setdefault(checksum, len(known)))
-            by_content[content] = numbers.tobytes()
-        found[run.id] = by_content[content]
+    for suite in timeline.suites.values():
+        if len(suite.lines) < 2:
+            continue
+        for line in suite.lines:
+            runs = poolable_runs(line)
+            if len(runs) > 1:
+                found[runs[-1].id] = runs
     return found
 
 
-def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[str, Any]:
-    """All that a comparison needs, a column a field."""
+def run_numbers(
+    summary: Summary, editions: Sequence[int], answers: Sequence[int] = ()
+) -> dict[str, Any]:
+    """All that a comparison needs of a run, a column a field.
+
+    `editions` and `answers` come from `ChecksumNumbers`.
+    """
     run = summary.run
     groups = []
     for group, positions in slice_positions(run).items():
@@ -142,8 +144,8 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
         "ids": run.ids,
         "slugs": _page_names(run.ids),
         "attempts": run.attempts,
-        "editions": memoryview(edition).cast("I").tolist(),
-        "answers": memoryview(answers).cast("I").tolist(),
+        "editions": editions,
+        "answers": answers,
         "grading": run.grading,
         "corrected": list(run.corrections),
         "overruled": list(run.overruled),
@@ -155,12 +157,52 @@ def run_numbers(summary: Summary, edition: bytes, answers: bytes = b"") -> dict[
         "unmeasured": sorted(summary.measured.exceptions),
         "rate": asdict(summary.success.as_rate()),
         "groups": groups,
-        "scores": score_numbers(summary),
-        "itemGroups": group_numbers(run),
+        "scores": _scores(summary),
+        "itemGroups": _group_numbers(run),
         "whats": what_went_wrong,
         "setUp": list(set_up(run).items()),
         "chunkStarts": cached_results_of(run).chunk_starts,
     }
+
+
+def _scores(summary: Summary) -> list[dict[str, Any]]:
+    """Each score, with what is stated and seen of its scale, since the other run may widen it."""
+    run = summary.run
+    scores = []
+    for name, column in run.score_columns.items():
+        own = (column.lowest, column.highest)
+        lowest, highest, direction = summary.ranges.get(name, (*own, None))
+        seen = (lowest, highest)
+        measure = score_measure(name, column.stated, seen, direction)
+        scores.append(
+            {
+                "name": name,
+                "values": run.values(measure.name),
+                "mean": asdict(summary.sample_mean(measure)),
+                "isPercent": measure.unit.text is percent,
+                "own": own,
+                "seen": seen,
+                "min": column.stated.min,
+                "max": column.stated.max,
+                "margin": column.stated.margin,
+                "digits": max(0, 2 - floor(log10(measure.width))),
+                "sign": sign_of(measure),
+                "hasDirection": measure.has_direction,
+                "isGated": measure.is_gated,
+                "isVerdict": column.is_verdict,
+                "isShown": name in summary.ranges,
+            }
+        )
+    return scores
+
+
+def _group_numbers(run: RunDigest) -> list[int | None]:
+    """Each item's group as a number, since a group's name may be withheld."""
+    numbers: dict[str, int] = {}
+    found: list[int | None] = []
+    for group in run.groups:
+        found.append(None if group is None else numbers.setdefault(group, len(numbers)))
+    return found
 
 
 def _pricing(run: RunDigest) -> dict[str, Any]:
@@ -172,7 +214,7 @@ def _pricing(run: RunDigest) -> dict[str, Any]:
 
 
 def _gaps(ascending: Iterable[int]) -> list[int]:
-    """Small numbers compress better than positions."""
+    """The steps from each number to the next, which are small and so compress well."""
     gaps = []
     previous = 0
     for number in ascending:

@@ -1,12 +1,16 @@
 """What every job of a build may draw on."""
 
+from functools import cache, partial
+
 from evalpages.analysis.gate.releases import Releases
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.loading.history import History
 from evalpages.loading.project import Project
 from evalpages.site import browser_data
+from evalpages.site.checksum_numbers import ChecksumNumbers
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.packing import data_script
+from evalpages.site.pages.item.item_page import ItemPages
 from evalpages.site.retention import site_retention
 from evalpages.site.templates import Templates
 from evalpages.store.cache import key_for
@@ -31,5 +35,8 @@ class BuildContext:
         self.releases = Releases(self.timeline)
         self.retention = site_retention(self.timeline, self.releases, site.publish)
         self.results = ResultRenderer(self.templates, store, site.publish.text, self.retention)
+        self.item_pages = cache(partial(ItemPages, project, self.timeline, self.results))
+        """Given a suite's name, what drafts the pages of its items."""
+        self.checksum_numbers = ChecksumNumbers(self.timeline)
         self.catalog = data_script(browser_data.catalog(self.timeline))
         self.catalog_version = key_for(self.catalog)[:_VERSION_LENGTH]

@@ -7,7 +7,7 @@ from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.history.line import Entry
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
-from evalpages.site import answer_data, browser_data
+from evalpages.site import browser_data
 from evalpages.site.context import BuildContext
 from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
 from evalpages.site.pages.comparison.comparison_page import stored_bases
@@ -66,9 +66,8 @@ def _noted(
 def run_jobs(context: BuildContext) -> list[Job]:
     """Two for each run: its results, and its report."""
     setup_key = key_for(code_version(), context.templates.fingerprint, context.project.settings)
-    editions = browser_data.editions(context.history.runs)
-    answers = answer_data.answer_numbers(context.history.runs)
-    pools = answer_data.pools(context.timeline)
+    numbers_keys = context.checksum_numbers.cache_keys()
+    pools = browser_data.pools(context.timeline)
     jobs: list[Job] = []
     history_keys: dict[Entry | None, str] = {None: setup_key}
     for entry in context.timeline.entries.values():
@@ -89,11 +88,11 @@ def run_jobs(context: BuildContext) -> list[Job]:
         if next_run:
             next_name = (next_run.id, next_run.facts.date)
         pool = [each.id for each in pools.get(run.id, ())]
-        for_browser = editions[run.id], answers[run.id], pool
+        for_browser = numbers_keys[run.id], pool
         report_key = key_for(
             results_key, history_keys[entry], bases, quoted_text, next_name, for_browser, is_future
         )
-        jobs.append(ReportJob(run.id, *for_browser, is_future, key=report_key))
+        jobs.append(ReportJob(run.id, pool, is_future, key=report_key))
     return jobs
 
 

@@ -24,13 +24,11 @@ from evalpages.site.hosts import without_front_matter
 from evalpages.site.packing import data_script
 from evalpages.site.pages.classes.classes_page import draft_classes_page
 from evalpages.site.pages.comparison.comparison_page import draft_comparison_page, stored_bases
-from evalpages.site.pages.item.item_page import ItemPages
 from evalpages.site.pages.overview import Overview
 from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.pages.run.run_page import draft_run_page
 from evalpages.store.attachments import stored_files
-from evalpages.store.result_store import ResultStore
 
 
 class Job(Struct, kw_only=True):
@@ -64,8 +62,6 @@ class ReportJob(Job):
     """What the site says about a run in the light of earlier ones."""
 
     run_id: str
-    edition: bytes
-    answers: bytes
     pool: list[str]
     """The runs that pool with this one, the latest of its variant; else empty."""
     is_future: bool
@@ -103,24 +99,27 @@ class ReportJob(Job):
                 comparison = compare_runs(base.run, entry.run, report.settings, ranges)
             draft_comparison_page(page, comparison, context.results, entry.evidence.has_record)
 
-        output.files |= self._data_files(report, context.store)
+        output.files |= self._data_files(report, context)
         if self.pool:
             together = pooled([context.timeline.entries[run_id].run for run_id in self.pool])
             summary = Summary(together, report.summary.ranges)
-            numbers = browser_data.run_numbers(summary, self.edition)
+            editions = context.checksum_numbers.editions(entry.run)
+            numbers = browser_data.run_numbers(summary, editions)
             output.files[addresses.run_data(self.run_id, "pooled")] = data_script(numbers)
         return output
 
-    def _data_files(self, report: Report, store: ResultStore) -> dict[str, bytes]:
+    def _data_files(self, report: Report, context: BuildContext) -> dict[str, bytes]:
         run = report.run
         report_json = json.dumps(report_data(report), separators=(",", ":"), allow_nan=False)
-        numbers = browser_data.run_numbers(report.summary, self.edition, self.answers)
+        editions = context.checksum_numbers.editions(run)
+        answers = context.checksum_numbers.answers(run)
+        numbers = browser_data.run_numbers(report.summary, editions, answers)
         files = {
             addresses.run(run.id, "json"): report_json.encode(),
             addresses.run(run.id, "csv"): run_csv(run).encode(),
             addresses.run_data(run.id, "numbers"): data_script(numbers),
         }
-        failures = browser_data.run_failures(report, store)
+        failures = browser_data.run_failures(report, context.store)
         if failures:
             files[addresses.run_data(run.id, "failures")] = data_script(failures)
         return files
@@ -135,7 +134,7 @@ class ItemsJob(Job):
     def make(self, context: BuildContext) -> Output:
         """A page for each item."""
         output = Output()
-        pages = ItemPages(context.project, context.timeline, self.suite, context.results)
+        pages = context.item_pages(self.suite)
         for item in self.items:
             page = Draft(addresses.item(self.suite, item), context.templates, output)
             pages.draft(page, item, context.catalog_version)

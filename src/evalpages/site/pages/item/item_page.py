@@ -43,7 +43,7 @@ class ItemPages:
     """
 
     def __init__(
-        self, project: Project, timeline: Timeline, suite_name: str, results: ResultRenderer
+        self, project: Project, timeline: Timeline, results: ResultRenderer, suite_name: str
     ) -> None:
         suite = timeline.all_suites[suite_name]
         self.project = project
