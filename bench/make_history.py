@@ -8,6 +8,7 @@ way through, with a tool timeout. `--extra 1` gives the same runs plus one more.
 `--trace-kb 200` adds an agent's trace of that size to each result.
 `--scores 5` adds that many scores, the first of which falls when the items break.
 `--classes 200` makes each answer one of that many classes; `--unclassed` says that they are none.
+`--same-answers 0.9` repeats nine answers in ten from the night before, as at temperature 0.
 Standard library only.
 """
 
@@ -72,6 +73,17 @@ def make_result(rng: random.Random, fields: dict, chance: float, broken: bool) -
     return result
 
 
+def repeat_answers(
+    rng: random.Random, results: list[dict], before: list[dict], share: float
+) -> None:
+    """Give that share of the results the last run's answer. Only cost and latency stay new."""
+    for result, earlier in zip(results, before, strict=True):
+        if rng.random() < share:
+            timed = {"cost_usd": result["cost_usd"], "latency_s": result["latency_s"]}
+            result.clear()
+            result.update(earlier | timed)
+
+
 def make_trace(rng: random.Random, kilobytes: int) -> list[dict]:
     """A message and a tool call for every 5 kB."""
     trace = []
@@ -114,14 +126,17 @@ def main() -> None:
     parser.add_argument("--scores", type=int, default=0)
     parser.add_argument("--classes", type=int, default=0)
     parser.add_argument("--unclassed", action="store_true")
+    parser.add_argument("--same-answers", type=float, default=0, metavar="SHARE")
     args = parser.parse_args()
 
     args.out.mkdir(parents=True, exist_ok=True)
     item_rng = random.Random(args.seed)
     items = [make_item(item_rng, number) for number in range(args.items)]
+    first_broken = args.runs * 2 // 3
+    before: list[dict] = []
     for index in range(args.runs + args.extra):
         rng = random.Random(f"{args.seed}/{index}")
-        after_break = index >= args.runs * 2 // 3
+        after_break = index >= first_broken
         date = START + timedelta(days=index - max(0, args.runs - DAYS_AFTER_START))
         run = {
             "format": "evalpages/1",
@@ -143,6 +158,9 @@ def main() -> None:
             run["classifier"] = not args.unclassed
         for result in run["results"] if args.trace_kb else ():
             result["trace"] = make_trace(rng, args.trace_kb)
+        if before and index != first_broken:  # what breaks the system changes its answers
+            repeat_answers(rng, run["results"], before, args.same_answers)
+        before = run["results"]
         (args.out / f"{run['id']}.json").write_text(json.dumps(run), encoding="utf-8")
 
 

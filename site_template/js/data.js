@@ -53,14 +53,26 @@
     return catalog;
   };
 
+  /** An answer that repeats is published only in the result that first gave it. */
+  function fillAnswers(result, earlier) {
+    const [places, answers] = [result, earlier].map((each) => [...each.querySelectorAll("[data-answer]")]);
+    if (places.length !== answers.length) throw new Error("The site has changed. Reload this page.");
+    for (const [index, place] of places.entries()) place.replaceWith(answers[index]);
+  }
+
   ep.result = async (run, chunk, id) => {
     const own = (rows) => rows.find(([item]) => item === id) ?? [];
     const [results, givenNames] = await Promise.all([ep.runData(run, chunk), ep.runData(run, "given")]);
-    const [, html, group] = own(results);
+    const [, html, group, answerFile] = own(results);
     if (!html) throw new Error("The site has changed. Reload this page.");
     const result = ep.built(html);
-    const [, given] = group === null ? [] : own(await ep.data(`data/given/${givenNames[group]}.js`));
+    const ownIn = async (address) => own(await ep.data(address))[1] ?? "";
+    const [given, earlier] = await Promise.all([
+      group === null ? "" : ownIn(`data/given/${givenNames[group]}.js`),
+      answerFile ? ownIn(answerFile) : "",
+    ]);
     for (const place of result.querySelectorAll(".ep-given:empty")) place.append(ep.built(given));
+    if (answerFile) fillAnswers(result, ep.built(earlier));
     ep.traces.placeFiles(result);
     return result;
   };

@@ -67,7 +67,7 @@
       const item = ids[position];
       const chunk = chunkStarts.findLastIndex((start) => start <= position);
       const rows = await ep.runData(run, chunk);
-      const [, , , code, outcome] = rows[position - chunkStarts[chunk]];
+      const [, , , , code, outcome] = rows[position - chunkStarts[chunk]];
       const address = ep.url(ep.itemAddress(run.suite, pageNames.get(item) ?? item, run));
       return { run: run.id, item, code, outcome, chunk, position, address };
     }

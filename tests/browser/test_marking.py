@@ -147,7 +147,7 @@ def test_withheld_answers_have_no_code_and_leave_the_sheet(page, tmp_path):
     withheld, shown = rows_of(download(page, tmp_path))
     assert (withheld["input"], withheld["answer"], shown["answer"]) == ("", "", "Answer 9")
     published = page.evaluate("evalpages.data('data/runs/r0/0.js')")
-    assert [row[0] for row in published if row[3:]] == [f"q{index}" for index in range(10)]
+    assert [row[0] for row in published if row[4:]] == [f"q{index}" for index in range(10)]
 
 
 def test_ten_marks_count_while_the_answers_stay_the_same(page, here):

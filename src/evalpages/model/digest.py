@@ -139,6 +139,8 @@ class CachedResults(Struct):
     """The end of each item's results in that file."""
     chunk_starts: list[int]
     """The first item of each of the site's data files."""
+    answer_hashes: bytes = b""
+    """For each item, 64 bits that tell whether another run shows the same answer. 0 if short."""
     files: list[str] = []
     """The published attachments of its results, each a cache entry of its own."""
     trace_files: list[str] = []

@@ -7,7 +7,7 @@ from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.history.line import Entry
 from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
-from evalpages.site import browser_data
+from evalpages.site import browser_data, repeated_answers
 from evalpages.site.context import BuildContext
 from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
 from evalpages.site.pages.comparison.comparison_page import stored_bases
@@ -68,13 +68,17 @@ def run_jobs(context: BuildContext) -> list[Job]:
     setup_key = key_for(code_version(), context.templates.fingerprint, context.project.settings)
     numbers_keys = context.checksum_numbers.cache_keys()
     pools = browser_data.pools(context.timeline)
+    publish = context.project.settings.site.publish
+    repeated = repeated_answers.answer_files(context.timeline, publish)
     jobs: list[Job] = []
     history_keys: dict[Entry | None, str] = {None: setup_key}
     for entry in context.timeline.entries.values():
         run = entry.run
         kept = (context.retention.has_traces(run), context.retention.fingerprint(run))
         results_key = key_for(setup_key, _identity(run), kept)
-        jobs.append(ResultsJob(run.id, key=results_key))
+        jobs.append(
+            ResultsJob(run.id, repeated[run.id], key=key_for(results_key, repeated[run.id]))
+        )
 
         # A report depends on every run that leads up to it, and names the next one.
         history_keys[entry] = key_for(history_keys[entry.earlier], _identity(run))

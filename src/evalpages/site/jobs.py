@@ -28,6 +28,7 @@ from evalpages.site.pages.overview import Overview
 from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.pages.run.run_page import draft_run_page
+from evalpages.site.repeated_answers import AnswerFiles
 from evalpages.store.attachments import stored_files
 
 
@@ -43,14 +44,15 @@ class Job(Struct, kw_only=True):
 
 
 class ResultsJob(Job):
-    """The data files with a run's results, which depend on no other run."""
+    """The data files with a run's results, which depend on no later run."""
 
     run_id: str
+    answer_files: AnswerFiles
 
     def make(self, context: BuildContext) -> Output:
         """The rendered results, and the words by which failures are searched."""
         run = context.timeline.entries[self.run_id].run
-        files = context.results.data_files(run)
+        files = context.results.data_files(run, self.answer_files)
         if run.failures or search_index.errors_beside_passes(run):
             has_traces = context.retention.has_traces(run)
             words = search_index.failure_words(run, context.store, has_traces)

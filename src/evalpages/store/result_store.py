@@ -1,10 +1,12 @@
 """The runs' full results, which wait on disk so that only digests need stay in memory."""
 
+import hashlib
 import os
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 import msgspec
 
@@ -15,6 +17,7 @@ from evalpages.store.cache import Cache
 # The site's data files are cut here, so that opening one result fetches little.
 CHUNK_ITEMS = 300
 CHUNK_BYTES = 350_000
+_SHORT_ANSWER_BYTES = 200  # to publish one again costs less than to fetch it from an earlier run
 
 _Quotes = dict[str, bytes]
 """Single items' attempts as JSON, by the name of their run's results and their place in it."""
@@ -40,6 +43,7 @@ class ResultStore:
     def put(self, items: Iterable[list[Result]], key: str) -> CachedResults:
         """Write each item's attempts to the disk, and return where they lie."""
         ends = array("Q")
+        answer_hashes = array("Q")
         chunk_starts: list[int] = []
         end = chunk_start = checksum = 0
         # Renamed once whole, since two processes may read the same run again at once.
@@ -57,12 +61,13 @@ class ResultStore:
                     chunk_start = end
                 end += len(data)
                 ends.append(end)
+                answer_hashes.append(_answer_hash(attempts))
                 checksum = zlib.crc32(data, checksum)
                 file.write(data)
         name = f"{key}-{checksum:08x}"
         with suppress(FileExistsError):  # on Windows, when the other was first
             unfinished.rename(self.cache.scratch / name)
-        return CachedResults(name, ends.tobytes(), chunk_starts)
+        return CachedResults(name, ends.tobytes(), chunk_starts, answer_hashes.tobytes())
 
     def note_source(self, run: RunDigest, read_again: Callable[[str], None]) -> None:
         """Remember the call that will `put` the run's results, by name, if they are wanted."""
@@ -114,3 +119,18 @@ def cached_results_of(run: RunDigest) -> CachedResults:
     """Where the results lie, for a run that was read with a writable cache."""
     assert run.cached_results, "only a writable cache keeps results"
     return run.cached_results
+
+
+def chunks(run: RunDigest) -> list[range]:
+    """The positions of the items in each of the run's data files on the site."""
+    starts = cached_results_of(run).chunk_starts
+    return [range(start, end) for start, end in pairwise([*starts, len(run.ids)])]
+
+
+def _answer_hash(attempts: list[Result]) -> int:
+    """A hash of all that result.html draws inside `data-answer`, or 0 if that is short."""
+    answers = [(result.output, result.contexts, result.passed) for result in attempts]
+    encoded = msgspec.msgpack.encode(answers)
+    if len(encoded) < _SHORT_ANSWER_BYTES:
+        return 0
+    return int.from_bytes(hashlib.blake2b(encoded, digest_size=8).digest())

@@ -1,8 +1,8 @@
 """A run's results as HTML, rendered once into the data files that item pages load."""
 
+from collections.abc import Container
 from functools import lru_cache, partial
 from html import escape
-from itertools import pairwise
 
 from markupsafe import Markup
 from msgspec import structs
@@ -22,10 +22,11 @@ from evalpages.site.components.field_rows import field_rows
 from evalpages.site.components.score_lines import ScoreLines, pass_marks
 from evalpages.site.components.trace_views import TraceView
 from evalpages.site.packing import data_script
+from evalpages.site.repeated_answers import AnswerFiles
 from evalpages.site.retention import Retention, TrimmedResult
 from evalpages.site.templates import Templates
 from evalpages.store.cache import key_for
-from evalpages.store.result_store import ResultStore, cached_results_of
+from evalpages.store.result_store import ResultStore, chunks
 from evalpages.store.withholding import is_withheld
 
 _Given = tuple[str, str | None, str | None]  # an item, its input and its golden answer
@@ -49,47 +50,47 @@ class ResultRenderer:
 
     def html(self, run: RunDigest, attempts: list[Result], is_on_page: bool = False) -> Markup:
         """One item's attempts. On a page they include what data files hold apart."""
-        return self._render(run, self.retention.published(run, attempts), is_on_page)
+        published = self.retention.published(run, attempts)
+        return self._render(run, published, self._shown(run), is_on_page)
 
-    def _render(self, run: RunDigest, attempts: list[Result], is_on_page: bool) -> Markup:
-        in_full = self._render_attempts(run, attempts, is_on_page)
+    def _render(
+        self, run: RunDigest, attempts: list[Result], show: "_Shown", is_on_page: bool
+    ) -> Markup:
+        telling = telling_attempt(attempts)
+        in_full = self.templates.macro("result", "result")(
+            enumerate(attempts, 1),
+            len(attempts) > 1,
+            telling,
+            run.failures.get(telling.id),
+            run.review.items.get(telling.id),
+            show,
+            is_on_page,
+        )
         meetings = preference_views.meetings(attempts)
         if not meetings:
             return in_full
-        telling = telling_attempt(attempts)
         given = self.templates.macro("result", "given")(telling) if is_on_page else ""
         draw = self.templates.macro("preferences", "result")
-        return draw(meetings, telling, given, in_full, self._shown(run))
+        return draw(meetings, telling, given, in_full, show)
 
-    def _render_attempts(self, run: RunDigest, attempts: list[Result], is_on_page: bool) -> Markup:
-        item = attempts[0].id
-        return self.templates.macro("result", "result")(
-            enumerate(attempts, 1),
-            len(attempts) > 1,
-            telling_attempt(attempts),
-            run.failures.get(item),
-            run.review.items.get(item),
-            self._shown(run),
-            is_on_page,
-        )
+    def data_files(self, run: RunDigest, answer_files: AnswerFiles) -> dict[str, bytes]:
+        """A run's data files by address: its results, and their inputs and golden answers.
 
-    def data_files(self, run: RunDigest) -> dict[str, bytes]:
-        """The results, and apart from them their inputs and golden answers.
-
-        Those files are named by their content, so runs over the same items share them.
+        The files of inputs are named by their content, so runs over the same items share them.
+        An answer that repeats is left out, and its row names the earlier file that has it.
         """
         files = {}
         given = _GivenGroups()
-        bounds = pairwise([*cached_results_of(run).chunk_starts, len(run.ids)])
-        for number, (start, end) in enumerate(bounds):
+        show = _Shown(self, run, repeated=answer_files)
+        for number, positions in enumerate(chunks(run)):
             rows = []
-            for stored in self.store.fetch(run, range(start, end)):
+            for stored in self.store.fetch(run, positions):
                 attempts = self.retention.published(run, stored)
-                telling = telling_attempt(attempts)
-                html = self._render(run, attempts, is_on_page=False)
-                rows.append(
-                    (telling.id, str(html), given.add(telling), *self._to_mark(run, attempts))
-                )
+                item = attempts[0].id
+                html = str(self._render(run, attempts, show, is_on_page=False))
+                group = given.add(telling_attempt(attempts))
+                to_mark = self._to_mark(run, attempts)
+                rows.append((item, html, group, answer_files.get(item), *to_mark))
             files[addresses.run_data(run.id, str(number))] = data_script(rows)
         names = []
         for group in given.groups:
@@ -166,7 +167,11 @@ class _GivenGroups:
 class _Shown:
     """What the templates ask about one run's attempts. They know it as `show`."""
 
-    def __init__(self, renderer: ResultRenderer, run: RunDigest) -> None:
+    def __init__(
+        self, renderer: ResultRenderer, run: RunDigest, repeated: Container[str] = ()
+    ) -> None:
+        """`repeated` are the items whose answers an earlier run has published."""
+        self.repeated = repeated
         self.level = renderer.level
         self.has_traces = renderer.retention.has_traces(run)
         self.facts = run.facts
