@@ -15,7 +15,7 @@ from evalpages.analysis.compare.pooling import poolable_runs, pooled
 from evalpages.analysis.history.dataset_health import dataset_health
 from evalpages.analysis.report import Report
 from evalpages.loading.corrections import carry_labels
-from evalpages.outputs.wording import decision_words, step_words
+from evalpages.outputs.wording import reason_words, step_words
 
 
 def answered(number, letters, other_answers=(), edited=(), **facts):
@@ -36,7 +36,7 @@ def test_corrected_golden_answers_do_not_hide_a_drop():
     after = answered(1, "FFFFPP" + "P" * 54, other_answers=range(4), edited=(4, 5))
     report = last_report(before, after)
     assert (report.decision, report.against_baseline.test.verdict) == ("fix_first", "unclear")
-    assert "4 items broke" in decision_words.reason(report, report.findings[0])
+    assert "4 items broke" in reason_words.sentence(report.findings[0])
 
 
 def test_the_three_shares_add_up_to_the_change():
@@ -63,7 +63,7 @@ def test_a_lenient_judge_is_no_better_system():
     strict = answered(0, "F" * 10 + "P" * 50, judge={"model": "strict"})
     report = last_report(strict, answered(1, "P" * 60, judge={"model": "lenient"}))
     assert rules(report) == ["grading_changed"]
-    assert decision_words.reason(report, report.findings[0]) == (
+    assert reason_words.sentence(report.findings[0]) == (
         "The judge's model changed, and 10 items got another grade for the same answer."
     )
     assert rules(last_report(strict, answered(1, "P" * 60))) == ["grading_changed"]

@@ -8,7 +8,7 @@ from histories import ROOT, assert_close, last_report, results, run, timeline
 from msgspec.structs import asdict
 
 from evalpages.analysis.history.shift_history import lasting_changes
-from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording import reason_words
 
 CASES = json.loads((ROOT / "tests/analysis/scores-reference.json").read_text())["cases"]
 
@@ -44,7 +44,7 @@ def line(*means, name="quality"):
 def decision(*runs, **settings):
     report = last_report(*runs, **settings)
     for fired in report.findings:
-        assert decision_words.reason(report, fired).endswith(".")
+        assert reason_words.sentence(fired).endswith(".")
     return report.decision, [fired.rule for fired in report.findings]
 
 

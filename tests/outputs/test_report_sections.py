@@ -7,7 +7,7 @@ from sites import Parsed, cli
 from evalpages.outputs.as_markdown import MarkdownWriter
 from evalpages.outputs.as_text import report_text
 from evalpages.outputs.report_sections import outline
-from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording import decision_words, reason_words
 
 
 def test_the_seven_sections_keep_their_numbers_and_anchors():
@@ -47,4 +47,4 @@ def test_markdown_does_not_repeat_what_its_headline_says():
     report = last_report(run(0, "P" * 40), run(1, "F" * 20 + "P" * 20))
     markdown = MarkdownWriter(None).reports([report])
     assert markdown.count("20 items broke, 0 were fixed, of the 40 in both runs.") == 1
-    assert report.findings[0] not in [each for each, _ in decision_words.other_reasons(report)]
+    assert reason_words.sentence(report.findings[0]) not in decision_words.other_reasons(report)

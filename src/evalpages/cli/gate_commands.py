@@ -92,7 +92,7 @@ def accept(
     from evalpages.analysis.history.timeline import Timeline
     from evalpages.analysis.report import Report
     from evalpages.cli.run_selection import named_entry
-    from evalpages.outputs.wording import accept_words, decision_words
+    from evalpages.outputs.wording import accept_words, reason_words
     from evalpages.store.review_files import review_path, write_acceptance
 
     if not why.strip(". …"):
@@ -113,7 +113,7 @@ def accept(
     console.result(f"Accepted {accept_words.causes_text(causes)} in {run.id}. Commit {path}.")
     for finding in report.findings:
         if only and not finding.is_accepted and finding.cause != only:
-            console.result(f"Still open: {decision_words.reason(report, finding)}")
+            console.result(f"Still open: {reason_words.sentence(finding)}")
 
 
 def _causes(report: "Report", only: Cause | None) -> frozenset[Cause]:

@@ -273,22 +273,8 @@ def _point(block: Block) -> str:
         case Names():
             return f"{block.label}: {listed(block.names, code)}." if block.names else ""
         case step_words.Step():
-            return _step(block)
+            return block.line(code)
     raise TypeError(f"{type(block).__name__} is no point of a list")
-
-
-def _step(step: step_words.Step) -> str:
-    what = step.what
-    if not step.rule:
-        what = code(what)  # a review's words, and not ours
-    if step.items:
-        what += f" ({listed(step.items, code)})"
-    owner = step_words.UNASSIGNED
-    if step.owner:
-        owner = code(step.owner)
-    if step.done:
-        return f"Done: {what}. Owner: {owner}."
-    return f"Next: {what}. Owner: {owner}."
 
 
 def _headline_numbers(entry: Entry) -> list[str]:

@@ -32,7 +32,6 @@ from evalpages.outputs.wording import (
     run_header,
     step_words,
 )
-from evalpages.outputs.wording.phrases import listed
 
 _LISTED = 100  # ids in one line; the JSON has them all
 
@@ -149,7 +148,7 @@ def _lines(block: Block) -> list[str]:
         case FailedItem():
             return [_failure(block)]
         case step_words.Step():
-            return [_step(block)]
+            return [block.line()]
 
 
 def _figure(figure: measure_words.Figure) -> str:
@@ -175,12 +174,13 @@ def _failure(row: FailedItem) -> str:
         name += " (errored)"
     elif PASSED in row.attempts:
         name += f" (mixed: {row.attempts.count(PASSED)} of {len(row.attempts)} attempts passed)"
-    layer = layer_name(failure.layer)
+    remarks = []
     if failure.layer:
-        layer += f", {failure.layer_source}"
+        remarks.append(f"{layer_name(failure.layer)}, {failure.layer_source}")
     if failure.known:
-        layer += f"; known issue: {failure.known.title}"
-    return f"- {name}: {failure.what} [{layer}]"
+        remarks.append(f"known issue: {failure.known.title}")
+    line = f"- {name}: {failure.what}"
+    return f"{line} [{'; '.join(remarks)}]" if remarks else line
 
 
 def _named(label: str, items: list[str]) -> list[str]:
@@ -221,13 +221,3 @@ def _marked(items: list[str], edited: set[str]) -> list[str]:
 
 def _decision(report: Report) -> str:
     return decision_words.DECISION_NAMES[report.decision].upper()
-
-
-def _step(step: step_words.Step) -> str:
-    what = step.what.rstrip(".")
-    if step.items:
-        what += f" ({listed(step.items)})"
-    owner = step.owner or step_words.UNASSIGNED
-    if step.done:
-        return f"Done: {what}. Owner: {owner}"
-    return f"Next: {what}. Owner: {owner}"

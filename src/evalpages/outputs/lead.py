@@ -63,8 +63,8 @@ class Lead(Struct, kw_only=True):
     review: str = ""
     """Who decided or accepted, and why."""
     finding: str
-    context: str = ""
-    """The size of it, in plain figures."""
+    context_sentences: list[str] = []
+    """The size of it, in plain figures. An empty one is skipped."""
     since: RunDigest | None = None
     """The run at which something broke."""
     examples: list[Example] = []
@@ -84,6 +84,11 @@ class Lead(Struct, kw_only=True):
     """What the words in `statistics` mean."""
 
     @property
+    def context(self) -> str:
+        """What follows the finding, as one text."""
+        return " ".join(filter(None, self.context_sentences))
+
+    @property
     def opening(self) -> str:
         """The finding and its size."""
         return f"{self.finding} {self.context}".strip()
@@ -99,17 +104,17 @@ class Lead(Struct, kw_only=True):
 def lead_of(report: Report, quote: Quote = str, flags: Sequence[str] = ()) -> Lead:
     """A run's lead. `flags` lead the accept command to the same runs."""
     lead = _of_findings(report, quote) if report.findings else _of_sound_run(report, quote)
+    lead.also += decision_words.side_notes(report, quote)
+    told = {lead.finding, *lead.context_sentences, *lead.also}
+    lead.statistics = [each for each in decision_words.evidence(report, quote) if each not in told]
     if decision_words.is_override(report):
         lead.finding = f"What the rules saw: {lead.finding}"
     review = decision_words.recorded(report, quote), decision_words.review_reason(report, quote)
     lead.review = " ".join(filter(None, review))
-    lead.also += decision_words.side_notes(report, quote)
     lead.next_step = _next_step(report, quote)
     lead.shortcoming = accept_words.shortcoming(report)
     lead.command = accept_words.command(report, flags)
     lead.invitation = accept_words.invitation(report)
-    told = " ".join([lead.finding, lead.context, *lead.also])
-    lead.statistics = [each for each in decision_words.evidence(report, quote) if each not in told]
     lead.method = lead_words.method(report)
     return lead
 
@@ -126,7 +131,7 @@ def lead_in_release(run: ReleaseRun, quote: Quote = str) -> Lead:
             was_there = any(entry.run is lead.since for entry in _back_from(run.before))
             version = quote(run.before.run.facts.version or "")
             age = f"It {'was already in' if was_there else 'began after'} release {version}."
-            lead.context = f"{lead.context} {age}".strip()
+            lead.context_sentences.append(age)
         return lead
     lead = Lead(run=run.entry.run, finding=lead_words.since_release(run, quote))
     finding = Finding(rule="decayed", reason="broke", gives=run.decision)
@@ -145,7 +150,7 @@ def lead_in_release(run: ReleaseRun, quote: Quote = str) -> Lead:
 
 def _of_sound_run(report: Report, quote: Quote) -> Lead:
     finding, context = lead_words.all_clear(report, quote)
-    lead = Lead(run=report.run, finding=finding, context=context)
+    lead = Lead(run=report.run, finding=finding, context_sentences=context)
     comparison = report.against_baseline
     if comparison and any(change.is_real for change in comparison.gated):
         lead.changed = lead_words.what_changed(comparison, quote)
@@ -157,9 +162,9 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
     first = _cause_of(gravest, report.findings)
     start = _entry_of(_start_of(first) or report.run, entry)
     finding, context = lead_words.finding(entry, first, start.run, quote)
-    lead = Lead(run=report.run, finding=finding, context=context)
+    lead = Lead(run=report.run, finding=finding, context_sentences=[context])
     if first is not gravest:
-        lead.context = f"{context} {lead_words.missed_by(entry, gravest, first, quote)}".strip()
+        lead.context_sentences.append(lead_words.missed_by(entry, gravest, first, quote))
     if first.reason == "broke":
         lead.since = start.run
     before = start.baseline
@@ -172,7 +177,7 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
         lead.changed = lead_words.what_changed(start.compared_with(before), quote)
     others = [each for each in report.findings if each is not first and each is not gravest]
     if entry.measured.count < len(report.run.ids) and first.reason != "not_measured":
-        lead.context = f"{lead.context} {decision_words.measured(report)}".strip()
+        lead.context_sentences.append(decision_words.measured(report))
     lead.also = lead_words.other_findings(entry, others, quote)
     return lead
 

@@ -6,7 +6,7 @@ import pytest
 from histories import last_report, release_of, run, timeline
 
 from evalpages.analysis.report import Report
-from evalpages.outputs.wording import decision_words, release_words
+from evalpages.outputs.wording import decision_words, reason_words, release_words
 
 TRUTHS = ["ham"] * 340 + ["spam"] * 45 + ["phishing"] * 15
 PHISHING = range(385, 400)
@@ -34,14 +34,14 @@ def test_a_rare_class_collapses_while_the_pass_rate_rises():
     report = last_report(night(0, PHISHING[:1], range(16)), night(1, PHISHING[:6], range(6)))
     assert (report.decision, report.rules) == ("investigate", ["class_worse"])
     assert (
-        decision_words.reason(report, report.findings[0])
+        reason_words.sentence(report.findings[0])
         == "5 more phishing items were missed: recall fell from 93.3% to 60.0%."
     )
 
 
 def test_false_alarms_count_by_what_they_do_to_precision():
     report = last_report(*steady(5), night(5, alarms=range(5), said="phishing"))
-    assert decision_words.reason(report, report.findings[0]) == (
+    assert reason_words.sentence(report.findings[0]) == (
         "5 more items were wrongly marked phishing: precision fell from 100% to 75.0%."
     )
 

@@ -7,7 +7,7 @@ from histories import last_report, results, run, timeline
 
 from evalpages.analysis.history.shift_history import lasting_changes
 from evalpages.analysis.report import Report
-from evalpages.outputs.wording import decision_words
+from evalpages.outputs.wording import decision_words, reason_words
 
 
 def at(rate, size=100):
@@ -133,7 +133,7 @@ def test_ship(name):
 @pytest.mark.parametrize("name", [*FIX_FIRST, *INVESTIGATE])
 def test_every_rule_has_its_words(name):
     report = last_report(*line(*(FIX_FIRST | INVESTIGATE)[name][0]))
-    reasons = [decision_words.reason(report, fired) for fired in report.findings]
+    reasons = [reason_words.sentence(fired) for fired in report.findings]
     assert all(reason.endswith(".") for reason in reasons)
     assert reasons[0] in decision_words.headline(report)
 

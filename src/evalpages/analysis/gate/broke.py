@@ -9,6 +9,7 @@ from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trend import Drop
 from evalpages.analysis.history.trials import Fall
+from evalpages.model.digest import RunDigest
 from evalpages.model.scores import ScoreMeasure
 
 _LASTING_RUNS = 5  # a shorter fall is for the record to judge
@@ -20,12 +21,15 @@ class Fell(Finding, kw_only=True):
     fall: Fall
     is_first: bool
     """The stop, if there is one, began with this run."""
+    sample_mean: float | None = None
+    """The mean of all its items, if the run is another sample. The fall is of the known items."""
 
 
 class ClassFell(Finding, kw_only=True):
     """Some classes have more misses or false alarms than their records."""
 
     falls: list[ClassFall]
+    run: RunDigest
 
 
 class SlowDrop(Finding, kw_only=True):
@@ -48,6 +52,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
             cause="drop",
             items=list(dict.fromkeys(class_items)),
             falls=class_falls,
+            run=entry.run,
         )
     stopped_items: set[str] = set()
     critical_items: set[str] = set()
@@ -95,6 +100,8 @@ def _fell(entry: Entry, fall: Fall, comparison: Comparison | None) -> Fell:
         fall=fall,
         is_first=fall.stop is None or fall.stop.first is entry.run,
     )
+    if entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured):
+        found.sample_mean = entry.summary.estimate(fall.measure).mean
     if comparison and fall.items and fall.stop:
         # The same answer with a worse grade is not the system's to fix.
         regraded = set(Causes(comparison, fall.measure).parts["grading"].worse)
@@ -124,7 +131,9 @@ def _slid(entry: Entry, drops: list[Drop]) -> SlowDrop:
         loss = "worse" if change.measure.direction == measure.direction else "better"
         if comparison.ungrouped_test(measure).verdict != loss:
             continue
-        found.rule, found.drop, found.items = "decayed", drop, comparison.falls(measure)
+        found.rule = "decayed"
+        found.drop = drop
+        found.items = comparison.falls(measure)
         is_beside_a_rate = isinstance(measure, ScoreMeasure) and not measure.always_blocks
         is_beside_a_rate = is_beside_a_rate and entry.summary.success.rate is not None
         if not is_beside_a_rate or abs(change.loss) >= change.margin:

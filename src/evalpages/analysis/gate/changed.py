@@ -24,6 +24,9 @@ class Changed(Finding, kw_only=True):
     """Of the grading, those that differ; or the judge's faults."""
     before: Measure | None = None
     """A score as the line had it."""
+    is_partial: bool = False
+    """The run lacks so many items that it is only a part of the suite."""
+    has_pass_rate: bool = True
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
@@ -32,7 +35,9 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     yield from _of_the_items(entry)
     if _is_first_with_something_to_judge(entry, comparison):
         failed = [item for item, share in entry.run.pass_shares().items() if share < 1]
-        yield _found("first_run", "suite", failed)
+        found = _found("first_run", "suite", failed)
+        found.has_pass_rate = entry.summary.success.rate is not None
+        yield found
     judge = check_judge(entry.run, entry.line.settings.thresholds)
     if judge.faults:
         found = _found("judge", None, judge.disputed)
@@ -70,7 +75,9 @@ def _of_the_items(entry: Entry) -> Iterator[Changed]:
     if coverage.is_partial and not (absent or coverage.is_usual_subset) and entry.last_full:
         absent = [item for item in entry.last_full.run.ids if item not in entry.run.positions]
     if absent:
-        yield _found("items_dropped", "suite", absent)
+        found = _found("items_dropped", "suite", absent)
+        found.is_partial = coverage.is_partial
+        yield found
     new_items = set(entry.evidence.new_items)
     if not new_items or coverage.is_fresh:
         return
@@ -80,10 +87,9 @@ def _of_the_items(entry: Entry) -> Iterator[Changed]:
         known = [value for item, value in values.items() if item not in new_items]
         usual = fmean(known or values.values())
         loss = usual - fmean(values.values())
-        if (
-            loss > EPSILON
-            and loss >= entry.summary.margin_of(measure, entry.line.settings) - EPSILON
-        ):
+        if loss <= EPSILON:
+            continue
+        if loss >= entry.summary.margin_of(measure, entry.line.settings) - EPSILON:
             below = [item for item, value in values.items() if item in new_items and value < usual]
             found = _found("new_failures", "suite", below)
             found.measure, found.loss = measure, loss

@@ -15,12 +15,19 @@ from evalpages.analysis.gate import (
 )
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
+from evalpages.model.digest import RunDigest
 from evalpages.model.review import Decision
 
 GRAVEST_FIRST: tuple[Decision, ...] = ("fix_first", "investigate", "ship")
 
 # Among findings that are as grave, the first gives the headline.
 _REASONS = (not_measured, not_preferred, broke, must_pass, below_target, changed, costs_more)
+
+
+class StillBlocked(Finding, kw_only=True):
+    """The run is partial, and the last full run was fix first."""
+
+    last_full: RunDigest
 
 
 def gravity(decision: Decision) -> int:
@@ -60,10 +67,10 @@ def _left_by_the_last_full_run(entry: Entry, asked: list[str]) -> list[Finding]:
         return []
     found = findings_of(last_full, last_full.against_baseline())
     if decide(last_full, found) == "fix_first":
-        return [Finding(rule="still_blocked", reason="not_measured", gives="fix_first")]
+        blocked = StillBlocked(
+            rule="still_blocked", reason="not_measured", gives="fix_first", last_full=last_full.run
+        )
+        return [blocked]
     unasked = set(direction_unknown.asked(found)) - set(asked)
-    return [
-        each
-        for each in found
-        if each.rule == direction_unknown.RULE and each.measure.label in unasked
-    ]
+    questions = [each for each in found if each.rule == direction_unknown.RULE]
+    return [each for each in questions if each.measure.label in unasked]

@@ -1,10 +1,11 @@
 """Reason 4: the run could not measure what it should have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
+from evalpages.analysis.tallies import Tally
 from evalpages.model.attempts import ERRORED, item_outcome
 from evalpages.model.review import Decision
 
@@ -12,50 +13,69 @@ _MOST = 0.5  # past half, the items without a grade could turn any verdict
 
 
 class Unmeasured(Finding, kw_only=True):
-    """Items that have no grade, or lack a score."""
+    """The run is incomplete, or has items with no grade or without a score."""
 
+    tally: Tally
+    """How the run's attempts ended."""
+    notice: str = ""
+    """What the run's file says of a crash, or of its own totals."""
     is_mostly: bool = False
     """Too little was measured, as against errors that took the place of many passes."""
+    has_gated_scores: bool = False
+    grader_errors: int = 0
+    """How many of the errors were the grader's, and not the system's."""
+    usual_error_share: float | None = None
     were_graded: bool = False
+    """Earlier runs had the grade or the score that the items lack now."""
     scores: list[str] = []
+    """The names of the scores that are missing."""
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """What its file says, errors, and grades or scores that are gone."""
+    """Findings about what the run's file says, its errors, and grades or scores that are gone."""
     run, coverage, success = entry.run, entry.coverage, entry.summary.success
-    if run.contradicts_totals:
-        yield _found("contradicts_totals", "fix_first")
-    elif run.unfinished_notice:
-        yield _found("unfinished", "fix_first")
+
+    def unmeasured(rule: str, gives: Decision, items: Iterable[str] = ()) -> Unmeasured:
+        return Unmeasured(
+            rule=rule, reason="not_measured", gives=gives, items=list(items), tally=success
+        )
+
+    if run.unfinished_notice or run.contradicts_totals:
+        rule = "contradicts_totals" if run.contradicts_totals else "unfinished"
+        found = unmeasured(rule, "fix_first")
+        found.notice = run.unfinished_notice or ""
+        yield found
     if not run.is_ordered:
-        yield _found("unordered", "investigate")
+        yield unmeasured("unordered", "investigate")
     is_mostly = coverage.is_outage or success.errored > _MOST * success.attempts
     if is_mostly or any(fall.is_for_errors for fall in entry.evidence.falls):
         items = [item for item in run.ids if item in entry.measured.exceptions]
-        found = _found("not_measured", "fix_first", items)
+        found = unmeasured("not_measured", "fix_first", items)
         found.is_mostly = is_mostly
+        found.has_gated_scores = bool(entry.summary.gated_scores)
         found.cause = None if is_mostly else "drop"
         yield found
         return
     if coverage.has_many_errors:
         rows = zip(run.ids, run.attempts, strict=True)
-        yield _found("errors", "investigate", [item for item, each in rows if ERRORED in each])
+        errored = [item for item, attempts in rows if ERRORED in attempts]
+        found = unmeasured("errors", "investigate", errored)
+        found.grader_errors = sum(run.grader_errors.values())
+        found.usual_error_share = coverage.usual_error_share
+        yield found
     ungraded = coverage.ungraded or _unscored_from_the_start(entry)
     if ungraded:
-        found = _found("ungraded", "investigate", ungraded)
+        found = unmeasured("ungraded", "investigate", ungraded)
         found.cause = "suite"
         found.were_graded = bool(coverage.ungraded) and not coverage.is_fresh
         yield found
     if coverage.missing_scores:
-        found = _found("score_missing", "investigate", next(iter(coverage.missing_scores.values())))
+        without_the_first = next(iter(coverage.missing_scores.values()))
+        found = unmeasured("score_missing", "investigate", without_the_first)
         found.cause = "suite"
         found.were_graded = not coverage.is_fresh
         found.scores = list(coverage.missing_scores)
         yield found
-
-
-def _found(rule: str, gives: Decision, items: list[str] | None = None) -> Unmeasured:
-    return Unmeasured(rule=rule, reason="not_measured", gives=gives, items=items or [])
 
 
 def _unscored_from_the_start(entry: Entry) -> list[str]:

@@ -5,36 +5,63 @@ from collections.abc import Iterator
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.preferences import EVEN, Pair, Preferences
+from evalpages.analysis.preferences import EVEN, Agreement, Pair, Preferences
+from evalpages.analysis.stats.judges import Position
 from evalpages.model.review import Cause, Decision
 
 
 class NotPreferred(Finding, kw_only=True):
-    """What keeps a run of preferences from shipping."""
+    """No side is shown to beat the baseline, or nothing says which side that is."""
 
+    preferences: Preferences
     pair: Pair | None = None
     """The baseline and the candidate, where there are only these two."""
+    stated_baseline: str | None = None
+    """The setting `baseline`, where it names no side."""
+
+
+class PositionLean(Finding, kw_only=True):
+    """The judge favours the answer in one place, by enough to change the result."""
+
+    position: Position
+
+
+class JudgeDisagrees(Finding, kw_only=True):
+    """Some judges choose as people did too seldom."""
+
+    agreements: list[Agreement]
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """The run is judged by its own two sides, whatever earlier runs found."""
+    """Findings about the run's own sides and its judge, whatever earlier runs found."""
     preferences = entry.summary.preferences
     if preferences is None:
         return
     if preferences.baseline is None:
-        yield _found("no_baseline_side", "investigate", "suite")
+        found = _found("no_baseline_side", "investigate", "suite", preferences)
+        found.stated_baseline = entry.line.settings.baseline
+        yield found
     elif not leaders(preferences):
         yield _not_better(preferences)
     thresholds = entry.line.settings.thresholds
-    doubts = {
-        "position_lean": preferences.could_lean_decide(thresholds),
-        "judge_disagrees": bool(preferences.disagreeing(thresholds)),
-    }
-    for rule, is_found in doubts.items():
-        if is_found:
-            yield NotPreferred(
-                rule=rule, reason="not_measured", gives="investigate", is_the_graders=True
-            )
+    position = preferences.position(thresholds)
+    if position and preferences.could_lean_decide(thresholds):
+        yield PositionLean(
+            rule="position_lean",
+            reason="not_measured",
+            gives="investigate",
+            is_the_graders=True,
+            position=position,
+        )
+    disagreeing = preferences.disagreeing(thresholds)
+    if disagreeing:
+        yield JudgeDisagrees(
+            rule="judge_disagrees",
+            reason="not_measured",
+            gives="investigate",
+            is_the_graders=True,
+            agreements=disagreeing,
+        )
 
 
 def leaders(preferences: Preferences) -> list[str]:
@@ -54,9 +81,9 @@ def leaders(preferences: Preferences) -> list[str]:
 def _not_better(preferences: Preferences) -> NotPreferred:
     rivals = [pair for pair in preferences.pairs if pair.a == preferences.baseline]
     if rivals and all(pair.verdict == "worse" for pair in rivals):
-        found = _found("candidate_worse", "fix_first", "drop")
+        found = _found("candidate_worse", "fix_first", "drop", preferences)
     else:
-        found = _found("candidate_not_better", "investigate", "drop")
+        found = _found("candidate_not_better", "investigate", "drop", preferences)
     if len(preferences.sides) == 2 and rivals:
         found.pair = rivals[0]
         shares = rivals[0].shares
@@ -64,5 +91,7 @@ def _not_better(preferences: Preferences) -> NotPreferred:
     return found
 
 
-def _found(rule: str, gives: Decision, cause: Cause) -> NotPreferred:
-    return NotPreferred(rule=rule, reason="not_preferred", gives=gives, cause=cause)
+def _found(rule: str, gives: Decision, cause: Cause, preferences: Preferences) -> NotPreferred:
+    return NotPreferred(
+        rule=rule, reason="not_preferred", gives=gives, cause=cause, preferences=preferences
+    )

@@ -2,11 +2,11 @@
 
 from evalpages.analysis.classes import ClassFigures, Classification
 from evalpages.analysis.gate.below_target import MissedClassTarget
+from evalpages.analysis.gate.broke import ClassFell
 from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.report import Report
 from evalpages.analysis.stats.rates import Rate
 from evalpages.model.classes import is_number, plain_label
-from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import interval, percent
 from evalpages.outputs.wording.phrases import Quote, listed, target_text
 
@@ -15,16 +15,16 @@ FIGURE_NAMES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _TOLD_FALLS = 3  # the table of classes has the rest
 
 
-def falls(found: list[ClassFall], run: RunDigest, quote: Quote = str) -> str:
+def falls(finding: ClassFell, quote: Quote = str) -> str:
     """Such as "5 more phishing items were missed: recall fell from 93.3% to 60.0%."."""
     sentences = []
-    for fall in found[:_TOLD_FALLS]:
+    for fall in finding.falls[:_TOLD_FALLS]:
         figure = "recall" if fall.check.kind == "misses" else "precision"
         movement = f"{figure} fell from {percent(fall.usual)} to {percent(fall.now)}"
         sentences.append(f"{_more_mistakes(fall, quote)}: {movement}.")
-        if fall.first is not run:
+        if fall.first is not finding.run:
             sentences.append(f"That began at {quote(fall.first.name)}, and has not recovered.")
-    others = list(dict.fromkeys(fall.name for fall in found[_TOLD_FALLS:]))
+    others = list(dict.fromkeys(fall.name for fall in finding.falls[_TOLD_FALLS:]))
     if others:
         sentences.append(f"Also worse: {listed(others, quote)}.")
     return " ".join(sentences)

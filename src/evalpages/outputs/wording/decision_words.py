@@ -6,7 +6,7 @@ from evalpages.analysis.gate.broke import Fell
 from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.gate.direction_unknown import UnknownDirection
-from evalpages.analysis.gate.findings import Finding
+from evalpages.analysis.gate.not_preferred import NotPreferred
 from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.report import Report
 from evalpages.model.measures import PASS_RATE, Measure
@@ -56,7 +56,7 @@ def plain_result(report: Report, quote: Quote = str) -> str:
 
 def evidence(report: Report, quote: Quote = str) -> list[str]:
     """The figures behind the decision, each sentence once."""
-    reasons = [reason(report, finding, quote) for finding in report.findings]
+    reasons = [reason_words.sentence(finding, quote) for finding in report.findings]
     sentences = [*reasons[:1], _usual_level(report), *reasons[1:], *_sentences(report, quote)]
     sentences += [_flaky_breaks(report), *_causes(report, quote)]
     return list(dict.fromkeys(filter(None, sentences)))
@@ -133,10 +133,10 @@ def _sentences(report: Report, quote: Quote) -> list[str]:
     if not report.run.ids:
         return ["This run has no results."]
     fired = report.findings
-    sentences = [reason(report, fired[0], quote)] if fired else []
+    sentences = [reason_words.sentence(fired[0], quote)] if fired else []
     preferences = report.summary.preferences
     if preferences:
-        if not (fired and preference_words.gives_result(fired[0])):
+        if not (fired and isinstance(fired[0], NotPreferred)):  # whose sentence says who won
             sentences.append(preference_words.result(preferences, quote))
         if report.summary.success.rate is None:  # its sides are compared, and not its runs
             return [*sentences, measured(report)]
@@ -361,11 +361,6 @@ def ship_meaning(report: Report) -> str:
     return 'No target is set, so ship means "no worse than before", not "good enough".'
 
 
-def reason(report: Report, finding: Finding, quote: Quote = str) -> str:
-    """Why a rule fired, in a sentence or two."""
-    return reason_words.sentence(report.entry, finding, quote)
-
-
 def told(report: Report, quote: Quote = str) -> set[str]:
     """The whole sentences that the headline gives, for the rest of a report to leave out."""
     if not report.run.ids:
@@ -383,7 +378,7 @@ def told(report: Report, quote: Quote = str) -> set[str]:
 def other_reasons(report: Report) -> list[str]:
     """Those that the headline does not give, each once, though several rules may give it."""
     given = told(report)
-    reasons = dict.fromkeys(reason(report, finding) for finding in report.findings)
+    reasons = dict.fromkeys(reason_words.sentence(finding) for finding in report.findings)
     return [sentence for sentence in reasons if sentence not in given]
 
 

@@ -55,7 +55,7 @@ def finding(entry: Entry, found: Finding, start: RunDigest, quote: Quote) -> tup
             goal = f"{found.target:g}" if is_score else target_text(found.target)
             level = f"{subject(measure, quote)} is {measure.text(estimate.mean)}"
             return f"{level}, which misses its target of {goal}.", ""
-    return reason_words.sentence(entry, found, quote), ""
+    return reason_words.sentence(found, quote), ""
 
 
 def other_findings(entry: Entry, findings: list[Finding], quote: Quote) -> list[str]:
@@ -65,7 +65,7 @@ def other_findings(entry: Entry, findings: list[Finding], quote: Quote) -> list[
         if isinstance(found, Fell) and found.rule in ("score_worse", "score_possible_drop"):
             scores.append(found.measure.label)
         elif found.reason == "broke":
-            sentences.append(_other_break(entry, found, quote))
+            sentences.append(_other_break(found, quote))
         else:
             sentences.append(finding(entry, found, entry.run, quote)[0])
     if scores:
@@ -74,7 +74,7 @@ def other_findings(entry: Entry, findings: list[Finding], quote: Quote) -> list[
     return list(dict.fromkeys(sentences))[:_MOST_OTHERS]
 
 
-def _other_break(entry: Entry, found: Finding, quote: Quote) -> str:
+def _other_break(found: Finding, quote: Quote) -> str:
     if isinstance(found, ClassFell):
         return f"{_mistakes(found.falls[0], quote)}."
     if isinstance(found, Fell) and found.fall.is_critical:
@@ -82,7 +82,7 @@ def _other_break(entry: Entry, found: Finding, quote: Quote) -> str:
         return f"The critical {noun} {listed(found.items, quote)} got worse."
     if isinstance(found, Fell):
         return f"{_whose(found, quote)} got worse."
-    return reason_words.sentence(entry, found, quote)
+    return reason_words.sentence(found, quote)
 
 
 def _whose(found: Fell, quote: Quote) -> str:
@@ -108,7 +108,7 @@ def _fell(entry: Entry, found: Fell, start: RunDigest, quote: Quote) -> tuple[st
     if start is not entry.run:
         opening += f", and {'have' if len(found.items) > 1 else 'has'} not recovered"
     context = []
-    movement = reason_words.movement(entry, fall, quote)
+    movement = reason_words.movement(found, quote)
     if movement and not (fall.is_critical or fall.slices):
         is_score = isinstance(found.measure, ScoreMeasure)
         context.append(f"{continued('On average', movement)}." if is_score else f"{movement}.")
@@ -183,12 +183,12 @@ def since_release(run: ReleaseRun, quote: Quote) -> str:
     return f"{movement} since {since}, though no one run showed it."
 
 
-def all_clear(report: Report, quote: Quote) -> tuple[str, str]:
-    """As `finding`, for a run in which no rule fired."""
+def all_clear(report: Report, quote: Quote) -> tuple[str, list[str]]:
+    """The opening of a run in which no rule fired, and the sentences after it."""
     comparison = report.against_baseline
     meaning = decision_words.ship_meaning(report)
     if comparison is None or report.summary.preferences or not report.run.ids:
-        return decision_words.plain_result(report, quote), meaning
+        return decision_words.plain_result(report, quote), [meaning]
     changes = [change.test.verdict for change in comparison.gated]
     opening = "Nothing got clearly worse."
     if "slightly_worse" in changes:
@@ -205,7 +205,7 @@ def all_clear(report: Report, quote: Quote) -> tuple[str, str]:
     if is_blind and not report.entry.evidence.has_record:
         context.append("With so few items, a drop could go unseen.")
     context.append(meaning)
-    return opening, " ".join(filter(None, context))
+    return opening, context
 
 
 def _flips(report: Report, comparison: Comparison, quote: Quote) -> str:

@@ -1,21 +1,18 @@
 """A run's preferences in words."""
 
-from evalpages.analysis.gate.findings import Finding
-from evalpages.analysis.gate.not_preferred import NotPreferred, leaders
+from evalpages.analysis.gate.not_preferred import (
+    JudgeDisagrees,
+    NotPreferred,
+    PositionLean,
+    leaders,
+)
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.preferences import Agreement, Pair, Preferences, Standing
+from evalpages.analysis.stats.judges import Position
 from evalpages.analysis.stats.rates import Rate
 from evalpages.model.number_formats import count, interval, percent
-from evalpages.model.settings import Thresholds
 from evalpages.outputs.wording.phrases import Quote, listed
 
-TASKS = {
-    "candidate_worse": "Read the judge's reasons where the baseline won",
-    "candidate_not_better": "Judge more items, or accept that neither side is better",
-    "no_baseline_side": "Name the side to beat with the setting baseline",
-    "position_lean": "Judge every item in both orders, or correct the judge",
-    "judge_disagrees": "Correct the judge before trusting its choices",
-}
 _VERDICTS = {
     "better": "is better than",
     "worse": "is worse than",
@@ -74,31 +71,31 @@ def brief(preferences: Preferences, quote: Quote = str) -> str:
     return f"{quote(top.name)} leads {sides}" if top.best_rank else sides
 
 
-def sentence(entry: Entry, finding: NotPreferred, quote: Quote = str) -> str:
-    """Why the rule fired."""
-    preferences, settings = entry.summary.preferences, entry.line.settings
-    assert preferences
-    if finding.rule == "position_lean":
-        return _position(preferences, settings.thresholds)
-    if finding.rule == "judge_disagrees":
-        judges = preferences.disagreeing(settings.thresholds)
-        return " ".join(_agreement(each, quote) for each in judges) + " That is too seldom."
-    found = result(preferences, quote)
+def not_preferred(finding: NotPreferred, quote: Quote = str) -> str:
+    """Who won, and why that is not enough to ship."""
+    baseline = finding.preferences.baseline
+    found = result(finding.preferences, quote)
     if finding.pair:
         return found
-    if preferences.baseline is None and settings.baseline:
-        return f"{found} The baseline in the settings, {quote(settings.baseline)}, is not a side."
-    if preferences.baseline is None:
+    if finding.stated_baseline:
+        stated = quote(finding.stated_baseline)
+        return f"{found} The baseline in the settings, {stated}, is not a side."
+    if baseline is None:
         return f"{found} Nothing says which side is the baseline."
     if finding.gives == "fix_first":
-        return f"{found} The baseline, {quote(preferences.baseline)}, beats every side that it met."
-    return f"{found} No side is shown to beat the baseline, {quote(preferences.baseline)}."
+        return f"{found} The baseline, {quote(baseline)}, beats every side that it met."
+    return f"{found} No side is shown to beat the baseline, {quote(baseline)}."
 
 
-def gives_result(finding: Finding) -> bool:
-    """Whether the finding's sentence says who won. One about the judge does not."""
-    is_of_judge = finding.rule in ("position_lean", "judge_disagrees")
-    return isinstance(finding, NotPreferred) and not is_of_judge
+def position_lean(finding: PositionLean, quote: Quote = str) -> str:
+    """Which place the judge favours."""
+    return _position(finding.position, could_decide=True)
+
+
+def judge_disagrees(finding: JudgeDisagrees, quote: Quote = str) -> str:
+    """How seldom each of the judges chose as a person did."""
+    sentences = [_agreement(each, quote) for each in finding.agreements]
+    return " ".join([*sentences, "That is too seldom."])
 
 
 def lines(entry: Entry, quote: Quote = str) -> list[str]:
@@ -127,18 +124,17 @@ def checks(entry: Entry, quote: Quote = str) -> list[tuple[str, str, bool]]:
     preferences, thresholds = entry.summary.preferences, entry.line.settings.thresholds
     assert preferences
     found = []
-    if preferences.position(thresholds):
-        text = _position(preferences, thresholds)
-        found.append(("Position", text, preferences.could_lean_decide(thresholds)))
+    position = preferences.position(thresholds)
+    if position:
+        could_decide = preferences.could_lean_decide(thresholds)
+        found.append(("Position", _position(position, could_decide), could_decide))
     for each in preferences.agreements:
         is_fault = each in preferences.disagreeing(thresholds)
         found.append(("Agreement with people", _agreement(each, quote), is_fault))
     return found
 
 
-def _position(preferences: Preferences, thresholds: Thresholds) -> str:
-    position = preferences.position(thresholds)
-    assert position
+def _position(position: Position, could_decide: bool) -> str:
     steady = (
         f"It chose alike in both orders for {percent(position.consistency)} of "
         f"{count(position.n, 'pair')}."
@@ -146,7 +142,7 @@ def _position(preferences: Preferences, thresholds: Thresholds) -> str:
     if not position.verdict.startswith("favours"):
         return f"The judge is not shown to favour the first or the second answer. {steady}"
     lean = f"The judge favours the answer shown {position.verdict.removeprefix('favours_')}"
-    if preferences.could_lean_decide(thresholds):
+    if could_decide:
         return f"{lean}, by enough to change the result. {steady}"
     return f"{lean}, but that does not change the result. {steady}"
 

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
-from evalpages.analysis.gate.below_target import MissedClassTarget, MissedTarget
-from evalpages.analysis.gate.broke import ClassFell, Fell, SlowDrop
+from evalpages.analysis.gate.below_target import MissedTarget
+from evalpages.analysis.gate.broke import Fell, SlowDrop
 from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import CostRise
+from evalpages.analysis.gate.decision import StillBlocked
 from evalpages.analysis.gate.direction_unknown import RULE, UnknownDirection
 from evalpages.analysis.gate.findings import Finding, Reason
 from evalpages.analysis.gate.must_pass import OpenReview, RequiredItems
 from evalpages.analysis.gate.not_measured import Unmeasured
-from evalpages.analysis.gate.not_preferred import NotPreferred
-from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.trials import Fall
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, interval, percent, points
@@ -41,45 +41,6 @@ REASON_NAMES: dict[Reason, str] = {
     "not_preferred": "Not preferred",
 }
 
-_TASKS = {
-    **preference_words.TASKS,
-    "worse": "Fix the items that broke",
-    "score_worse": "Fix the items whose score got worse",
-    "possible_drop": "Check the items that broke, and rerun to see whether they stay broken",
-    "score_possible_drop": "Look at the items whose score fell most, and rerun",
-    "slice_worse": "Check the items that broke in that slice",
-    "class_worse": "Fix the items that now get the wrong class",
-    "critical_break": "Fix the critical items that broke",
-    "critical_item": "Check the failing critical items",
-    "decayed": "Fix what broke since the last good run",
-    "lasting_drop": "Find the cause of the lasting drop",
-    "nothing_passes": "Find out why nothing passes",
-    "below_target": "Raise the pass rate to the target",
-    "near_target": "Review the failures that keep the rate under the target",
-    "score_below_target": "Bring the score to its target",
-    "score_near_target": "Review the items that keep the score from its target",
-    "class_below_target": "Bring the class to its target",
-    "class_near_target": "Review the items that keep the class from its target",
-    "must_pass": "Fix the items that must pass",
-    "open_review": "Finish what the earlier review asks for, and mark its actions as done",
-    "not_measured": "Find out why attempts got no grade, and rerun",
-    "errors": "Find out why attempts got no grade, and rerun",
-    "unfinished": "Run the eval again to its end",
-    "contradicts_totals": "Find out why the rows and the totals differ",
-    "still_blocked": "Run the whole suite again",
-    "unordered": "Give each run a date, in the file or in its name",
-    "ungraded": "Find out why the items were not scored",
-    "score_missing": "Find out why the score is missing",
-    "direction_unknown": "Say in the settings which way is better for the score",
-    "score_moved": "Say in the settings which way is better for the score",
-    "items_dropped": "Run the missing items too",
-    "new_failures": "Review the new items that fail",
-    "first_run": "Review the results or set a target",
-    "grading_changed": "Check that the grading is still right",
-    "score_rescaled": "Check the score's values, and state its scale",
-    "judge": "Correct the judge before trusting its grades",
-    "cost_up": "Find out what raised the cost",
-}
 _JUDGE_FAULTS = {
     "disagrees": "disagrees with people",
     "favours_first": "favours the first answer",
@@ -89,48 +50,32 @@ _JUDGE_FAULTS = {
 }
 
 
+class RuleWords(NamedTuple):
+    """All that is said of one rule. `RULE_WORDS`, at the end of this file, has one for each."""
+
+    task: str
+    """What to do about it, with no full stop."""
+    sentence: str | Callable[[Any, Quote], str]
+    """Why it fired: a function of the finding and a `Quote`, or a text.
+
+    In a text, `{items_are}` becomes "Item a is" or "Items a, b are", and `{count}` "2 items".
+    """
+
+
 def task(finding: Finding) -> str:
-    """What to do about it."""
+    """What to do about a finding."""
     if isinstance(finding, Fell) and finding.is_the_graders:
         return "Find out why the same answers get worse grades"
-    return _TASKS[finding.rule]
+    return RULE_WORDS[finding.rule].task
 
 
-def sentence(entry: Entry, finding: Finding, quote: Quote = str) -> str:
-    """Why the rule fired. Text from a run goes through `quote`."""
-    match finding:
-        case Fell():
-            return _fell(entry, finding, quote)
-        case ClassFell():
-            return class_words.falls(finding.falls, entry.run, quote)
-        case MissedClassTarget():
-            return class_words.missed_target(finding, quote)
-        case SlowDrop(drop=drop):
-            fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
-            return f"{fall} It has not recovered."
-        case UnknownDirection():
-            return _unknown_direction(finding, quote)
-        case NotPreferred():
-            return preference_words.sentence(entry, finding, quote)
-        case MissedTarget():
-            return _missed(finding, quote)
-        case RequiredItems():
-            outcome = "did not" if finding.are_all_present else "did not pass or did not run"
-            return f"{items_are(finding.items, quote)} required to pass, and {outcome}."
-        case OpenReview():
-            return _unsettled(finding, quote)
-        case Unmeasured():
-            return _unmeasured(entry, finding, quote)
-        case Changed():
-            return _changed(entry, finding, quote)
-        case CostRise(ratio=ratio, cheaper=cheaper):
-            if ratio.verdict == "was_zero":
-                return f"This run has a cost, and {quote(cheaper.name)} had none."
-            return f"Cost rose since {quote(cheaper.name)}: {ratio_change(ratio)}."
-    if finding.rule == "still_blocked" and entry.last_full:
-        last_full = quote(entry.last_full.run.name)
-        return f"This run is partial, so the fix first of the last full run, {last_full}, stands."
-    return "No item passed."
+def sentence(finding: Finding, quote: Quote = str) -> str:
+    """Why the rule fired, in a sentence or two. Text from a run goes through `quote`."""
+    words = RULE_WORDS[finding.rule].sentence
+    if callable(words):
+        return words(finding, quote)
+    items = finding.items
+    return words.format(items_are=items_are(items, quote), count=count(len(items), "item"))
 
 
 def moved(fall: Fall, quote: Quote = str) -> str:
@@ -145,30 +90,18 @@ def moved(fall: Fall, quote: Quote = str) -> str:
     return f"{subject(measure, quote)} {way} {means}"
 
 
-def movement(entry: Entry, fall: Fall, quote: Quote = str) -> str:
-    """As `moved`, and says so where the means are of only some of the run's items."""
+def movement(finding: Fell, quote: Quote = str) -> str:
+    """How the mean got worse, with a remark where it is that of only some of the run's items."""
+    fall, whole = finding.fall, finding.sample_mean
     text = moved(fall, quote)
-    if text and _is_of_repeats(entry, fall):
+    if text and whole is not None and fall.measure.text(fall.now) != fall.measure.text(whole):
         return f"{text} on the items that earlier runs had too"
     return text
 
 
-def _is_of_repeats(entry: Entry, fall: Fall) -> bool:
-    """Whether the run is another sample, and the fall is that of its few known items."""
-    if not (entry.baseline and entry.measured.is_fresh_after(entry.baseline.measured)):
-        return False
-    whole = entry.summary.estimate(fall.measure).mean
-    return fall.measure.text(fall.now) != fall.measure.text(whole)
-
-
-def _fell(entry: Entry, finding: Fell, quote: Quote) -> str:
+def _fell(finding: Fell, quote: Quote) -> str:
     fall, items = finding.fall, finding.fall.items
-    if fall.is_critical:
-        return _critical(finding, quote)
-    if fall.slices:
-        names = all_of([quote(each.name) for each in fall.slices])
-        return f"{subject(fall.measure, quote)} of {names} items got worse by more than noise."
-    means = movement(entry, fall, quote)
+    means = movement(finding, quote)
     names = listed(items, quote)
     sentences = []
     if fall.stop and not finding.is_first:
@@ -191,14 +124,25 @@ def _fell(entry: Entry, finding: Fell, quote: Quote) -> str:
     return " ".join(sentences) or f"{subject(fall.measure, quote)} is below its record."
 
 
+def _slice_fell(finding: Fell, quote: Quote) -> str:
+    names = all_of([quote(each.name) for each in finding.fall.slices])
+    return f"{subject(finding.measure, quote)} of {names} items got worse by more than noise."
+
+
+def _slow_drop(finding: SlowDrop, quote: Quote) -> str:
+    drop = finding.drop
+    fall = shift_sentence(drop.measure, drop.kind, drop.size, drop.start.run.name, quote)
+    return f"{fall} It has not recovered."
+
+
 def _is(items: list[str]) -> str:
     return "is" if len(items) == 1 else "are"
 
 
 def _broke(measure: Measure, quote: Quote) -> str:
-    return (
-        f"got far worse in {quote(measure.label)}" if isinstance(measure, ScoreMeasure) else "broke"
-    )
+    if isinstance(measure, ScoreMeasure):
+        return f"got far worse in {quote(measure.label)}"
+    return "broke"
 
 
 def _critical(finding: Fell, quote: Quote) -> str:
@@ -227,7 +171,12 @@ def _missed(finding: MissedTarget, quote: Quote) -> str:
     return f"The pass rate of {rate} is below the target of {target}, within noise."
 
 
-def _unsettled(finding: OpenReview, quote: Quote) -> str:
+def _required(finding: RequiredItems, quote: Quote) -> str:
+    what = "did not" if finding.are_all_present else "did not pass or did not run"
+    return f"{items_are(finding.items, quote)} required to pass, and {what}."
+
+
+def _open_review(finding: OpenReview, quote: Quote) -> str:
     start = f"The review of {quote(finding.reviewed.name)} said fix first"
     actions = finding.reviewed.review.open_actions
     if actions:
@@ -235,83 +184,102 @@ def _unsettled(finding: OpenReview, quote: Quote) -> str:
     return f"{start}. {items_are(finding.items, quote)} named in it and still failing."
 
 
-def _unmeasured(entry: Entry, finding: Unmeasured, quote: Quote) -> str:
-    items = finding.items
-    match finding.rule:
-        case "unfinished":
-            return f"The run is incomplete. {quote(entry.run.unfinished_notice or '')}"
-        case "contradicts_totals":
-            notice = quote(entry.run.unfinished_notice or "")
-            return f"The numbers read from this run's file cannot be trusted. {notice}"
-        case "unordered":
-            return "Nothing says whether this run came before or after the others."
-        case "errors":
-            return _errors(entry)
-        case "ungraded" if finding.were_graded:
-            return f"{items_are(items, quote)} without a grade, and used to have one."
-        case "ungraded":
-            return f"{items_are(items, quote)} without a grade, so the results cover only the rest."
-        case "score_missing":
-            first, *others = finding.scores
-            which = "that had it" if finding.were_graded else "of this sample"
-            text = f"The score {quote(first)} is missing from {count(len(items), 'item')} {which}."
-            return f"{text} Also missing: {listed(others, quote)}." if others else text
-    success = entry.summary.success
-    if not success.items:
+def _unfinished(finding: Unmeasured, quote: Quote) -> str:
+    return f"The run is incomplete. {quote(finding.notice)}"
+
+
+def _contradicts_totals(finding: Unmeasured, quote: Quote) -> str:
+    return f"The numbers read from this run's file cannot be trusted. {quote(finding.notice)}"
+
+
+def _still_blocked(finding: StillBlocked, quote: Quote) -> str:
+    last_full = quote(finding.last_full.name)
+    return f"This run is partial, so the fix first of the last full run, {last_full}, stands."
+
+
+def _ungraded(finding: Unmeasured, quote: Quote) -> str:
+    start = f"{items_are(finding.items, quote)} without a grade"
+    if finding.were_graded:
+        return f"{start}, and used to have one."
+    return f"{start}, so the results cover only the rest."
+
+
+def _score_missing(finding: Unmeasured, quote: Quote) -> str:
+    first, *others = finding.scores
+    items = count(len(finding.items), "item")
+    which = "that had it" if finding.were_graded else "of this sample"
+    text = f"The score {quote(first)} is missing from {items} {which}."
+    return f"{text} Also missing: {listed(others, quote)}." if others else text
+
+
+def _not_measured(finding: Unmeasured, quote: Quote) -> str:
+    tally = finding.tally
+    if not tally.items:
         return "This run has no results."
     if not finding.is_mostly:
-        errored = count(success.errored, "attempt")
+        errored = count(tally.errored, "attempt")
         return f"{errored} errored, and with those counted as failures the run is far worse."
     gaps = []
-    if success.errored or not success.blank:
-        gaps.append(f"{success.errored:,} errored")
-    if success.blank:
-        gaps.append(f"{success.blank:,} were not scored")
+    if tally.errored or not tally.blank:
+        gaps.append(f"{tally.errored:,} errored")
+    if tally.blank:
+        gaps.append(f"{tally.blank:,} were not scored")
     lacking = " and ".join(gaps)
-    if success.scored and not entry.summary.gated_scores:
-        lacking += f", and {success.scored:,} have only scores that are not judged"
-    return f"Too little was measured: of {count(success.attempts, 'attempt')}, {lacking}."
+    if tally.scored and not finding.has_gated_scores:
+        lacking += f", and {tally.scored:,} have only scores that are not judged"
+    return f"Too little was measured: of {count(tally.attempts, 'attempt')}, {lacking}."
 
 
-def _errors(entry: Entry) -> str:
-    success = entry.summary.success
-    text = f"{success.errored:,} of {count(success.attempts, 'attempt')} errored"
-    in_grader = sum(entry.run.grader_errors.values())
-    if in_grader == success.errored:
+def _errors(finding: Unmeasured, quote: Quote) -> str:
+    tally = finding.tally
+    text = f"{tally.errored:,} of {count(tally.attempts, 'attempt')} errored"
+    if finding.grader_errors == tally.errored:
         text += ", all in the grader and not in the system under test"
-    elif in_grader:
-        text += f", {in_grader:,} of them in the grader"
-    usual = entry.coverage.usual_error_share
+    elif finding.grader_errors:
+        text += f", {finding.grader_errors:,} of them in the grader"
+    usual = finding.usual_error_share
     return f"{text}. Usually {percent(usual)} do." if usual else f"{text}."
 
 
-def _changed(entry: Entry, finding: Changed, quote: Quote) -> str:
-    items, measure = finding.items, finding.measure
-    match finding.rule:
-        case "items_dropped" if entry.coverage.is_partial:
-            lacking = count(len(items), "item")
-            return f"This run is partial: it lacks {lacking} that earlier runs had."
-        case "items_dropped":
-            return f"{items_are(items, quote)} missing from this run, and used to be in the suite."
-        case "new_failures" if isinstance(measure, ScoreMeasure):
-            loss = f"the score {quote(measure.label)} is {measure.text(finding.loss)} worse for it"
-            return f"{items_are(items, quote)} new, and {loss}."
-        case "new_failures":
-            loss = f"costs the pass rate {points(finding.loss).lstrip('+')} points"
-            return f"{items_are(items, quote)} new and failing, which {loss}."
-        case "first_run":
-            results = "scores" if entry.summary.success.rate is None else "failures"
-            return f"There is no baseline or target to judge the {results} by."
-        case "judge":
-            return f"The judge {' and '.join(_JUDGE_FAULTS[fault] for fault in finding.parts)}."
-        case "score_rescaled":
-            return _rescaled(finding, quote)
-    regraded = f"{count(len(items), 'item')} got another grade for the same answer"
+def _items_dropped(finding: Changed, quote: Quote) -> str:
+    if finding.is_partial:
+        lacking = count(len(finding.items), "item")
+        return f"This run is partial: it lacks {lacking} that earlier runs had."
+    return f"{items_are(finding.items, quote)} missing from this run, and used to be in the suite."
+
+
+def _new_failures(finding: Changed, quote: Quote) -> str:
+    start, measure = items_are(finding.items, quote), finding.measure
+    if isinstance(measure, ScoreMeasure):
+        loss = measure.text(finding.loss)
+        return f"{start} new, and the score {quote(measure.label)} is {loss} worse for it."
+    loss = points(finding.loss).lstrip("+")
+    return f"{start} new and failing, which costs the pass rate {loss} points."
+
+
+def _first_run(finding: Changed, quote: Quote) -> str:
+    results = "failures" if finding.has_pass_rate else "scores"
+    return f"There is no baseline or target to judge the {results} by."
+
+
+def _judge(finding: Changed, quote: Quote) -> str:
+    faults = [_JUDGE_FAULTS[fault] for fault in finding.parts]
+    return f"The judge {' and '.join(faults)}."
+
+
+def _grading_changed(finding: Changed, quote: Quote) -> str:
+    regraded = f"{count(len(finding.items), 'item')} got another grade for the same answer"
     if not finding.parts:
         return f"The grading moved: {regraded}."
-    parts = " and ".join(finding.parts)
-    start = f"{capitalised(parts)} changed"
-    return f"{start}, and {regraded}." if items else f"{start}."
+    start = f"{capitalised(' and '.join(finding.parts))} changed"
+    return f"{start}, and {regraded}." if finding.items else f"{start}."
+
+
+def _cost_rise(finding: CostRise, quote: Quote) -> str:
+    cheaper = quote(finding.cheaper.name)
+    if finding.ratio.verdict == "was_zero":
+        return f"This run has a cost, and {cheaper} had none."
+    return f"Cost rose since {cheaper}: {ratio_change(finding.ratio)}."
 
 
 def _rescaled(finding: Changed, quote: Quote) -> str:
@@ -371,3 +339,81 @@ def _direction_settings(names: Sequence[str], way: str, described: Collection[st
         key = name if _BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)
         entries.append(f"{key}: {{better: {way}}}")
     return entries if described else [f"scores: {{{', '.join(entries)}}}"]
+
+
+# A test holds this table to the rules of analysis/gate, and to the tables of docs/decisions.md.
+RULE_WORDS = {
+    # Broke
+    "worse": RuleWords("Fix the items that broke", _fell),
+    "score_worse": RuleWords("Fix the items whose score got worse", _fell),
+    "possible_drop": RuleWords(
+        "Check the items that broke, and rerun to see whether they stay broken", _fell
+    ),
+    "score_possible_drop": RuleWords("Look at the items whose score fell most, and rerun", _fell),
+    "slice_worse": RuleWords("Check the items that broke in that slice", _slice_fell),
+    "class_worse": RuleWords("Fix the items that now get the wrong class", class_words.falls),
+    "critical_break": RuleWords("Fix the critical items that broke", _critical),
+    "critical_item": RuleWords("Check the failing critical items", _critical),
+    "decayed": RuleWords("Fix what broke since the last good run", _slow_drop),
+    "lasting_drop": RuleWords("Find the cause of the lasting drop", _slow_drop),
+    # Below target
+    "nothing_passes": RuleWords("Find out why nothing passes", "No item passed."),
+    "below_target": RuleWords("Raise the pass rate to the target", _missed),
+    "near_target": RuleWords("Review the failures that keep the rate under the target", _missed),
+    "score_below_target": RuleWords("Bring the score to its target", _missed),
+    "score_near_target": RuleWords("Review the items that keep the score from its target", _missed),
+    "class_below_target": RuleWords("Bring the class to its target", class_words.missed_target),
+    "class_near_target": RuleWords(
+        "Review the items that keep the class from its target", class_words.missed_target
+    ),
+    # Must pass
+    "must_pass": RuleWords("Fix the items that must pass", _required),
+    "open_review": RuleWords(
+        "Finish what the earlier review asks for, and mark its actions as done", _open_review
+    ),
+    # Could not measure
+    "not_measured": RuleWords("Find out why attempts got no grade, and rerun", _not_measured),
+    "errors": RuleWords("Find out why attempts got no grade, and rerun", _errors),
+    "unfinished": RuleWords("Run the eval again to its end", _unfinished),
+    "contradicts_totals": RuleWords(
+        "Find out why the rows and the totals differ", _contradicts_totals
+    ),
+    "still_blocked": RuleWords("Run the whole suite again", _still_blocked),
+    "unordered": RuleWords(
+        "Give each run a date, in the file or in its name",
+        "Nothing says whether this run came before or after the others.",
+    ),
+    "ungraded": RuleWords("Find out why the items were not scored", _ungraded),
+    "score_missing": RuleWords("Find out why the score is missing", _score_missing),
+    "direction_unknown": RuleWords(
+        "Say in the settings which way is better for the score", _unknown_direction
+    ),
+    "score_moved": RuleWords(
+        "Say in the settings which way is better for the score", _unknown_direction
+    ),
+    "position_lean": RuleWords(
+        "Judge every item in both orders, or correct the judge", preference_words.position_lean
+    ),
+    "judge_disagrees": RuleWords(
+        "Correct the judge before trusting its choices", preference_words.judge_disagrees
+    ),
+    # The suite or its grading changed
+    "items_dropped": RuleWords("Run the missing items too", _items_dropped),
+    "new_failures": RuleWords("Review the new items that fail", _new_failures),
+    "first_run": RuleWords("Review the results or set a target", _first_run),
+    "grading_changed": RuleWords("Check that the grading is still right", _grading_changed),
+    "score_rescaled": RuleWords("Check the score's values, and state its scale", _rescaled),
+    "judge": RuleWords("Correct the judge before trusting its grades", _judge),
+    # Costs more
+    "cost_up": RuleWords("Find out what raised the cost", _cost_rise),
+    # Not preferred
+    "candidate_worse": RuleWords(
+        "Read the judge's reasons where the baseline won", preference_words.not_preferred
+    ),
+    "candidate_not_better": RuleWords(
+        "Judge more items, or accept that neither side is better", preference_words.not_preferred
+    ),
+    "no_baseline_side": RuleWords(
+        "Name the side to beat with the setting baseline", preference_words.not_preferred
+    ),
+}

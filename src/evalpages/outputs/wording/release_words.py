@@ -15,7 +15,7 @@ from evalpages.model.measures import PASS_RATE
 from evalpages.model.number_formats import count, dollars
 from evalpages.model.review import Decision
 from evalpages.model.text import shorten
-from evalpages.outputs.wording import decision_words, lead_words
+from evalpages.outputs.wording import decision_words, lead_words, reason_words
 from evalpages.outputs.wording.phrases import Quote, listed
 
 _TALLY_WORDS: dict[Decision, str] = {
@@ -186,7 +186,7 @@ def _rests_on_one_run(report: Report) -> bool:
 def _brief_reason(report: Report, quote: Quote) -> str:
     sentences = []
     if report.findings:
-        sentences.append(decision_words.reason(report, report.findings[0], quote))
+        sentences.append(reason_words.sentence(report.findings[0], quote))
     review = report.run.review
     if review.decision or review.causes:
         who = quote(review.by) if review.by else "a review"

@@ -4,9 +4,8 @@ from msgspec import Struct
 
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.report import Report
+from evalpages.outputs.wording.phrases import Quote, listed
 from evalpages.outputs.wording.reason_words import task
-
-UNASSIGNED = "unassigned"
 
 
 class Step(Struct):
@@ -19,6 +18,16 @@ class Step(Struct):
     items: list[str] = []
     due: str | None = None
     done: bool = False
+
+    def line(self, quote: Quote = str) -> str:
+        """The step in one line. As on the pages, it names an owner only where there is one."""
+        what = self.what.rstrip(".")
+        if not self.rule:
+            what = quote(what)  # a review's words, and not ours
+        if self.items:
+            what += f" ({listed(self.items, quote)})"
+        line = f"{'Done' if self.done else 'Next'}: {what}."
+        return f"{line} Owner: {quote(self.owner)}." if self.owner else line
 
 
 def next_steps(report: Report) -> list[Step]:
