@@ -57,9 +57,9 @@ def _spread(run: RunDigest, measure: Measure) -> Spread | None:
         mean=fsum(ordered) / len(ordered),
         median=quantile(ordered, 0.5),
         p95=quantile(ordered, 0.95),
-        lowest=float(extremes.lowest),
+        lowest=extremes.lowest,
         lowest_item=extremes.lowest_item,
-        highest=float(extremes.highest),
+        highest=extremes.highest,
         highest_item=extremes.highest_item,
     )
 

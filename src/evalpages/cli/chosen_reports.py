@@ -24,6 +24,7 @@ from evalpages.outputs.wording import left_out_words
 from evalpages.outputs.wording.phrases import Quote
 from evalpages.outputs.wording.reason_words import direction_advice
 from evalpages.outputs.wording.release_words import run_decision
+from evalpages.site.saved_timeline import read_timeline
 
 
 def chosen_reports(
@@ -40,7 +41,7 @@ def chosen_reports(
     if sum(map(bool, (run_id, new, every))) > 1:
         raise EvalpagesError("choose one of --run, --all and --new")
     stored = _stored_if_any(console, project) if new else read_runs(console, project)
-    timeline = Timeline(stored, project.settings)
+    timeline = read_timeline(project, stored)
     if new:
         stated = options.stated_facts(suite=suite, variant=variant)
         entries = _new_entries(console, project, timeline, new, stated)
@@ -63,7 +64,7 @@ def chosen_release(
 ) -> Release:
     """The decision on all runs of a version."""
     stored = read_runs(console, project)
-    timeline = Timeline(stored, project.settings)
+    timeline = read_timeline(project, stored)
     releases = Releases(timeline)
     found = releases.find(version)
     release = releases.release(found, lambda entry: run_decision(Report(entry), quote))

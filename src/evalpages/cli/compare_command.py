@@ -109,11 +109,11 @@ def _exists(name: str) -> bool:
 
 def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") -> "Ranges":
     """What its line has shown of each score's scale, so that margins are those of the site."""
-    from evalpages.analysis.history.timeline import Timeline
+    from evalpages.site.saved_timeline import read_timeline
 
     if not head.score_columns or head not in stored:
         return {}
-    timeline = Timeline([run for run in stored if run.suite == head.suite], project.settings)
+    timeline = read_timeline(project, [run for run in stored if run.suite == head.suite])
     return timeline.entries[head.id].summary.ranges
 
 
@@ -137,10 +137,10 @@ def _named(
 
 
 def _variants_line(name: str, stored: list["RunDigest"], project: "Project") -> "Line | None":
-    from evalpages.analysis.history.timeline import Timeline
+    from evalpages.site.saved_timeline import read_timeline
 
     suites = {run.suite for run in stored if run.facts.variant == name}
-    timeline = Timeline([run for run in stored if run.suite in suites], project.settings)
+    timeline = read_timeline(project, [run for run in stored if run.suite in suites])
     lines = {}
     for suite in timeline.suites.values():
         for line in suite.lines:

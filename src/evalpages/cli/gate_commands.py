@@ -89,10 +89,10 @@ def accept(
     column: tuple[str, ...],
 ) -> None:
     """Accept what was found in RUN, which is an id or `latest`."""
-    from evalpages.analysis.history.timeline import Timeline
     from evalpages.analysis.report import Report
     from evalpages.cli.run_selection import named_entry
     from evalpages.outputs.wording import accept_words, reason_words
+    from evalpages.site.saved_timeline import read_timeline
     from evalpages.store.review_files import review_path, write_acceptance
 
     if not why.strip(". …"):
@@ -101,7 +101,7 @@ def accept(
     project.require_variables()
     history = project.read()
     history.raise_problems()
-    entry = named_entry(Timeline(history.runs, project.settings), name, suite, variant)
+    entry = named_entry(read_timeline(project, history.runs), name, suite, variant)
     report, run = Report(entry), entry.run
     causes = _causes(report, only)
     path = review_path(run, project.runs, history.review_files)

@@ -43,11 +43,11 @@ def review(
     column: tuple[str, ...],
 ) -> None:
     """Write a sheet in which a person marks the answers of RUN, an id or `latest`."""
-    from evalpages.analysis.history.timeline import Timeline
     from evalpages.cli.chosen_reports import read_runs
     from evalpages.cli.run_selection import named_entry
     from evalpages.model.number_formats import count
     from evalpages.outputs import review_sheet
+    from evalpages.site.saved_timeline import read_timeline
 
     writers = {".xlsx": review_sheet.as_workbook, ".csv": review_sheet.as_csv}
     if output.suffix.lower() not in writers:
@@ -59,7 +59,7 @@ def review(
     project.require_variables()
     is_withheld = project.settings.site.publish.text != "all"
     with project.keeping_results() as store:
-        timeline = Timeline(read_runs(console, project), project.settings)
+        timeline = read_timeline(project, read_runs(console, project))
         run = named_entry(timeline, name, suite, variant).run
         if run.judgments:
             raise EvalpagesError(f"{run.id} compares pairs of answers, which neither pass nor fail")

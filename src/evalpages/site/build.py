@@ -1,5 +1,6 @@
 """A build from start to end: read the runs, have a frame drawn, and write the pages into it."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -104,7 +105,7 @@ def open_build(
         is_heavy = sum(len(run.ids) for run in history.runs) > _HEAVY_RESULTS
         compiled_in = shared_folder if is_heavy else None  # a lone process would never read it
         account = structs.replace(history, runs=[], readings={})
-        make_context = partial(_context, project, store, compiled_in, account)
+        make_context = partial(_context, project, store, compiled_in, os.getpid(), account)
         stage = workers.stage(make_context, history.runs, is_heavy=is_heavy)
         stage.get_ahead(_compile_templates)  # the workers have no job until the frame is drawn
         yield stage
@@ -114,11 +115,13 @@ def _context(
     project: Project,
     store: ResultStore,
     compiled_in: str | None,
+    main_process: int,
     account: History,
     *runs: RunDigest,
 ) -> BuildContext:
     """The runs come apart from the rest of the history, as workers are sent them in pieces."""
-    return BuildContext(project, structs.replace(account, runs=list(runs)), store, compiled_in)
+    history = structs.replace(account, runs=list(runs))
+    return BuildContext(project, history, store, compiled_in, os.getpid() == main_process)
 
 
 def _compile_templates(context: BuildContext) -> None:

@@ -3,7 +3,6 @@
 from functools import cache, partial
 
 from evalpages.analysis.gate.releases import Releases
-from evalpages.analysis.history.timeline import Timeline
 from evalpages.loading.history import History
 from evalpages.loading.project import Project
 from evalpages.site import browser_data
@@ -12,6 +11,7 @@ from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.packing import data_script
 from evalpages.site.pages.item.item_page import ItemPages
 from evalpages.site.retention import site_retention
+from evalpages.site.saved_timeline import timeline_of
 from evalpages.site.templates import Templates
 from evalpages.store.cache import key_for
 from evalpages.store.result_store import ResultStore
@@ -23,7 +23,12 @@ class BuildContext:
     """The history of one build, arranged for its pages, with the templates that show it."""
 
     def __init__(
-        self, project: Project, history: History, store: ResultStore, compiled_in: str | None = None
+        self,
+        project: Project,
+        history: History,
+        store: ResultStore,
+        compiled_in: str | None = None,
+        saves_timeline: bool = False,
     ) -> None:
         self.project = project
         self.history = history
@@ -31,7 +36,9 @@ class BuildContext:
         self.cache = store.cache
         site = project.settings.site
         self.templates = Templates(project.folder, site.templates, compiled_in)
-        self.timeline = Timeline(history.runs, project.settings, known_issues=history.known_issues)
+        self.timeline = timeline_of(
+            history.runs, project.settings, self.cache, history.known_issues, save=saves_timeline
+        )
         self.releases = Releases(self.timeline)
         self.retention = site_retention(self.timeline, self.releases, site.publish)
         self.results = ResultRenderer(self.templates, store, site.publish.text, self.retention)

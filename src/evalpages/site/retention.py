@@ -18,6 +18,7 @@ from evalpages.model.attempts import ERRORED, FAILED, SCORED, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.run import Result
 from evalpages.model.settings import Publish
+from evalpages.site.saved_timeline import read_timeline
 from evalpages.store.attachments import stored_files
 from evalpages.store.result_store import ResultStore, cached_results_of
 from evalpages.store.withholding import withhold_result
@@ -112,7 +113,7 @@ class PublishedItems:
         self._publish = project.settings.site.publish
         self._retention = None
         if self._publish.keep is not None or self._publish.traces is not None:
-            timeline = Timeline(project.readable_runs(), project.settings)
+            timeline = read_timeline(project, project.readable_runs())
             self._retention = site_retention(timeline, Releases(timeline), self._publish)
 
     def of_run(self, run: RunDigest) -> Iterator[list[Result]]:

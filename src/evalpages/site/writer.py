@@ -13,6 +13,7 @@ from evalpages.site.draft import Output
 from evalpages.site.hosts import GIT_ATTRIBUTES
 from evalpages.site.job_list import filling_jobs, release_jobs, run_jobs
 from evalpages.site.jobs import Job, OverviewJob
+from evalpages.site.saved_timeline import timeline_key
 from evalpages.site.shell import Shell, ShellsByDepth
 
 
@@ -41,6 +42,7 @@ def write_site(
     for _ in stage.run_all("Writing pages", run_job, second_round):
         pass
     job_keys = {job.key for job in first_round + second_round if job.key}
+    job_keys.add(timeline_key(context.project.settings))
     context.cache.keep_only(context.history.cache_keys | job_keys)
 
 

@@ -4,7 +4,7 @@ Each class has two checks: misses among its items, and false alarms among the ot
 can collapse while the pass rate holds, so these have a record and stops of their own.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -60,22 +60,23 @@ class Mistakes:
     def __init__(self, run: RunDigest, classes: ClassAnswers) -> None:
         self.run = run
         self.names = dict(zip(classes.keys, classes.names, strict=True))
-        self.shares: dict[Check, dict[str, float]] = defaultdict(dict)
+        self.shares: dict[Check, dict[str, float]] = {}
         attempts = Counter(position for position, _, _ in classes.answers())
         self._unanswered = set(range(len(run.ids))) - attempts.keys()
         self.answered = len(attempts)
-        self.support: dict[str, float] = defaultdict(float)
+        self.support: dict[str, float] = {}
         for position, truth, predicted in classes.answers():
             share = 1 / attempts[position]
-            self.support[classes.keys[truth]] += share
+            true_class = classes.keys[truth]
+            self.support[true_class] = self.support.get(true_class, 0.0) + share
             if predicted == truth:
                 continue
-            self._add(Check(classes.keys[truth], "misses"), position, share)
+            self._add(Check(true_class, "misses"), position, share)
             if predicted != classes.other:
                 self._add(Check(classes.keys[predicted], "false_alarms"), position, share)
 
     def _add(self, check: Check, position: int, share: float) -> None:
-        shares = self.shares[check]
+        shares = self.shares.setdefault(check, {})
         item = self.run.ids[position]
         shares[item] = shares.get(item, 0.0) + share
 
@@ -184,7 +185,8 @@ class ClassRecord(Struct):
             return _Change()
         # Only an item that has ever failed the check can move it.
         involved = set(now.of(check)).union(*(each.of(check) for each in earlier))
-        values = {item: 1 - now.of(check).get(item, 0) for item in involved if now.has(item)}
+        answered = sorted(filter(now.has, involved))  # a sum's last digit depends on its order
+        values = {item: 1 - now.of(check).get(item, 0) for item in answered}
         pasts = {}
         for item in values:
             past = [1 - each.of(check).get(item, 0) for each in earlier if each.has(item)]

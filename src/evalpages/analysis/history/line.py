@@ -56,10 +56,18 @@ class Entry:
     @cached_property
     def flips(self) -> tuple[int, int] | None:
         """How many items broke, and how many were fixed, against a baseline that pairs with it."""
-        comparison = self.against_baseline()
-        if comparison is None or comparison.is_unpaired:
+        if self.baseline is None:
+            return None
+        comparison = fair_comparison(self.baseline.summary, self.summary, self.line.settings)
+        if comparison.is_unpaired:
             return None
         return len(comparison.broke), len(comparison.fixed)
+
+    def work_out_figures(self) -> None:
+        """Compute now what tables and charts show of every run, so that it is saved with it."""
+        _ = self.flips
+        for measure in (*self.summary.measures, *self.summary.scores):
+            self.summary.estimate(measure)
 
     @property
     def class_targets(self) -> list[ClassTarget]:
@@ -121,11 +129,14 @@ class Line:
         own = [stop for stop in self.record.stops if not stop.end or stop.ended_at in positions]
         return sorted(own, key=lambda stop: positions.get(stop.first, -1))
 
-    def use_settings(self, settings: SuiteSettings) -> None:
-        """Judge the runs from here on by another suite's settings."""
-        self.settings = self.record.settings = settings
-        for trend in self.record.trends.values():
+    def moved_to_suite(self, settings: SuiteSettings) -> "Line":
+        """A line that goes on from this one in another suite, which has these settings."""
+        line = Line.succeeding(self, self.variant)
+        line._by_run = self._by_run.copy()  # so that the old suite holds nothing of the new
+        line.settings = line.record.settings = settings
+        for trend in line.record.trends.values():
             trend.settings = settings
+        return line
 
     def offshoot(self, last: Entry | None = None) -> "Line":
         """The line as it stands, or stood after `last`, to take a run that must not change it."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from packaging.version import Version
 
 from evalpages.analysis.history.line import Entry, Line
-from evalpages.analysis.history.successors import predecessor, predecessor_on_branch
+from evalpages.analysis.history.successors import Succession, candidates_for
 from evalpages.model.digest import RunDigest
 from evalpages.model.ordering import natural, version_number
 from evalpages.model.settings import SiteSettings
@@ -27,48 +27,93 @@ class LeftOut(Struct):
 
 
 class Suite:
-    """`entries` and `lines` hold the main line alone, and are empty if it has no run yet."""
+    """The runs that measure one thing, arranged into a line for each variant.
+
+    It starts empty, and `catch_up` judges its runs in order. `entries` and `lines` hold the main
+    line alone, and are empty if that has no run yet. The cached properties describe the suite as
+    of its latest run, so nothing may read them before it has caught up.
+    """
 
     def __init__(
-        self,
-        name: str,
-        runs: Sequence[RunDigest],
-        site: SiteSettings,
-        now: datetime,
-        renamed_from: "Suite | None" = None,
+        self, name: str, site: SiteSettings, now: datetime, renamed_from: "Suite | None" = None
     ) -> None:
         self.name = name
         self.settings = site.suites.get(name, site)
         self.entries: list[Entry] = []
+        self.lines: list[Line] = []
         self.branch_entries: list[Entry] = []
         self.branch_runs_before_latest = 0
         """How many of those came before the main line's latest run."""
+        self.renamed_from = renamed_from
+        self.took_over: dict[Entry, Line] = {}
+        """For the last run of a line of that suite, the line of this one that goes on from it."""
         self.replaced_by: dict[Entry, Line] = {}
-        """For a line's last run, the line of a new suite that goes on from it."""
-        self._renamed_from = renamed_from
+        """The same the other way round: what later suites took over from this one."""
+        self._site = site
         self._now = now
+        self._runs_before_renaming = renamed_from.run_count if renamed_from else 0
         self._lines: dict[str | None, Line] = {}
         self._releases: dict[str | None, dict[Version, Entry]] = {}
-        branches = [site.side_branch(run.facts.branch) for run in runs]
-        for index, run in enumerate(runs):
-            peers = []
-            if self._variant_of(run) not in self._lines:
-                start = 0 if branches[index] else index
-                for other, branch in zip(runs[start:], branches[start:], strict=True):
-                    if branch == branches[index] and other is not run:
-                        peers.append(other)
-            if branches[index] or self._patched_release(run):
-                entry = self.try_out(run, peers)
-                entry.branch = branches[index] or entry.branch
+        self._successions: dict[int, Succession] = {}
+        """By the position, among the suite's runs, of each new variant's first."""
+
+    @property
+    def run_count(self) -> int:
+        """How many runs it has judged, on the main line and on branches."""
+        return len(self.entries) + len(self.branch_entries)
+
+    def can_catch_up(self, runs: Sequence[RunDigest], renamed_from: "Suite | None") -> bool:
+        """Whether the runs after those that it has judged leave all that it did standing."""
+        if renamed_from is not self.renamed_from:
+            return False
+        if renamed_from and renamed_from.run_count != self._runs_before_renaming:
+            return False
+        branches = self._branches_of(runs)
+        for position, succession in self._successions.items():
+            if succession.choice(_peers(runs, branches, position)) is not succession.chosen:
+                return False
+        return True
+
+    def catch_up(self, runs: Sequence[RunDigest]) -> None:
+        """Judge the runs that it has not judged yet. `runs` are all of its runs, oldest first."""
+        branches = self._branches_of(runs)
+        for position in range(self.run_count, len(runs)):
+            run, branch = runs[position], branches[position]
+            succession = self._succession(run, is_on_branch=bool(branch))
+            if succession:
+                succession.chosen = succession.choice(_peers(runs, branches, position))
+                self._successions[position] = succession
+            if branch or self._patched_release(run):
+                entry = self._judge_aside(run, succession)
+                entry.branch = branch or entry.branch
                 self.branch_entries.append(entry)
-                if run.facts.release:
-                    self._note_release(entry)
+                if not run.facts.release:  # else a patch may follow it
+                    entry.record.close()
             else:
-                self._add(run, peers)
+                entry = self._add(run, succession)
+            if run.facts.release:
+                self._note_release(entry)
         self.lines = sorted(self._lines.values(), key=lambda line: natural(line.variant or ""))
 
     def try_out(self, run: RunDigest, peers: Sequence[RunDigest]) -> Entry:
-        """Judge a run against the main line as it stands, without adding it."""
+        """Judge a run against the main line as it stands. `peers` arrived together with it."""
+        succession = self._succession(run, is_on_branch=True)
+        if succession:
+            succession.chosen = succession.choice(peers)
+        return self._judge_aside(run, succession)
+
+    def _branches_of(self, runs: Sequence[RunDigest]) -> list[str | None]:
+        return [self._site.side_branch(run.facts.branch) for run in runs]
+
+    def _succession(self, run: RunDigest, is_on_branch: bool) -> Succession | None:
+        """The choice to be made, if the run's variant is new and could take over from a line."""
+        if self._variant_of(run) in self._lines:
+            return None
+        candidates = candidates_for(run, self._lines.values())
+        return Succession(run, candidates, is_on_branch) if candidates else None
+
+    def _judge_aside(self, run: RunDigest, succession: Succession | None) -> Entry:
+        """Judge a run in an offshoot, which leaves the main line as it is."""
         patched = self._patched_release(run)
         if patched:
             entry = patched.line.offshoot(patched).append(run)
@@ -76,16 +121,21 @@ class Suite:
             entry.is_patch = True
             return entry
         main_line = self._lines.get(self._variant_of(run))
-        line = main_line.offshoot() if main_line else self._new_line(run, peers, is_trial=True)
+        line = main_line.offshoot() if main_line else self._new_line(run, succession)
         return self._append(run, line)
 
-    def _add(self, run: RunDigest, peers: Sequence[RunDigest]) -> None:
-        line = self._lines.get(self._variant_of(run)) or self._new_line(run, peers)
-        self.entries.append(self._append(run, line))
+    def _add(self, run: RunDigest, succession: Succession | None) -> Entry:
+        """Judge a run, and make it the main line's latest."""
+        line = self._lines.get(self._variant_of(run))
+        if line is None:
+            line = self._new_line(run, succession)
+            if line.predecessor and line.predecessor.run.suite != self.name:
+                self.took_over[line.predecessor] = line
+        entry = self._append(run, line)
+        self.entries.append(entry)
         self._lines[line.variant] = line
         self.branch_runs_before_latest = len(self.branch_entries)
-        if run.facts.release:
-            self._note_release(self.entries[-1])
+        return entry
 
     def _note_release(self, entry: Entry) -> None:
         number = version_number(entry.run.facts.version)
@@ -113,23 +163,14 @@ class Suite:
     def _variant_of(self, run: RunDigest) -> str | None:
         return None if self.settings.variants == "merge" else run.facts.variant
 
-    def _new_line(self, run: RunDigest, peers: Sequence[RunDigest], is_trial: bool = False) -> Line:
-        lines = list(self._lines.values())
-        if is_trial:
-            earlier = predecessor_on_branch(run, lines, peers)
-        else:
-            earlier = predecessor(run, lines, peers)
-        if earlier:
-            return Line.succeeding(earlier, self._variant_of(run))
-        old_suite = self._renamed_from
-        if old_suite is None or self._variant_of(run) not in old_suite._lines:
-            return Line(self._variant_of(run), self.settings)
-        earlier = old_suite._lines[self._variant_of(run)]
-        line = Line.succeeding(earlier, earlier.variant)
-        line.use_settings(self.settings)
-        if not is_trial:
-            old_suite.replaced_by[earlier.entries[-1]] = line
-        return line
+    def _new_line(self, run: RunDigest, succession: Succession | None) -> Line:
+        """A line for a new variant. It goes on from the one that it replaces, if there is one."""
+        variant = self._variant_of(run)
+        if succession and succession.chosen:
+            return Line.succeeding(self._lines[succession.chosen.variant], variant)
+        if self.renamed_from and variant in self.renamed_from._lines:
+            return self.renamed_from._lines[variant].moved_to_suite(self.settings)
+        return Line(variant, self.settings)
 
     def _append(self, run: RunDigest, line: Line) -> Entry:
         entry = line.append(run)
@@ -232,3 +273,15 @@ class Suite:
             item_lists.add(entry.run.ids)
             item_lists.add(tuple(entry.run.facts.not_run))
         return sorted(set[str]().union(*item_lists), key=natural)
+
+
+def _peers(
+    runs: Sequence[RunDigest], branches: Sequence[str | None], position: int
+) -> list[RunDigest]:
+    """The runs that show whether the one at that position replaced a variant or joined it."""
+    branch = branches[position]
+    peers = []
+    for other in range(0 if branch else position, len(runs)):
+        if branches[other] == branch and other != position:
+            peers.append(runs[other])
+    return peers

@@ -99,6 +99,16 @@ class TrackRecord:
         twin._usual = copy(self._usual)
         return twin
 
+    def close(self) -> None:
+        """Forget what only a further run would need, which is most of what it holds."""
+        for track in self.tracks.values():
+            track.nights = ()
+            if track.measure is not PASS_RATE:  # items' states go by the pass rate's record
+                track.record = Record()
+        for trend in self.trends.values():
+            trend.close()
+        self._classes = ClassRecord()
+
     @property
     def longest_trend(self) -> int:
         """The most levels that any measure has."""

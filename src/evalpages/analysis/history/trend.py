@@ -117,6 +117,10 @@ class Trend:
         self._last_was_unpaired = is_unpaired
         return True
 
+    def close(self) -> None:
+        """Forget what only a further level would need."""
+        self._leveller.forget_items()
+
     def restart(self) -> None:
         """Compare the next level with none before it, as the measure has another scale."""
         self._must_restart = True

@@ -173,7 +173,9 @@ def _extremes(items: list[list[Result]]) -> dict[str, Extremes]:
             lowest, highest = min(recorded), max(recorded)
             lowest_item = results[values.index(lowest)].id
             highest_item = results[values.index(highest)].id
-            extremes[measure.name] = Extremes(lowest, lowest_item, highest, highest_item)
+            extremes[measure.name] = Extremes(
+                float(lowest), lowest_item, float(highest), highest_item
+            )
     return extremes
 
 
@@ -294,13 +296,13 @@ def _judgments(results: list[Result]) -> list[Judgment]:
     return judgments
 
 
-def _length(result: Result) -> int | None:
+def _length(result: Result) -> float | None:
     if result.output is None:
         return None
-    return len(result.output)
+    return float(len(result.output))
 
 
-def _first_graded_length(attempts: list[Result]) -> int | None:
+def _first_graded_length(attempts: list[Result]) -> float | None:
     for result in attempts:
         if result.passed is not None:
             return _length(result)

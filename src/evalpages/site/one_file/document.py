@@ -5,7 +5,6 @@ from markupsafe import Markup
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.releases import Release, ReleaseRun, Releases
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
 from evalpages.loading.project import Project
 from evalpages.model.number_formats import count
@@ -17,6 +16,7 @@ from evalpages.site.one_file.links import LonePage
 from evalpages.site.one_file.run_section import RunSection
 from evalpages.site.pages.release.release_pages import draft_release
 from evalpages.site.retention import Retention, older_runs
+from evalpages.site.saved_timeline import read_timeline
 from evalpages.site.templates import Templates
 from evalpages.store.result_store import ResultStore
 
@@ -79,7 +79,7 @@ class OneFile:
         """Those that `publish.keep` trims on the site."""
         if self._site.publish.keep is None:
             return {}
-        timeline = Timeline(self._project.readable_runs(), self._project.settings)
+        timeline = read_timeline(self._project, self._project.readable_runs())
         return older_runs(timeline, Releases(timeline), self._site.publish.keep)
 
     def _with_traces(self, parts: list[RunSection]) -> set[str]:
