@@ -31,7 +31,7 @@ class Page(Struct):
 
 
 class Output(Struct):
-    """Pages not yet stamped into their shell, and finished files by address."""
+    """What a job makes: pages not yet stamped into their shell, and finished files by address."""
 
     pages: list[Page] = []
     files: dict[str, bytes] = {}
@@ -57,7 +57,13 @@ class Table(Struct):
 
 
 class Draft:
-    """The page at one address, which templates know as `page`."""
+    """One page in the making, which templates know as `page`.
+
+    A page's module makes a draft for the page's address, builds tables with it, and calls `finish`
+    to render the template. The draft knows the way from that address to the site's root, so all its
+    links are relative. The page, and the data files of its long tables and its charts, go into
+    `output`.
+    """
 
     def __init__(
         self, address: str, templates: Templates, output: Output, static_rows: int = STATIC_ROWS
@@ -107,9 +113,11 @@ class Draft:
         rows: Iterable[Iterable[str]],
         strip_runs: Sequence[RunDigest] = (),
     ) -> Table:
-        """Cells are escaped unless they are Markup, and a column with nothing in it is left out.
+        """A table of those rows, with the ones past `static_rows` put in a data file.
 
-        A heading that starts with # is over numbers.
+        Cells are escaped unless they are Markup, and a column with nothing in it is left out. A
+        heading that starts with # is over numbers. `strip_runs` are the runs behind the signs of a
+        row's strip.
         """
         shown_headings = []
         number_columns = []
@@ -141,7 +149,7 @@ class Draft:
         )
 
     def item_links(self, run: RunDigest) -> list[Markup]:
-        """As `item_link`, for all of a run's items."""
+        """A link to each item's result in the run, as `item_link` gives it but quicker."""
         anchor = f"#{addresses.run_slug(run.id)}"
         pages = _item_pages(run.suite, run.ids)
         links = [link_html(self.root + page + anchor, item) for item, page in pages]
@@ -167,6 +175,7 @@ def link_html(href: str, text: str) -> Markup:
     return Markup(f'<a href="{href}">{escape(text, quote=False)}</a>')
 
 
+@lru_cache(maxsize=10_000, typed=True)  # most cells repeat; typed, since Markup equals its text
 def _cell_html(content: str) -> str:
     """A table's cell, whose content is escaped unless it is Markup."""
     if type(content) is Markup:

@@ -10,7 +10,7 @@ from evalpages.outputs.wording.release_words import line_name
 from evalpages.site import browser_data, repeated_answers
 from evalpages.site.context import BuildContext
 from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
-from evalpages.site.pages.comparison.comparison_page import stored_bases
+from evalpages.site.pages.comparison_pages import stored_bases
 from evalpages.store.cache import code_version, key_for
 
 _ITEMS_PER_JOB = 25  # enough to repay a job's setup, and few enough to share out evenly

@@ -22,11 +22,11 @@ from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output
 from evalpages.site.hosts import without_front_matter
 from evalpages.site.packing import data_script
-from evalpages.site.pages.classes.classes_page import draft_classes_page
-from evalpages.site.pages.comparison.comparison_page import draft_comparison_page, stored_bases
+from evalpages.site.pages.classes_page import draft_classes_page
+from evalpages.site.pages.comparison_pages import draft_comparison_page, stored_bases
 from evalpages.site.pages.overview import Overview
 from evalpages.site.pages.page_list import draft_site_pages
-from evalpages.site.pages.release.release_pages import draft_release
+from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.pages.run.run_page import draft_run_page
 from evalpages.site.repeated_answers import AnswerFiles
 from evalpages.store.attachments import stored_files

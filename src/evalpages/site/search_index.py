@@ -18,7 +18,7 @@ from evalpages.model.layers import layer_name
 from evalpages.model.run import Result, Rubric
 from evalpages.model.text import without_colours
 from evalpages.site.components.expected_calls import has_expectations
-from evalpages.site.components.result_views import telling_attempt
+from evalpages.site.components.result_views import main_attempt
 from evalpages.site.components.safe_text import without_middle
 from evalpages.store.result_store import ResultStore
 
@@ -70,13 +70,13 @@ def failure_words(run: RunDigest, store: ResultStore, has_traces: bool) -> dict[
 def _texts(
     failure: Failure, attempts: list[Result], rubric: Rubric | None, has_traces: bool
 ) -> Iterator[tuple[str, str | None]]:
-    telling = telling_attempt(attempts)
-    yield "Item", telling.id  # the first field of all, by which the browser knows a new failure
+    main = main_attempt(attempts)
+    yield "Item", main.id  # the first field of all, by which the browser knows a new failure
     yield "What went wrong", failure.what
     for number, result in enumerate(attempts, 1):
         if result.passed:
             continue
-        attempt = 0 if result is telling else number
+        attempt = 0 if result is main else number
         place = addresses.place(attempt)
         yield f"Error{place}", result.error
         for turn_number, turn in enumerate(result.trace, 1):
@@ -86,9 +86,9 @@ def _texts(
         for reason in (result.reason, *result.score_reasons.values()):
             yield f"Grader's reason{place}", reason
         yield f"Answer{place}", result.output
-        if result.input != telling.input:
+        if result.input != main.input:
             yield f"Input{place}", result.input
-        if result.expected != telling.expected:
+        if result.expected != main.expected:
             yield f"Golden answer{place}", result.expected
         if attempt and result.passed is False and has_expectations(result):
             own = explain(result, (), rubric)

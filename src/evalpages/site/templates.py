@@ -37,7 +37,7 @@ from evalpages.outputs.wording import (
 from evalpages.outputs.wording.judge_words import judge_prompt
 from evalpages.site.components import safe_text
 from evalpages.site.components.indicators import Indicators
-from evalpages.site.components.text_differences import where_it_differs
+from evalpages.site.components.safe_text import where_it_differs
 from evalpages.store.cache import key_for
 
 _PACKAGE = Path(__file__).parents[1]
@@ -55,7 +55,7 @@ _DARK_RULE = re.compile(r'\[data-md-color-scheme="slate"\]([^{}]*\{[^{}]*\})')
 
 
 def bundled_folder() -> Path:
-    """Inside the package in a wheel; at the top of the repository in a checkout."""
+    """The built-in `site_template`: in the package of a wheel, or at the top of a checkout."""
     inside = _PACKAGE / TEMPLATE_FOLDER
     if inside.is_dir():
         return inside
@@ -69,7 +69,12 @@ def asset_address(name: str, content: bytes) -> str:
 
 
 class Templates:
-    """One build's templates, styles and scripts."""
+    """One build's templates, styles and scripts.
+
+    Each file is looked for in the user's folder first, and then in the built-in one. `render` fills
+    in a whole page, and `macro` gives one macro as a function for the parts that repeat. An error
+    in a user's template is raised with that file's name.
+    """
 
     def __init__(
         self, project_folder: Path, setting: str | None, compiled_in: str | None = None
@@ -190,14 +195,14 @@ class Templates:
 
 
 def _joining_order(name: str) -> tuple[bool, bool, bool, str]:
-    """`base` first and `start` last; a user's extra files come just before `start`."""
+    """A script's or style sheet's sort key: `base`, ours, the user's extra files, and `start`."""
     stem = Path(name).stem
     is_extra = not (bundled_folder() / name).exists()
     return stem != _FIRST_ASSET, stem == _LAST_ASSET, is_extra, name
 
 
 def _files_by_name(folders: list[Path]) -> dict[str, Path]:
-    """Where two folders have a file, the earlier folder's is used."""
+    """Every file by its path within its folder. Where two folders have it, the earlier wins."""
     files = {}
     for folder in reversed(folders):
         for path in sorted(folder.rglob("[!.]*")):
@@ -207,6 +212,7 @@ def _files_by_name(folders: list[Path]) -> dict[str, Path]:
 
 
 def _new_environment(folders: list[Path]) -> jinja2.Environment:
+    """A Jinja environment with escaping on, and the modules and filters that templates use."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folders),
         autoescape=True,
@@ -254,7 +260,7 @@ def _new_environment(folders: list[Path]) -> jinja2.Environment:
 
 
 class _WithoutIndentation(jinja2.ext.Extension):
-    """Indentation helps whoever edits a template, and would be a tenth of each page."""
+    """Strips the templates' indentation, which would be a tenth of each page."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return re.sub(r"(?m)^[ \t]+", "", source)

@@ -35,7 +35,10 @@ class CallsSection(Struct):
 def calls_section(
     page: Draft, report: Report, has_traces: bool, shows_passes: bool
 ) -> CallsSection | None:
-    """None for a run without traces. `shows_passes` is false where their text is withheld."""
+    """The section on a run's calls and loops; None for a run without traces.
+
+    `shows_passes` is false where the text of passes is withheld.
+    """
     run, base = report.run, report.baseline_run
     if run.turns is None:
         return None
@@ -91,7 +94,8 @@ def _example(
         attempts = run.attempts_at(item)
         attempt, turn = int(calls.attempt), int(calls.turn)
         if shows_passes or attempts[attempt - 1] in (FAILED, ERRORED):
-            address = addresses.turn(run.suite, item, run.id, turn, attempt * (len(attempts) > 1))
+            named_attempt = attempt if len(attempts) > 1 else 0
+            address = addresses.turn(run.suite, item, run.id, turn, named_attempt)
             return page.link(address, f"{item}, turn {turn:,}")
     return ""
 

@@ -36,12 +36,12 @@ def chart(title: str, data: list[Trace], height: int, **layout: Any) -> Chart:
 
 
 def label(text: str) -> str:
-    """plotly.js reads tags in labels, and would make a link of one."""
+    """Text for a chart, cut short and escaped: plotly.js would make a link of a tag."""
     return escape(shorten(text, _LABEL_CHARS), quote=False)
 
 
 def layer_colour(layer: str | None) -> str:
-    """A layer has the same colour in every chart."""
+    """A layer's colour, which is the same in every chart."""
     if not layer:
         return "--ep-muted-fill"
     return f"--ep-series-{layer_position(layer) + 1}"
@@ -62,14 +62,14 @@ def measure_axis(measure: Measure) -> dict[str, Any]:
 
 
 def whole_axis(largest: int) -> dict[str, Any]:
-    """For counts, where a tick at 0.5 would be nonsense."""
+    """An axis for counts, where a tick at 0.5 would be nonsense."""
     if largest <= _FEW_TICKS:
         return {"dtick": 1}
     return {}
 
 
 def plotted(value: float | None) -> float | None:
-    """Four figures, since more cannot be seen and would only make the page larger."""
+    """A value rounded to four figures, since more cannot be seen and would enlarge the page."""
     if value is None:
         return None
     return float(f"{value:.4g}")

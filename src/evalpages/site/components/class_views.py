@@ -65,7 +65,7 @@ class ClassViews:
         return f"{addresses.run_classes(self.run.id)}#{self.anchor(truth, predicted)}"
 
     def anchor(self, truth: int, predicted: int | None = None) -> str:
-        """By the classes' keys, so that it holds when a class is added."""
+        """The id of a class or a cell. It is made of keys, so it holds when a class is added."""
         keys = _keys(self.now)
         if predicted is None:
             return f"class-{keys[truth]}"
@@ -184,7 +184,7 @@ class ClassViews:
         return self.is_whole and len(self.columns) * max(longest, _NARROWEST) <= _CHARS_ACROSS
 
     def matrix(self) -> list[MatrixRow]:
-        """A part of a matrix has a last column for the rest, so that each row still adds up."""
+        """The matrix's rows. A partial one has a column for the rest, so each row adds up."""
         names = self.now.predicted_names
         classes = self.now.classes
         rows = []
@@ -211,7 +211,7 @@ class ClassViews:
 
 
 def class_views(page: Draft, run: RunDigest, base: RunDigest | None) -> ClassViews | None:
-    """None unless the run's answers are classes."""
+    """The views of a run's classes beside those of `base`; None unless its answers are classes."""
     return ClassViews(page, Classification(run, run.classes), base) if run.classes else None
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from evalpages.loading.diagnosis.arguments import mismatches
 from evalpages.loading.diagnosis.differences import first_difference
 from evalpages.model.run import Result
-from evalpages.site.components.text_differences import where_it_differs
+from evalpages.site.components.safe_text import where_it_differs
 
 _VALUE_CHARS = 400  # both values of a row must fit on a phone's screen
 _MOST_ROWS = 12
@@ -66,7 +66,7 @@ def call_pair(result: Result, suspect: int | None) -> CallPair | None:
 
 
 def _differing_rows(expected: Any, made: Any) -> list[Row]:
-    """For two calls of one tool. The gravest come first, as in the sentence on them."""
+    """The arguments that differ between two calls of one tool, the gravest first."""
     if made is None:  # the trace records no arguments
         return []
     rows = []
@@ -78,7 +78,7 @@ def _differing_rows(expected: Any, made: Any) -> list[Row]:
 
 
 def _all_rows(expected: Any, made: Any) -> list[Row]:
-    """For a call that is missing or of another tool, whose arguments are not at fault."""
+    """All arguments, for a call that is missing or of another tool. None is marked as wrong."""
     sides = []
     for arguments in (expected, made):
         if not isinstance(arguments, dict):
@@ -105,6 +105,6 @@ def _values(own: Any, other: Any) -> list[Value]:
 
 
 def _cut(value: Any, *others: Any) -> str:
-    """As JSON, so that "17" and 17 can be told apart. A long one is cut to where it differs."""
+    """A value as JSON, to tell "17" from 17. A long one is cut to where it differs."""
     texts = [json.dumps(each, ensure_ascii=False) for each in (value, *others)]
     return where_it_differs(texts[0], texts, _VALUE_CHARS)

@@ -48,7 +48,10 @@ def tone(verdict: str) -> str:
 
 
 class Indicators:
-    """What templates know as `marks`. Whatever is asked for once an item is cached."""
+    """The small marks that tables and pages repeat. Templates know it as `marks`.
+
+    Most are asked for once an item and have few forms, so each form is rendered only once.
+    """
 
     tone = staticmethod(tone)
 
@@ -69,7 +72,7 @@ class Indicators:
         self.date = macro("date")
 
     def _outcome(self, attempts: str) -> Markup:
-        """With repeats, it says how many of the graded attempts passed."""
+        """An item's outcome. With repeats, it says how many of the graded attempts passed."""
         word = item_outcome(attempts)
         passes = attempts.count(PASSED)
         graded = passes + attempts.count(FAILED)

@@ -31,7 +31,7 @@ class Ranking(Struct):
 
 
 def ranking(page: Draft, preferences: Preferences | None) -> Ranking | None:
-    """None for a run with no more than two sides."""
+    """The table and the grid that rank a run's sides; None unless it has more than two."""
     if preferences is None or len(preferences.sides) == 2:
         return None
     return Ranking(_table(page, preferences), _grid(preferences))
@@ -52,7 +52,7 @@ def _table(page: Draft, preferences: Preferences) -> Table:
 
 
 def _grid(preferences: Preferences) -> dict[str, list[Cell | None]]:
-    """For each of the strongest sides, how it did against each of them; None if they never met."""
+    """How each of the strongest sides did against each other one; None where they never met."""
     cells = {}
     for pair in preferences.pairs:
         for each in (pair, pair.turned()):

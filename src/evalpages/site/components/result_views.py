@@ -1,4 +1,4 @@
-"""A run's results as HTML, rendered once into the data files that item pages load."""
+"""A run's results as HTML, on pages and in the data files that item pages load."""
 
 from collections.abc import Container
 from functools import lru_cache, partial
@@ -15,12 +15,16 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.failure import Failure
 from evalpages.model.review import answer_name
 from evalpages.model.run import Attachment, Result, Turn
-from evalpages.site.components import preference_views, result_notes
-from evalpages.site.components.attachment_views import AttachmentView, attachment_view
+from evalpages.site.components import preference_views
 from evalpages.site.components.expected_calls import call_pair
-from evalpages.site.components.field_rows import field_rows
-from evalpages.site.components.score_lines import ScoreLines, pass_marks
-from evalpages.site.components.trace_views import TraceView
+from evalpages.site.components.result_scores import (
+    ScoreLines,
+    criterion_chips,
+    field_rows,
+    figures,
+    pass_marks,
+)
+from evalpages.site.components.trace_views import AttachmentView, TraceView, attachment_view
 from evalpages.site.packing import data_script
 from evalpages.site.repeated_answers import AnswerFiles
 from evalpages.site.retention import Retention, TrimmedResult
@@ -30,11 +34,18 @@ from evalpages.store.result_store import ResultStore, chunks
 from evalpages.store.withholding import is_withheld
 
 _Given = tuple[str, str | None, str | None]  # an item, its input and its golden answer
+_NAME_LENGTH = 16  # of a hash that names a data file
 _GIVEN_CHARS = 60_000  # a file's worth: few files, yet each is quick to load for one item
 
 
 class ResultRenderer:
-    """Renders results with pages/result.html, as far as the publish settings allow."""
+    """Renders results with pages/result.html, as far as the publish settings allow.
+
+    An item's page holds only its latest result. All others are rendered into their run's data
+    files, and site_template/js/data.js puts one together when a reader asks for it. A row there has
+    the item, its HTML, the number of the file with its input and golden answer, the address of the
+    earlier file with its answer if that repeats, and what the marking sheet needs.
+    """
 
     def __init__(
         self, templates: Templates, store: ResultStore, level: str, retention: Retention
@@ -45,33 +56,33 @@ class ResultRenderer:
         self.level = level
         self.retention = retention
         self.score_lines = lru_cache(maxsize=16)(partial(ScoreLines, templates))
-        self._shown = lru_cache(maxsize=16)(partial(_Shown, self))  # asked for with each result
+        self._helpers = lru_cache(maxsize=16)(partial(ResultHelpers, self))
         self._given_file = lru_cache(maxsize=128)(self._render_given)
 
     def html(self, run: RunDigest, attempts: list[Result], is_on_page: bool = False) -> Markup:
-        """One item's attempts. On a page they include what data files hold apart."""
+        """One item's attempts as HTML. On a page they include what data files hold apart."""
         published = self.retention.published(run, attempts)
-        return self._render(run, published, self._shown(run), is_on_page)
+        return self._render(run, published, self._helpers(run), is_on_page)
 
     def _render(
-        self, run: RunDigest, attempts: list[Result], show: "_Shown", is_on_page: bool
+        self, run: RunDigest, attempts: list[Result], show: "ResultHelpers", is_on_page: bool
     ) -> Markup:
-        telling = telling_attempt(attempts)
+        main = main_attempt(attempts)
         in_full = self.templates.macro("result", "result")(
             enumerate(attempts, 1),
             len(attempts) > 1,
-            telling,
-            run.failures.get(telling.id),
-            run.review.items.get(telling.id),
+            main,
+            run.failures.get(main.id),
+            run.review.items.get(main.id),
             show,
             is_on_page,
         )
         meetings = preference_views.meetings(attempts)
         if not meetings:
             return in_full
-        given = self.templates.macro("result", "given")(telling) if is_on_page else ""
+        given = self.templates.macro("result", "given")(main) if is_on_page else ""
         draw = self.templates.macro("preferences", "result")
-        return draw(meetings, telling, given, in_full, show)
+        return draw(meetings, main, given, in_full, show)
 
     def data_files(self, run: RunDigest, answer_files: AnswerFiles) -> dict[str, bytes]:
         """A run's data files by address: its results, and their inputs and golden answers.
@@ -81,20 +92,20 @@ class ResultRenderer:
         """
         files = {}
         given = _GivenGroups()
-        show = _Shown(self, run, repeated=answer_files)
+        show = ResultHelpers(self, run, repeated=answer_files)
         for number, positions in enumerate(chunks(run)):
             rows = []
             for stored in self.store.fetch(run, positions):
                 attempts = self.retention.published(run, stored)
                 item = attempts[0].id
                 html = str(self._render(run, attempts, show, is_on_page=False))
-                group = given.add(telling_attempt(attempts))
+                group = given.add(main_attempt(attempts))
                 to_mark = self._to_mark(run, attempts)
                 rows.append((item, html, group, answer_files.get(item), *to_mark))
             files[addresses.run_data(run.id, str(number))] = data_script(rows)
         names = []
         for group in given.groups:
-            name = key_for(group)[:16]
+            name = key_for(group)[:_NAME_LENGTH]
             names.append(name)
             files[addresses.given_data(name)] = self._given_file(tuple(group))
         files[addresses.run_data(run.id, "given")] = data_script(names)
@@ -123,16 +134,16 @@ class ResultRenderer:
         return data_script(rows)
 
     def side(self, run: RunDigest, item: str) -> "Side":
-        """The item's telling attempt in a run, for showing beside another."""
-        return Side(run, telling_attempt(self.attempts(run, item)), self._shown(run))
+        """The item's main attempt in a run, for showing beside another."""
+        return Side(run, main_attempt(self.attempts(run, item)), self._helpers(run))
 
     def attempts(self, run: RunDigest, item: str) -> list[Result]:
         """The item's attempts in a run, as far as they are published."""
         return self.retention.published(run, self.store.fetch_item(run, item))
 
 
-def telling_attempt(attempts: list[Result]) -> Result:
-    """The one to read first: a failure if there is one, else a pass."""
+def main_attempt(attempts: list[Result]) -> Result:
+    """The attempt that stands for its item: a failure if there is one, else a pass."""
     if len(attempts) == 1:
         return attempts[0]
     failed = failed_attempt(attempts)
@@ -164,7 +175,7 @@ class _GivenGroups:
         return len(self.groups) - 1
 
 
-class _Shown:
+class ResultHelpers:
     """What the templates ask about one run's attempts. They know it as `show`."""
 
     def __init__(
@@ -174,6 +185,7 @@ class _Shown:
         self.repeated = repeated
         self.level = renderer.level
         self.has_traces = renderer.retention.has_traces(run)
+        self.is_whole = renderer.retention.is_whole(run)
         self.facts = run.facts
         self.corrections = run.corrections
         self._run = run
@@ -193,11 +205,12 @@ class _Shown:
         return Markup(draw(field_rows(result, self._fields), lines))
 
     def status(self, result: Result) -> Markup:
+        """The attempt's outcome, and the line of its figures."""
         outcome = self._templates.marks.outcome(outcome_of(result))
         if result.id in self.corrections:
             outcome = Markup("Grader: ") + outcome
-        figures = escape(result_notes.figures(result, self.facts), quote=False)
-        return Markup(f'{outcome} <span class="ep-note">{figures}</span>')
+        note = escape(figures(result, self.facts), quote=False)
+        return Markup(f'{outcome} <span class="ep-note">{note}</span>')
 
     def outcome(self, item: str) -> Markup:
         """The item's outcome in the run, once people have had their say."""
@@ -217,21 +230,27 @@ class _Shown:
         return Markup(self._templates.macro("explanations", "beside_call")(pair))
 
     def is_withheld(self, result: Result) -> bool:
+        """Whether `publish.text` keeps the attempt's text off the site."""
         return is_withheld(result, self.level)
 
     def is_trimmed(self, result: Result) -> bool:
+        """Whether `publish.keep` has dropped the attempt's text."""
         return isinstance(result, TrimmedResult)
 
     def chips(self, result: Result) -> list[tuple[str, str]]:
-        return result_notes.criterion_chips(result, self.rubric)
+        """The tone and text of the points for each criterion."""
+        return criterion_chips(result, self.rubric)
 
     def files(self, attachments: list[Attachment]) -> list[AttachmentView]:
+        """The attachments, as they are drawn."""
         return list(map(attachment_view, attachments))
 
     def trace(self, result: Result) -> TraceView:
+        """The attempt's trace, as it is drawn."""
         return TraceView(result)
 
     def first_error(self, turns: list[Turn]) -> int | None:
+        """The number of the first turn with an error, from 1."""
         for number, turn in enumerate(turns, start=1):
             if turn.error:
                 return number
@@ -241,7 +260,7 @@ class _Shown:
 class Side:
     """One attempt, for showing beside another."""
 
-    def __init__(self, run: RunDigest, result: Result, show: _Shown) -> None:
+    def __init__(self, run: RunDigest, result: Result, show: ResultHelpers) -> None:
         self.run = run
         self.result = result
         self.show = show

@@ -1,9 +1,12 @@
-"""Text from runs and people, as HTML in which it can only be text."""
+"""Text from runs and people, cut to size and written as HTML in which it can only be text."""
 
 import json
 import re
+from collections.abc import Iterable
 from functools import cache
 from html import escape
+from itertools import pairwise
+from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -29,6 +32,8 @@ _BARE_ADDRESS = re.compile(r"(?<![<\[`])(?<!\]\()https?://[^\s<>`]*[^\s<>`.,;:!?
 _UNUSED_RULES = ("image", "html_block", "html_inline", "linkify", "replacements", "smartquotes")
 # A heading, a list or a table. Like bold and code fences, they read better once rendered.
 _BLOCK_START = re.compile(r"\n(#{1,6} |[-*] |\d\. |\|)")
+_LEAD_IN = 200  # characters before a difference: enough to see what the passage is about
+_ENDING_PARTS = 4  # one part of the room is the ending's, where an answer has its conclusion
 
 
 def brief(value: object) -> str:
@@ -52,7 +57,7 @@ def without_middle(text: str, longest: int, gap: str = "") -> str:
     if len(text) <= longest:
         return text
     end_chars = int(longest * _END_SHARE)
-    gap = gap or f"\n[… {len(text) - longest:,} characters left out …]\n"
+    gap = gap or _left_out(len(text) - longest)
     return text[: longest - end_chars] + gap + text[len(text) - end_chars :]
 
 
@@ -98,3 +103,44 @@ def _parser() -> "MarkdownIt":
     parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
     parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
     return parser
+
+
+def where_it_differs(text: str, among: Iterable[str | None], room: int) -> str:
+    """About `room` characters of one of the texts `among`. All are cut at the same places."""
+    texts = [each for each in among if each]
+    if max(map(len, texts), default=0) <= room:
+        return text
+    starts = set()
+    for one, other in pairwise(texts):
+        if one != other:
+            shared = commonprefix([one, other])  # noqa: RUF071, since these are no paths
+            starts.add(_start_before(len(shared), one))
+    ending = room // _ENDING_PARTS
+    width = (room - ending) // max(1, len(starts))
+
+    parts = []
+    shown_to = 0
+    for start in sorted(starts or {0}):
+        if start >= len(text):
+            break
+        if start > shown_to:
+            parts.append(_left_out(start - shown_to))
+        parts.append(text[max(start, shown_to) : start + width])
+        shown_to = start + width
+    end_start = max(shown_to, len(text) - ending)
+    if end_start > shown_to:
+        parts.append(_left_out(end_start - shown_to))
+    parts.append(text[end_start:])
+    return "".join(parts).strip("\n")
+
+
+def _start_before(difference: int, text: str) -> int:
+    if difference <= 2 * _LEAD_IN:
+        return 0
+    start = difference - _LEAD_IN
+    space = text.find(" ", start, difference)
+    return max(start, space + 1)
+
+
+def _left_out(characters: int) -> str:
+    return f"\n[… {characters:,} characters left out …]\n"

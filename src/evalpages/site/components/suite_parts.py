@@ -20,9 +20,8 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import shorten
-from evalpages.site.components import problem_items, table_cells
+from evalpages.site.components import suite_tables, table_cells
 from evalpages.site.components.charts import Chart
-from evalpages.site.components.stop_table import stop_table
 from evalpages.site.components.trend_charts import TrendCharts
 from evalpages.site.components.variant_tables import VariantParts
 from evalpages.site.draft import Draft, Table
@@ -65,7 +64,7 @@ class SuiteParts:
         self.variants = VariantParts(page, suite, ranking) if ranking else None
         self.is_stale = is_stale
         self.has_variants = len(suite.lines) > 1
-        self.item_count = len(problem_items.main_line_items(suite))
+        self.item_count = len(suite_tables.main_line_items(suite))
         self.amounts = (suite.entries or suite.branch_entries)[-1].summary.amounts
         self.fewest_runs = FEWEST_RUNS
         self._changes = changes
@@ -159,7 +158,7 @@ class SuiteParts:
 
     def stops(self) -> Table:
         """The drops that held a line back, and what became of each."""
-        return stop_table(self.page, self.suite)
+        return suite_tables.stop_table(self.page, self.suite)
 
     def branch_runs(self) -> Table:
         """The runs of other branches, newest first."""
@@ -232,7 +231,7 @@ class SuiteParts:
 
     def problem_tables(self) -> Iterator[tuple[str, Table]]:
         """The newly broken, flaky and chronic items."""
-        return problem_items.problem_tables(self.page, self.suite)
+        return suite_tables.problem_tables(self.page, self.suite)
 
     @cached_property
     def case_types(self) -> dict[str, int]:

@@ -1,14 +1,23 @@
-"""A trace laid out for its page: rows in the order of its tree, each with a bar on a time line."""
+"""An attempt's trace and its attached files, laid out for pages/trace.html.
+
+A trace's rows are in the order of its tree, each with a bar on a time line.
+"""
 
 from collections import Counter
-from typing import NamedTuple
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
 
-from evalpages.model.number_formats import count, dollars, seconds
-from evalpages.model.run import Result, Turn
+from evalpages.model import addresses, file_kinds, limits
+from evalpages.model.number_formats import count, dollars, megabytes, seconds
+from evalpages.model.run import Attachment, Result, Turn
 from evalpages.model.traces import TurnTree, turn_costs
+from evalpages.store.attachments import stored_files
 
 _DEEPEST = 8  # further in, a name would have no room on a phone
 _AGENTS_LISTED = 8
+# Addresses are written for an item's page. site_template/js/traces.js mends them for others.
+_ROOT = addresses.root_from(addresses.item("suite", "item"))
+_KB = 1000
 
 
 class TurnRow(NamedTuple):
@@ -47,7 +56,7 @@ class TraceView:
         self.orphans = sum(row.is_orphan for row in self.rows)
 
     def agents(self) -> list[tuple[int, str, str]]:
-        """For the dearest of several agents: its first turn's number, its name and what it took."""
+        """The dearest of several agents, each as its first turn's number, name and figures."""
         tree = self._tree
         first: dict[str, int] = {}
         spent: dict[str, Counter[str]] = {}
@@ -132,3 +141,36 @@ class TraceView:
         if turn.start_s is not None:
             found.insert(0, f"Started at {seconds(turn.start_s)}")
         return " · ".join(found)
+
+
+class AttachmentView(NamedTuple):
+    """What the `files` macro of pages/trace.html draws."""
+
+    kind: Literal["image", "download", "link", "absent"]
+    name: str
+    address: str = ""
+    note: str = ""
+    saved_as: str = ""
+
+
+def attachment_view(attachment: Attachment) -> AttachmentView:
+    """A collected attachment as it is shown: an image, a download, a link, or why it is absent."""
+    stored = stored_files.name_of(attachment)
+    if stored is None and attachment.url:
+        return AttachmentView("link", attachment.name or attachment.url, attachment.url)
+    if stored is None:
+        return AttachmentView("absent", attachment.name or "A file", note=attachment.left_out or "")
+    address = _ROOT + addresses.attachment(stored)
+    if file_kinds.is_image(stored):
+        return AttachmentView("image", attachment.name or "Image", address)
+    name = attachment.name or "File"
+    saved_as = name
+    if not PurePosixPath(name).suffix:
+        saved_as += PurePosixPath(stored).suffix
+    return AttachmentView("download", name, address, _size(attachment.size or 0), saved_as)
+
+
+def _size(size: int) -> str:
+    if size >= limits.MB:
+        return megabytes(size)
+    return f"{max(1, round(size / _KB))} kB"

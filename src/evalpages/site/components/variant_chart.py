@@ -153,7 +153,7 @@ def value_chart(ranking: Ranking, size: Size) -> ValueChart | None:
 
 
 def _place_labels(points: list[Point], plot: Box, names_all: bool) -> None:
-    """Each takes the nearest free spot: the leaders first, then the efficient, then the best."""
+    """Give each label the nearest free spot: the leaders first, the efficient, then the best."""
     taken = []
     for point in points:
         x, y, radius = point.x, point.y, _POINT_RADIUS
@@ -186,7 +186,7 @@ def _dots(start: tuple[float, float], end: tuple[float, float]) -> Iterator[Box]
 
 
 def _spots(point: Point, plot: Box) -> Iterator[Box]:
-    """Within the plot, the nearest first: beside the point, or else over or under it."""
+    """The places for a point's label, the nearest first: beside it, or else over or under it."""
     wide_characters = sum(east_asian_width(character) in "WF" for character in point.name)
     width = ceil(_CHARACTER_WIDTH * (len(point.name) + wide_characters))
     lefts: list[float] = [point.x + _BESIDE, point.x - _BESIDE - width]

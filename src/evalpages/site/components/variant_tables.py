@@ -25,7 +25,7 @@ def _side(entry: Entry) -> tuple[str, bool]:
 
 
 class VariantParts:
-    """The template calls for each part that it has a place for."""
+    """The tables, charts and findings on a suite's variants, which variants.html calls for."""
 
     def __init__(self, page: Draft, suite: Suite, ranking: Ranking) -> None:
         self.page = page
@@ -45,7 +45,7 @@ class VariantParts:
         return self.measure is PASS_RATE and not self.ranking.ranked[0].quality.rate
 
     def _is_worth_paying_for(self, place: Place) -> bool:
-        """A variant that fails most items, or is far behind the best, is no bargain."""
+        """Whether a variant can be a bargain: not if it fails most items, or lags far behind."""
         if self.measure is not PASS_RATE:
             return place.is_leading
         best = self.ranking.ranked[0].quality.rate or 0
@@ -53,7 +53,7 @@ class VariantParts:
 
     @property
     def cheapest_leader(self) -> Place | None:
-        """Where several share the lead, and all of them have a cost."""
+        """The cheapest of several variants that share the lead, if all of them have a cost."""
         costs = {place.cost for place in self.leaders}
         if len(costs) < 2 or None in costs:
             return None
@@ -81,7 +81,7 @@ class VariantParts:
 
     @cached_property
     def _bar_range(self) -> tuple[float, float]:
-        """All bars share one scale, just wide enough for them."""
+        """The ends of the scale that all bars share, which is just wide enough for them."""
         qualities = [place.quality for place in self.ranking.ranked]
         return min(each.lo or 0 for each in qualities), max(each.hi or 0 for each in qualities)
 

@@ -14,7 +14,7 @@ from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.one_file.links import LonePage
 from evalpages.site.one_file.run_section import RunSection
-from evalpages.site.pages.release.release_pages import draft_release
+from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.retention import Retention, older_runs
 from evalpages.site.saved_timeline import read_timeline
 from evalpages.site.templates import Templates

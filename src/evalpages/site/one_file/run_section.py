@@ -19,8 +19,8 @@ from evalpages.site.components.headline_numbers import Tile, tiles
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Table
 from evalpages.site.one_file.links import LonePage
-from evalpages.site.pages.classes.classes_page import CellItems, cell_items
-from evalpages.site.pages.comparison import comparison_page
+from evalpages.site.pages import comparison_pages
+from evalpages.site.pages.classes_page import CellItems, cell_items
 from evalpages.site.pages.item.item_story import parting_call
 
 _KINDS = ("broke", "crashed", "fell", "failed")
@@ -173,14 +173,14 @@ class RunSection:
             "crashed": self._failure_table("crashes", "Newly errored", self._crashed()),
         }
         if comparison:
-            tables["broke"] = comparison_page.item_table(page, comparison, "broke")
-            tables["fixed"] = comparison_page.item_table(page, comparison, "fixed")
-            tables["scores"] = comparison_page.score_table(page, comparison)
-            tables["fell"] = comparison_page.falls_table(page, comparison)
-            tables["set-up"] = comparison_page.set_up_table(page, comparison)
+            tables["broke"] = comparison_pages.item_table(page, comparison, "broke")
+            tables["fixed"] = comparison_pages.item_table(page, comparison, "fixed")
+            tables["scores"] = comparison_pages.score_table(page, comparison)
+            tables["fell"] = comparison_pages.falls_table(page, comparison)
+            tables["set-up"] = comparison_pages.set_up_table(page, comparison)
             if any(row.means for row in comparison_words.ratio_rows(comparison)):
                 rise = self.compared[0].rise
-                tables["ratios"] = comparison_page.ratio_table(page, comparison, rise)
+                tables["ratios"] = comparison_pages.ratio_table(page, comparison, rise)
         return tables
 
     def _failure_table(self, name: str, label: str, items: list[str]) -> Table:

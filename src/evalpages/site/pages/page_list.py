@@ -2,14 +2,11 @@
 
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
-from evalpages.site.pages import schema_file
-from evalpages.site.pages.comparison import any_two_runs_page
-from evalpages.site.pages.comparison.comparison_page import stored_bases
+from evalpages.site.pages import comparison_pages, release_pages, schema_file
 from evalpages.site.pages.failures import failures_page, issues_page
 from evalpages.site.pages.home import home_page
 from evalpages.site.pages.overview import Overview
 from evalpages.site.pages.redirects import former_names, latest_pages, moved_runs
-from evalpages.site.pages.release import release_pages
 from evalpages.site.pages.suite import suite_data, suite_page
 
 SITE_PAGES = [
@@ -21,7 +18,7 @@ SITE_PAGES = [
     release_pages.PAGE,
     failures_page.PAGE,
     issues_page.PAGE,
-    any_two_runs_page.PAGE,
+    comparison_pages.PAGE,
     schema_file.PAGE,
     former_names.PAGE,  # last, since it copies what others wrote
 ]
@@ -39,7 +36,7 @@ def linkable_addresses(timeline: Timeline) -> list[str]:
     for page in SITE_PAGES:
         found += page.linkable(timeline)
     for run_id, entry in timeline.entries.items():
-        for base in stored_bases(entry):
+        for base in comparison_pages.stored_bases(entry):
             found.append(addresses.stored_comparison(base.run.id, run_id))
         for extension in ("html", "json", "csv"):
             found.append(addresses.run(run_id, extension))

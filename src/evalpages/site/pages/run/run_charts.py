@@ -1,18 +1,27 @@
-"""The charts of one run: how a measure is spread over its items, and its failures by layer."""
+"""The charts of one run: how a measure or a score is spread, and its failures by layer."""
 
+from bisect import bisect_left
 from collections import Counter
+from itertools import pairwise
 from math import ceil, floor, log10
 
+from msgspec import Struct
+
+from evalpages.analysis.stats.ratio import quantile
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name, layer_position
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count
+from evalpages.model.scores import ScoreMeasure
 from evalpages.site.components.charts import Chart, chart, layer_colour, measure_axis, whole_axis
 
 _FEWEST_FOR_SPREAD = 5  # fewer values have no shape worth drawing
 _MOST_BINS = 20  # as many bars as read well in half the page's width
 _TICK_EACH_BELOW = 15  # with more bars, a tick under each would crowd the axis
 _ROUNDING_ERROR = 1e-9  # what floating point may add to or take from an exact value
+_BINS = 10
+_WIDTH, _HEIGHT = 100, 40  # of the drawing's viewBox
+_ROUNDING = 1e-9  # keeps 0.3 out of the bin below it
 
 
 def spread_chart(run: RunDigest, measure: Measure) -> Chart | None:
@@ -90,3 +99,55 @@ def layers_chart(run: RunDigest) -> Chart | None:
     }
     axes = {"xaxis": whole_axis(max(counts.values())), "yaxis": {"showgrid": False}}
     return chart("Failures by layer", [bars], 40 + 28 * len(layers), **axes)
+
+
+class ScoreSpread(Struct):
+    """What the `spread` macro of scores.html draws. The baseline's parts may be empty."""
+
+    now: str
+    now_words: str
+    before: str = ""
+    before_words: str = ""
+
+
+def score_spread(measure: ScoreMeasure, now: list[float], before: list[float]) -> ScoreSpread:
+    """The outlines of two histograms of a score: now, and in the baseline.
+
+    Both are drawn as shares of their items, so that runs of different sizes compare.
+    """
+    now, before = sorted(now), sorted(before)
+    bins = _BINS
+    if measure.width <= _BINS and all(value % 1 == 0 for value in {*now, *before}):
+        bins = round(measure.width) + 1  # a bar for each whole rating
+    now_shares = _shares(measure, now, bins)
+    before_shares = _shares(measure, before, bins)
+    tallest = max(now_shares + before_shares)
+    spread = ScoreSpread(_outline(now_shares, tallest), _words(measure, now))
+    if before:
+        spread.before = _outline(before_shares, tallest)
+        spread.before_words = _words(measure, before)
+    return spread
+
+
+def _shares(measure: ScoreMeasure, ordered: list[float], bins: int) -> list[float]:
+    bins_per_unit = bins / measure.width
+
+    def place(value: float) -> float:
+        return (value - measure.lowest) * bins_per_unit + _ROUNDING
+
+    starts = [bisect_left(ordered, float(number), key=place) for number in range(1, bins)]
+    edges = pairwise([0, *starts, len(ordered)])
+    return [(end - start) / (len(ordered) or 1) for start, end in edges]
+
+
+def _outline(shares: list[float], tallest: float) -> str:
+    steps = [f"M0 {_HEIGHT}"]
+    for number, share in enumerate(shares, 1):
+        top = _HEIGHT * (1 - share / tallest)
+        steps.append(f"V{top:.1f}H{_WIDTH * number / len(shares):.0f}")
+    return "".join(steps) + f"V{_HEIGHT}"
+
+
+def _words(measure: ScoreMeasure, ordered: list[float]) -> str:
+    low, median, high = [measure.text(quantile(ordered, share)) for share in (0.25, 0.5, 0.75)]
+    return f"median {median}, middle half {low} to {high}"

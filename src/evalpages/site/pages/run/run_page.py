@@ -10,7 +10,7 @@ from evalpages.site.components.call_tables import calls_section
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import tiles
 from evalpages.site.draft import Draft
-from evalpages.site.pages.comparison.comparison_page import ratio_table, stored_bases
+from evalpages.site.pages.comparison_pages import ratio_table, stored_bases
 from evalpages.site.pages.run import run_charts
 from evalpages.site.pages.run.run_scores import RunScores
 from evalpages.site.pages.run.run_tables import RunTables

@@ -19,7 +19,7 @@ from evalpages.outputs.wording import score_words
 from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
 from evalpages.site.draft import Draft, Table
-from evalpages.site.pages.run.score_spread import ScoreSpread, score_spread
+from evalpages.site.pages.run.run_charts import ScoreSpread, score_spread
 from evalpages.store.result_store import ResultStore
 
 _LISTED_ITEMS = 5  # enough to see a pattern; the failure browser ranks them all
@@ -52,7 +52,7 @@ class RunScores:
         self.store = store
 
     def parts(self) -> list[ScorePart]:
-        """The worst news first."""
+        """A part for each score, the worst news first."""
         return list(map(self._part, leading_scores(self.report.summary, self.comparison)))
 
     def _part(self, measure: ScoreMeasure) -> ScorePart:
@@ -116,7 +116,10 @@ class RunScores:
             yield item, self._reason(measure, attempts)
 
     def _reason(self, measure: ScoreMeasure, attempts: list[Result]) -> str:
-        """Of the item's worst attempt. A reason for the whole result may be about another score."""
+        """The judge's reason for that score, in the item's worst attempt.
+
+        The reason for the whole result stands in only where it cannot be about another score.
+        """
         worst = None
         reason = ""
         for result in attempts:
@@ -155,5 +158,5 @@ class RunScores:
 
 
 def _name(measure: ScoreMeasure, table: str) -> str:
-    """The script takes what comes before a dot in the address for a table's name."""
+    """The name of a score's table. It has no dot, since the script splits addresses there."""
     return f"{addresses.slug(measure.label).replace('.', '_')}-{table}"

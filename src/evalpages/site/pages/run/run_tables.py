@@ -22,7 +22,7 @@ _SCORE_COLUMNS = 6  # as many as fit across the page; the CSV has them all
 
 
 class RunTables:
-    """The template calls for each table that it has a place for."""
+    """The tables of one run. run.html calls for each one that it has a place for."""
 
     def __init__(self, page: Draft, report: Report, has_traces: bool) -> None:
         self.has_traces = has_traces

@@ -23,7 +23,7 @@ _NAMED = 3  # items or runs in one cell; its link leads to them all
 
 
 def draft_release(page: Draft, release: Release, following: str | None) -> None:
-    """One release's page and files. `following` is the next listed version."""
+    """Add one release's page and files to the output. `following` is the next listed version."""
     version = release.version
     tally = release_words.tally(release.runs, len(release.missing))
     page.finish(

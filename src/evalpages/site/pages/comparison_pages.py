@@ -1,10 +1,15 @@
-"""A stored comparison's page. site_template/js/compare.js draws the same for any two runs."""
+"""The pages that compare two runs.
+
+A few comparisons of each run are stored as pages of their own. For any other two runs there is
+one empty page, which site_template/js/compare.js fills in to look the same.
+"""
 
 from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_changes
 from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.history.line import Entry
+from evalpages.model import addresses
 from evalpages.model.measures import AMOUNTS
 from evalpages.model.number_formats import NOT_RECORDED
 from evalpages.model.text import all_of
@@ -14,6 +19,7 @@ from evalpages.site.components.call_tables import spending
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.result_views import ResultRenderer, Side
 from evalpages.site.draft import Draft, Table
+from evalpages.site.pages.overview import Overview, SitePage
 
 # A comparison's lists of items, in the page's order, with their headings.
 _LISTS = {
@@ -164,3 +170,15 @@ def item_table(page: Draft, comparison: Comparison, name: str) -> Table:
     if name in ("fixed", "dropped"):
         about = "What had gone wrong"
     return page.table(f"{name}-items", _LISTS[name], ("Item", "Before", "After", about), rows)
+
+
+def _draft_any_two_runs(overview: Overview) -> None:
+    overview.new_page(addresses.COMPARE).finish(
+        "compare",
+        "Compare two runs",
+        "What changed, and is it noise?",
+        catalog_version=overview.catalog_version,
+    )
+
+
+PAGE = SitePage(_draft_any_two_runs, linkable=lambda timeline: [addresses.COMPARE])

@@ -1,4 +1,4 @@
-"""The items behind each cell of a run's confusion matrix."""
+"""The page that lists the items behind each cell of a run's confusion matrix."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -38,9 +38,14 @@ def draft_classes_page(
     """Add the page to the output. It has a section for each true class."""
     views = ClassViews(page, classification)
     confusion = classification.confusion
-    wrong_first = sorted(confusion, key=lambda cell: (cell[0] == cell[1], -confusion[cell], cell))
+
+    def wrong_and_common_first(cell: Cell) -> tuple[bool, int, Cell]:
+        truth, predicted = cell
+        return truth == predicted, -confusion[cell], cell
+
+    cells = sorted(confusion, key=wrong_and_common_first)
     by_class: list[list[CellItems]] = [[] for _ in classification.names]
-    for (truth, _), items in cell_items(views, wrong_first, results).items():
+    for (truth, _), items in cell_items(views, cells, results).items():
         by_class[truth].append(items)
     title = f"Items by class: {run_header.run_name(classification.run)}"
     about = "The items of each class, by what the system said they were."

@@ -1,1 +1,0 @@
-"""The page of a classifier's mix-ups."""

@@ -1,1 +1,0 @@
-"""The stored comparisons, and the page that compares any two runs."""

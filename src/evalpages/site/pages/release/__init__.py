@@ -1,1 +1,0 @@
-"""A page for each release, and their list."""
