@@ -38,6 +38,14 @@ def test_each_repeat_points_straight_to_the_run_that_first_gave_it(here):
     assert "$0.03" in html
 
 
+def test_a_new_run_changes_no_earlier_data_file(here):
+    build(*[[row("walnut", steps=steps)] for steps in (1, 2)])
+    before = [rows_in(f"data/runs/r{number}/0.js") for number in (0, 1)]
+    write_runs(here / "runs", run(2, [row("walnut", steps=3)]))
+    cli("build")
+    assert [rows_in(f"data/runs/r{number}/0.js") for number in (0, 1)] == before
+
+
 @pytest.mark.parametrize(
     "later",
     [[row("walnut", passed=False)], [row("walnut", contexts=["A passage"])], [row("walnut")] * 2],

@@ -99,9 +99,9 @@ class ResultRenderer:
                 attempts = self.retention.published(run, stored)
                 item = attempts[0].id
                 html = str(self._render(run, attempts, show, is_on_page=False))
-                group = given.add(main_attempt(attempts))
+                given_number = given.add(main_attempt(attempts))
                 to_mark = self._to_mark(run, attempts)
-                rows.append((item, html, group, answer_files.get(item), *to_mark))
+                rows.append((item, html, given_number, answer_files.get(item), *to_mark))
             files[addresses.run_data(run.id, str(number))] = data_script(rows)
         names = []
         for group in given.groups:
