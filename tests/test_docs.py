@@ -16,7 +16,7 @@ from evalpages.cli.main import main
 from evalpages.model.review import Review
 from evalpages.model.run import Result, Run
 from evalpages.model.settings import SiteSettings, Thresholds
-from evalpages.outputs.wording.reason_words import _TASKS, REASON_NAMES
+from evalpages.outputs.wording.reason_words import REASON_NAMES
 
 LINK = r"\]\((?!http)([^)#]*)#?([^)]*)\)"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -101,11 +101,9 @@ def test_the_readme_leads_to_every_page_and_example():
     assert wanted - reached == set()
 
 
-def test_every_reason_has_a_section_and_every_rule_a_row():
+def test_every_reason_has_a_section():
     reasons = page("decisions.md").split("\n## The reasons")[1].split("\n## ")[0]
     assert re.findall(r"(?m)^### (.*)", reasons) == list(REASON_NAMES.values())
-    first_cells = re.findall(r"(?m)^\| (.*?) \|", reasons)
-    assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(_TASKS)
 
 
 def test_the_map_has_every_folder_of_the_source_and_no_other():

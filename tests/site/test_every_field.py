@@ -20,7 +20,7 @@ NAMES = re.compile(
     (passing|failing|crashing|scored|dataset|unrun)_(id|tags|group|slice|scores_key|model_uses_model)
     |(passing|failing|crashing|scored)_preference_(a|b)
     |run_(id|title|suite|variant|version|commit|model|dataset|notices|not_run|settings_key)
-    |run_(former_ids|former_ids_key|status_column|token_prices_key|judge_model|rubric_\w+)
+    |run_(former_ids|former_ids_key|status_column|truth_column|token_prices_key|judge_model|rubric_\w+)
     |(review|settings)_\w+
     |issue_(title|owner|url)
     """,

@@ -55,9 +55,9 @@ class Classification:
     def __init__(self, run: RunDigest, answers: ClassAnswers) -> None:
         self.run = run
         self.answers = answers
-        self.names = answers.names
+        self.names = answers.labels
         """The rows of the confusion matrix."""
-        self.predicted_names = (*answers.names, answers.other_name)
+        self.predicted_names = (*self.names, answers.other_name)
         """Its columns. The last is for any prediction outside the classes."""
 
     @cached_property

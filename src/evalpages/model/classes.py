@@ -48,6 +48,25 @@ def class_key(name: str) -> str:
     return text_hash(plain_label(name))
 
 
+def true_class_of(column: str) -> str | None:
+    """What `true` means in a column of golden answers, where its name says so.
+
+    `should_block` gives "should-block", and `isToxic` "toxic".
+    """
+    first, *rest = re.split(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", column.strip(" _-?"))
+    if not rest or first.lower() not in ("should", "is"):
+        return None
+    return "-".join([first, *rest]).lower().removeprefix("is-")
+
+
+def _opposite(true_class: str) -> str:
+    should = "should-" if true_class.startswith("should-") else ""
+    rest = true_class.removeprefix(should)
+    if rest.startswith("not-"):
+        return should + rest.removeprefix("not-")
+    return f"{should}not-{rest}"
+
+
 def is_right(truth: str | None, prediction: str | None) -> bool | None:
     """Whether a prediction names the true class. None where there is no truth."""
     label = plain_label(truth)
@@ -99,6 +118,18 @@ class ClassAnswers(Struct, frozen=True):
     """The `class_key` of each. Match the classes of two runs by these, and never by name."""
     packed: bytes
     """Three numbers an attempt, as `answers` gives them."""
+    true_class: str | None = None
+    """What the class `true` stands for, where the name of its column says so."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What readers see of `names`: true and false give way to what they stand for."""
+        if self.true_class is None:
+            return self.names
+        meanings = {class_key(YES): self.true_class, class_key(NO): _opposite(self.true_class)}
+        if not meanings.keys() >= set(self.keys):
+            return self.names
+        return tuple(meanings[key] for key in self.keys)
 
     @property
     def other(self) -> int:

@@ -239,6 +239,8 @@ class RunFacts(Record, kw_only=True):
     """The scores are not out of 1, even if none is higher."""
     classifier: bool | None = None
     """Whether `expected` and `output` are classes. Left out, the answers themselves show it."""
+    truth_column: Name | None = None
+    """Set on reading: the golden answers' column, if its name says what `true` stands for."""
     status_column: Name | None = None
     """The column that grades the run, if its `ok` could also mean only that a call returned."""
     scores: dict[str, ScoreSettings] = {}

@@ -222,8 +222,10 @@ def _classes(classification: Classification | None) -> dict[str, Any]:
     if classification is None:
         return {"classes": {}, "macro_f1": None, "confusion": {}}
     classes: dict[str, dict[str, Any]] = {}
-    for each in classification.classes:
-        figures = classes[each.name] = _listed(each, _CLASS_KEYS)
+    names = classification.answers.names  # as the file has them, whatever the pages call them
+    predicted_names = (*names, classification.answers.other_name)
+    for class_name, each in zip(names, classification.classes, strict=True):
+        figures = classes[class_name] = _listed(each, _CLASS_KEYS)
         for name in class_words.FIGURE_NAMES:
             rate = getattr(each, name)
             figures |= {name: rate.rate, f"{name}_lo": rate.lo, f"{name}_hi": rate.hi}
@@ -231,7 +233,7 @@ def _classes(classification: Classification | None) -> dict[str, Any]:
     is_small = len(classes) <= _CLASSES_IN_FULL
     confusion = {name: dict.fromkeys(classes if is_small else (), 0) for name in classes}
     for (truth, predicted), answers in sorted(classification.confusion.items()):
-        confusion[classification.names[truth]][classification.predicted_names[predicted]] = answers
+        confusion[names[truth]][predicted_names[predicted]] = answers
     return {"classes": classes, "macro_f1": classification.macro_f1, "confusion": confusion}
 
 

@@ -144,6 +144,7 @@ SHAPES: dict[str, dict[str, Callable[[Any], bool]]] = {
     "Run": {
         "scores": is_score_settings,
         "classifier": lambda written: isinstance(written, bool),
+        "truth_column": _is_name,
         "answer_fields": _is_list_of_texts,
     },
 }

@@ -48,7 +48,7 @@ _PUBLIC_OF_DIGEST = (
     *("score_columns", "rare_scores", "groups", "answers", "grading", "turns"),
 )
 _PUBLIC_OF_FACTS = (
-    *("latency_unit_unknown", "scores_are_points", "status_column", "classifier"),
+    *("latency_unit_unknown", "scores_are_points", "status_column", "classifier", "truth_column"),
     *("format", "id", "title", "date", "suite", "variant", "version", "release", "commit"),
     *("model", "dataset", "step_limit", "notices", "typed_notices", "not_run"),
     *("added", "fingerprint", "graded_on_reading", "variant_derived", "branch", "scores"),

@@ -1,6 +1,7 @@
 """A classifier's figures, matrix and items on the pages."""
 
 import csv
+import json
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -79,6 +80,26 @@ def test_a_class_that_was_never_said_has_no_precision():
     write("a", {("true", "true"): 5, ("false", "true"): 20}, ("should_block", "blocked"))
     cli("build")
     assert "20 items 0% 0 to 16.1% never said" in Parsed("site/runs/a.html").text
+
+
+@pytest.mark.parametrize(
+    ("columns", "yes", "no"),
+    [
+        (("should_block", "blocked"), "should-block", "should-not-block"),
+        (("is_toxic", "predicted_toxic"), "toxic", "not-toxic"),
+        (("label", "prediction"), "True", "False"),
+    ],
+)
+def test_true_and_false_are_called_what_their_column_says(columns, yes, no):
+    write("2026-01-01", {("True", "True"): 30, ("False", "False"): 30}, columns)
+    cells = {("True", "True"): 10, ("True", "False"): 20, ("False", "False"): 30}
+    write("2026-01-02", cells, columns)
+    cli("build")
+    page = Parsed("site/runs/2026-01-02.html")
+    assert f"20 really {yes}, and it said {no}" in cell_links(page)
+    assert f"Class {no} (30)" in cli("report").output
+    (data,) = json.loads(cli("report", "--format", "json").output)["runs"]
+    assert data["classes"]["True"]["missed"] == data["confusion"]["True"]["False"] == 20
 
 
 def test_many_classes_lead_with_the_commonest_mix_ups_and_each_row_adds_up():

@@ -59,7 +59,7 @@ class Mistakes:
 
     def __init__(self, run: RunDigest, classes: ClassAnswers) -> None:
         self.run = run
-        self.names = dict(zip(classes.keys, classes.names, strict=True))
+        self.names = dict(zip(classes.keys, classes.labels, strict=True))
         self.shares: dict[Check, dict[str, float]] = {}
         attempts = Counter(position for position, _, _ in classes.answers())
         self._unanswered = set(range(len(run.ids))) - attempts.keys()

@@ -26,7 +26,7 @@ from evalpages.loading.grades.grading import attempts_by_item
 from evalpages.loading.grades.win_rates import baseline_side
 from evalpages.model import measures
 from evalpages.model.attempts import ERRORED, FAILED, outcome_of
-from evalpages.model.classes import ClassAnswers, class_key, plain_label
+from evalpages.model.classes import ClassAnswers, class_key, plain_label, true_class_of
 from evalpages.model.digest import (
     LENGTH_COLUMN,
     CriterionTotal,
@@ -399,7 +399,8 @@ def _class_answers(run: Run, items: list[list[Result]]) -> ClassAnswers | None:
             packed.extend((position, truth, numbers.get(plain_label(result.output), outside)))
     if not packed:
         return None
-    return ClassAnswers(names, tuple(map(class_key, names)), packed.tobytes())
+    true_class = true_class_of(run.truth_column or "")
+    return ClassAnswers(names, tuple(map(class_key, names)), packed.tobytes(), true_class)
 
 
 def _was_answered(result: Result) -> bool:

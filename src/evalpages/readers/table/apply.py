@@ -1,5 +1,6 @@
 """Follows a plan: rows become results, and the results become runs. Nothing is guessed."""
 
+from evalpages.model.classes import true_class_of
 from evalpages.model.notices import Notice
 from evalpages.model.run import Rubric
 from evalpages.model.scores import LONE_SCORE
@@ -43,6 +44,9 @@ def apply(
     }
     if plan.compares_classes or plan.are_named_as_classes:
         file_facts.setdefault("classifier", True)
+        for column in plan.labels("expected"):
+            if true_class_of(column):
+                file_facts["truth_column"] = column
     notices = [_hold_back_status(plan, results), _rivals_notice(plan)]
     wrong_totals = _withdraw_wrong_totals(table, plan, results, rubric)
     parts = split_runs(table, plan)

@@ -20,6 +20,7 @@ _RESERVED_KEYS = {
     "latency_unit_unknown",
     "scores_are_points",
     "status_column",
+    "truth_column",
 }
 _OWN_KEYS = set(RunFacts.__struct_fields__) - _RESERVED_KEYS
 # Names that mean a fact only at the top of a file. Those of columns count there too.
