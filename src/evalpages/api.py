@@ -110,7 +110,7 @@ def write_run(
 
 
 def _checked(run: Run | Mapping[str, Any]) -> Run:
-    """A copy that has been through the same checks as a file."""
+    """A copy of the run that has been through the same checks as a file."""
     from evalpages.parsing.records import convert
 
     if not isinstance(run, Run):

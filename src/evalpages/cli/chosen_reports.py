@@ -93,13 +93,13 @@ def _new_entries(
     files: tuple[Path, ...],
     stated: RunFacts,
 ) -> list[Entry]:
+    """The runs in the files of `--new`, each placed after the stored history."""
     # A stored run with no known place is judged anew, as the one that comes last.
     stored = [entry.run for entry in timeline.entries.values() if entry.run.is_ordered]
     incoming = []
+    read = partial(read_runs, console, project)
     for file in files:
-        for run in new_runs.read_into_line(
-            file, stated, timeline, partial(read_runs, console, project)
-        ):
+        for run in new_runs.read_into_line(file, stated, timeline, read):
             run.is_ordered = True
             incoming.append(run_selection.as_stored(run, stored, file, project.runs))
     entries = new_runs.entries_for(incoming, timeline)
@@ -114,7 +114,7 @@ def _new_entries(
 
 
 def _stored_if_any(console: Console, project: Project) -> list[RunDigest]:
-    """The first pull request of a project comes before any stored run."""
+    """The stored runs, which may be none: a project's first pull request comes before any."""
     new_runs.check_runs_folder(project.runs)
     if not project.runs.exists():
         return []
@@ -134,7 +134,10 @@ def check_order(
     is_gate: bool,
     is_new: bool,
 ) -> None:
-    """A run with no known place may be the newest, or the baseline, of a suite that is judged."""
+    """Warn of runs that have no known place in a judged suite. A gate stops at them.
+
+    Such a run may be the newest, or the baseline.
+    """
     # A new run comes last. It needs the stored runs' order only if that leaves it no baseline.
     suites = {entry.run.suite for entry in entries if not (is_new and entry.baseline)}
     judged = {entry.run for entry in entries}
@@ -165,12 +168,16 @@ def _before_a_baseline(entries: list[Entry]) -> set[RunDigest]:
 
 
 def ask_directions(questions: list[tuple[Entry, list[str]]]) -> None:
-    """Stop if any run's decision turns on the scores that are named beside it."""
+    """Stop and ask which way is better, for the scores on which a decision turns.
+
+    Each question is an entry and the names of those scores.
+    """
     names: dict[str, None] = {}
     described: set[str] = set()
     for entry, asked in questions:
         names |= dict.fromkeys(asked)
-        described.update(entry.line.settings.scores if asked else ())
+        if asked:
+            described.update(entry.line.settings.scores)
     if names:
         advice = direction_advice(list(names), described, lambda text: f"`{text}`")
         each = " Each score may have its own." if len(names) > 1 else ""

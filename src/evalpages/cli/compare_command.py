@@ -45,7 +45,7 @@ def compare(
     from evalpages.cli.chosen_reports import check_settings, read_runs
     from evalpages.outputs import as_json, as_markdown, as_text
 
-    share = None if margin is None else _share(margin)
+    share = None if margin is None else _margin_as_share(margin)
     project = options.open_project(console, runs, config, column, site_url)
     project.require_variables()
     are_paths = _exists(base) and _exists(head)
@@ -57,24 +57,24 @@ def compare(
     if suite:
         stored = _of_suite(stored, project.settings.current_name(suite))
 
-    before, left_before = _named(base, stored, console, project)
-    after, left_after = _named(head, stored, console, project)
+    before, left_before = _runs_named(base, stored, console, project)
+    after, left_after = _runs_named(head, stored, console, project)
     settings = project.settings.suite(after[-1].suite)
     ranges = _ranges(after[-1], stored, project)
     comparison = compare_runs(pooled(before), pooled(after), settings, ranges)
-    question = Question(share, before, after, list(filter(None, (left_before, left_after))))
+    left_out = [each for each in (left_before, left_after) if each]
+    question = Question(share, before, after, left_out)
     if form == "json":
         print_json(as_json.comparison_data(comparison, question))
     elif form == "markdown":
-        click.echo(
-            as_markdown.MarkdownWriter(link_base(console, project)).comparison(comparison, question)
-        )
+        writer = as_markdown.MarkdownWriter(link_base(console, project))
+        click.echo(writer.comparison(comparison, question))
     else:
         click.echo(as_text.comparison_text(comparison, project.site_url, question))
 
 
-def _share(margin: str) -> float:
-    """3% or 0.03. A bare 3 could be points or a score's own units."""
+def _margin_as_share(margin: str) -> float:
+    """A margin, 3% or 0.03, as a share. A bare 3 could be points or a score's own units."""
     number = margin.strip().removesuffix("%")
     try:
         share = float(number) / (100 if "%" in margin else 1)
@@ -108,7 +108,7 @@ def _exists(name: str) -> bool:
 
 
 def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") -> "Ranges":
-    """What its line has shown of each score's scale, so that margins are those of the site."""
+    """Each score's range as the run's line has shown it, so that margins are those of the site."""
     from evalpages.site.saved_timeline import read_timeline
 
     if not head.score_columns or head not in stored:
@@ -117,7 +117,7 @@ def _ranges(head: "RunDigest", stored: list["RunDigest"], project: "Project") ->
     return timeline.entries[head.id].summary.ranges
 
 
-def _named(
+def _runs_named(
     name: str, stored: list["RunDigest"], console: Console, project: "Project"
 ) -> tuple[list["RunDigest"], "Unpooled | None"]:
     """The run with that id or in that file, or a variant's pool and where that stops."""
@@ -130,13 +130,13 @@ def _named(
     if _is_path(name, stored):
         run = run_selection.only_run(read_runs(console, project, Path(name)), f"{name} holds")
         return [run_selection.as_stored(run, stored, Path(name), project.runs)], None
-    line = _variants_line(name, stored, project)
+    line = _line_of_variant(name, stored, project)
     if line:
         return poolable_runs(line), unpooled(line)
     return [run_selection.find_run(name, stored)], None
 
 
-def _variants_line(name: str, stored: list["RunDigest"], project: "Project") -> "Line | None":
+def _line_of_variant(name: str, stored: list["RunDigest"], project: "Project") -> "Line | None":
     from evalpages.site.saved_timeline import read_timeline
 
     suites = {run.suite for run in stored if run.facts.variant == name}

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Console:
-    """Every line is made printable and, once the settings are known, masked by them."""
+    """A command's way to print lines, warnings and progress.
+
+    Every line is made printable and, once the settings are known, masked by them.
+    """
 
     def __init__(self) -> None:
         self.masker: Masker | None = None
@@ -65,19 +68,22 @@ class Console:
 
 
 def link_base(console: Console, project: "Project") -> str | None:
-    """The site's address, with a warning when there is none."""
+    """The site's address for links in Markdown, with a warning when there is none."""
     if project.site_url is None:
         console.warn(["no links are printed without site_url in the settings, or --site-url"])
     return project.site_url
 
 
 def print_json(data: object) -> None:
-    """Indented, and valid for a strict parser."""
+    """Print data as indented JSON that a strict parser accepts."""
     click.echo(json.dumps(data, indent=2, allow_nan=False))
 
 
 class _PipeSafeFile(io.FileIO):
-    """Goes on when a reader such as `head` has had enough, so the status is still the decision."""
+    """An output file that ignores a closed pipe.
+
+    When a reader such as `head` has had enough, the exit status must still be the decision.
+    """
 
     def write(self, data: Any, /) -> int:
         try:
@@ -87,13 +93,16 @@ class _PipeSafeFile(io.FileIO):
 
 
 def set_up_streams() -> None:
-    """Before anything is printed."""
+    """Make standard output and error UTF-8 and safe to pipe, before anything is printed."""
     sys.stdout = _as_utf8_stream(sys.stdout)
     sys.stderr = _as_utf8_stream(sys.stderr)
 
 
 def drop_unwritten_output() -> None:
-    """Or Python would try it again on exit, and end with a status of its own."""
+    """Discard output that cannot be written, as on a full disk.
+
+    Python would otherwise try it again on exit, and end with a status of its own.
+    """
     try:
         sys.stdout.flush()
     except OSError:

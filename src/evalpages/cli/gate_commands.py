@@ -54,8 +54,7 @@ def check(
             raise SystemExit(FAILED_CHECK)
         return
     reports, left_out = chosen_reports(console, project, is_gate=True, **choice)
-    flags = [f"--{name}={path}" for name, path in (("runs", runs), ("config", config)) if path]
-    flags += [f"--column={flag}" for flag in column]
+    flags = _flags_to_repeat(runs, config, column)
     click.echo("\n\n".join(decision_text(report, flags) for report in reports))
     if left_out:
         click.echo()
@@ -67,14 +66,21 @@ def check(
         raise SystemExit(FAILED_CHECK)
 
 
+def _flags_to_repeat(runs: Path | None, config: Path | None, column: tuple[str, ...]) -> list[str]:
+    """The flags that a printed `accept` command needs in order to find the same runs."""
+    flags = []
+    if runs:
+        flags.append(f"--runs={runs}")
+    if config:
+        flags.append(f"--config={config}")
+    return flags + [f"--column={flag}" for flag in column]
+
+
 @click.command()
-@click.argument("name", metavar="RUN")
 @click.option("--why", required=True, metavar="TEXT", help="The reason, shown on the run's page.")
 @click.option("--by", metavar="NAME", help="Who accepts it.")
 @click.option("--only", type=click.Choice(CAUSES), help="Accept this alone.")
-@click.option("--suite", help="Look for the run in this suite.")
-@click.option("--variant", help="Look for the run in this variant.")
-@options.runs_option
+@options.named_run_options
 @options.settings_options
 def accept(
     console: Console,
@@ -103,12 +109,17 @@ def accept(
     history.raise_problems()
     entry = named_entry(read_timeline(project, history.runs), name, suite, variant)
     report, run = Report(entry), entry.run
-    causes = _causes(report, only)
+    causes = _causes_to_accept(report, only)
     path = review_path(run, project.runs, history.review_files)
-    why, by = project.masker.text(why.strip()), by and project.masker.text(by.strip())
-    kept = entry.evidence.accepts
+    accepted_before = entry.evidence.accepts
     write_acceptance(
-        path, run, causes | kept, not only, why, by or None, project.settings.site.encoding
+        path,
+        run,
+        causes | accepted_before,
+        is_whole=only is None,
+        why=project.masker.text(why.strip()),
+        by=project.masker.text((by or "").strip()) or None,
+        encoding=project.settings.site.encoding,
     )
     console.result(f"Accepted {accept_words.causes_text(causes)} in {run.id}. Commit {path}.")
     for finding in report.findings:
@@ -116,8 +127,11 @@ def accept(
             console.result(f"Still open: {reason_words.sentence(finding)}")
 
 
-def _causes(report: "Report", only: Cause | None) -> frozenset[Cause]:
-    """Never one that was not found: it would cover something that nobody has seen."""
+def _causes_to_accept(report: "Report", only: Cause | None) -> frozenset[Cause]:
+    """The causes of the run's findings, or the one that `--only` names.
+
+    Never one that was not found: it would cover something that nobody has seen.
+    """
     run = report.run
     if run.review.decision == "fix_first":
         raise EvalpagesError(f"the review of {run.id} says fix first; take that out to accept it")

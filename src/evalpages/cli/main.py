@@ -25,6 +25,8 @@ _THREAD_TURN_S = 0.001  # a worker waits for our threads to take its results whi
 
 
 class _Commands(click.Group):
+    """The group of subcommands. It turns their errors into messages and an exit status."""
+
     def invoke(self, ctx: click.Context) -> Any:
         console = ctx.ensure_object(Console)
         try:

@@ -21,7 +21,10 @@ _MISTYPED_VARIANT = 0.75  # their names are shorter: `prdo` for `prod`
 
 
 def check_runs_folder(folder: Path) -> None:
-    """Only the usual folder may be missing: a mistyped one would make any run a first run."""
+    """Raise if the runs folder is missing, unless it has the usual name.
+
+    A mistyped one would make any run a first run.
+    """
     if folder.exists() or folder.name == SiteSettings().runs:
         return
     neighbours = []
@@ -49,7 +52,10 @@ def read_into_line(
 
 
 def _join_line(run: RunDigest, suite: Suite, is_alone: bool) -> None:
-    """A variant that was forgotten or mistyped would make any run a first run."""
+    """Give a run with no variant that of the stored line, and raise at a likely typo.
+
+    A variant that was forgotten or mistyped would make any run a first run.
+    """
     variant = run.facts.variant
     if suite.settings.variants == "merge" or any(line.variant == variant for line in suite.lines):
         return
@@ -74,9 +80,11 @@ def _digits(name: str) -> list[str]:
 
 
 def _stored_suite_for(run: RunDigest, timeline: Timeline, is_named: bool) -> str | None:
+    """The stored suite that a run with no suite belongs to. Raises at a likely typo."""
     alike = []
     for name, suite in timeline.suites.items():
-        if 2 * len(run.positions.keys() & suite.items) > len(run.ids):
+        shared_items = run.positions.keys() & suite.items
+        if len(shared_items) > len(run.ids) / 2:
             alike.append(name)
     if run.suite != DEFAULT_SUITE or is_named:
         hint = suggestion(run.suite, alike, _MISTYPED)
@@ -98,7 +106,7 @@ def _only_variant(run: RunDigest, suite: Suite) -> str | None:
 
 
 def entries_for(runs: list[RunDigest], timeline: Timeline) -> list[Entry]:
-    """Each run as if it alone came after the stored history, whatever its date."""
+    """An entry for each run, as if it alone came after the stored history, whatever its date."""
     taken = {run_id: entry.run.suite for run_id, entry in timeline.entries.items()}
     entries = []
     for run in runs:

@@ -34,6 +34,8 @@ report_format_option = click.option(
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Several options as one decorator. Help lists them in this order."""
+
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -52,6 +54,14 @@ settings_options = _together(
     ),
     click.pass_obj,
 )
+# For a command about one run, which `run_selection.named_entry` finds.
+named_run_options = _together(
+    click.argument("name", metavar="RUN"),
+    click.option("--suite", help="Look for the run in this suite."),
+    click.option("--variant", help="Look for the run in this variant."),
+    runs_option,
+)
+# For `report` and `check`, which hand them on to `chosen_reports`.
 choice_options = _together(
     click.option("--run", "run_id", metavar="ID", help="One run, in place of the latest."),
     click.option(
@@ -103,7 +113,10 @@ def stated_facts(**flags: Any) -> "RunFacts":
 
 
 def refuse_with_version(**choice: object) -> None:
-    """A part of a release would get a decision that passes for that of the whole."""
+    """Raise if any of these options is given beside `--version`.
+
+    A part of a release would get a decision that passes for that of the whole.
+    """
     flags = {"run_id": "run", "every": "all"}
     for name, value in choice.items():
         if value:

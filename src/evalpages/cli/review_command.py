@@ -20,15 +20,12 @@ _DISPUTES_NAMED = 10
 
 
 @click.command()
-@click.argument("name", metavar="RUN")
 @click.option(
     "-o", "--output", type=options.PATH, default="review.xlsx", help="An .xlsx or .csv file."
 )
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="N items, at random.")
 @click.option("--failures", is_flag=True, help="Only the items that the grader failed.")
-@click.option("--suite", help="Look for the run in this suite.")
-@click.option("--variant", help="Look for the run in this variant.")
-@options.runs_option
+@options.named_run_options
 @options.settings_options
 def review(
     console: Console,
@@ -70,7 +67,7 @@ def review(
     rows = []
     for item, attempts in zip(run.ids, items, strict=True):
         rows.append(review_sheet.sheet_row(run, item, attempts))
-    rows = _chosen(rows, sample, failures)
+    rows = _chosen_rows(rows, sample, failures)
     if not rows:
         raise EvalpagesError(f"{run.id} has no {'failures' if failures else 'graded items'}")
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -82,7 +79,10 @@ def review(
 
 
 def _with_all_text(run: "RunDigest", project: "Project") -> "list[list[Result]]":
-    """Nobody can mark an answer that is withheld. It is read past the build's cache."""
+    """Each item's attempts with nothing withheld, read past the build's cache.
+
+    Nobody can mark an answer that is withheld.
+    """
     from msgspec import structs
 
     from evalpages.loading.loading import load_history
@@ -101,7 +101,7 @@ def _with_all_text(run: "RunDigest", project: "Project") -> "list[list[Result]]"
     raise EvalpagesError(f"the file of {run.id} changed while it was read; try again")
 
 
-def _chosen(rows: "list[SheetRow]", sample: int | None, failures: bool) -> "list[SheetRow]":
+def _chosen_rows(rows: "list[SheetRow]", sample: int | None, failures: bool) -> "list[SheetRow]":
     from evalpages.model.review import SAMPLE_COLUMN, sample_label
 
     if failures:
@@ -119,7 +119,7 @@ def _chosen(rows: "list[SheetRow]", sample: int | None, failures: bool) -> "list
 def store_sheets(
     console: Console, project: "Project", sheets: list[Path], by: str | None, settle: bool
 ) -> None:
-    """What `add` does with review sheets."""
+    """Store the verdicts of review sheets for `add`, and say what was stored."""
     from evalpages.model.number_formats import count
     from evalpages.model.text import first_few
     from evalpages.parsing.values import one_line

@@ -66,7 +66,7 @@ def add(
             console.note(f"Joined as shards of one run: {', '.join(map(str, each.shards))}")
         console.warn(each.overlaps)
         verb = "Added" if each.is_new else "Already stored"
-        if each.is_mended:
+        if each.gained_attachments:
             verb = "Added the missing attachments of"
         console.result(f"{verb} {each.id} as {each.path}")
 

@@ -17,7 +17,7 @@ _CANDIDATES_SHOWN = 8  # about what one line of a message holds
 
 
 def find_run(name: str, runs: list[RunDigest]) -> RunDigest:
-    """By id or page name, else by a part of the id that only one run has."""
+    """The run with that id or page name, else the only one whose id holds the name."""
     found = []
     for run in runs:
         if name in (run.id, addresses.run_slug(run.id)):
@@ -44,7 +44,7 @@ def only_run(runs: list[RunDigest], subject: str) -> RunDigest:
 
 
 def as_stored(run: RunDigest, stored: list[RunDigest], named: Path, folder: Path) -> RunDigest:
-    """The stored run that `run`, read from `named`, really is; else itself, as having no page."""
+    """The stored run that `run`, read from `named`, really is; else `run`, marked as not stored."""
     added = stored_copy(run, stored)
     if added:
         return added

@@ -17,7 +17,7 @@ _NOT_RESULTS = ("starter.yml", ".gitkeep", ".DS_Store")  # a runs folder with on
 
 
 def write_starter(config: Path, ci: str, *, with_forms: bool) -> Iterable[tuple[Path, bool]]:
-    """Each file beside `config`, and whether it was written now rather than kept."""
+    """Write the starter files beside `config`. Returns each, and whether it was new."""
     folder = config.parent
     if config.name == DEFAULT_NAMES[0]:
         # A new evalpages.yml would hide an existing evalpages.yaml.

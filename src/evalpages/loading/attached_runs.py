@@ -1,4 +1,4 @@
-"""Attached files are no runs. This sees to it that attaching a file hides no run of the history."""
+"""Result files that another run attaches. They are not runs, and must not hide one."""
 
 from collections import defaultdict
 from pathlib import Path

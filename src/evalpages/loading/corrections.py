@@ -1,6 +1,7 @@
-"""People's verdicts laid over the grader's: in their own run, and wherever the answer recurs.
+"""People's verdicts and labels, in their own run and wherever the answer recurs.
 
-Only the digest changes. A run's full results keep the grader's outcome.
+A verdict corrects the grader's outcome, and a label only measures the grader. Only the digest
+changes: a run's full results keep the grader's outcome.
 """
 
 from collections import defaultdict
@@ -16,7 +17,7 @@ from evalpages.model.run import Run
 from evalpages.model.settings import SiteSettings
 from evalpages.model.text import shorten
 
-_Said = dict[str, dict[AnswerKey, tuple[str, ItemReview]]]
+_VerdictsByAnswer = dict[str, dict[AnswerKey, tuple[str, ItemReview]]]
 """By item and answer: the latest review of it, after the id of that review's run."""
 
 
@@ -24,13 +25,13 @@ def correct_runs(
     runs: Iterable[RunDigest], stored: Iterable[RunDigest], site: SiteSettings
 ) -> None:
     """Correct each run, oldest first. They come after `stored`, which are corrected already."""
-    by_suite: defaultdict[str, _Said] = defaultdict(dict)
+    by_suite: defaultdict[str, _VerdictsByAnswer] = defaultdict(dict)
     for run in stored:
         _remember(run, by_suite[run.suite], site)
     for run in runs:
-        said = by_suite[run.suite]
+        remembered = by_suite[run.suite]
         verdicts: dict[str, tuple[str | None, ItemReview]] = {}
-        for item, by_answer in said.items():
+        for item, by_answer in remembered.items():
             answer = run.answer_key(item)
             if answer in by_answer:
                 verdicts[item] = by_answer[answer]
@@ -38,7 +39,7 @@ def correct_runs(
             verdicts[item] = None, note
         if verdicts:
             _correct(run, verdicts)
-        _remember(run, said, site)
+        _remember(run, remembered, site)
 
 
 def outdated_items(run: RunDigest) -> list[str]:
@@ -61,7 +62,10 @@ def _is_outdated(note: ItemReview, run: RunDigest, item: str) -> bool:
 
 
 def _own_verdicts(run: RunDigest) -> dict[str, ItemReview]:
-    """Those that people disagree about too, since that sets an earlier verdict aside."""
+    """The verdicts in the run's own review that are about its present answers.
+
+    Those that people disagree about count too, since that sets an earlier verdict aside.
+    """
     verdicts = {}
     for item, note in run.review.items.items():
         if (note.passed is not None or note.opinions) and not _is_outdated(note, run, item):
@@ -69,13 +73,13 @@ def _own_verdicts(run: RunDigest) -> dict[str, ItemReview]:
     return verdicts
 
 
-def _remember(run: RunDigest, said: _Said, site: SiteSettings) -> None:
+def _remember(run: RunDigest, remembered: _VerdictsByAnswer, site: SiteSettings) -> None:
     if site.side_branch(run.facts.branch):
         return
     for item, note in _own_verdicts(run).items():
         answer = run.answer_key(item)
         if answer:
-            said.setdefault(item, {})[answer] = run.id, note
+            remembered.setdefault(item, {})[answer] = run.id, note
 
 
 def _correct(run: RunDigest, verdicts: dict[str, tuple[str | None, ItemReview]]) -> None:
@@ -99,7 +103,7 @@ def _correct(run: RunDigest, verdicts: dict[str, tuple[str | None, ItemReview]])
             run.corrections[item] = Correction(
                 passed=note.passed, graded=graded, by=note.by, note=note.note, made_in=made_in
             )
-            _follow_outcome(run, item, corrected)
+            _update_failures_and_totals(run, item, corrected)
     run.attempts = tuple(attempts)
     run.columns = run.columns | {PASS_RATE.name: pack(map(pass_share, attempts))}
     run.failures = {item: run.failures[item] for item in run.ids if item in run.failures}
@@ -114,7 +118,7 @@ def _with_verdict(graded: str, passed: bool, has_crashed: bool) -> str:
     return "".join(letter if each in answered else each for each in graded)
 
 
-def _follow_outcome(run: RunDigest, item: str, corrected: str) -> None:
+def _update_failures_and_totals(run: RunDigest, item: str, corrected: str) -> None:
     """Bring the run's failures and totals into line with an item's new attempts."""
     correction = run.corrections[item]
     if ERRORED not in corrected:

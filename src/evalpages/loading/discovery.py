@@ -84,8 +84,10 @@ class Found(Struct):
 
     root: Path
     candidates: list[Path] = []
+    """The files to hand to the readers."""
     reviews: list[Path] = []
     others: list[Path] = []
+    """Files that no reader opens, such as a README or a dataset form."""
     beside: list[Path] = []
     """Forms that may apply to the candidates, but are not among `others`."""
     doubtful: list[Path] = []
@@ -98,14 +100,14 @@ class Found(Struct):
 
 
 def discover(runs: Path, settings: Settings) -> Found:
-    """Sort the files of a folder; for a single file, find the reviews beside it."""
+    """Classify the files of a folder; for a single file, find the reviews and forms beside it."""
     if runs.is_file():
         found = Found(runs.parent, candidates=[runs])
         paths = sorted(runs.parent.iterdir())
         for path in paths:
             if REVIEW_NAME.fullmatch(path.name):
                 found.reviews.append(path)
-            elif _may_be_a_form(path, runs) and not is_backup(path, set(paths)):
+            elif _may_be_a_form(path, runs) and not _is_backup(path, set(paths)):
                 found.beside.append(path)
         return found
     if not runs.is_dir():
@@ -118,20 +120,20 @@ def discover(runs: Path, settings: Settings) -> Found:
     if was_adding or journal.exists():  # an `add` can start or end during the walk
         found.refused[journal] = _UNFINISHED
     all_paths = set(paths)
-    own_files = set(map(os.path.realpath, settings.files))
-    found.beside = [
-        path for path in paths if _may_be_a_form(path, runs) and os.path.realpath(path) in own_files
-    ]
+    settings_files = set(map(os.path.realpath, settings.files))
+    for path in paths:
+        if _may_be_a_form(path, runs) and os.path.realpath(path) in settings_files:
+            found.beside.append(path)
     for path in _each_file_once(paths, runs, settings):
         if _is_hidden(path, runs):
-            _sort_hidden(path, found)
+            _classify_hidden(path, found)
         elif KNOWN_ISSUES_NAME.fullmatch(path.name):
             if path.parent != runs:
                 found.refused[path] = _NOT_AT_THE_TOP
-        elif is_backup(path, all_paths):
+        elif _is_backup(path, all_paths):
             found.backups.append(path)
         else:
-            _sort(path, found, settings)
+            _classify(path, found, settings)
     if not set(found.candidates) - found.hidden:
         found.candidates += found.doubtful
         found.others = [path for path in found.others if path not in found.doubtful]
@@ -144,20 +146,20 @@ def _may_be_a_form(path: Path, named: Path) -> bool:
     return content_suffix(path) in FORM_SUFFIXES and path != named and not is_clutter
 
 
-def _sort(path: Path, found: Found, settings: Settings) -> None:
+def _classify(path: Path, found: Found, settings: Settings) -> None:
     has_stated_format = settings.source_rule(_relative(path, found.root)).format
     if REVIEW_NAME.fullmatch(path.name):
         found.reviews.append(path)
-    elif has_backup_ending(path) and seems_to_hold_results(path):
+    elif _has_backup_ending(path) and _seems_to_hold_results(path):
         found.refused[path] = _LONE_BACKUP
     elif _may_be_read(path) or has_stated_format:
         found.candidates.append(path)
     else:
-        _sort_foreign(path, found)
+        _classify_foreign(path, found)
 
 
-def _sort_foreign(path: Path, found: Found) -> None:
-    """A file that none of our own readers opens."""
+def _classify_foreign(path: Path, found: Found) -> None:
+    """Classify a file that none of our own readers opens."""
     kind = kind_of_file(path)
     if kind == GRADED_QUESTIONS:
         found.doubtful.append(path)
@@ -171,14 +173,14 @@ def _sort_foreign(path: Path, found: Found) -> None:
         return
     if is_taken:
         found.candidates.append(path)
-    elif seems_to_hold_results(path):
+    elif _seems_to_hold_results(path):
         found.refused[path] = _UNREAD
     else:
         found.others.append(path)
 
 
-def _sort_hidden(path: Path, found: Found) -> None:
-    is_a_leftover = has_backup_ending(path) or REVIEW_NAME.fullmatch(path.name)
+def _classify_hidden(path: Path, found: Found) -> None:
+    is_a_leftover = _has_backup_ending(path) or REVIEW_NAME.fullmatch(path.name)
     if not is_a_leftover and _may_be_read(path):
         found.candidates.append(path)
         found.hidden.add(path)
@@ -187,7 +189,7 @@ def _sort_hidden(path: Path, found: Found) -> None:
 def _may_be_read(path: Path) -> bool:
     if content_suffix(path) in RESULT_SUFFIXES:
         return True
-    return starts_like_data(path) or kind_of_file(path) == RESULTS
+    return _starts_like_data(path) or kind_of_file(path) == RESULTS
 
 
 def _is_hidden(path: Path, root: Path) -> bool:
@@ -196,24 +198,24 @@ def _is_hidden(path: Path, root: Path) -> bool:
 
 
 def _each_file_once(paths: list[Path], root: Path, settings: Settings) -> list[Path]:
-    """Without the settings' own files, and without links to files that are there anyway."""
-    own_files = {os.path.realpath(file) for file in settings.files}
+    """The paths without the settings' own files, and with one name for each linked file."""
+    settings_files = {os.path.realpath(file) for file in settings.files}
     real_root = root.resolve()
     names_by_file: dict[str, list[Path]] = {}
     for path in paths:
         file = os.path.realpath(path)
-        if path.name not in DEFAULT_NAMES and file not in own_files:
+        if path.name not in DEFAULT_NAMES and file not in settings_files:
             names_by_file.setdefault(file, []).append(path)
 
-    def worth(name: Path) -> tuple[bool, bool, bool]:
-        """Of two links to a file elsewhere, `r4.json` says more than `latest.json`."""
+    def preference(name: Path) -> tuple[bool, bool, bool]:
+        """A name's rank. Of two links to one file, `r4.json` says more than `latest.json`."""
         relative = name.relative_to(root)
         is_the_file = os.path.realpath(name) == str(real_root / relative)
         return not _is_hidden(name, root), is_the_file, bool(re.search(r"\d", str(relative)))
 
     chosen = []
     for names in names_by_file.values():
-        chosen.append(max(names, key=worth) if len(names) > 1 else names[0])
+        chosen.append(max(names, key=preference) if len(names) > 1 else names[0])
     return sorted(chosen)
 
 
@@ -241,16 +243,16 @@ def _relative(path: Path, root: Path) -> PurePosixPath:
     return PurePosixPath(path.relative_to(root).as_posix())
 
 
-def has_backup_ending(path: Path) -> bool:
+def _has_backup_ending(path: Path) -> bool:
     """Whether it is named like `r4.json.bak` or `r4.json~`."""
     return bool(_BACKUP_ENDING.search(path.name))
 
 
-def is_backup(path: Path, files: set[Path]) -> bool:
+def _is_backup(path: Path, files: set[Path]) -> bool:
     """Whether it is named as a backup or a copy of one of the files."""
     if _BACKUP_FOLDER.fullmatch(path.parent.name) and path.parent.parent / path.name in files:
         return True
-    if has_backup_ending(path):
+    if _has_backup_ending(path):
         name = _BACKUP_ENDING.sub("", path.name)
         originals = [name, *(name + suffix for suffix in RESULT_SUFFIXES)]
     else:
@@ -258,13 +260,13 @@ def is_backup(path: Path, files: set[Path]) -> bool:
     return any(name != path.name and path.parent / name in files for name in originals)
 
 
-def starts_like_data(path: Path) -> bool:
+def _starts_like_data(path: Path) -> bool:
     """Whether a reader may know it by its content, whatever its ending."""
-    return path.suffix.lower() != _PICTURE_SUFFIX and bool(_DATA_START.match(_start(path)))
+    return path.suffix.lower() != _PICTURE_SUFFIX and bool(_DATA_START.match(_start_as_ascii(path)))
 
 
-def seems_to_hold_results(path: Path) -> bool:
-    """For a file that no reader will open: whether a run may be lost with it."""
+def _seems_to_hold_results(path: Path) -> bool:
+    """Whether a run may be lost with a file that no reader will open."""
     endings = [suffix.lower() for suffix in path.with_name(path.name.rstrip("~")).suffixes]
     if endings and (_SIDECAR.fullmatch(endings[-1]) or endings[-1] in _PROSE_SUFFIXES):
         return False
@@ -272,11 +274,11 @@ def seems_to_hold_results(path: Path) -> bool:
         return True
     if content_suffix(path) == ".zip":
         return _zip_holds_results(path)
-    start = _start(path)
+    start = _start_as_ascii(path)
     header = re.split(r"[,;\t]", start.partition("\n")[0])
     fields = {field_of(label.strip('" \r')) for label in header}
     is_table = len(header) > 1 and bool(fields & {"passed", "score"})
-    return is_table or bool(_YAML_RUN.search(start)) or starts_like_data(path)
+    return is_table or bool(_YAML_RUN.search(start)) or _starts_like_data(path)
 
 
 def _zip_holds_results(path: Path) -> bool:
@@ -288,7 +290,7 @@ def _zip_holds_results(path: Path) -> bool:
     return any(content_suffix(Path(name)) in RESULT_SUFFIXES for name in names)
 
 
-def _start(path: Path) -> str:
+def _start_as_ascii(path: Path) -> str:
     """The ASCII in the file's first bytes, which is the same in every encoding that we read."""
     if not path.is_file():
         return ""

@@ -21,9 +21,10 @@ _AROUND_A_NAME = " \t\r\"'`"
 
 
 def input_files(text: str, folder: Path) -> dict[str, str]:
-    """By name; only those that are text, not hidden, and inside the folder.
+    """The text of each file that an input names, by name.
 
-    An input with any words but names and joining words is a prompt, and names no file.
+    Only files that are text, not hidden and inside the folder count. An input with any words but
+    names and joining words is a prompt, and names no file.
     """
     if len(text) > _LONGEST_INPUT:
         return {}

@@ -22,7 +22,7 @@ _LIST_KEYS = ("issues", "known_issues")  # under which people put the list unask
 
 
 class KnownIssues(Struct):
-    """What the file says, or what is wrong with it."""
+    """The issues in `known-issues.yml`, or what is wrong with that file."""
 
     issues: list[KnownIssue] = []
     problems: list[Problem] = []
@@ -30,12 +30,18 @@ class KnownIssues(Struct):
 
     @property
     def patterns(self) -> list[str]:
-        """All that reading a run depends on, so a new title or owner has no run read again."""
+        """The issues' `match` patterns.
+
+        Reading a run depends on these alone, so a new title or owner has no run read again.
+        """
         return sorted({issue.match for issue in self.issues if issue.match})
 
 
 def read_known_issues(runs: Path, settings: Settings) -> KnownIssues:
-    """Those at the top of the runs folder, or beside a single file. Bad input raises nothing."""
+    """Read the file at the top of the runs folder, or beside a single run.
+
+    Bad input comes back as `problems`, and is not raised.
+    """
     folder = runs.parent if runs.is_file() else runs
     paths = sorted(path for path in folder.glob("[Kk]*") if KNOWN_ISSUES_NAME.fullmatch(path.name))
     if not paths:
@@ -85,7 +91,7 @@ def _entries(data: Any) -> list[Any]:
 
 
 def _mask(issue: KnownIssue, masker: Masker) -> None:
-    """Names are masked as the runs' are, so that they still meet."""
+    """Mask an issue in place, its names as the runs' are, so that the two still match."""
     issue.title = masker.text(issue.title, "title")
     issue.owner = masker.data(issue.owner, "owner")
     issue.url = masker.data(issue.url, "url")
@@ -140,7 +146,10 @@ def _named_failures(issue: KnownIssue, run: RunDigest) -> list[str]:
 
 
 def _has_pattern(failure: Failure, position: int, pattern: str) -> bool:
-    """The run's own text was searched when it was read, and a review's words came later."""
+    """Whether a pattern is in the failure's own text, or in what a review says of it.
+
+    The run's own text was searched when it was read, and a review's words came later.
+    """
     if position in failure.patterns:
         return True
     if failure.note and failure.note.what_went_wrong:

@@ -31,7 +31,10 @@ def reviewed_name(path: Path, root: Path) -> str:
 
 
 def reviewed_run(name: str, by_name: dict[str, RunDigest]) -> RunDigest | None:
-    """A review lies at the top of the runs folder under its run's id, or beside the run's file."""
+    """The run that a review of that name is about, if exactly one is.
+
+    A review lies at the top of the runs folder under its run's id, or beside the run's file.
+    """
     if name in by_name:
         return by_name[name]
     path = PurePosixPath(name)
@@ -69,7 +72,7 @@ def run_of_hidden_name(
 
 
 def runs_by_review_name(runs: list[RunDigest]) -> dict[str, RunDigest]:
-    """An id that is no valid file name is reviewed under the name of its page."""
+    """The runs by every name that a review may use: an id, an earlier id or a page's name."""
     by_page_name = {}
     by_id = {}
     for run in runs:
@@ -118,7 +121,7 @@ def apply_review(run: RunDigest) -> None:
 
 
 def id_in_run(item: str, run: RunDigest) -> str:
-    """A review may name an item by a text that the run withholds, or by a former id."""
+    """The id that a reviewed item has in the run. A review may use a withheld or a former id."""
     names = (item, hidden_id(item))
     for name in names:
         if name in run.positions:

@@ -1,6 +1,8 @@
-"""What one file leaves in doubt, and the other runs of its suite settle.
+"""Hints for reading a file, from the other runs of its suite.
 
-Files are read apart from each other. The few that need a hint are then read again with it.
+One file can leave in doubt whether a `status` column is a verdict, whether a score of 1 is a pass
+or a point, and whether a number is a grade. Files are read apart from each other, and the few that
+need a hint are then read again with it.
 """
 
 from collections.abc import Mapping
@@ -21,7 +23,9 @@ class Hints(Struct, frozen=True):
     """The suites, of those in one file, for which each doubt is settled."""
 
     status_can_fail: tuple[str, ...] = ()
+    """Where another run fails by the same status column, so that its `ok` is a pass."""
     scored_in_points: tuple[str, ...] = ()
+    """Where another run scores above 1, so that a score of 1 is no pass."""
     graded: tuple[tuple[str, str], ...] = ()
     """Each suite with a score that is only shown here, and that another run marks as a grade."""
 
@@ -88,7 +92,7 @@ def _has_outcome(run: RunDigest, letter: str) -> bool:
 
 
 def _is_chosen(label: str, run: Run, settings: Settings) -> bool:
-    """For a run that was stored before the settings named its verdict column."""
+    """Whether the settings name this column as the verdict, which a stored run may predate."""
     choices = settings.suite(run.suite or DEFAULT_SUITE).columns | settings.column_flags
     for key, chosen in choices.items():
         if field_of(key) == "passed" and squeezed(chosen) == squeezed(label):

@@ -1,5 +1,8 @@
 """The pytest plugin's options and fixture. docs/pytest.md describes them.
 
+`watching.py` makes a `Try` of each test where it runs, `gathering.py` collects those in the main
+process, and `saving.py` stores them as runs.
+
 pytest loads this in every project that has evalpages installed, so the rest waits until asked for.
 This file must import under any pytest, so it evaluates no annotation.
 """
@@ -38,9 +41,9 @@ def pytest_configure(config: pytest.Config) -> None:
     if not config.getoption("evalpages") or is_listing:
         return
     _require_pytest()
-    from evalpages.pytest_plugin.following import Follower
+    from evalpages.pytest_plugin.watching import ReportWatcher
 
-    config.pluginmanager.register(Follower())
+    config.pluginmanager.register(ReportWatcher())
     is_xdist_worker = hasattr(config, "workerinput")
     if not is_xdist_worker:
         from evalpages.pytest_plugin.gathering import Gatherer

@@ -11,9 +11,9 @@ import pytest
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.number_formats import count
-from evalpages.pytest_plugin.following import TRIES
 from evalpages.pytest_plugin.outcomes import Try, split_by_model
 from evalpages.pytest_plugin.saving import RunSaver
+from evalpages.pytest_plugin.watching import TRIES
 from evalpages.readers.fields import Row
 
 
@@ -30,7 +30,7 @@ class Gatherer:
         self.summary: list[str] = []
 
     def pytest_sessionstart(self) -> None:
-        """Bad settings stop the session before any test has cost anything."""
+        """Open the project, so that bad settings stop the session before a test costs anything."""
         try:
             self.saver = RunSaver(self.config, self.stated)
         except (EvalpagesError, OSError) as error:
@@ -42,11 +42,11 @@ class Gatherer:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        """Under xdist only the workers collect."""
+        """Learn which tests are due under xdist, where only the workers collect."""
         self.collected.update(ids)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        """A file that is broken or skipped whole is one item, as it is in JUnit XML."""
+        """Count a file that is broken or skipped whole as one item, as JUnit XML does."""
         if report.failed:
             self.unfinished.append("pytest could not collect a file, so its tests did not run.")
             self.tries[report.nodeid] = [Try(report.nodeid, "errored", report.longreprtext)]
@@ -64,11 +64,11 @@ class Gatherer:
             self.tries.setdefault(report.nodeid, []).append(crash)
 
     def pytest_keyboard_interrupt(self) -> None:
-        """Also called for `pytest.exit`."""
+        """Mark the run as unfinished after Ctrl-C or `pytest.exit`."""
         self.unfinished.append("pytest was interrupted, so the run may lack results.")
 
     def pytest_internalerror(self) -> None:
-        """pytest or one of its plugins raised."""
+        """Mark the run as unfinished after pytest or one of its plugins raised."""
         self.unfinished.append("pytest crashed, so the run may lack results.")
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -17,7 +17,11 @@ _GRADES = ("passed", "score", "criteria", "scores", "score_reasons")
 
 
 class Try(Struct):
-    """How a test ended and what it recorded. Workers send these to the main process."""
+    """One execution of a test or subtest: how it ended and what it recorded.
+
+    A test that is rerun has several, and each becomes one attempt in the stored run. Under xdist,
+    workers send these to the main process as JSON.
+    """
 
     node_id: str
     ending: Ending
@@ -34,7 +38,7 @@ class Try(Struct):
 
     @property
     def function(self) -> str:
-        """The same for every parameter of a test."""
+        """The test's node id without its parameters."""
         return self.node_id.partition("[")[0]
 
     @property
@@ -50,7 +54,7 @@ class Try(Struct):
 
 
 def result_of(tried: Try, defaults: Row, is_graded: bool) -> Row:
-    """The keys of the result. Only a graded test passes by ending well, or fails by raising."""
+    """A try as a result. Only a graded test passes by ending well, or fails by raising."""
     result = defaults | tried.recorded
     result["metadata"] = defaults.get("metadata", {}) | tried.recorded.get("metadata", {})
     result.pop("model", None)  # a fact of the run

@@ -19,7 +19,7 @@ _MAPPINGS = ("scores", "score_reasons", "criteria", "metadata")
 
 
 class Recorder:
-    """Takes the keys of a result, in one call or several."""
+    """The `record_eval` fixture: it takes the keys of a result, in one call or several."""
 
     def __init__(self) -> None:
         self._calls: list[tuple[float, Row]] = []
@@ -95,7 +95,7 @@ def _as_number(score: Any) -> Any:
 
 
 def _is_chat(trace: Any) -> bool:
-    """Chat messages hold a tool's call and its response apart, and a turn holds both."""
+    """Whether a trace is chat messages, which hold a tool's call and its response apart."""
     if not isinstance(trace, list) or not all(isinstance(turn, dict) for turn in trace):
         return False
     return any(turn.get("tool_calls") for turn in trace)

@@ -104,7 +104,10 @@ def _parameters(tried: Try) -> str:
 
 
 class JunitNames:
-    """Follows pytest's own options for JUnit XML, whether or not it writes any."""
+    """Names suites and tests as the JUnit reader would, so that a team can switch from it.
+
+    It follows pytest's own options for JUnit XML, whether or not pytest writes any.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         has_junit = config.pluginmanager.has_plugin("junitxml")

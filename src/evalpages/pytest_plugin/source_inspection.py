@@ -67,7 +67,7 @@ def intended_model(item: pytest.Item) -> str | None:
 
 
 def _test_function(item: pytest.Item) -> FunctionType | None:
-    """None if its source cannot be read."""
+    """The test's function, or None if its source cannot be read."""
     test = inspect.unwrap(getattr(item, "function", object))
     return test if inspect.isfunction(test) and _body(test.__code__) else None
 

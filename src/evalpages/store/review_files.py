@@ -69,7 +69,7 @@ def review_path(run: RunDigest, runs: Path, existing: dict[str, Path]) -> Path:
 
 
 def key_in(data: dict[Any, Any], name: str) -> Any:
-    """The key as the file spells it."""
+    """The key for `name` as the file spells it, or `name` if the file has none."""
     for key in data:
         if str(key).casefold() == name:
             return key

@@ -14,7 +14,7 @@ from evalpages.model.run import FORMAT, Run
 
 
 def run_bytes(run: Run) -> bytes:
-    """JSON with a result on each line, which keeps the file small and its diffs readable."""
+    """A run's file: JSON with a result on each line, which keeps its diffs readable."""
     without_results = msgspec.structs.replace(run, format=FORMAT, results=[])
     for notice in run.typed_notices:
         if notice.kind in GRADING_KINDS:  # it must not outlive the setting that it speaks of
@@ -23,18 +23,18 @@ def run_bytes(run: Run) -> bytes:
 
 
 def json_lines(facts: object, results: list[Any]) -> bytes:
-    """A run's facts on the first line, and then a result on each."""
+    """One JSON object, with a run's facts on the first line and then a result on each."""
     rows = b",\n".join(map(msgspec.json.encode, results))
     return msgspec.json.encode(facts).removesuffix(b"}") + b',"results":[\n' + rows + b"\n]}\n"
 
 
 def draft_name() -> str:
-    """Hidden, so that a draft that a killed process leaves is never read as a run."""
+    """A name for a file that is being written. It is hidden, so it is never read as a run."""
     return f".{uuid.uuid4().hex}.tmp"
 
 
 def write_new(path: Path, content: bytes) -> None:
-    """All or nothing, and never over a file with other content."""
+    """Write a file, all or nothing, and never over one with other content."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with atomic_save(str(path), overwrite=False, part_file=draft_name()) as file:

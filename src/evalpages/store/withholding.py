@@ -128,18 +128,18 @@ def withhold_digest(digest: RunDigest, level: str, named_classes: Iterable[str] 
 def withhold_names(run: Run, level: str, named_scores: Container[str] = ()) -> None:
     """Rename, in place, the items, tags, fields and variant whose names repeat withheld text."""
     if level != "all":
-        hide_item_ids(run)
-        hide_long_labels(run)
-        hide_long_sides(run)
-        hide_field_names(run, named_scores)
-        hide_prompt(run)
+        _hide_item_ids(run)
+        _hide_long_labels(run)
+        _hide_long_sides(run)
+        _hide_field_names(run, named_scores)
+        _hide_prompt(run)
 
 
 def public_name_in_id(run: Run, level: str) -> str:
     """The suite and variant for a new run's id, which names its file and is printed."""
     public = structs.replace(run)
     if level != "all":
-        hide_prompt(public)
+        _hide_prompt(public)
     return name_in_id(public)
 
 
@@ -158,7 +158,10 @@ def withhold_review(review: Review, failures: Container[str], level: str) -> Non
 def _public_classes(
     digest: RunDigest, classes: ClassAnswers, level: str, named: Iterable[str]
 ) -> ClassAnswers:
-    """A class's name is a golden answer, so it goes out only where one does, or by request."""
+    """The class answers with names hashed, but for those that are published anyway or `named`.
+
+    A class's name is a golden answer, so it goes out only where one does, or by request.
+    """
     shown = set(map(class_key, (YES, NO, *named)))
     if level == "failures":
         for position, truth, predicted in classes.answers():
@@ -173,15 +176,15 @@ def _public_classes(
 
 
 def _public_turns(turns: TurnTotals, level: str) -> TurnTotals:
-    """A name in a trace is the run's own text, and goes out only with a trace that holds it."""
+    """The turn totals with each name hashed, unless a published trace holds it."""
 
     def public(calls: Calls) -> Calls:
         is_published = calls.is_named_outside or (level == "failures" and calls.is_in_failure)
         return _only(calls, _PUBLIC_OF_CALLS, name=calls.name if is_published else calls.key)
 
-    named = {
-        kind: list(map(public, getattr(turns, kind))) for kind in ("tools", "agents", "models")
-    }
+    named = {}
+    for kind in ("tools", "agents", "models"):
+        named[kind] = [public(calls) for calls in getattr(turns, kind)]
     return _only(turns, _PUBLIC_OF_TURNS, **named)
 
 
@@ -206,7 +209,7 @@ def _only(record: S, names: tuple[str, ...], **replaced: object) -> S:
     return type(record)(**kept, **replaced)
 
 
-def public_name(item_id: str) -> str:
+def _public_name(item_id: str) -> str:
     """The id if it is written like a code, and else its hash."""
     return item_id if _CODE.fullmatch(item_id) else hidden_id(item_id)
 
@@ -215,10 +218,10 @@ def public_id(result: Result) -> str:
     """What the result's item is called where text is withheld."""
     if _is_the_input(result.id, result.input):
         return hidden_id(result.id)
-    return public_name(result.id)
+    return _public_name(result.id)
 
 
-def hide_item_ids(run: Run) -> None:
+def _hide_item_ids(run: Run) -> None:
     """Replace each id that is not a code, or that is its item's input."""
     hidden = {}
     for result in run.results:
@@ -229,19 +232,19 @@ def hide_item_ids(run: Run) -> None:
         result.id = hidden.get(result.id, result.id)
     former_ids = {}
     for former, item in run.former_ids.items():
-        former_ids[public_name(former)] = hidden.get(item) or public_name(item)
+        former_ids[_public_name(former)] = hidden.get(item) or _public_name(item)
     run.former_ids = former_ids
-    run.not_run = list(map(public_name, run.not_run))
+    run.not_run = list(map(_public_name, run.not_run))
 
 
-def hide_long_labels(run: Run) -> None:
+def _hide_long_labels(run: Run) -> None:
     """Replace each tag and case type that is too long to be only a name."""
     for result in run.results:
         result.tags = list(map(public_label, result.tags))
         result.case_type = result.case_type and public_label(result.case_type)
 
 
-def hide_long_sides(run: Run) -> None:
+def _hide_long_sides(run: Run) -> None:
     """Replace each side's name that may be a prompt. The new one keeps the side's role."""
     preferences = [(result.id, result.preference) for result in run.results if result.preference]
     baseline = baseline_among(preferences, None)
@@ -249,14 +252,16 @@ def hide_long_sides(run: Run) -> None:
     def public(side: str) -> str:
         if public_label(side) == side:
             return side
-        role = "baseline" if side == baseline else "candidate"
-        return f"{role if baseline else 'side'}-{side_hash(side)}"
+        role = "side"
+        if baseline:
+            role = "baseline" if side == baseline else "candidate"
+        return f"{role}-{side_hash(side)}"
 
     for _, preference in preferences:
         preference.a, preference.b = public(preference.a), public(preference.b)
 
 
-def hide_field_names(run: Run, named: Container[str]) -> None:
+def _hide_field_names(run: Run, named: Container[str]) -> None:
     """Replace the keys of JSON answers, which may be data, unless the settings name them."""
     hidden = {name: hidden_field(name) for name in run.answer_fields if name not in named}
     if not hidden:
@@ -267,7 +272,7 @@ def hide_field_names(run: Run, named: Container[str]) -> None:
         result.scores = {hidden.get(name, name): each for name, each in result.scores.items()}
 
 
-def hide_prompt(run: Run) -> None:
+def _hide_prompt(run: Run) -> None:
     """Replace a prompt or a worded setting in a variant's name, and in a run's id made from it."""
     if not run.variant:
         return
@@ -281,12 +286,12 @@ def hide_prompt(run: Run) -> None:
         variant = f"{before_setting}={text_hash(setting)}"
     else:
         return
-    telling_variant, telling_name = run.variant, name_in_id(run)
+    private_variant, private_name = run.variant, name_in_id(run)
     run.variant = variant
     if run.id:
-        run.id = run.id.replace(telling_variant, variant)
-    if run.id and run.fingerprint and telling_name:
-        run.id = run.id.replace(telling_name, name_in_id(run))
+        run.id = run.id.replace(private_variant, variant)
+    if run.id and run.fingerprint and private_name:
+        run.id = run.id.replace(private_name, name_in_id(run))
 
 
 def note_hidden_ids(digest: RunDigest, ids: set[str], suite: str) -> None:
@@ -302,7 +307,7 @@ def note_hidden_ids(digest: RunDigest, ids: set[str], suite: str) -> None:
 
 
 def _is_lone_prompt(name: str, run: Run) -> bool:
-    """Early promptfoo files name no provider, so the prompt is all of a variant's name."""
+    """Whether a variant's whole name is a prompt, as in promptfoo files that name no provider."""
     if run.variant_derived:
         return _is_prompt(name, run)
     return bool(_CUT_OR_TEMPLATE.search(name))

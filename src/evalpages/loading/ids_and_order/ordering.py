@@ -31,7 +31,7 @@ _AFTER_PROVIDER = re.compile(r"[/:]|__")
 
 
 def in_order(runs: Sequence[RunDigest], site: SiteSettings) -> list[RunDigest]:
-    """Oldest first. A run whose place in its line is unknown loses `is_ordered`."""
+    """The runs, oldest first. One whose place in its line is unknown loses `is_ordered`."""
     _date_by_sibling_names(runs)
 
     def line_of(run: RunDigest) -> Hashable:
@@ -52,7 +52,7 @@ def in_order(runs: Sequence[RunDigest], site: SiteSettings) -> list[RunDigest]:
         for run in set(line).difference(main):
             run.is_ordered = bool(run.facts.date or not main or _by_numbering([*main, run]))
     for lines in main_lines.values():
-        _doubt_new_models(lines)
+        _check_new_models(lines)
     # A run with no date and no place may be the newest, so it goes where it will be judged.
     return sorted(ordered, key=lambda run: not run.is_ordered and run.facts.date is None)
 
@@ -81,7 +81,10 @@ def require_order(ordered: Sequence[RunDigest]) -> None:
 
 
 def _date_by_sibling_names(runs: Sequence[RunDigest]) -> None:
-    """`28-02-2026` in one name shows how to read `01-03-2026` in another of the same suite."""
+    """Date runs whose file names are ambiguous by the other names of their suite.
+
+    `28-02-2026` in one name shows how to read `01-03-2026` in another.
+    """
     for suite in _grouped(runs, lambda run: run.suite):
         undated = [run for run in suite if run.facts.date is None]
         if undated:
@@ -93,7 +96,7 @@ def _date_by_sibling_names(runs: Sequence[RunDigest]) -> None:
 
 
 def _doubt_in_name(run: RunDigest) -> str | None:
-    """In its file's name, or in its own within a table of several runs."""
+    """Why a date in the run's file name, or in its title within a table, cannot be read."""
     for name in (run.file, run.facts.title or ""):
         doubt = dates_in_names([name]).doubts.get(name)
         if doubt:
@@ -102,7 +105,7 @@ def _doubt_in_name(run: RunDigest) -> str | None:
 
 
 def _rough_place(run: RunDigest) -> tuple[datetime, datetime, bool, str, str]:
-    """Places the lines among each other. Within a line, `_arranged` has the last word."""
+    """The key that orders lines among each other. Within a line, `_arranged` has the last word."""
     facts = run.facts
     if facts.date:
         return facts.date, _added(run), bool(facts.branch), "", natural(run.id)
@@ -110,7 +113,7 @@ def _rough_place(run: RunDigest) -> tuple[datetime, datetime, bool, str, str]:
 
 
 def _arranged(line: list[RunDigest]) -> list[RunDigest]:
-    """One line's runs, which come in by date, with the undated ones first."""
+    """One line's runs in order. They come in by date, with the undated ones first."""
     for run in line:
         run.is_ordered = True
     undated = [run for run in line if run.facts.date is None]
@@ -125,30 +128,36 @@ def _arranged(line: list[RunDigest]) -> list[RunDigest]:
     if not dated:
         arranged = _longest_series(undated)
     placed = set(arranged)
-    return arranged + _unplaced([run for run in undated if run not in placed])
+    return arranged + _marked_unordered([run for run in undated if run not in placed])
 
 
 def _arranged_day(day: list[RunDigest]) -> list[RunDigest]:
-    """Midnight stands for a date with no time, so such a run may follow any other of its day."""
+    """One day's runs in order.
+
+    Midnight stands for a date with no time, so such a run may follow any other of its day.
+    """
     timed = [run for run in day if _date(run).time() != time.min]
     untimed = day[: len(day) - len(timed)]
     if timed and untimed:
         settled = _by_adding(day) or _by_numbering(day)
         if settled and _keeps_dates(settled, timed):
             return settled
-        return _arranged_day(timed) + _unplaced(untimed)
+        return _arranged_day(timed) + _marked_unordered(untimed)
     arranged = []
     for tied in _grouped(day, _date):
         groups = [tied]
         if all(run.facts.fingerprint for run in tied):
             groups = _grouped(tied, _added)
         for group in groups:
-            arranged += _by_numbering(group) or _unplaced(group)
+            arranged += _by_numbering(group) or _marked_unordered(group)
     return arranged
 
 
-def _doubt_new_models(lines: list[list[RunDigest]]) -> None:
-    """A new model's line takes over from one that stopped, which must be known to be earlier."""
+def _check_new_models(lines: list[list[RunDigest]]) -> None:
+    """Keep an undated new model from taking over a line that is not known to be earlier.
+
+    Its run is marked as unordered, or its runs become a series of their own.
+    """
     may_have_stopped = []
     for line in lines:
         last = line[-1]
@@ -169,6 +178,7 @@ def _doubt_new_models(lines: list[list[RunDigest]]) -> None:
 
 
 def _by_adding(runs: list[RunDigest]) -> list[RunDigest] | None:
+    """The runs in the order in which `add` stored them, if that is known for all."""
     are_all_stored = all(run.facts.fingerprint for run in runs)
     if are_all_stored and len(set(map(_added, runs))) == len(runs):
         return sorted(runs, key=_added)
@@ -193,7 +203,7 @@ def _by_numbering(runs: list[RunDigest]) -> list[RunDigest] | None:
 
 
 def _longest_series(runs: list[RunDigest]) -> list[RunDigest]:
-    """r1, r2 and r3 keep their order when `latest` lies beside them."""
+    """The longest series of numbered names, in order: r1, r2 and r3 beside `latest`."""
     all_series = sorted(_grouped(runs, lambda run: series_of(_file_name(run))), key=len)
     if len(all_series) < 2 or len(all_series[-1]) == len(all_series[-2]):
         return []
@@ -207,7 +217,7 @@ def _keeps_dates(arranged: list[RunDigest], dated: list[RunDigest]) -> bool:
     return dates == sorted(dates)
 
 
-def _unplaced(runs: list[RunDigest]) -> list[RunDigest]:
+def _marked_unordered(runs: list[RunDigest]) -> list[RunDigest]:
     for run in runs:
         run.is_ordered = False
     return runs
@@ -227,7 +237,7 @@ def _date(run: RunDigest) -> datetime:
 
 
 def _added(run: RunDigest) -> datetime:
-    """A stored run that does not say when it was added came before those that do."""
+    """When `add` stored the run. One that does not say came before those that do."""
     return run.facts.added or _BEFORE_ALL_DATES
 
 
@@ -236,12 +246,12 @@ def _file_path(run: RunDigest) -> str:
 
 
 def _file_name(run: RunDigest) -> str:
-    """Without its folder, so that a run keeps its number when it is moved to `archive/`."""
+    """The file's name without its folder, so that a run keeps its number under `archive/`."""
     return PurePosixPath(_file_path(run)).name
 
 
 def _own_id(run: RunDigest) -> str:
-    """The ids that tools make are random."""
+    """The run's id for ordering, or nothing if a tool made it, since those are random."""
     if run.id_source == "tool":
         return ""
     return _without_hash(run.own_id, run)
@@ -254,7 +264,10 @@ def _without_hash(name: str, run: RunDigest) -> str:
 
 
 def date_from_name(path: str, run: RunFacts) -> datetime | None:
-    """The date in `gpt-4o-2024-08-06.json` is the model's, if the run names that model."""
+    """The date that a file's name gives its run.
+
+    The date in `gpt-4o-2024-08-06.json` is the model's, if the run names that model.
+    """
     judge = run.judge.model if run.judge else None
     for model in (run.model, judge, run.settings.get("user")):
         if not isinstance(model, str):

@@ -31,19 +31,19 @@ _NAMED_FACTS: tuple[_Fact, ...] = (
 
 
 def path_text(path: PurePosixPath) -> str:
-    """A file's name may hold bytes that are no text, and no page could hold those."""
+    """A path as text. A file's name may hold bytes that no page could, and those become `?`."""
     return str(path).encode(errors="replace").decode()
 
 
 def without_ending(path: PurePosixPath) -> PurePosixPath:
-    """`r4` for `r4.csv`, and for `r4.csv.gz`: a run keeps its name when it is compressed."""
+    """A path without its extension: `r4` for `r4.csv`, and for `r4.csv.gz` too."""
     if path.suffix.lower() == ".gz":
         path = path.with_suffix("")
     return path.with_suffix("")
 
 
 def derived_id(run: Run, siblings: list[Run], path: PurePosixPath) -> str:
-    """The tool's id or the file's path, and what tells this run from others in the file."""
+    """A run's id: the tool's or the file's path, and what tells it from others in the file."""
     stem = run.id or path_text(without_ending(path))
     if len(siblings) == 1:
         return stem
@@ -81,7 +81,10 @@ def make_ids_unique(runs: list[RunDigest], root: Path) -> tuple[list[RunDigest],
 
 
 def add_suite_to_shared_ids(runs: list[RunDigest]) -> None:
-    """Where suites share an id, leave it to the earliest run. The runs have their dates by now."""
+    """Where suites share an id, add the suite to that of all but the earliest run.
+
+    The runs have their dates by now.
+    """
     while True:
         clashes = _clashes(runs)
         if not clashes:
@@ -113,61 +116,68 @@ def _clashes(runs: Iterable[RunDigest]) -> list[list[RunDigest]]:
 
 
 class TableHistory:
-    """The runs of one table, in the sittings in which it grew. Each is known by its number."""
+    """How a table of several runs grew, so that each run keeps the id that it first had.
+
+    An addition is the runs that joined the table at one time. A run is named as it was when its
+    addition was the last, and is known here by its index in `runs`.
+    """
 
     def __init__(self, runs: list[Run], has_run_column: bool) -> None:
         self._runs = runs
         self._has_run_column = has_run_column
         self._ordered: list[Run] = []
         self._sizes: dict[int, int] = {}
-        """For each run, how many the table held at the end of its sitting."""
+        """For each run, how many the table held at the end of its addition."""
         self._labels: dict[int, str] = {}
-        sittings = _sittings(runs)
-        self._first = set(sittings[0])
+        additions = _additions(runs)
+        self._first = set(additions[0])
         facts: list[_Fact] = []
         names: set[tuple[str | None, ...]] = set()
-        for sitting in sittings:
-            self._ordered += [runs[number] for number in sitting]
-            names.update(_name(runs[number], facts) for number in sitting)
+        for addition in additions:
+            self._ordered += [runs[number] for number in addition]
+            names.update(_name(runs[number], facts) for number in addition)
             if not has_run_column and len(names) < len(self._ordered):
-                facts = _telling_facts(self._ordered)
+                facts = _distinguishing_facts(self._ordered)
                 names = {_name(run, facts) for run in self._ordered}
-            for number in sitting:
+            for number in addition:
                 self._sizes[number] = len(self._ordered)
                 self._labels[number] = " ".join(fact(runs[number]) for fact in facts)
 
     def id_of(self, number: int, run: Run, path: PurePosixPath) -> str:
-        """The run's id when its sitting was the table's last."""
+        """The run's id when its addition was the table's last."""
         if not self._has_run_column:
             run = structs.replace(run, title=self._labels[number])
         return derived_id(run, self._ordered[: self._sizes[number]], path)
 
     def other_ids(self, number: int, run: Run, path: PurePosixPath) -> list[str]:
-        """Those under which a link or a review may know the run."""
+        """The other ids under which a link or a review may know the run."""
         ids = [derived_id(run, self._runs, path)]
         if number in self._first:
             ids.append(derived_id(run, [run], path))
         return ids
 
     def is_followed(self, number: int) -> bool:
-        """Whether the table has gained a later sitting."""
+        """Whether the table has gained a later addition."""
         return self._sizes[number] < len(self._ordered)
 
 
-def _sittings(runs: list[Run]) -> list[list[int]]:
-    """The runs' numbers, oldest first. Rows may be added at the top, so their order is no guide."""
+def _additions(runs: list[Run]) -> list[list[int]]:
+    """The runs' indexes, grouped by when they joined the table, oldest first.
+
+    Rows may be added at the top, so their order is no guide.
+    """
     titles = list(dict.fromkeys(run.title or "" for run in runs))
     title_ranks = {}
     for rank, index in enumerate(counting_order(titles) or ()):
         title_ranks[titles[index]] = rank
     places = []
-    for run, (day, turn) in zip(runs, _days_and_turns(runs), strict=True):
-        places.append((day, turn, title_ranks.get(run.title or "", 0)))
+    for run, (day, rank_in_day) in zip(runs, _days_and_ranks(runs), strict=True):
+        places.append((day, rank_in_day, title_ranks.get(run.title or "", 0)))
     numbers = sorted(range(len(runs)), key=places.__getitem__)
-    return [list(sitting) for _, sitting in groupby(numbers, places.__getitem__)]
+    return [list(addition) for _, addition in groupby(numbers, places.__getitem__)]
 
 
-def _days_and_turns(runs: list[Run]) -> list[tuple[date, int]]:
+def _days_and_ranks(runs: list[Run]) -> list[tuple[date, int]]:
     """Each run's day, and how often its line ran earlier that day. All tie if one has no date."""
     moments = [run.date for run in runs if run.date]
     if len(moments) < len(runs):
@@ -186,7 +196,9 @@ def _name(run: Run, facts: list[_Fact]) -> tuple[str | None, ...]:
     return run.suite, run.variant, *(fact(run) for fact in facts)
 
 
-def _telling_facts(runs: list[Run]) -> list[_Fact]:
+def _distinguishing_facts(runs: list[Run]) -> list[_Fact]:
+    """The facts that tell all the runs apart, or failing that their titles."""
+
     def told_apart(facts: list[_Fact]) -> int:
         return len({_name(run, facts) for run in runs})
 
@@ -209,7 +221,10 @@ def _moment(run: Run) -> str:
 
 
 def drop_extension_from_earliest(runs: list[RunDigest]) -> None:
-    """`r1.csv` keeps the id `r1` when a later `r1.json` comes. The runs have their dates by now."""
+    """Where files differ only in their extension, give the plain id to the earliest.
+
+    So `r1.csv` keeps the id `r1` when a later `r1.json` comes. The runs have their dates by now.
+    """
     taken = {run.id for run in runs}
     by_stem = defaultdict(list)
     for run in runs:
@@ -230,7 +245,7 @@ def drop_extension_from_earliest(runs: list[RunDigest]) -> None:
 
 
 def runs_by_other_id(runs: list[RunDigest]) -> dict[str, RunDigest]:
-    """Only the other ids that stand for one run, and are no run's own."""
+    """The runs by their `other_ids`, for those that stand for one run and are no run's own."""
     uses = Counter(run.id for run in runs)
     for run in runs:
         uses.update(run.other_ids)

@@ -24,8 +24,8 @@ LineName = tuple[str, str | None]
 
 _TAKING_TURNS = 4  # A, B, A is a rollback. With A, B, A, B, each has come back
 _RECENT_RUNS = 6  # a schedule may have changed since the earlier ones
-_LONGEST_OCCASION = timedelta(hours=12)
-_SHARE_OF_PACE = 4  # the jobs of one matrix lie within this fraction of the time between matrices
+_LONGEST_BATCH = timedelta(hours=12)
+_SHARE_OF_GAP = 4  # the runs of one batch lie within this fraction of the time between batches
 
 
 def model_variant(run: RunDigest) -> str | None:
@@ -88,10 +88,10 @@ def _side_by_side(line: Sequence[RunDigest]) -> set[str | None]:
 
 
 def _opening_models(line: Sequence[RunDigest]) -> set[str | None]:
-    """The models with which a line began on one occasion, unless the first was then dropped."""
+    """The models with which a line began in one batch, unless the first was then dropped."""
     models: set[str | None] = set()
     for run in line:
-        if run.facts.model in models or not state_one_occasion(line[0], run):
+        if run.facts.model in models or not _state_one_batch(line[0], run):
             break
         models.add(run.facts.model)
     if len(models) < 2:
@@ -103,11 +103,11 @@ def _opening_models(line: Sequence[RunDigest]) -> set[str | None]:
 
 
 def _tied_models(line: Sequence[RunDigest]) -> set[str | None]:
-    """Models of one occasion whose runs have no order, so that neither replaced the other."""
+    """Models of one batch whose runs have no order, so that neither replaced the other."""
     models: set[str | None] = set()
     unordered = [run for run in line if not run.is_ordered]
     for one, other in combinations(unordered, 2):
-        if one.facts.model != other.facts.model and state_one_occasion(one, other):
+        if one.facts.model != other.facts.model and _state_one_batch(one, other):
             models.update((one.facts.model, other.facts.model))
     return models
 
@@ -119,26 +119,29 @@ def _take_turns(runs: Sequence[RunDigest]) -> bool:
 
 
 def _swap_places(runs: Sequence[RunDigest]) -> bool:
-    """Whether two models shared two occasions, as A, B and then B, A. Jobs finish in any order."""
+    """Whether two models shared two batches, as A, B and then B, A. Jobs finish in any order."""
     changes = []
     for one, other in pairwise(runs):
         if one.facts.model != other.facts.model:
             changes.append((one, other))
     for (first, second), (third, fourth) in pairwise(changes):
-        if second is third or state_one_occasion(second, third):
+        if second is third or _state_one_batch(second, third):
             continue  # a try and its rollback
-        pace = time_between(second, third)
-        if _are_together(first, second, pace) and _are_together(third, fourth, pace):
+        usual_gap = _time_between(second, third)
+        if _are_one_batch(first, second, usual_gap) and _are_one_batch(third, fourth, usual_gap):
             return True
     return False
 
 
-def _are_together(one: RunDigest, other: RunDigest, pace: timedelta | None) -> bool:
-    return state_one_occasion(one, other) or are_close(one, other, pace)
+def _are_one_batch(one: RunDigest, other: RunDigest, usual_gap: timedelta | None) -> bool:
+    return _state_one_batch(one, other) or _are_close(one, other, usual_gap)
 
 
 def mark_names_still_running(runs: Iterable[RunDigest], site: SiteSettings) -> None:
-    """Set `is_judged_too` in runs that are in order."""
+    """Set `is_judged_too` in the last run of each name of a renamed suite that still runs.
+
+    The runs must be in order.
+    """
     lines = defaultdict(list)
     for run in runs:
         if run.is_ordered and not site.side_branch(run.facts.branch):
@@ -155,53 +158,53 @@ def mark_names_still_running(runs: Iterable[RunDigest], site: SiteSettings) -> N
 def _still_runs(last: RunDigest, earlier: list[RunDigest], later: list[RunDigest]) -> bool:
     """Whether the name whose last run this is can be expected to run again."""
     own_runs = [run for run in earlier if run.former_suite == last.former_suite]
-    pace = _pace([*own_runs, last])
+    usual_gap = _usual_gap([*own_runs, last])
     runs_since = Counter(run.former_suite for run in later)
     is_of_latest_round = max(runs_since.values()) == 1
     has_overlapped = any(run.former_suite in runs_since for run in earlier)
     if not has_overlapped:
         # An ordinary rename, unless the new name's first run came with this one.
-        return is_of_latest_round and are_close(last, later[-1], pace)
+        return is_of_latest_round and _are_close(last, later[-1], usual_gap)
     # A nightly name has not stopped just because an hourly one has run twice.
-    silence = time_between(last, later[-1])
-    is_due_later = silence is not None and pace is not None and silence <= pace
+    silence = _time_between(last, later[-1])
+    is_due_later = silence is not None and usual_gap is not None and silence <= usual_gap
     return is_of_latest_round or is_due_later
 
 
-def _pace(runs: Sequence[RunDigest]) -> timedelta | None:
+def _usual_gap(runs: Sequence[RunDigest]) -> timedelta | None:
     """The median time between the latest runs, or None without two dates."""
     dates = [run.facts.date for run in runs[-_RECENT_RUNS:] if run.facts.date]
     gaps = sorted(later - earlier for earlier, later in pairwise(dates))
     return gaps[len(gaps) // 2] if gaps else None
 
 
-def time_between(one: RunDigest, other: RunDigest) -> timedelta | None:
+def _time_between(one: RunDigest, other: RunDigest) -> timedelta | None:
     """The time between two runs, or None when one has no date."""
     if one.facts.date is None or other.facts.date is None:
         return None
     return abs(other.facts.date - one.facts.date)
 
 
-def state_one_occasion(one: RunDigest, other: RunDigest) -> bool:
+def _state_one_batch(one: RunDigest, other: RunDigest) -> bool:
     """Whether two runs say that they belong together, by an equal date or an equal version."""
     if _are_apart(one, other):
         return False
     has_same_version = one.facts.version is not None and one.facts.version == other.facts.version
-    return has_same_version or time_between(one, other) == timedelta(0)
+    return has_same_version or _time_between(one, other) == timedelta(0)
 
 
-def are_close(one: RunDigest, other: RunDigest, pace: timedelta | None) -> bool:
-    """Whether two runs lie much closer together than the usual time between runs, the `pace`."""
-    gap = time_between(one, other)
-    if gap is None or pace is None or _are_apart(one, other):
+def _are_close(one: RunDigest, other: RunDigest, usual_gap: timedelta | None) -> bool:
+    """Whether two runs lie much closer together than the usual gap between runs."""
+    gap = _time_between(one, other)
+    if gap is None or usual_gap is None or _are_apart(one, other):
         return False
-    return gap < pace / _SHARE_OF_PACE
+    return gap < usual_gap / _SHARE_OF_GAP
 
 
 def _are_apart(one: RunDigest, other: RunDigest) -> bool:
-    """Whether two runs tested different code, or lie too far apart for one occasion."""
+    """Whether two runs tested different code, or lie too far apart for one batch."""
     commits = {one.facts.commit, other.facts.commit} - {None}
     versions = {one.facts.version, other.facts.version} - {None}
-    gap = time_between(one, other)
-    is_too_long = gap is not None and gap > _LONGEST_OCCASION
+    gap = _time_between(one, other)
+    is_too_long = gap is not None and gap > _LONGEST_BATCH
     return len(commits) > 1 or len(versions) > 1 or is_too_long

@@ -1,1 +1,4 @@
-"""`evalpages add`: result files stored as run files."""
+"""`evalpages add`: result files stored as run files, and review sheets as reviews.
+
+Start at `add_files` in `storing.py`.
+"""

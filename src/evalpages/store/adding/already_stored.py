@@ -23,21 +23,21 @@ _FINGERPRINT_CHARS = 24
 # A run of shards has the fingerprint of each.
 _BETWEEN_SHARDS = "+"
 # Results that are given with another of these are another run, however equal they are.
-_TELLING_FACTS = ("date", "title", "model", "version", "commit", "release", "settings")
+_IDENTIFYING_FACTS = ("date", "title", "model", "version", "commit", "release", "settings")
 # What every release reads alike from a result, whatever the settings.
-_TELLING_FIELDS = (
+_COMPARED_FIELDS = (
     *("id", "output", "reason", "error", "score", "scores", "criteria"),
     *("latency_s", "steps", "input_tokens", "output_tokens"),
 )
 
 
 def fingerprint(each: Incoming) -> str:
-    """Of the bytes of the run's files, and the flags that they were read with."""
+    """A hash of the bytes of the run's files, and of the flags that they were read with."""
     return _BETWEEN_SHARDS.join(_file_fingerprint(part.digest) for part in each.parts)
 
 
 def origin(each: Incoming) -> str | None:
-    """Of the files' names and the CI job, for a run that nothing else tells from an equal one."""
+    """A hash of the files' names and the CI job, for a run with no id or time of its own."""
     if not _may_recur(each.digest):
         return None
     names = [part.digest.file for part in each.parts]
@@ -59,7 +59,10 @@ def stored_copy(run: RunDigest, stored: list[RunDigest]) -> RunDigest | None:
 def stored_copies(
     incoming: list[Incoming], stored: list[RunDigest], project: Project
 ) -> dict[Incoming, RunDigest]:
-    """The stored run of each one that is not new. They have their commits, but no made-up date."""
+    """The stored run that each incoming one repeats, for those that are not new.
+
+    The incoming runs have their commits by now, but no made-up date.
+    """
     equals = {}
     for each in incoming:
         for other in reversed(stored):
@@ -86,7 +89,7 @@ def _has_recurred(each: Incoming, same: RunDigest, others: list[RunDigest]) -> b
 
 
 def _may_recur(run: RunDigest) -> bool:
-    """Whether it has no id, and at most a day for a date."""
+    """Whether a later run could write the same bytes: it has no id, and no time of day."""
     date = run.facts.date
     return run.id_source == "path" and (date is None or date.time() == time())
 
@@ -96,7 +99,10 @@ def _may_follow(other: RunDigest, run: RunDigest) -> bool:
 
 
 def _last_change(part: Incoming) -> datetime:
-    """Copying and unpacking can keep a file's own time, but not that of its entry."""
+    """When the file last changed or arrived.
+
+    Copying and unpacking can keep a file's own time, but not that of its entry.
+    """
     status = part.file.stat()
     return datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
 
@@ -125,13 +131,14 @@ def _is_equal(each: Incoming, other: RunDigest, project: Project) -> bool:
 
 
 def _has_same_outline(run: RunDigest, other: RunDigest) -> bool:
+    """Whether two runs have the same items, outcomes and stated facts."""
     if (run.ids, run.attempts, run.suite) != (other.ids, other.attempts, other.suite):
         return False
     # A stored run may have gained its model's variant on reading.
     variants = (run.facts.variant, model_variant(run))
     if other.facts.variant not in variants or run.facts.branch != other.facts.branch:
         return False
-    for name in _TELLING_FACTS:
+    for name in _IDENTIFYING_FACTS:
         stated = getattr(run.facts, name)
         if name == "title" and run.is_past and _is_title_of_facts(run):
             continue
@@ -142,7 +149,10 @@ def _has_same_outline(run: RunDigest, other: RunDigest) -> bool:
 
 
 def _is_title_of_facts(run: RunDigest) -> bool:
-    """A table with no run column makes up its titles, and changes them as it grows."""
+    """Whether the title only repeats the run's facts.
+
+    A table with no run column makes up such titles, and changes them as it grows.
+    """
     facts = run.facts
     known = [facts.version, facts.commit, facts.branch]
     if facts.date:
@@ -155,13 +165,13 @@ def _has_same_results(run: Run, other: RunDigest, project: Project) -> bool:
     if not path.is_file():
         return False  # its name was masked
     _, stored = load_runs(path, project.settings, graded=False)
-    return _evidence(run) in map(_evidence, stored)
+    return _compared_rows(run) in map(_compared_rows, stored)
 
 
-def _evidence(run: Run) -> list[bytes]:
+def _compared_rows(run: Run) -> list[bytes]:
     rows = []
     for result in run.results:
-        row = [getattr(result, name) for name in _TELLING_FIELDS]
+        row = [getattr(result, name) for name in _COMPARED_FIELDS]
         row.append(None if result.cost_estimated else result.cost_usd)
         rows.append(msgspec.json.encode(row).replace(rb"\r\n", rb"\n"))
     return sorted(rows)
@@ -172,7 +182,10 @@ def _file_fingerprint(run: RunDigest) -> str:
 
 
 def _job(run: RunDigest) -> list[str | None]:
-    """In CI, each job's results with no date or id are a run, even when nothing changed."""
+    """The CI job and its commit, for a run with no date or id; else nothing.
+
+    Each job's results are then a run of their own, even when nothing changed.
+    """
     if run.facts.date is None and run.id_source == "path":
         return [os.environ.get("GITHUB_RUN_ID") or os.environ.get("CI_PIPELINE_ID"), job_commit()]
     return []

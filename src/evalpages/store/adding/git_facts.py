@@ -21,7 +21,7 @@ class Checkout(Struct):
 
 
 def read_checkout(site: SiteSettings) -> Checkout:
-    """A run on a tagged commit is a release."""
+    """The facts that the CI job or git gives. A run on a tagged commit is a release."""
     tag = os.environ.get("CI_COMMIT_TAG") or None
     if os.environ.get("GITHUB_REF_TYPE") == "tag":
         tag = os.environ.get("GITHUB_REF_NAME")
@@ -56,7 +56,7 @@ def _gitlab_side_branch(site: SiteSettings) -> str | None:
     return site.side_branch(branch) or f"other/{branch}"
 
 
-def take_facts(run: RunFacts, checkout: Checkout, written: datetime) -> None:
+def apply_checkout(run: RunFacts, checkout: Checkout, written: datetime) -> None:
     """Give the checkout's commit and version to results that can be of them."""
     here = checkout.facts
     run.branch = run.branch or here.branch  # whatever their date, a side branch's job made them
@@ -71,6 +71,7 @@ def take_facts(run: RunFacts, checkout: Checkout, written: datetime) -> None:
 
 
 def _latest_moment(date: datetime | None, written: datetime) -> datetime:
+    """The latest moment at which results with that date can have been made."""
     if date is None:
         return written
     if date.time() == time():
@@ -81,7 +82,7 @@ def _latest_moment(date: datetime | None, written: datetime) -> datetime:
 
 
 def _git(*arguments: str) -> str | None:
-    """None without git, a repository or an answer."""
+    """What a git command prints; None without git, a repository or an answer."""
     try:
         done = subprocess.run(["git", *arguments], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):

@@ -35,9 +35,10 @@ class Incoming(Struct, eq=False):
 def read_incoming(
     project: Project, named: list[Path], stated: RunFacts
 ) -> tuple[list[Incoming], list[History]]:
-    """Every run once, or every problem at once. The id is left to the caller.
+    """Read the named files: each run once, or else raise with every problem.
 
-    A review names its run by the file's own id, and shards would all claim a stated one.
+    A stated id is left to the caller. A review names its run by the file's own id, and shards would
+    all claim a stated one.
     """
     stated = structs.replace(stated, id=None)
     histories = []
@@ -78,7 +79,10 @@ def read_incoming(
 
 
 def _lost_attachments(history: History) -> list[Problem]:
-    """Only a run file stops for this, since its owner can mend it."""
+    """A problem for each attachment that a run file cannot store.
+
+    Only a run file stops for this, since its owner can mend it.
+    """
     problems = []
     for file, reading in history.readings.items():
         if reading.format == NATIVE:

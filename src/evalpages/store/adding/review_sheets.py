@@ -38,7 +38,7 @@ Marks = list[tuple[str, Row]]
 
 
 class MarkedReview:
-    """One run's review file, taking verdicts."""
+    """One run's review file while verdicts are added to it, with nobody's verdict lost."""
 
     def __init__(self, file: ReviewFile, run: RunDigest, masker: Masker) -> None:
         self.file = file
@@ -60,7 +60,7 @@ class MarkedReview:
                 self._held[item] = held
 
     def verdicts(self, item: str) -> list[Opinion]:
-        """Everyone's, on the answer that the item has now."""
+        """Everyone's verdicts on the answer that the item has now."""
         held = self._held.get(item, ItemReview())
         verdicts = list(held.opinions)
         if held.passed is not None:
@@ -74,7 +74,7 @@ class MarkedReview:
         return self._held[item].passed is None
 
     def add(self, item: str, opinion: Opinion, settle: bool) -> bool:
-        """Whether the verdict was new. It replaces only one that bears the same name."""
+        """Add a verdict, and return whether it was new. It replaces only the same person's."""
         opinion = self._masker.data(opinion)
         held = self._held.get(item, ItemReview())
         earlier = self.verdicts(item)
@@ -129,7 +129,10 @@ def _repeats(new: Opinion, old: Opinion) -> bool:
 
 
 def _is_replaced(old: Opinion, new: Opinion) -> bool:
-    """Verdicts with no name may be of different people, so one goes only if nothing is lost."""
+    """Whether a new verdict takes the place of an old one.
+
+    Verdicts with no name may be of different people, so one goes only if nothing is lost.
+    """
     return _is_same_name(new, old) or (old.by is None and _repeats(old, new))
 
 
@@ -141,7 +144,7 @@ def _as_mapping(opinion: Opinion) -> dict[str, object]:
     return {name: value for name, value in structs.asdict(opinion).items() if value is not None}
 
 
-class Stored(Struct):
+class StoredVerdicts(Struct):
     """What the sheets gave one run's review."""
 
     run: str
@@ -153,7 +156,9 @@ class Stored(Struct):
     warnings: list[str]
 
 
-def add_sheets(project: Project, files: list[Path], by: str | None, settle: bool) -> list[Stored]:
+def add_sheets(
+    project: Project, files: list[Path], by: str | None, settle: bool
+) -> list[StoredVerdicts]:
     """Store the verdicts of all the sheets, or of none. `by` signs the rows that name nobody."""
     project.require_variables()
     encoding = project.settings.site.encoding
@@ -172,7 +177,7 @@ def add_sheets(project: Project, files: list[Path], by: str | None, settle: bool
         for run, marks in _marks_by_run(rows, history.runs).items():
             path = review_files.review_path(run, project.runs, history.review_files)
             review = MarkedReview(review_files.ReviewFile(path, encoding), run, project.masker)
-            stored.append(_mark(review, marks, by, settle))
+            stored.append(_add_marks(review, marks, by, settle))
             if review.is_changed:
                 changed.append(review.file)
         review_files.save(*changed)
@@ -180,18 +185,18 @@ def add_sheets(project: Project, files: list[Path], by: str | None, settle: bool
 
 
 def _marks_by_run(rows: list[Row], runs: list[RunDigest]) -> dict[RunDigest, Marks]:
-    """Raises EvalpagesError with every row whose verdict cannot be stored."""
+    """The rows of each run that has a verdict. Raises with every row that cannot be stored."""
     by_name = reviews.runs_by_review_name(runs)
     ids: dict[RunDigest, dict[str, str]] = {}
     marks: dict[RunDigest, Marks] = defaultdict(list)
     problems: list[Problem] = []
     for row in rows:
-        run = _run(row, by_name)
+        run = _run_of_row(row, by_name)
         item = None
         if run:
             if run not in ids:
                 ids[run] = _ids_by_name(run)
-            item = _item(row, ids[run])
+            item = _item_of_row(row, ids[run])
         if row.verdict and len(problems) < _PROBLEMS_LISTED:
             problems += map(row.problem, _faults(row, run, item, by_name))
         if run and item:
@@ -201,7 +206,7 @@ def _marks_by_run(rows: list[Row], runs: list[RunDigest]) -> dict[RunDigest, Mar
     return {run: each for run, each in marks.items() if any(row.verdict for _, row in each)}
 
 
-def _run(row: Row, by_name: dict[str, RunDigest]) -> RunDigest | None:
+def _run_of_row(row: Row, by_name: dict[str, RunDigest]) -> RunDigest | None:
     for name in (row.run, row.run.removeprefix("'")):
         if name in by_name:
             return by_name[name]
@@ -210,12 +215,12 @@ def _run(row: Row, by_name: dict[str, RunDigest]) -> RunDigest | None:
 
 
 def _ids_by_name(run: RunDigest) -> dict[str, str]:
-    """A sheet from the site may have hidden ids."""
+    """The run's item ids by every name that a sheet may use: its own, hidden or former."""
     hidden = {hidden_id(item): item for item in run.ids}
     return run.facts.former_ids | hidden | {item: item for item in run.ids}
 
 
-def _item(row: Row, ids: dict[str, str]) -> str | None:
+def _item_of_row(row: Row, ids: dict[str, str]) -> str | None:
     # In a CSV file, an apostrophe keeps an id from being taken for a formula or a number.
     for name in (row.item, row.item.removeprefix("'")):
         item = ids.get(name) or ids.get(hidden_id(name))
@@ -246,8 +251,10 @@ def _faults(
     return faults
 
 
-def _mark(review: MarkedReview, marks: Marks, by: str | None, settle: bool) -> Stored:
-    stored = Stored(review.run.id, review.file.path, new=0, known=0, disputed=[], warnings=[])
+def _add_marks(review: MarkedReview, marks: Marks, by: str | None, settle: bool) -> StoredVerdicts:
+    stored = StoredVerdicts(
+        review.run.id, review.file.path, new=0, known=0, disputed=[], warnings=[]
+    )
     marked: dict[str, bool] = {}
     for item, row in marks:
         if row.passed is None:
@@ -267,7 +274,10 @@ def _mark(review: MarkedReview, marks: Marks, by: str | None, settle: bool) -> S
 
 
 def _record_samples(review: MarkedReview, marks: Marks) -> list[str]:
-    """Only a whole sample is random: people who skip rows tend to skip those they agree with."""
+    """Record each fully marked sample as random, and return a warning for each other one.
+
+    People who skip rows tend to skip those that they agree with.
+    """
     samples: dict[tuple[str, str], set[str]] = defaultdict(set)
     for item, row in marks:
         if row.sample:

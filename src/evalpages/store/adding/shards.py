@@ -22,7 +22,7 @@ _ITEMS_NAMED = 5  # as many as a warning can list and still be read
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-def join_evident(incoming: list[Incoming], settings: Settings) -> list[Incoming]:
+def join_obvious(incoming: list[Incoming], settings: Settings) -> list[Incoming]:
     """Join the files that have one set-up, are of one time, and share no item."""
     groups: list[list[Incoming]] = []
     for each in sorted(incoming, key=_start):
@@ -97,7 +97,7 @@ def _joined(shards: list[Incoming], settings: Settings) -> Incoming:
         return shards[0]
     run = Run()
     for shard in shards:
-        _take_in(run, shard.run)
+        _add_shard(run, shard.run)
     ran = {result.id for result in run.results}
     run.not_run = [item for item in run.not_run if item not in ran]
     run.id = run.fingerprint = run.added = None
@@ -114,8 +114,8 @@ def _joined(shards: list[Incoming], settings: Settings) -> Incoming:
     return Incoming(shards[0].file, digest, run, shards)
 
 
-def _take_in(run: Run, shard: Run) -> None:
-    """Lists and mappings grow, and any other fact is that of the first shard to state it."""
+def _add_shard(run: Run, shard: Run) -> None:
+    """Add a shard to the run. Lists and mappings grow, and other facts are the first stated."""
     run.results += shard.results
     run.not_run = list(dict.fromkeys(run.not_run + shard.not_run))
     run.notices = list(dict.fromkeys(run.notices + shard.notices))
@@ -130,7 +130,10 @@ def _take_in(run: Run, shard: Run) -> None:
 
 
 def _joined_review(shards: list[Incoming]) -> Review:
-    """To block one shard blocks the run, but to pass one says nothing of the others."""
+    """The shards' reviews as one.
+
+    To block one shard blocks the run, but to pass one says nothing of the others.
+    """
     reviews = [shard.digest.review for shard in shards]
     blocking = [review for review in reviews if review.decision == "fix_first"]
     decisions = {(review.decision, review.accepted) for review in reviews}

@@ -25,7 +25,7 @@ from evalpages.model.review import Review
 from evalpages.model.run import Run, RunFacts
 from evalpages.model.run_names import with_suite
 from evalpages.store.adding import already_stored, journal, shards
-from evalpages.store.adding.git_facts import read_checkout, take_facts
+from evalpages.store.adding.git_facts import apply_checkout, read_checkout
 from evalpages.store.adding.incoming import Incoming, read_incoming
 from evalpages.store.attachments import stored_files
 from evalpages.store.cache import key_for
@@ -51,14 +51,17 @@ class Added(Struct):
     is_new: bool
     shards: list[Path] = []
     overlaps: list[str] = []
-    is_mended: bool = False
+    gained_attachments: bool = False
     """It was stored before, and has now gained attached files that it lacked."""
 
 
 def add_files(
     project: Project, files: list[Path], stated: RunFacts, merge: bool = False
 ) -> tuple[list[Added], list[History]]:
-    """Store the files' runs. After an error, the runs folder is as it was."""
+    """Store the files' runs. After an error, the runs folder is as it was.
+
+    Returns what became of each run, and the files' histories, which hold their warnings.
+    """
     project.require_variables()
     incoming, histories = read_incoming(project, files, stated)
     checkout = read_checkout(project.settings.site)
@@ -72,18 +75,18 @@ def add_files(
         incoming = _oldest_first(incoming, project)
         for each in incoming:
             written = max(part.file.stat().st_mtime for part in each.parts)
-            take_facts(each.run, checkout, datetime.fromtimestamp(written, UTC))
-        added, contents, mended = _plan(incoming, stored, project)
+            apply_checkout(each.run, checkout, datetime.fromtimestamp(written, UTC))
+        added, contents, replaced = _plan(incoming, stored, project)
         with journal.written_together(contents, project.runs):
             _check_readable([each for each in added if each.is_new], project)
-        for path, content in mended.items():
+        for path, content in replaced.items():
             _replace_file(path, content)
     return added, histories
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Within the block, any other `add` waits its turn."""
+    """Lock the runs folder for the length of the block, so that any other `add` waits its turn."""
     folder.mkdir(parents=True, exist_ok=True)
     with SoftFileLock(folder / _LOCK_NAME, timeout=_LOCK_SECONDS):
         yield
@@ -92,10 +95,11 @@ def locked(folder: Path) -> Iterator[None]:
 def _whole_runs(
     incoming: list[Incoming], stored: list[RunDigest], project: Project, merge: bool
 ) -> list[Incoming]:
+    """The incoming runs with shards joined: all of them under `--merge`, else the obvious ones."""
     if merge:
         return shards.join_all(incoming, project.settings)
     runs = []
-    for each in shards.join_evident(incoming, project.settings):
+    for each in shards.join_obvious(incoming, project.settings):
         # Shards that were stored one by one would be there twice.
         known = already_stored.stored_copies(each.shards, stored, project)
         if each.shards and len(set(known.values())) == len(each.shards):
@@ -143,16 +147,16 @@ def _plan(
     added = []
     contents: dict[Path, bytes] = {}
     run_files: dict[Path, bytes] = {}
-    mended: dict[Path, bytes] = {}
-    for each, now in zip(incoming, _moments(incoming, stored), strict=True):
+    replaced: dict[Path, bytes] = {}
+    for each, now in zip(incoming, _times_added(incoming, stored), strict=True):
         same = copies.get(each)
         if same:
             outcome = Added(same.id, project.runs / same.file, is_new=False)
             new_content, missing = _restore_attachments(outcome.path, each.run, project.runs)
-            outcome.is_mended = bool(new_content or missing)
+            outcome.gained_attachments = bool(new_content or missing)
             contents |= missing
             if new_content:
-                mended[outcome.path] = new_content
+                replaced[outcome.path] = new_content
         else:
             run_id = _fill_in(each, now, stored_by_id, project.settings.site.publish.text)
             if each.digest.id_source != "path":
@@ -177,10 +181,10 @@ def _plan(
         if _has_new_review(each, same):
             path = project.runs / f"{addresses.run_slug(outcome.id)}.review.yml"
             contents[path] = _review_bytes(each.digest.review)
-    return added, contents | run_files, mended
+    return added, contents | run_files, replaced
 
 
-def _moments(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[datetime]:
+def _times_added(incoming: list[Incoming], stored: list[RunDigest]) -> Iterator[datetime]:
     """When each is added: after all stored runs whatever the clock says, and variants at once."""
     now = datetime.now(UTC)
     for run in stored:
@@ -220,7 +224,10 @@ def _fill_in(each: Incoming, now: datetime, stored_by_id: dict[str, RunDigest], 
 
 
 def _id_among(run: RunDigest, holders: list[RunDigest]) -> str:
-    """A stored run keeps its id and its links, even against a run with an earlier date."""
+    """The id that a new run gets beside the runs that hold ids already.
+
+    A stored run keeps its id and its links, even against a run with an earlier date.
+    """
     for holder in holders:
         if holder.suite == run.suite and holder.own_id == run.own_id:
             return holder.id  # for the caller to refuse
@@ -235,6 +242,7 @@ def _id_taken(each: Incoming, holder: Path) -> EvalpagesError:
 
 
 def _has_new_review(each: Incoming, same: RunDigest | None) -> bool:
+    """Whether the run brings a review that is not stored. Raises if another one is."""
     review = each.digest.review
     if review == Review():
         return False
@@ -255,7 +263,10 @@ def _review_bytes(review: Review) -> bytes:
 
 
 def _check_readable(new: list[Added], project: Project) -> None:
-    """A file's name can make it a review, or bring it under `ignore` or `sources`."""
+    """Raise unless each new file reads as a run.
+
+    A file's name can make it a review, or bring it under `ignore` or `sources`.
+    """
     if not new:
         return
     candidates = discover(project.runs, project.settings).candidates
@@ -271,9 +282,10 @@ def _check_readable(new: list[Added], project: Project) -> None:
 def _restore_attachments(
     stored: Path, run: Run, runs_folder: Path
 ) -> tuple[bytes | None, dict[Path, bytes]]:
-    """The stored file's new content, if it changes, and the attached files to write.
+    """Give a stored run the attached files that it lacks, from its results added again.
 
-    It is edited as plain data, so that all else in it stays as the release that stored it wrote it.
+    Returns the stored file's new content, if it changes, and the attached files to write. The file
+    is edited as plain data, so that all else in it stays as the release that stored it wrote it.
     """
     files = stored_files.move_out(run.results, runs_folder)
     if not files or stored.suffix != ".json" or not stored.is_file():
@@ -306,7 +318,7 @@ def _restore_attachments(
 
 
 def _replace_file(stored: Path, content: bytes) -> None:
-    """All or nothing. A link stays a link."""
+    """Replace a file's content, all or nothing. A link stays a link."""
     with atomic_save(str(stored.resolve()), part_file=draft_name()) as file:
         assert file is not None  # its type stubs allow for use outside a `with`
         file.write(content)

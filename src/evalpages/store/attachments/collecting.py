@@ -31,7 +31,10 @@ class Collector:
         self._causes_by_path: dict[str, str] = {}
 
     def collect(self, run: Run) -> None:
-        """Before masking, which would take base64 for secrets."""
+        """Read, check and keep every attachment of a run.
+
+        This comes before masking, which would take base64 for secrets.
+        """
         embedded.clean_images_of_facts(run, self.masker)
         for result in run.results:
             if embedded.may_have_files(result):
@@ -41,7 +44,10 @@ class Collector:
                     self._take(attachment, result, run, is_listed=id(attachment) in listed)
 
     def _take(self, attachment: Attachment, result: Result, run: Run, is_listed: bool) -> None:
-        """A broken image in a model's answer is nobody's to mend, so only its page says so."""
+        """Store an attachment, or mark it as left out. Only a listed one gets a warning too.
+
+        A broken image in a model's answer is nobody's to mend, so only its page says so.
+        """
         if attachment.path and attachment.path.lower().startswith(_WEB):
             attachment.url, attachment.path = attachment.path, None
         written = attachment.path or attachment.url
@@ -56,7 +62,7 @@ class Collector:
             attachment.left_out = str(error)
 
     def _refuse(self, called: str, result: Result, error: RefusedError) -> None:
-        """A CI job's log is as public as the site, so a warning withholds what the site does."""
+        """Note a warning. It withholds what the site does, since a CI job's log is as public."""
         which = f"the attachment {called!r} of item {result.id!r}"
         if self.source and self.source.settings.site.publish.text != "all":
             which = f"an attachment of item {public_id(result)}"

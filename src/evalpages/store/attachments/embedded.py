@@ -31,7 +31,7 @@ _IMAGE_WORD = "[image]"
 
 
 def may_have_files(result: Result) -> bool:
-    """A quick scan, which spares nearly every result the walk over its fields."""
+    """Whether a result may attach or embed a file. This scan spares most the walk over fields."""
     if result.trace or result.expected_calls or result.metadata or result.attachments:
         data = msgspec.json.encode(result)
         return b'"attachments":' in data or file_kinds.may_embed(data)
@@ -59,7 +59,7 @@ def take_out_files(result: Result, masker: Masker) -> None:
 
 
 def clean_images_of_facts(run: Run, masker: Masker) -> None:
-    """A run has no attachments of its own, so an image in its facts stays there, cleaned."""
+    """Strip the metadata of images in a run's facts. They stay there: a run has no attachments."""
 
     def cleaned(file: Embedded, written: str) -> str:
         if not file.is_image:
@@ -76,7 +76,7 @@ def clean_images_of_facts(run: Run, masker: Masker) -> None:
 
 
 def _repeat_images_of_the_input(result: Result) -> None:
-    """Readers of chat messages leave them in the first turns, where nobody would look."""
+    """Copy the images of a chat's first turns to the result, where people look for them."""
     if _IMAGE_WORD not in (result.input or ""):
         return
     for turn in result.trace:
@@ -88,7 +88,7 @@ def _repeat_images_of_the_input(result: Result) -> None:
 
 
 def _take_from(record: Result | Turn | ExpectedCall, field: str, masker: Masker) -> list[Embedded]:
-    """The files that the field held."""
+    """Take the embedded files out of a field, leave a word for each, and return them."""
     found: list[Embedded] = []
 
     def take(file: Embedded, _written: str) -> str:
@@ -102,7 +102,10 @@ def _take_from(record: Result | Turn | ExpectedCall, field: str, masker: Masker)
 
 
 def _replace_files(value: Any, replace: Callable[[Embedded, str], str], masker: Masker) -> Any:
-    """A secret that happens to be a file, such as a key store, stays to be masked."""
+    """The value with each embedded file replaced, at any depth.
+
+    A secret that happens to be a file, such as a key store, stays to be masked.
+    """
     if isinstance(value, dict):
         rest = dict(value)
         for key, member in value.items():

@@ -90,7 +90,10 @@ def _orientation_alone(image: Image.Image) -> bytes:
 
 
 def _png(content: bytes, exif: bytes) -> bytes:
-    """After the signature, each chunk is a length, a kind, its data and a checksum."""
+    """A PNG with only the chunks that draw it.
+
+    After the signature, each chunk is a length, a kind, its data and a checksum.
+    """
     position = 8
     kept = [content[:position]]
     kind = b""
@@ -107,7 +110,10 @@ def _png(content: bytes, exif: bytes) -> bytes:
 
 
 def _jpeg(content: bytes, exif: bytes) -> bytes:
-    """Each segment is a marker and a length. Those from 0xE0 up are notes of applications."""
+    """A JPEG with only the segments that draw it.
+
+    Each segment is a marker and a length. Those from 0xE0 up are notes of applications.
+    """
     kept = [content[:2]]
     if exif:
         kept.append(_jpeg_segment(0xE1, _EXIF_START + exif))
@@ -133,7 +139,10 @@ def _jpeg_segment(kind: int, data: bytes) -> bytes:
 
 
 def _gif(content: bytes) -> bytes:
-    """Frames start with a comma and extensions with "!". Both end in pieces, each with a length."""
+    """A GIF with only its frames, timing and loop.
+
+    Frames start with a comma and extensions with "!". Both end in pieces, each with a length.
+    """
     position = 13 + _gif_palette_bytes(content[10])
     kept = [content[:position]]
     while content.startswith((b",", b"!"), position):
@@ -156,7 +165,10 @@ def _gif_palette_bytes(flags: int) -> int:
 
 
 def _webp(content: bytes, exif: bytes) -> bytes:
-    """After the header, each chunk is a kind, a length and its data, padded to an even length."""
+    """A WebP with only the chunks that draw it.
+
+    After the header, each chunk is a kind, a length and its data, padded to an even length.
+    """
     (size,) = struct.unpack_from("<I", content, 4)
     body = bytearray(b"WEBP")
     position = 12
@@ -175,7 +187,7 @@ def _webp(content: bytes, exif: bytes) -> bytes:
 
 
 def _as_png(image: Image.Image) -> bytes:
-    """For AVIF and BMP, whose metadata cannot be cut out without moving all the rest."""
+    """An AVIF or BMP saved as PNG, since its metadata cannot be cut out in place."""
     frames = []
     durations = []
     for frame in ImageSequence.Iterator(image):

@@ -61,6 +61,7 @@ def path_from_run(written: str, run_file: Path) -> str | None:
 
 
 def _allowed_file(written: str, source: Source) -> Path:
+    """The real file that a path names. Raises RefusedError if a run may not attach it."""
     if "\0" in written:
         raise RefusedError(_MISSING)
     # A run file that is a link has its attachments beside the link, or beside the file itself.
@@ -76,7 +77,7 @@ def _allowed_file(written: str, source: Source) -> Path:
         if folder is None:
             cause = _OUTSIDE
         elif os.path.isfile(path):  # noqa: PTH113
-            _check(path, folder)
+            _check_size_and_visibility(path, folder)
             if not stored or path.name != stored[1]:  # `ignore: ["*.txt"]` does not mean our names
                 _check_settings([path, Path(os.path.normpath(named))], start, source)
             return path
@@ -93,7 +94,7 @@ def _folder_holding(path: Path, start: Path, project: Path) -> Path | None:
     return next((folder for folder in folders if path.is_relative_to(folder)), None)
 
 
-def _check(path: Path, folder: Path) -> None:
+def _check_size_and_visibility(path: Path, folder: Path) -> None:
     if path.stat().st_size > limits.ATTACHMENT_BYTES:
         raise RefusedError(TOO_LARGE)
     # Results often lie at the top of a repository, beside `.env` and `.git`.

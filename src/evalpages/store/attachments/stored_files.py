@@ -27,7 +27,7 @@ _MEDIA_TYPES = {
 
 
 def every_attachment(results: Iterable[Result]) -> Iterator[Attachment]:
-    """Those of the results and those of their turns."""
+    """The attachments of the results and of their turns."""
     for result in results:
         yield from result.attachments
         for turn in result.trace:
@@ -94,7 +94,7 @@ def _as_text(content: bytes) -> str | None:
 
 
 def name_of(attachment: Attachment) -> str | None:
-    """The name of its stored file, if it has one."""
+    """The name of an attachment's stored file, if it has one."""
     stored = file_kinds.STORED_PATH.fullmatch(attachment.path or "")
     return stored[1] if stored else None
 

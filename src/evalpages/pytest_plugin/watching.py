@@ -1,6 +1,6 @@
-"""Follows each test in the process that runs it, which under xdist is a worker.
+"""Watches each test in the process that runs it, which under xdist is a worker.
 
-It watches reports being made. Rerun plugins hold back, reorder and rewrite those that are logged.
+It sees reports as they are made. Rerun plugins hold back, reorder and rewrite the logged ones.
 """
 
 from __future__ import annotations  # older versions of pytest lack some of these types
@@ -24,27 +24,27 @@ TRIES = "evalpages_tries"
 _HISTORY = pytest.StashKey[tuple[str, list[Try]]]()
 
 
-class Follower:
+class ReportWatcher:
     """Makes a `Try` of each run of a test, and of each subtest that records something."""
 
     def __init__(self) -> None:
         self.item: pytest.Item | None = None
         self.phases: list[Try] = []
         self.subtests: list[Try] = []
-        self.stand_ins: dict[int, str] = {}
+        self.parameter_numbers: dict[int, str] = {}
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Number the parameters' values. Every xdist worker collects all tests, and so agrees."""
         for item in session.items:
             for value in _parameters(item).values():
-                self.stand_ins.setdefault(id(value), f"#{len(self.stand_ins)}")
+                self.parameter_numbers.setdefault(id(value), f"#{len(self.parameter_numbers)}")
 
     # The newer `wrapper` needs a pluggy that pytest 7 does not ask for.
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, Any, None]:
-        """Outermost, so that xfail and unittest have had their say."""
+        """Note how each phase ended. Outermost, so that xfail and unittest have had their say."""
         report = (yield).get_result()
         if call.when == "setup":
             self.item = item
@@ -62,7 +62,7 @@ class Follower:
             self.item = None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """Only now can the latest phase be told to have been a subtest."""
+        """Move the latest phase to the subtests if it was one, which only this report shows."""
         context = getattr(report, "context", None)
         if self.item is None or not hasattr(context, "kwargs"):
             return
@@ -80,13 +80,15 @@ class Follower:
             self.phases.append(Try(phase.node_id, phase.ending, f"{label}: {phase.message}"))
 
     def _finish(self, item: pytest.Item) -> list[Try]:
-        whole = Try(item.nodeid, max((each.ending for each in self.phases), key=PRECEDENCE.index))
+        """The tries of a test that has ended: those of its subtests, and then its own."""
+        endings = [each.ending for each in self.phases]
+        whole = Try(item.nodeid, max(endings, key=PRECEDENCE.index))
         whole.message = paragraphs(*(each.message for each in self.phases))
         whole.seconds = sum(each.seconds or 0 for each in self.phases)
         whole.properties = {str(name): str(value) for name, value in item.user_properties}
         for name, value in _parameters(item).items():
-            stand_in = self.stand_ins.get(id(value), "")
-            whole.parameters[name] = value if type(value) is str else stand_in
+            number = self.parameter_numbers.get(id(value), "")
+            whole.parameters[name] = value if type(value) is str else number
         if RECORDER in item.stash:
             whole.recorded = item.stash[RECORDER].take()
             # A test that raises before it records is of the same kind as one that gets that far.
@@ -127,7 +129,7 @@ def _is_failed_check(error: BaseException) -> bool:
 
 
 def _message(report: pytest.TestReport, call: pytest.CallInfo[None]) -> str:
-    """Without the traceback, which shows the values of the test's arguments."""
+    """Why a phase did not pass, without the traceback, which shows the test's arguments."""
     if report.passed:
         return ""
     if isinstance(report.longrepr, tuple):
