@@ -3,8 +3,8 @@ from histories import REFERENCE, assert_close, expand, last_report, results, run
 from msgspec.structs import asdict
 
 from evalpages.analysis import judge_checks, tallies
-from evalpages.analysis.history.critical_breaks import break_in
-from evalpages.analysis.history.item_states import state_of
+from evalpages.analysis.history.drops import break_in
+from evalpages.analysis.history.record import state_of
 from evalpages.analysis.stats import judges, paired, rates, ratio, shifts
 from evalpages.analysis.stats.levels import Leveller
 from evalpages.model.attempts import pass_share

@@ -7,7 +7,7 @@ import pytest
 from histories import ROOT, assert_close, last_report, results, run, timeline
 from msgspec.structs import asdict
 
-from evalpages.analysis.history.shift_history import lasting_changes
+from evalpages.analysis.history.lasting_changes import lasting_changes
 from evalpages.outputs.wording import reason_words
 
 CASES = json.loads((ROOT / "tests/analysis/scores-reference.json").read_text())["cases"]

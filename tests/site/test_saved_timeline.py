@@ -11,8 +11,8 @@ from histories import ROOT, results, run, write_runs
 from msgspec import msgpack, structs
 from sites import cli
 
+from evalpages.analysis.history.lasting_changes import lasting_changes
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.shift_history import lasting_changes
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report

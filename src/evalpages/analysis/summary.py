@@ -27,7 +27,10 @@ _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)  # a row for every k would bury t
 
 
 class Spread(Struct):
-    """A measure over the items that recorded it. Its extremes are those of single attempts."""
+    """An amount's mean, median and extremes over the items that recorded it.
+
+    The extremes are those of single attempts.
+    """
 
     n: int
     mean: float
@@ -65,14 +68,18 @@ def _spread(run: RunDigest, measure: Measure) -> Spread | None:
 
 
 class Summary:
-    """A run's numbers. Each part is computed when first asked for."""
+    """One run's own numbers, which need no other run: its pass rate, scores, cost and the rest.
+
+    `earlier_ranges` only lets a score keep the scale that its line has shown. Each part is computed
+    when first asked for, and what has been computed is saved with the timeline.
+    """
 
     def __init__(self, run: RunDigest, earlier_ranges: Ranges | None = None) -> None:
         self.run = run
         self.ranges = with_stated_directions(widened(earlier_ranges or {}, run), run)
         usual = widened(earlier_ranges or {}, run, with_strays=False)
         self.usual_ranges = with_stated_directions(usual, run)
-        """Without a stray value, which must not widen a guessed scale."""
+        """The scores' ranges without a stray value, which must not widen a guessed scale."""
         self.scores = score_measures(run, self.usual_ranges)
         if run.judgments:
             self.scores = tuple(sorted(self.scores, key=self._highest_win_rate_first))
@@ -132,7 +139,7 @@ class Summary:
 
     @property
     def readings(self) -> list[Measure]:
-        """As `gated`, with a score of unknown direction each way round."""
+        """The gated measures, with a score of unknown direction each way round."""
         return [reading for measure in self.gated for reading in measure.readings]
 
     def score_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
@@ -145,7 +152,7 @@ class Summary:
         return mean
 
     def sample_mean(self, measure: ScoreMeasure, positions: list[int] | None = None) -> Rate:
-        """The same for a test of two samples: without unseen collapses, as both miss them."""
+        """A score's mean for a test of two samples: without unseen collapses, as both miss them."""
         if positions is None and measure.name in self._score_means:
             return self._score_means[measure.name]
         column = self.run.score_columns.get(measure.label)
@@ -175,7 +182,7 @@ class Summary:
 
     @cached_property
     def spreads(self) -> dict[str, Spread | None]:
-        """Each amount by name; None where no item recorded it."""
+        """Each amount's spread by its name; None where no item recorded it."""
         return {measure.name: _spread(self.run, measure) for measure in self.amounts}
 
     def mean(self, name: str) -> float | None:
@@ -213,7 +220,7 @@ class Summary:
 
     @property
     def attempts_without_cost(self) -> int:
-        """How many the total cost leaves out."""
+        """How many attempts the total cost leaves out."""
         return self.success.attempts - self.run.spending.attempts
 
     @property

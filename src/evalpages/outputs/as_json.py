@@ -12,8 +12,8 @@ from evalpages.analysis.compare.causes import regraded_items
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.no_worse import no_worse
 from evalpages.analysis.compare.pooling import Question
+from evalpages.analysis.history.lasting_changes import LastingChange
 from evalpages.analysis.history.line import Line
-from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.history.stops import Stop
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.analysis.stats.rates import Rate

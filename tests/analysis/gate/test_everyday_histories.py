@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from histories import last_report, results, run, timeline
 
-from evalpages.analysis.history.shift_history import lasting_changes
+from evalpages.analysis.history.lasting_changes import lasting_changes
 from evalpages.analysis.report import Report
 from evalpages.outputs.wording import decision_words, reason_words
 

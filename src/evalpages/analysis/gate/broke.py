@@ -7,8 +7,8 @@ from evalpages.analysis.compare.comparison import Comparison, fair_comparison
 from evalpages.analysis.gate.findings import Finding, rule_for
 from evalpages.analysis.history.class_record import ClassFall
 from evalpages.analysis.history.line import Entry
+from evalpages.analysis.history.stops import Fall
 from evalpages.analysis.history.trend import Drop
-from evalpages.analysis.history.trials import Fall
 from evalpages.model.digest import RunDigest
 from evalpages.model.scores import ScoreMeasure
 

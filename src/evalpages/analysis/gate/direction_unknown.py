@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from evalpages.analysis.gate.broke import Fell, SlowDrop
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.trials import Fall
+from evalpages.analysis.history.stops import Fall
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import PASS_RATE, Measure
 

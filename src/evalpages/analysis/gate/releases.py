@@ -11,11 +11,12 @@ from msgspec import Struct, structs
 
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.history.class_record import ClassFall, ClassRecord, Mistakes
+from evalpages.analysis.history.drops import RunContext
 from evalpages.analysis.history.line import Entry, Line
 from evalpages.analysis.history.record import LONGEST, Record
+from evalpages.analysis.history.stops import Fall
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.history.track import Track
-from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.scales import has_other_scale, sign_of
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.measures import PASS_RATE, Measure
@@ -293,7 +294,7 @@ def fall_since(before: Entry, entry: Entry) -> Fall | None:
         return None
     earlier = _recorded_up_to(before)
     comparison = entry.compared_with(before)
-    trial = Trial(
+    context = RunContext(
         run=entry.run,
         settings=entry.line.settings,
         baseline=earlier[-1].run if earlier else None,
@@ -306,13 +307,13 @@ def fall_since(before: Entry, entry: Entry) -> Fall | None:
     for measure in sorted(entry.summary.readings, key=attrgetter("is_direction_unknown")):
         change = comparison.change_of(measure)
         loss = -sign_of(measure) * (change.test.diff or 0) if change else 0
-        is_lower = trial.is_fresh or (change and loss >= change.margin / 2)
+        is_lower = context.is_fresh or (change and loss >= change.margin / 2)
         if not is_lower or _was_rescaled(measure, before):
             continue
         track = Track(measure, Record())
         for each in earlier:
             track.record = track.record.with_run(track.values_of(each.run)[0])
-        for fall in track.judge(trial):
+        for fall in track.judge(context):
             if fall.stop and fall.stop.is_blocking:
                 return fall
     return None

@@ -17,7 +17,7 @@ from evalpages.analysis.history.record import (
     SHORTEST,
     Moves,
     Record,
-    past_of,
+    item_record,
 )
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.analysis.stats.shuffles import excess_test
@@ -49,7 +49,7 @@ class ClassFall(Struct, frozen=True, kw_only=True):
     """The recall or the precision without those mistakes."""
     now: float
     items: list[str]
-    """Those that go wrong, and usually do not."""
+    """The items that go wrong, and usually do not."""
     first: RunDigest
     """The run that first showed it."""
 
@@ -90,11 +90,11 @@ class Mistakes:
         return self.shares.get(check, {})
 
     def total(self, check: Check) -> float:
-        """How many do."""
+        """How many items fail the check."""
         return sum(self.of(check).values())
 
     def chances(self, check: Check) -> float:
-        """How many items could fail it."""
+        """How many items could fail the check."""
         own = self.support.get(check.key, 0.0)
         return own if check.kind == "misses" else self.answered - own
 
@@ -113,15 +113,18 @@ class _Change(NamedTuple):
 
     more: float = 0.0
     p: float = 1.0
-    """Not adjusted. It is 1 for a change too small to matter."""
+    """The p-value, not adjusted. It is 1 for a change too small to matter."""
     items: Sequence[str] = ()
 
 
 class ClassRecord(Struct):
-    """A shallow copy of it goes its own way, since its parts are replaced and never changed."""
+    """A classifier's latest mistakes in a line, and the classes that have fallen.
+
+    A shallow copy goes its own way, since the parts are replaced and never changed.
+    """
 
     runs: Sequence[Mistakes] = ()
-    """The latest that were not stopped."""
+    """The mistakes of the latest runs that were not stopped."""
     starts: dict[Check, Mistakes] = {}
     """For a check that had a real gain, the run from which its record counts."""
     stops: Sequence[ClassFall] = ()
@@ -172,7 +175,7 @@ class ClassRecord(Struct):
         return self.runs[self.runs.index(start) :] if start else self.runs
 
     def _threshold(self, check: Check, now: Mistakes, settings: SuiteSettings) -> float:
-        """A short record shows little, so it is asked only what a possible drop is."""
+        """The p below which a class has fallen. A short record asks only for a possible drop."""
         is_short = len(self._earlier(check)) < SHORTEST
         return (settings.thresholds.possible_drop_p / 2 if is_short else _FALL_P) / _rivals(now)
 
@@ -187,14 +190,14 @@ class ClassRecord(Struct):
         involved = set(now.of(check)).union(*(each.of(check) for each in earlier))
         answered = sorted(filter(now.has, involved))  # a sum's last digit depends on its order
         values = {item: 1 - now.of(check).get(item, 0) for item in answered}
-        pasts = {}
+        by_item = {}
         for item in values:
             past = [1 - each.of(check).get(item, 0) for each in earlier if each.has(item)]
             if past:
-                pasts[item] = past_of(tuple(past))
-        if sign > 0 and 2 * len(pasts) < len(values):
+                by_item[item] = item_record(tuple(past))
+        if sign > 0 and 2 * len(by_item) < len(values):
             return _between_samples(check, now, earlier, settings.margin)
-        record = Record(pasts)
+        record = Record(by_item)
         losses = record.losses(values)
         more = sum(losses.values())
         items = sorted([item for item in losses if losses[item] > EPSILON], key=natural)
@@ -208,7 +211,7 @@ class ClassRecord(Struct):
 def _between_samples(
     check: Check, now: Mistakes, earlier: Sequence[Mistakes], margin: float
 ) -> _Change:
-    """Where most of the mistakes are on new items, only the shares of mistakes can be compared."""
+    """The test of the shares of mistakes, for a run whose mistakes are mostly on new items."""
     before = sum(each.total(check) for each in earlier)
     chances = sum(each.chances(check) for each in earlier)
     if not chances:
@@ -226,7 +229,7 @@ def _cost(check: Check, now: Mistakes, more: float) -> float:
 
 
 def _rivals(now: Mistakes) -> int:
-    """Of two classes, one's misses are the other's false alarms."""
+    """How many checks could raise a false alarm. Of two classes, one's mirror the other's."""
     classes = len(now.names)
     return 2 * classes if classes > 2 else 2
 
@@ -244,12 +247,12 @@ def _fall(check: Check, now: Mistakes, change: _Change, first: RunDigest) -> Cla
 
 
 def _is_unmended(item: str, stop: ClassFall, now: Mistakes, is_sampled: bool) -> bool:
-    """One that was not measured has not recovered, unless each run draws other items."""
+    """Whether the item still fails. An unmeasured one does, unless each run draws other items."""
     return item in now.of(stop.check) if now.has(item) else not is_sampled
 
 
 def _distinct(falls: Sequence[ClassFall]) -> list[ClassFall]:
-    """The deepest first. One class's misses are often another's false alarms."""
+    """The falls, deepest first, without one whose items another has named already."""
 
     def order(fall: ClassFall) -> tuple[bool, float, Check]:
         # People speak of a guardrail by what it should catch, and not by what it should let by.

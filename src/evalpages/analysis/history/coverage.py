@@ -23,22 +23,27 @@ _SUBSETS_KEPT = 20
 
 
 class Coverage(Struct, kw_only=True):
-    """One run against its yardstick: the latest run that had the suite's items and grades."""
+    """What one run lacks: items, grades or scores, and whether it has unusually many errors.
+
+    It is measured against the yardstick, the latest run that had the suite's items and grades. A
+    run must not look better for having left out what would fail.
+    """
 
     yardstick: Summary | None = None
     is_partial: bool = False
+    """Whether it has or measured under half of the usual items, as a smoke run does."""
     is_outage: bool = False
-    """It has the items, and measured under half of them."""
+    """Whether it has the items, and measured under half of them."""
     is_fresh: bool = False
-    """It is as large as the yardstick, with many other items."""
+    """Whether it is as large as the yardstick, with many other items."""
     is_sampled: bool = False
-    """It is a fresh sample after another: the line draws other items for each run."""
+    """Whether it is a fresh sample after another: the line draws other items for each run."""
     is_usual_subset: bool = False
-    """These items ran alone before, and a fuller run has come since."""
+    """Whether these items ran alone before, and a fuller run has come since."""
     absent: list[str] = []
     """The yardstick's items that it lacks, if that matters."""
     is_grave_loss: bool = False
-    """They are many or critical, or their absence flatters a measure by its margin."""
+    """Whether they are many or critical, or their absence flatters a measure by its margin."""
     ungraded: list[str] = []
     """Items that had a grade and are now unscored, if they are many or critical."""
     missing_scores: dict[str, list[str]] = {}
@@ -48,7 +53,7 @@ class Coverage(Struct, kw_only=True):
     crashed: list[str] = []
     """Items that the system errored on, if errors are unusually many."""
     crashed_twice: list[str] = []
-    """Those that it errored on here, and in the last run that had them."""
+    """Items that it errored on here, and in the last run that had them."""
 
 
 class UsualItems(Struct):
@@ -58,7 +63,7 @@ class UsualItems(Struct):
     fullest: Summary | None = None
     """The first yardstick of the greatest size since one was accepted. Small losses add up."""
     size: int = 0
-    """Of the last full run, which shows the suite's size even if it crashed throughout."""
+    """The suite's size, which the last full run shows even if it crashed throughout."""
     was_fresh: bool = False
     subsets: dict[frozenset[str], bool] = {}
     """The item sets that lacked much of the suite, and whether a fuller run has come since."""
@@ -67,7 +72,7 @@ class UsualItems(Struct):
     crashed: frozenset[str] = frozenset()
 
     def coverage(self, summary: Summary, known: Collection[str], rules: SuiteSettings) -> Coverage:
-        """`known` are the items that have a record."""
+        """The run's coverage, by what is usual. `known` are the items that have a record."""
         run, measured = summary.run, summary.measured
         found = Coverage(yardstick=self.yardstick)
         self._count_errors(found, summary, rules)
@@ -146,12 +151,16 @@ class UsualItems(Struct):
                 self.fullest = summary
 
     def _crashed_again(self, summary: Summary, usual_share: float) -> set[str]:
-        """None, if the line's usual timeouts would often strike so many items twice."""
+        """The items that crashed here, and in the last run that had them.
+
+        There are none if the line's usual timeouts would often strike so many items twice.
+        """
         again = _crashed(summary) & self.crashed
         expected = len(summary.run.ids) * usual_share**2
         return again if poisson_tail(len(again), expected) < _UNUSUAL_P else set()
 
     def _count_errors(self, found: Coverage, summary: Summary, rules: SuiteSettings) -> None:
+        """Note in `found` the usual share of errors, and whether this run has too many."""
         errored, attempts = summary.success.errored, summary.success.attempts
         earlier_errors = sum(errors for errors, _ in self.errors)
         earlier_attempts = sum(size for _, size in self.errors)
@@ -176,7 +185,7 @@ def _crashed(summary: Summary) -> set[str]:
 
 
 def _is_redrawn(yardstick: Summary, summary: Summary, known: Collection[str]) -> bool:
-    """Another draw from a small pool: as large, and earlier items took the absent ones' places."""
+    """Whether it is another draw from a small pool: as large, with earlier items back."""
     before, run = yardstick.run, summary.run
     if len(run.ids) != len(before.ids) or run.ids == before.ids:
         return False
@@ -193,6 +202,7 @@ def _weigh_absent(
     critical: set[str],
     rules: SuiteSettings,
 ) -> None:
+    """Note in `found` whether the absent items matter, and whether gravely."""
     are_many = len(absent) > rules.thresholds.dropped_share * yardstick.measured.count + EPSILON
     found.is_grave_loss = are_many or not critical.isdisjoint(absent)
     is_flattering = False

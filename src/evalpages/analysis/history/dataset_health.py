@@ -20,18 +20,18 @@ class GradedBothWays(Struct):
 
 
 class DatasetHealth(Struct):
-    """For the items that the variants' latest runs have."""
+    """The items that tell little or look wrong, of those that the variants' latest runs have."""
 
     runs: int
     never_fail: list[str] = []
     never_pass: list[str] = []
     suspect_golden: list[str] = []
-    """Every variant, of two or more, gives the same answer, and it fails."""
+    """The items to which two or more variants all give the same failing answer."""
     graded_both_ways: list[GradedBothWays] = []
 
 
 def dataset_health(suite: Suite) -> DatasetHealth:
-    """From the suite's recent runs, and each variant's latest."""
+    """The health of a suite's items, from its recent runs and each variant's latest."""
     latest = [line.entries[-1].run for line in suite.lines]
     recent = [entry.run for entry in suite.entries[-RECENT_RUNS:]]
     runs = [run for run in latest if run not in recent] + recent
@@ -73,6 +73,7 @@ def unsolved_items(suite: Suite) -> list[str]:
 
 
 def _is_suspect(item: str, latest: list[RunDigest]) -> bool:
+    """Whether two or more variants give the same answer, and all fail."""
     answers = []
     for run in latest:
         share = pass_share(run.attempts_at(item))
@@ -84,7 +85,7 @@ def _is_suspect(item: str, latest: list[RunDigest]) -> bool:
 
 
 def _graded_both_ways(item: str, runs: list[RunDigest]) -> GradedBothWays | None:
-    """The latest such pair. A changed golden answer is a reason to grade it differently."""
+    """The latest two runs that graded one answer to an unchanged item differently."""
     seen: dict[tuple[object, ...], RunDigest] = {}
     for run in reversed(runs):
         answer = run.answer(item, "loose")

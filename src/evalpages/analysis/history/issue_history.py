@@ -19,26 +19,29 @@ class IssueHistory(Struct):
 
     issue: KnownIssue
     position: int
-    """In the file."""
+    """Its place in the file of known issues."""
     items_by_run: dict[RunDigest, list[str]] = {}
-    """Oldest first."""
+    """The items that met it in each run, oldest first."""
     current: list[RunDigest] = []
     """Those of the runs that are the latest of their variant."""
     status: Status = "unmatched"
 
     @property
     def failures(self) -> int:
-        """One for each item and run."""
+        """How many failures it has explained: one for each item and run."""
         return sum(map(len, self.items_by_run.values()))
 
     @property
     def failing_now(self) -> int:
-        """The failures in the latest runs."""
+        """How many failures it explains in the latest runs."""
         return sum(len(self.items_by_run[run]) for run in self.current)
 
 
 def issue_histories(timeline: Timeline) -> list[IssueHistory]:
-    """Those that need attention first. Expiry goes by the runs' dates, not by the clock."""
+    """Each known issue's history, with those that need attention first.
+
+    Expiry goes by the runs' dates, not by the clock.
+    """
     histories = []
     for position, issue in enumerate(timeline.known_issues):
         histories.append(IssueHistory(issue, position))
@@ -81,7 +84,7 @@ def _is_untried(history: IssueHistory, line: Line) -> bool:
 
 
 def open_actions(timeline: Timeline) -> list[tuple[RunDigest, Action]]:
-    """Each with the run whose review asks for it, oldest first."""
+    """The actions that are not done, oldest first, each with the run whose review asks for it."""
     actions = []
     for run in _main_runs(timeline):
         for action in run.review.open_actions:

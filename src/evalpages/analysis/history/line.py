@@ -14,12 +14,17 @@ from evalpages.model.settings import SuiteSettings
 
 
 class Entry:
-    """A run in its line. Making one judges the run by the record, and adds it to that record."""
+    """A run in its line: its own numbers, what earlier runs say of it, and links to those runs.
+
+    It is what a rule, a report or a page is given. Making one judges the run by the record, and
+    adds it to that record.
+    """
 
     def __init__(self, run: RunDigest, line: "Line", record: TrackRecord) -> None:
         self.run = run
         self.line = line
         self.record = record
+        """The line's, which later runs go on changing."""
         self.position = len(line.entries)
         self.summary = Summary(run, record.ranges)
         self.measured = self.summary.measured
@@ -33,9 +38,9 @@ class Entry:
         """The previous run or, for a variant's first run, the suite's latest earlier one."""
         self.previous_release: Entry | None = None
         self.branch: str | None = None
-        """Set for a run that is judged against the main line and is no part of it."""
+        """The branch of a run that is judged against the main line and is no part of it."""
         self.is_patch = False
-        """It is a release of an older series, and is judged against that series."""
+        """Whether it is a release of an older series, and so judged against that series."""
         self._score_changes: dict[str, Change] | None = None
 
     @property
@@ -76,11 +81,11 @@ class Entry:
         return classification.targets(self.line.settings) if classification else []
 
     def compared_with(self, base: "Entry") -> Comparison:
-        """The two runs alone, item by item."""
+        """The comparison with another run, item by item and with no regard to the record."""
         return Comparison(base.run, self.run, self.line.settings, ranges=self.summary.ranges)
 
     def against_baseline(self) -> Comparison | None:
-        """Item by item, or by their means where this run is another sample."""
+        """The comparison with the baseline: item by item, or by means for another sample."""
         if self.baseline is None:
             return None
         comparison = fair_comparison(self.baseline.summary, self.summary, self.line.settings)
@@ -92,7 +97,10 @@ class Entry:
 
 
 class Line:
-    """The runs of one suite and variant, oldest first."""
+    """The runs of one suite and variant, oldest first, with the record that they have built up.
+
+    A run that must not change the line, such as a branch's, is appended to an `offshoot` of it.
+    """
 
     def __init__(self, variant: str | None, settings: SuiteSettings) -> None:
         self.variant = variant
@@ -105,7 +113,7 @@ class Line:
         self.last_ordered: Entry | None = None
         self._release: Entry | None = None
         self._by_run: dict[RunDigest, Entry] = {}
-        """Shared with the lines that go on from this one."""
+        """Each run's entry. The suite's lines that go on from this one share it."""
 
     @classmethod
     def succeeding(cls, earlier: "Line", variant: str | None) -> "Line":
@@ -124,7 +132,7 @@ class Line:
 
     @property
     def stops(self) -> list[Stop]:
-        """Oldest first. A stop that a new variant took over is that variant's too."""
+        """The line's stops, oldest first. One that a new variant took over is its own too."""
         positions = {entry.run: entry.position for entry in self.entries}
         own = [stop for stop in self.record.stops if not stop.end or stop.ended_at in positions]
         return sorted(own, key=lambda stop: positions.get(stop.first, -1))
@@ -198,7 +206,7 @@ class Line:
 
 
 def _replayed(last: Entry) -> TrackRecord:
-    """The memory as it stood after that run. Keeping one for each release would take too much."""
+    """The record as it stood after that run, made anew: one for each release would be too many."""
     entries = []
     entry: Entry | None = last
     while entry:

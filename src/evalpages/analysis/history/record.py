@@ -1,7 +1,8 @@
-"""Each item's record: its latest values in the runs that were not stopped.
+"""Each item's record, and the state that follows from it, such as flaky or newly broken.
 
-A value is the mean of a run's attempts, turned so that up is better. Pass rates and scores differ
-here only in the width of their scale.
+A record is an item's latest values in the runs that were not stopped. A value is the mean of a
+run's attempts, turned so that up is better. Pass rates and scores differ here only in the width of
+their scale.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -23,9 +24,15 @@ MORE_THAN_ONE_ITEM = 1.5
 _BEYOND_A_RESHUFFLE = 3
 _MOST_RUNS_OF_ITEMS = 30  # a line that draws new items for each run must not keep them all
 
+# For the states of items.
+_CHRONIC_RUNS = 5  # after this many failures in a row, a break is no longer news
+_STABLE_RUNS = 10
+_TELLING_RUNS = 3  # a flaky item seldom gives the same result this often in a row
+_USUALLY = 0.8  # the mean share of passes of an item that usually passed
 
-class Past(NamedTuple):
-    """One item's record, oldest first."""
+
+class ItemRecord(NamedTuple):
+    """One item's latest values, oldest first, with their mean and variance."""
 
     values: Values
     mean: float
@@ -41,12 +48,12 @@ class Past(NamedTuple):
 
 
 @lru_cache(maxsize=4096)  # most items of a suite share a few patterns of passes and fails
-def past_of(values: Values) -> Past:
+def item_record(values: Values) -> ItemRecord:
     """The record with these values."""
     if values.count(values[0]) == len(values):  # rounding must not make a constant item move
-        return Past(values, values[0], 0.0)
+        return ItemRecord(values, values[0], 0.0)
     mean = sum(values) / len(values)
-    return Past(values, mean, sum(map(mul, values, values)) / len(values) - mean * mean)
+    return ItemRecord(values, mean, sum(map(mul, values, values)) / len(values) - mean * mean)
 
 
 class Moves:
@@ -58,10 +65,10 @@ class Moves:
         """How many have both a value and a record."""
         self._all: list[float] = []
         self._steady: list[float] = []
-        pasts = record.pasts
+        by_item = record.by_item
         most_variance = _STEADY_VARIANCE * width**2  # as `is_steady`, whose call would be slow here
         for item, value in values.items():
-            past = pasts.get(item)
+            past = by_item.get(item)
             if past is None:
                 continue
             self.items += 1
@@ -89,48 +96,48 @@ class Moves:
 class Record:
     """The records of all items in one measure. It never changes, so earlier ones can be kept."""
 
-    def __init__(self, pasts: dict[str, Past] | None = None, runs: int = 0) -> None:
-        self.pasts = pasts or {}
+    def __init__(self, by_item: dict[str, ItemRecord] | None = None, runs: int = 0) -> None:
+        self.by_item = by_item or {}
         self.runs = runs
         """How many runs have joined it."""
 
     def with_run(self, values: ItemValues) -> "Record":
         """The record once a run has joined it."""
-        pasts = dict(self.pasts)
-        if len(pasts) > _MOST_RUNS_OF_ITEMS * len(values) > LONGEST**2:
-            pasts = dict(list(pasts.items())[len(pasts) // 3 :])
+        by_item = dict(self.by_item)
+        if len(by_item) > _MOST_RUNS_OF_ITEMS * len(values) > LONGEST**2:
+            by_item = dict(list(by_item.items())[len(by_item) // 3 :])
         for item, value in values.items():
-            past = self.pasts.get(item)
+            past = self.by_item.get(item)
             if past is None:
-                pasts[item] = past_of((value,))
+                by_item[item] = item_record((value,))
             elif past.variance or value != past.mean or len(past.values) < LONGEST:
-                pasts[item] = past_of((*past.values[1 - LONGEST :], value))
+                by_item[item] = item_record((*past.values[1 - LONGEST :], value))
             else:
-                pasts[item] = past
-        return Record(pasts, self.runs + 1)
+                by_item[item] = past
+        return Record(by_item, self.runs + 1)
 
     def replacing(self, values_by_item: Mapping[str, Values]) -> "Record":
         """The record in which those items have these values, and have forgotten all others."""
-        pasts = dict(self.pasts)
+        by_item = dict(self.by_item)
         for item, values in values_by_item.items():
-            pasts[item] = past_of(values)
-        return Record(pasts, self.runs)
+            by_item[item] = item_record(values)
+        return Record(by_item, self.runs)
 
     def without(self, items: Collection[str]) -> "Record":
         """The record that has forgotten those items."""
-        pasts = {item: past for item, past in self.pasts.items() if item not in items}
-        return Record(pasts, self.runs)
+        by_item = {item: past for item, past in self.by_item.items() if item not in items}
+        return Record(by_item, self.runs)
 
     def is_long_for(self, items: Iterable[str]) -> bool:
         """Whether most of the items that it knows have enough values for the record test."""
-        lengths = [len(past.values) for past in map(self.pasts.get, items) if past]
+        lengths = [len(past.values) for past in map(self.by_item.get, items) if past]
         short = sum(map(lengths.count, range(SHORTEST)))
         return len(lengths) > 2 * short
 
     def losses(self, values: ItemValues) -> dict[str, float]:
         """How far each item lies below its mean; negative above it."""
-        pasts = self.pasts
-        return {item: pasts[item].mean - value for item, value in values.items() if item in pasts}
+        known = self.by_item
+        return {item: known[item].mean - value for item, value in values.items() if item in known}
 
     def test(
         self, runs: Sequence[ItemValues], width: float, sign: int = 1, inflation: float = 1.0
@@ -138,8 +145,8 @@ class Record:
         """The p of the record test, for the runs that came after this record."""
         items = []
         for item, recent in values_by_item(runs).items():
-            if item in self.pasts:
-                items.append((self.pasts[item].values, recent))
+            if item in self.by_item:
+                items.append((self.by_item[item].values, recent))
         return shuffle_test(items, width, sign, inflation)
 
 
@@ -157,3 +164,28 @@ def mean_values(runs: Sequence[ItemValues]) -> ItemValues:
     if len(runs) == 1:
         return runs[0]
     return {item: sum(values) / len(values) for item, values in values_by_item(runs).items()}
+
+
+@lru_cache(maxsize=4096)
+def state_of(shares: Values) -> str:
+    """The state of an item with these shares of passes: its record, and then its latest."""
+    last = shares[-1]
+    if 0 < last < 1:
+        return "flaky"
+    if len(shares) == 1:
+        return "new"
+    start = len(shares) - 1
+    while start and shares[start - 1] == last:
+        start -= 1
+    streak = len(shares) - start
+    if not start or streak >= (_STABLE_RUNS if last else _CHRONIC_RUNS):
+        return "stable" if last else "chronic"
+    before = item_record(shares[:start])
+    if last:
+        if max(before.values[-_TELLING_RUNS:]) == 0:
+            return "fixed"
+        has_slipped_once = shares.count(1) == len(shares) - 1 and streak >= _TELLING_RUNS
+        return "stable" if has_slipped_once else "flaky"
+    was_steady = before.is_even(1) and before.mean > FLIP + EPSILON
+    is_telling = streak >= _TELLING_RUNS and before.mean >= _USUALLY - EPSILON
+    return "newly_broken" if was_steady or is_telling else "flaky"

@@ -20,7 +20,10 @@ class SetUpChange(Struct):
 
 
 def changed_parts(comparison: Comparison) -> list[str]:
-    """Of what both runs record. Items that came or went are no edit, and are not looked at."""
+    """The parts of the set-up that both runs record, and that differ.
+
+    Items that came or went are no edit, and are not looked at.
+    """
     before, after = comparison.base.facts, comparison.head.facts
     has_prompt_setting = any(map(_is_prompt, _differing_settings(comparison)))
     has_changed = {
@@ -53,7 +56,7 @@ def _is_prompt(setting: str) -> bool:
 
 
 def set_up_changes(suite: Suite) -> list[SetUpChange]:
-    """Each full run against the one before it in its line, or in the line that it took over."""
+    """The full runs that were set up otherwise than the one before, in any line of the suite."""
     found = {}
     for line in suite.lines:
         entries = [line.predecessor] if line.predecessor else []

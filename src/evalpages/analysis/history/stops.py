@@ -1,11 +1,12 @@
-"""A stop: a drop that holds its line back until what broke recovers, or somebody accepts it."""
+"""Falls and stops: a drop as one run shows it, and as something that lasts."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-from evalpages.analysis.history.drops import Tester
+from evalpages.analysis.history.drops import DropTests
 from evalpages.analysis.history.record import ItemValues, Record
+from evalpages.analysis.slices import Slice
 from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure
@@ -15,7 +16,11 @@ _STILL_BROKEN = 2 / 3  # of the items that broke, where their records are too sh
 
 
 class Stop(Struct, frozen=True, eq=False):
-    """A stop is known by its measure, its cause and its first run."""
+    """A drop that holds its line back until what broke recovers, or somebody accepts it.
+
+    Running again does not clear it, since the record stands still meanwhile. It is known by its
+    measure, its cause and its first run.
+    """
 
     measure: Measure
     cause: Literal["drop", "errors", "critical"]
@@ -24,7 +29,7 @@ class Stop(Struct, frozen=True, eq=False):
     since: RunDigest
     """Where the drop began: before `first`, if it took several runs to show."""
     items: list[str]
-    """Those that broke, the deepest fall first. A slip of all items may have none."""
+    """The items that broke, the deepest fall first. A slip of all items may have none."""
     is_blocking: bool = True
     """False for a score that slipped a little beside a pass rate."""
     end: Literal["recovered", "accepted"] | None = None
@@ -32,17 +37,17 @@ class Stop(Struct, frozen=True, eq=False):
 
 
 class OpenStop(Struct, frozen=True):
-    """What it takes to tell whether a stop is over. The record stands still until it is."""
+    """A stop that has not ended, with what it takes to tell when it does."""
 
     stop: Stop
     depths: dict[str, float]
     """How far each item that is still broken had fallen below its record."""
     stopped_values: ItemValues
-    """Those of its first run."""
+    """The values of its first run."""
     is_young: bool = False
-    """Most of its items had too short a record to be known as steady."""
+    """Whether most of its items had too short a record to be known as steady."""
     is_sampled: bool = False
-    """Its line draws other items for each run, so an absent one says nothing."""
+    """Whether its line draws other items for each run, so that an absent one says nothing."""
 
     def still_broken(self, record: Record, now: ItemValues) -> dict[str, float]:
         """Its items that are not halfway back. One that was not measured has not recovered."""
@@ -51,12 +56,12 @@ class OpenStop(Struct, frozen=True):
             if item not in now:
                 is_broken = not self.is_sampled
             else:
-                is_broken = record.pasts[item].mean - now[item] >= depth / 2 - EPSILON
+                is_broken = record.by_item[item].mean - now[item] >= depth / 2 - EPSILON
             if is_broken:
                 still[item] = depth
         return still
 
-    def holds(self, record: Record, now: ItemValues, tester: Tester) -> bool:
+    def holds(self, record: Record, now: ItemValues, tests: DropTests) -> bool:
         """Whether a drop's stop stays open after a run with these values."""
         stopped = self.stopped_values
         if 2 * len(now) < len(stopped):  # a smoke run, or a rerun of the failures
@@ -69,20 +74,20 @@ class OpenStop(Struct, frozen=True):
         if self.is_young:
             are_enough = len(still) >= max(1, _STILL_BROKEN * len(self.depths))
         else:
-            are_enough = tester.matters(record, self._lasting(still, record, now, tester.width))
+            are_enough = tests.matters(record, self._lasting(still, record, now, tests.width))
         if are_enough:
             return True
-        if not record.is_long_for(now) or not tester.matters(record, now):
+        if not record.is_long_for(now) or not tests.matters(record, now):
             return False
-        return tester.record_p(record, [now]) < _STILL_LOW_P
+        return tests.record_p(record, [now]) < _STILL_LOW_P
 
     def _lasting(
         self, still: ItemValues, record: Record, now: ItemValues, width: float
     ) -> ItemValues:
         """The values had nothing moved but the broken items, and steady ones that stay up."""
-        values = {item: record.pasts[item].mean - depth for item, depth in still.items()}
+        values = {item: record.by_item[item].mean - depth for item, depth in still.items()}
         for item, value in now.items():
-            past = record.pasts.get(item)
+            past = record.by_item.get(item)
             if past and item not in still:
                 lasting = min(value, self.stopped_values.get(item, value))
                 values[item] = max(past.mean, lasting) if past.is_steady(width) else past.mean
@@ -97,9 +102,34 @@ def broken_items(record: Record, values: ItemValues, width: float) -> tuple[dict
     for item in sorted(losses, key=losses.__getitem__, reverse=True):
         if losses[item] < least:
             break
-        if record.pasts[item].is_even(width):
+        if record.by_item[item].is_even(width):
             even[item] = losses[item]
-        if record.pasts[item].is_steady(width):
+        if record.by_item[item].is_steady(width):
             steady[item] = losses[item]
     is_young = 2 * len(steady) < len(even)
     return (even if is_young else steady), is_young
+
+
+class Fall(Struct, kw_only=True):
+    """A drop in one measure, as one run shows it. Its means are in the measure's own units."""
+
+    measure: Measure
+    items: list[str]
+    """The items that fell furthest and were not flaky."""
+    stop: Stop | None = None
+    """The stop that it holds; None for a drop that may be noise, or lies in a slice."""
+    unmeasured: list[str] = []
+    """Those of the items that this run has no value for."""
+    usual: float | None = None
+    now: float | None = None
+    p: float | None = None
+    """The p-value; None when the run is stopped for an earlier run's drop."""
+    slices: list[Slice] = []
+    is_critical: bool = False
+    is_relapse: bool = False
+    """Whether its critical items held an earlier stop, and had recovered."""
+
+    @property
+    def is_for_errors(self) -> bool:
+        """Whether it is stopped only because errors took the place of many passes."""
+        return self.stop is not None and self.stop.cause == "errors" and self.p is None

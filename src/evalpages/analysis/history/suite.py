@@ -138,12 +138,13 @@ class Suite:
         return entry
 
     def _note_release(self, entry: Entry) -> None:
+        """Remember a numbered release, which a later patch may follow."""
         number = version_number(entry.run.facts.version)
         if number and entry.run.is_ordered:
             self._releases.setdefault(entry.line.variant, {})[number] = entry
 
     def _patched_release(self, run: RunDigest) -> Entry | None:
-        """For a release of an older series, as 1.0.1 is after 2.0, the one that it follows."""
+        """The release that this one patches, as 1.0.1 does 1.0 even after 2.0; else None."""
         number = version_number(run.facts.version)
         releases = self._releases.get(self._variant_of(run), {})
         if not (number and run.facts.release and releases) or number >= max(releases):
@@ -190,7 +191,7 @@ class Suite:
         return None
 
     def is_future(self, entry: Entry) -> bool:
-        """Whether the run's date must be a mistake."""
+        """Whether the run's date lies in the future, and so must be a mistake."""
         date = entry.run.facts.date
         return date is not None and date > self._now + _CLOCK_ALLOWANCE
 
@@ -238,6 +239,7 @@ class Suite:
         return found
 
     def _is_behind(self, latest: Entry) -> bool:
+        """Whether the suite has run since, without the line whose latest run this is."""
         facts = latest.run.facts
         newest = self._newest_full_run.run.facts
         if facts.date is None or newest.date is None:
@@ -248,7 +250,10 @@ class Suite:
 
     @cached_property
     def _newest_full_run(self) -> Entry:
-        """A smoke run or a retired variant must not push the other lines out of the decision."""
+        """The latest full run of a variant in use, by which other lines count as behind.
+
+        A smoke run or a retired variant must not push them out of the decision.
+        """
         for entry in reversed(self.entries):
             is_retired = self.settings.is_retired(entry.line.variant)
             if not (self.is_future(entry) or entry.coverage.is_partial or is_retired):

@@ -9,12 +9,11 @@ from evalpages.analysis.compare.causes import changed_grading
 from evalpages.analysis.compare.comparison import Comparison, fair_comparison
 from evalpages.analysis.history.class_record import ClassFall, ClassRecord
 from evalpages.analysis.history.coverage import Coverage, UsualItems
-from evalpages.analysis.history.item_states import state_of
-from evalpages.analysis.history.record import LONGEST, Record
-from evalpages.analysis.history.stops import Stop
+from evalpages.analysis.history.drops import RunContext
+from evalpages.analysis.history.record import LONGEST, Record, state_of
+from evalpages.analysis.history.stops import Fall, Stop
 from evalpages.analysis.history.track import Track
 from evalpages.analysis.history.trend import Trend
-from evalpages.analysis.history.trials import Fall, Trial
 from evalpages.analysis.scales import (
     Ranges,
     as_shares,
@@ -43,13 +42,13 @@ class Evidence(Struct, kw_only=True):
     """The latest earlier run that set out to measure the whole suite."""
     coverage: Coverage = field(default_factory=Coverage)
     has_record: bool = False
-    """Its items have enough earlier values for the record test."""
+    """Whether its items have enough earlier values for the record test."""
     falls: list[Fall] = []
     class_falls: list[ClassFall] = []
     states: dict[str, str] = {}
-    """Of each item that failed or errored."""
+    """The state, such as flaky, of each item that failed or errored."""
     new_items: list[str] = []
-    """Measured here, and in no record."""
+    """The items that are measured here, and are in no record."""
     rescaled: list[tuple[Measure, Measure]] = []
     """Each score that changed its scale, as the line had it and as this run does."""
     strays: dict[str, list[str]] = {}
@@ -63,23 +62,30 @@ class Evidence(Struct, kw_only=True):
     unanswered: list[Stop] = []
     """Each stop of a score of unknown direction since a drop was accepted, ended or not."""
     last_accepted: dict[Cause, Summary] = {}
+    """For each cause, the latest earlier run whose review accepted it."""
     is_recorded: bool = False
-    """The run joined the record."""
+    """Whether the run joined the record."""
     trend_lengths: dict[str, int] = {}
     """For each measure that this run gave a level, the levels up to and including it."""
 
 
 class TrackRecord:
-    """A line's memory. It outlives a change of model, so that the new one is judged by the old."""
+    """What a line's earlier runs say about each item, and so what a new run is judged by.
+
+    It holds a `Track` and a `Trend` for each gated measure, the record of the classes, and the
+    items that runs usually have. `add` judges a run by all of these and then lets them learn from
+    it. It outlives a change of model, so that the new model is judged against the old.
+    """
 
     def __init__(self, settings: SuiteSettings) -> None:
         self.settings = settings
         self.full_runs: list[Summary] = []
-        """All but smoke runs and reruns of a few items."""
+        """The line's runs, but for smoke runs and reruns of a few items."""
         self.tracks: dict[str, Track] = {}
-        """For the pass rate and each gated score, by the measure's key, as `trends` are."""
+        """One for the pass rate and each gated score, by the measure's key, as `trends` are."""
         self.trends: dict[str, Trend] = {}
         self.ranges: Ranges = {}
+        """The values that each score has had, from which its scale is guessed."""
         self._classes = ClassRecord()
         self._usual = UsualItems()
         self._recorded: list[Summary] = []
@@ -90,7 +96,7 @@ class TrackRecord:
         self._open_reviews: dict[RunDigest, list[str]] = {}
 
     def copy(self) -> "TrackRecord":
-        """A memory that can grow without changing this one, as for a branch's run."""
+        """A record that can grow without changing this one, as for a branch's run."""
         twin = copy(self)  # the parts that are not copied below are replaced, never changed
         twin.full_runs = self.full_runs.copy()
         twin.tracks = {name: copy(track) for name, track in self.tracks.items()}
@@ -102,7 +108,7 @@ class TrackRecord:
     def close(self) -> None:
         """Forget what only a further run would need, which is most of what it holds."""
         for track in self.tracks.values():
-            track.nights = ()
+            track.recent_runs = ()
             if track.measure is not PASS_RATE:  # items' states go by the pass rate's record
                 track.record = Record()
         for trend in self.trends.values():
@@ -120,12 +126,13 @@ class TrackRecord:
         stops: list[Stop] = []
         for track in self.tracks.values():
             if not track.measure.is_direction_unknown:
-                stops += [*track.ended, *(each.stop for each in track.open_stops)]
+                stops += track.ended
+                stops += [each.stop for each in track.open_stops]
         return stops
 
     def add(self, summary: Summary) -> Evidence:
         """Judge the run by the runs so far, and then learn from it."""
-        known = ChainMap(*[track.record.pasts for track in self.tracks.values()])
+        known = ChainMap(*[track.record.by_item for track in self.tracks.values()])
         evidence = Evidence(
             baseline=self._baseline_for(summary),
             last_full=self.full_runs[-1] if self.full_runs else None,
@@ -138,16 +145,16 @@ class TrackRecord:
             unshared = summary.measured.missed_by(evidence.baseline.measured)
             evidence.new_items = [item for item in unshared if item not in known]
         self._follow_measures(summary, evidence)
-        trial = self._trial(summary, evidence)
+        context = self._context_of(summary, evidence)
         for track in self.tracks.values():
             evidence.has_record |= track.record.is_long_for(summary.run.ids)
-            evidence.falls += track.judge(trial)
-        evidence.class_falls = self._classes.judge(summary.run, self.settings, trial.is_sampled)
+            evidence.falls += track.judge(context)
+        evidence.class_falls = self._classes.judge(summary.run, self.settings, context.is_sampled)
         self._note_questions(evidence)
         self._take_back_runs(summary, evidence)
         evidence.states = {item: self.state(summary.run, item) for item in summary.run.failures}
         evidence.accepts = self._accepts(summary, evidence)
-        self._learn(summary, evidence, trial)
+        self._learn(summary, evidence, context)
         return evidence
 
     def state(self, run: RunDigest, item: str, is_recorded: bool = False) -> str:
@@ -160,13 +167,13 @@ class TrackRecord:
         for each in track.open_stops:
             if item in each.depths and item in each.still_broken(track.record, {item: share}):
                 return "newly_broken"
-        past = track.record.pasts.get(item)
+        past = track.record.by_item.get(item)
         earlier = past.values if past else ()
         is_in_record = is_recorded and item not in run.overruled
         return state_of(earlier if is_in_record and earlier else (*earlier, share))
 
     def _baseline_for(self, summary: Summary) -> Summary | None:
-        """The one that measured most of the run's measured items, and the latest if tied."""
+        """The recent run that measured most of this one's measured items; the latest if tied."""
         choices = [each for each in self._baselines[-_BASELINE_CHOICES:] if each.measured.count]
         if not choices:
             return None
@@ -197,7 +204,10 @@ class TrackRecord:
                 evidence.strays[measure.label] = strays
 
     def _keep_the_right_reading(self, measure: Measure) -> None:
-        """Once a run gives a score's direction, the line goes on as if that had been known."""
+        """Drop a score's other reading, once a run says which way is better.
+
+        The line goes on as if that had been known from the start.
+        """
         if measure.is_direction_unknown or measure.key in self.tracks:
             return
         for reading in structs.replace(measure, is_direction_unknown=True).readings:
@@ -209,6 +219,7 @@ class TrackRecord:
                     self.trends[measure.key] = self.trends[reading.key].copy()
 
     def _note_questions(self, evidence: Evidence) -> None:
+        """Keep the stops of scores of unknown direction, until a drop is accepted."""
         stops = {key: stop for key, stop in self._unanswered.items() if key in self.tracks}
         for fall in evidence.falls:
             if fall.measure.is_direction_unknown and fall.stop and fall.stop.is_blocking:
@@ -216,11 +227,11 @@ class TrackRecord:
         self._unanswered = stops
         evidence.unanswered = list(stops.values())
 
-    def _trial(self, summary: Summary, evidence: Evidence) -> Trial:
+    def _context_of(self, summary: Summary, evidence: Evidence) -> RunContext:
         run, baseline, coverage = summary.run, evidence.baseline, evidence.coverage
         excused = set(self.settings.accepted_failures)
         critical = named_items(run, self.settings.critical)
-        return Trial(
+        return RunContext(
             run=run,
             settings=self.settings,
             baseline=baseline.run if baseline else None,
@@ -237,7 +248,7 @@ class TrackRecord:
         )
 
     def _take_back_runs(self, summary: Summary, evidence: Evidence) -> None:
-        """Runs that turn out to be part of a drop are no baseline."""
+        """Remove from the baselines the runs that turn out to be part of a drop."""
         starts = {fall.stop.since for fall in evidence.falls if fall.stop}
         for position, earlier in enumerate(self._baselines):
             if position and earlier.run in starts:
@@ -246,6 +257,7 @@ class TrackRecord:
                 return
 
     def _accepts(self, summary: Summary, evidence: Evidence) -> frozenset[Cause]:
+        """The causes that the run's review accepts."""
         review = summary.run.review
         # Accepting an outage must not leave later runs with nothing to be judged against.
         if not review.accepted or not summary.measured.count:
@@ -271,7 +283,8 @@ class TrackRecord:
                     return True
         return False
 
-    def _learn(self, summary: Summary, evidence: Evidence, trial: Trial) -> None:
+    def _learn(self, summary: Summary, evidence: Evidence, context: RunContext) -> None:
+        """Let a judged run change what later ones are judged by."""
         accepts, coverage = evidence.accepts, evidence.coverage
         self._accepted = self._accepted | dict.fromkeys(accepts, summary)
         self._usual.learn(summary, coverage, "suite" in accepts)
@@ -289,7 +302,8 @@ class TrackRecord:
             self._unanswered = {}
             for name, track in self.tracks.items():
                 length = evidence.trend_lengths.get(name)
-                track.accept(trial, bool(length and self.trends[name].open_drops(length)))
+                is_slide = bool(length and self.trends[name].open_drops(length))
+                track.accept(context, is_slide)
             for trend in self.trends.values():
                 trend.accept(summary)
             self._classes.accept(coverage.is_partial)
@@ -299,7 +313,7 @@ class TrackRecord:
             for before, _ in evidence.rescaled:
                 if self.tracks[before.key].measure is before:  # its new scale is not accepted
                     rescaled.add(before.key)
-            gains = [self.tracks[name].learn(trial) for name in self.tracks.keys() - rescaled]
+            gains = [self.tracks[name].learn(context) for name in self.tracks.keys() - rescaled]
             self._classes.learn(self.settings)
             is_turning_point = any(gains) and not coverage.is_partial
         else:
@@ -314,7 +328,10 @@ class TrackRecord:
             self._baselines = [*earlier, summary][-LONGEST:]
 
     def _may_join(self, summary: Summary, evidence: Evidence) -> bool:
-        """Stopped runs never join the record, so that a second break is a break too."""
+        """Whether the run joins the record.
+
+        A stopped run never does, so that a second break is a break too.
+        """
         coverage = evidence.coverage
         is_smoke_run = coverage.is_partial and not coverage.is_usual_subset
         if is_smoke_run and "suite" not in evidence.accepts and self._recorded:
@@ -354,6 +371,7 @@ class TrackRecord:
         self.ranges = ranges
 
     def _add_levels(self, summary: Summary, evidence: Evidence) -> None:
+        """Add the run to each measure's trend, unless it is an outage."""
         if evidence.coverage.is_outage:
             return
         baseline = evidence.baseline
@@ -363,13 +381,15 @@ class TrackRecord:
         for measure in summary.readings:
             track = self.tracks[measure.key]
             trend = self.trends.setdefault(measure.key, Trend(self.settings))
-            values = (
-                track.sample_of(summary.run) if is_unpaired else track.values_of(summary.run)[0]
-            )
+            if is_unpaired:
+                values = track.sample_of(summary.run)
+            else:
+                values, _ = track.values_of(summary.run)
             if trend.add(summary, track.measure, values, is_unpaired, track.drop is not None):
                 evidence.trend_lengths[measure.key] = len(trend.runs)
 
     def _must_pass_items(self, run: RunDigest) -> list[str]:
+        """The items that must pass: this run's, and those that earlier runs had."""
         names = self.settings.must_pass
         if not names:
             return []
@@ -377,6 +397,7 @@ class TrackRecord:
         return sorted(self._must_pass.union(not_run, named_items(run, names)), key=natural)
 
     def _note_reviews(self, run: RunDigest) -> None:
+        """Keep the reviews that said fix first, while an item or an action of theirs is open."""
         still_open = {}
         for reviewed, items in self._open_reviews.items():
             unfixed = []

@@ -31,7 +31,7 @@ class Drop(Struct):
     measure: Measure
     kind: Literal["step", "drift"]
     size: float
-    """In the measure's own units and sign."""
+    """How far it is, in the measure's own units and sign."""
     before: Summary
     start: Summary
     runs: int
@@ -39,13 +39,17 @@ class Drop(Struct):
 
 
 class Trend:
-    """One measure's levels in a line's full, measured runs, turned so that up is better."""
+    """One measure's level in each of a line's full, measured runs, turned so that up is better.
+
+    A level is the run's mean, corrected for which items it had. A trend finds the slow losses that
+    no single run shows, by fitting steps and drifts to a window of levels.
+    """
 
     def __init__(self, settings: SuiteSettings) -> None:
         self.settings = settings
         self.runs: list[Summary] = []
         self.measures: list[Measure] = []
-        """As each of those runs had it: a guessed scale widens over time."""
+        """The measure as each of those runs had it: a guessed scale widens over time."""
         self.restarts: list[int] = []
         """Where levels begin that nothing before compares with: the first run of real size."""
         self.anchors: list[int] = []
@@ -62,7 +66,7 @@ class Trend:
 
     @property
     def levels(self) -> list[float]:
-        """One for each of `runs`."""
+        """The level of each of `runs`."""
         return self._leveller.levels
 
     def copy(self) -> "Trend":
@@ -136,7 +140,7 @@ class Trend:
         return self.runs[index].margin_of(self.measures[index], self.settings)
 
     def _is_young(self) -> bool:
-        """Too short to have a level worth holding later runs to."""
+        """Whether it is too short to have a level worth holding later runs to."""
         return len(self.runs) < STRIDE
 
     def fit(self, indexes: Sequence[int]) -> Fit:
@@ -154,7 +158,7 @@ class Trend:
         return fit_levels(levels, item_size, self.margin_at(last), least_z, keep)
 
     def open_drops(self, length: int) -> list[Drop]:
-        """As of the run that made the trend this long: the drops that it is still below."""
+        """The drops that the line was still below, as of the run that made the trend this long."""
         indexes = self._window(self._window_start(length), length)
         fit = self.fit(indexes)
         if not fit.segments:
@@ -202,17 +206,24 @@ class Trend:
         return best_start
 
     def _anchor(self, length: int) -> int:
+        """The latest restart or accepted run, as of that length."""
         return self.anchors[bisect_left(self.anchors, length) - 1]
 
     def _window(self, start: int, length: int) -> list[int]:
-        """A window held open for years keeps its two ends, which hold the drop and the present."""
+        """The indexes of the levels to fit.
+
+        A window held open for years keeps its two ends, which hold the drop and the present.
+        """
         start = max(start, self._anchor(length))
         if length - start <= 2 * WINDOW:
             return list(range(start, length))
         return [*range(start, start + WINDOW), *range(length - WINDOW, length)]
 
     def _window_start(self, length: int) -> int:
-        """It stays where it is while the line is below a drop, so that waiting clears nothing."""
+        """The index at which the window begins, as of that length.
+
+        It stays where it is while the line is below a drop, so that waiting clears nothing.
+        """
         start = 0
         for checked in range(WINDOW + STRIDE, length + 1, STRIDE):
             if checked not in self._window_starts:

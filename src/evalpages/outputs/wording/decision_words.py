@@ -7,7 +7,7 @@ from evalpages.analysis.gate.changed import Changed
 from evalpages.analysis.gate.costs_more import CostRise
 from evalpages.analysis.gate.direction_unknown import UnknownDirection
 from evalpages.analysis.gate.not_preferred import NotPreferred
-from evalpages.analysis.history.shift_history import LastingChange
+from evalpages.analysis.history.lasting_changes import LastingChange
 from evalpages.analysis.report import Report
 from evalpages.model.measures import PASS_RATE, Measure
 from evalpages.model.number_formats import count

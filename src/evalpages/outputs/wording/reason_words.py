@@ -14,7 +14,7 @@ from evalpages.analysis.gate.direction_unknown import RULE, UnknownDirection
 from evalpages.analysis.gate.findings import Finding, Reason
 from evalpages.analysis.gate.must_pass import OpenReview, RequiredItems
 from evalpages.analysis.gate.not_measured import Unmeasured
-from evalpages.analysis.history.trials import Fall
+from evalpages.analysis.history.stops import Fall
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import count, interval, percent, points
 from evalpages.model.scores import ScoreMeasure

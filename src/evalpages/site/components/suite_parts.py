@@ -11,8 +11,8 @@ from evalpages.analysis.compare.leading_scores import leading_scores
 from evalpages.analysis.compare.ranking import Ranking
 from evalpages.analysis.compare.set_up import Difference, differences
 from evalpages.analysis.gate.releases import ReleaseRun, RunDecision
+from evalpages.analysis.history.lasting_changes import LastingChange
 from evalpages.analysis.history.line import Entry, Line
-from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.report import Report
 from evalpages.analysis.stats.shifts import FEWEST_RUNS

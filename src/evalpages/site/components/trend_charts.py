@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from evalpages.analysis.history.lasting_changes import LastingChange
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.history.set_up_changes import set_up_changes
-from evalpages.analysis.history.shift_history import LastingChange
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.summary import Estimate
 from evalpages.model import addresses

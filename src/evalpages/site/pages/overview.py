@@ -8,8 +8,8 @@ from msgspec import Struct
 from evalpages.analysis.compare.ranking import Ranking, rank_variants
 from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.gate.releases import Release, Releases, RunDecision
+from evalpages.analysis.history.lasting_changes import LastingChange, lasting_changes
 from evalpages.analysis.history.line import Entry, Line
-from evalpages.analysis.history.shift_history import LastingChange, lasting_changes
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report

@@ -20,7 +20,7 @@ class LastingChange(Struct):
     measure: Measure
     kind: Literal["step", "drift"]
     size: float
-    """In the measure's own units and sign; `status` says whether that is a gain."""
+    """The change in the measure's own units and sign; `status` says whether that is a gain."""
     before: RunDigest
     start: RunDigest
     status: Literal["gain", "open", "recovered", "accepted"] = "gain"
@@ -29,7 +29,10 @@ class LastingChange(Struct):
 
 
 def lasting_changes(line: Line) -> list[LastingChange]:
-    """Each gated measure's, oldest first. Those of a line that this one replaced stay with it."""
+    """The lasting changes in each gated measure, oldest first.
+
+    Those of a line that this one replaced stay with that line.
+    """
     changes = []
     positions = {entry.run: entry.position for entry in line.entries}
     for trend in line.record.trends.values():
@@ -56,7 +59,7 @@ def _changes_in(trend: Trend) -> list[LastingChange]:
 
 
 def _shifts_between(trend: Trend, first: int, end: int) -> list[Shift]:
-    """Found a window at a time. Each window starts no earlier than the last shift found."""
+    """The shifts among those levels, found a window at a time from the last shift on."""
     shifts: list[Shift] = []
     while True:
         is_last = end - first < WINDOW + STRIDE
