@@ -19,8 +19,8 @@ from evalpages.model.text import printable
 from evalpages.parsing.settings_file import find_settings
 from evalpages.site import last_site
 from evalpages.site.build import open_build, sum_up
+from evalpages.site.frames.mkdocs_server import Watcher
 from evalpages.site.frames.mkdocs_shells import ShellHooks
-from evalpages.site.frames.watching import Watcher
 from evalpages.site.output_folder import staged
 from evalpages.site.own_files import remove_sites_below
 from evalpages.site.pages.page_list import linkable_addresses

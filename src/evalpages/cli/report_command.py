@@ -132,7 +132,7 @@ def _report_as_page(
     choice: dict[str, Any],
 ) -> None:
     from evalpages.cli.chosen_reports import chosen_release
-    from evalpages.site.one_file.document import OneFile
+    from evalpages.site.one_file import OneFile
 
     with project.keeping_results() as store:
         file = OneFile(project, store)

@@ -6,7 +6,7 @@ from pathlib import Path
 from histories import results, run, timeline, write_runs
 from sites import Parsed, cli, unpacked
 
-from evalpages.site.pages.suite.grid_rows import outcome_rows, score_rows
+from evalpages.site.pages.suite.item_grid import outcome_rows, score_rows
 
 
 def history(*items):

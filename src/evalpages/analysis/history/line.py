@@ -58,6 +58,13 @@ class Entry:
             return None
         return entries[self.position + 1].run
 
+    @property
+    def is_trend_point(self) -> bool:
+        """Whether a chart's line may pass through the run: it is full, measured and in order."""
+        is_full = not (self.coverage.is_partial or self.coverage.is_outage)
+        has_win_rate = is_full and bool(self.run.judgments)  # which the gate keeps no trend of
+        return self.run.is_ordered and (has_win_rate or bool(self.evidence.trend_lengths))
+
     @cached_property
     def flips(self) -> tuple[int, int] | None:
         """How many items broke, and how many were fixed, against a baseline that pairs with it."""

@@ -20,7 +20,6 @@ from evalpages.outputs.wording import (
 )
 from evalpages.outputs.wording.phrases import brief_change, signed
 from evalpages.site.components import indicators
-from evalpages.site.components.trend_charts import is_trend_point
 
 _SPARK_RUNS = 20  # as many as a tile's width can show
 _MOST_SCORES = 4  # one row; the run's page lists them all
@@ -115,9 +114,10 @@ def _hidden_by_the_average(report: Report, measure: ScoreMeasure) -> str:
 
 def _recent(report: Report, measure: Measure) -> list[float | None]:
     entry = report.entry
-    if not is_trend_point(entry):
+    if not entry.is_trend_point:
         return []
-    latest_first = filter(is_trend_point, reversed(entry.line.entries[: entry.position + 1]))
+    so_far = entry.line.entries[: entry.position + 1]
+    latest_first = (each for each in reversed(so_far) if each.is_trend_point)
     means = [each.summary.estimate(measure).mean for each in islice(latest_first, _SPARK_RUNS)]
     return means[::-1]
 

@@ -15,8 +15,8 @@ from evalpages.analysis.history.timeline import Timeline
 from evalpages.analysis.report import Report
 from evalpages.model.errors import Problem
 from evalpages.model.settings import SiteSettings
-from evalpages.site.components.suite_parts import SuiteParts
 from evalpages.site.draft import Draft, Output
+from evalpages.site.pages.suite.suite_parts import SuiteParts
 from evalpages.site.templates import Templates
 
 

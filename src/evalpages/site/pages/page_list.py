@@ -1,26 +1,36 @@
-"""The pages about the whole history. A new one is a module with a `PAGE`, and a line here."""
+"""The pages about the whole history. A new one is a `SitePage` in a module, and a line here."""
 
 from evalpages.analysis.history.timeline import Timeline
 from evalpages.model import addresses
-from evalpages.site.pages import comparison_pages, release_pages, schema_file
-from evalpages.site.pages.failures import failures_page, issues_page
-from evalpages.site.pages.home import home_page
-from evalpages.site.pages.overview import Overview
-from evalpages.site.pages.redirects import former_names, latest_pages, moved_runs
-from evalpages.site.pages.suite import suite_data, suite_page
+from evalpages.site.pages import (
+    comparison_pages,
+    failure_pages,
+    home_page,
+    redirects,
+    release_pages,
+)
+from evalpages.site.pages.overview import Overview, SitePage
+from evalpages.site.pages.suite import suite_page
+from evalpages.store.run_file import schema_text
+
+
+def _draft_schema(overview: Overview) -> None:
+    """Publish the run file's JSON Schema, so that editors can check run files against it."""
+    overview.output.files[addresses.SCHEMA] = schema_text().encode()
+
 
 SITE_PAGES = [
     home_page.PAGE,
     suite_page.PAGE,
-    suite_data.PAGE,
-    latest_pages.PAGE,
-    moved_runs.PAGE,
+    suite_page.DATA,
+    redirects.LATEST,
+    redirects.MOVED_RUNS,
     release_pages.PAGE,
-    failures_page.PAGE,
-    issues_page.PAGE,
+    failure_pages.FAILURES_PAGE,
+    failure_pages.ISSUES_PAGE,
     comparison_pages.PAGE,
-    schema_file.PAGE,
-    former_names.PAGE,  # last, since it copies what others wrote
+    SitePage(_draft_schema, linkable=lambda timeline: [addresses.SCHEMA]),
+    redirects.FORMER_NAMES,  # last, since it copies what others wrote
 ]
 
 

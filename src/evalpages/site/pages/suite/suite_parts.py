@@ -20,11 +20,12 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.measures import PASS_RATE
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import shorten
-from evalpages.site.components import suite_tables, table_cells
+from evalpages.site.components import table_cells
 from evalpages.site.components.charts import Chart
-from evalpages.site.components.trend_charts import TrendCharts
-from evalpages.site.components.variant_tables import VariantParts
 from evalpages.site.draft import Draft, Table
+from evalpages.site.pages.suite import suite_tables
+from evalpages.site.pages.suite.trend_charts import TrendCharts
+from evalpages.site.pages.suite.variant_tables import VariantParts
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")  # a hash, and so safe to put in an address
 _ABOUT_CHARS = 120  # two lines under a run's name

@@ -1,33 +1,117 @@
-"""One run's part of the file: which answers it shows, and its tables."""
+"""Reports as one HTML file that needs nothing else.
 
+`OneFile` writes it, with a `RunSection` for each run. The site's own templates draw most parts,
+on a `LonePage`, whose links lead within the file, to the published site, or nowhere.
+"""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from markupsafe import Markup
 from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.leading_scores import leading_changes
+from evalpages.analysis.gate.decision import gravity
+from evalpages.analysis.gate.releases import Release, ReleaseRun, Releases
+from evalpages.analysis.history.line import Entry
 from evalpages.analysis.preferences import EVEN
 from evalpages.analysis.report import Report
+from evalpages.loading.project import Project
 from evalpages.model import addresses
 from evalpages.model.attempts import pass_share
 from evalpages.model.digest import RunDigest
+from evalpages.model.number_formats import count
 from evalpages.model.run import Result
 from evalpages.model.text import shorten
 from evalpages.outputs.report_sections import outline, shown_comparisons
-from evalpages.outputs.wording import comparison_words
+from evalpages.outputs.wording import comparison_words, run_header
+from evalpages.outputs.wording.decision_words import DECISION_NAMES, is_override
+from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles
 from evalpages.site.components.result_views import ResultRenderer, Side
-from evalpages.site.draft import Table
-from evalpages.site.one_file.links import LonePage
+from evalpages.site.draft import Draft, Output, Table, link_html
 from evalpages.site.pages import comparison_pages
 from evalpages.site.pages.classes_page import CellItems, cell_items
-from evalpages.site.pages.item.item_story import parting_call
+from evalpages.site.pages.item.item_past import parting_call
+from evalpages.site.pages.release_pages import draft_release
+from evalpages.site.retention import Retention, older_runs
+from evalpages.site.saved_timeline import read_timeline
+from evalpages.site.templates import Templates
+from evalpages.store.result_store import ResultStore
 
 _KINDS = ("broke", "crashed", "fell", "failed")
 _FALLS_OF_A_SCORE = 5  # as many as the table of falls lists
 _FAILURES = 5  # of those that are no news: enough to see what they look like
 _ITEMS_OF_A_CELL = 20  # of the confusion matrix
 _REASON_CHARS = 500  # for one score, of which a result may have dozens
+# These keep the file to a few megabytes, whatever the runs hold.
+_FULL_SECTIONS = 12
+_ANSWERS = 60
+_ANSWERS_OF_A_RUN = 30
+_FEW_RUNS = 5  # with more, a run that ships is only named
+
+
+class LonePage(Draft):
+    """Stands in for a page of the site, so that the site's templates can draw on it."""
+
+    def __init__(self, templates: Templates, site_url: str | None) -> None:
+        super().__init__(addresses.HOME, templates, Output())
+        self.site_url = site_url
+        self._anchors: dict[str, str] = {}
+
+    def hold(self, address: str) -> str:
+        """Lead links to that address of the site to a place in this file, and return its id."""
+        return self._anchors.setdefault(address, address.replace(".html", "").replace("#", "/"))
+
+    def url(self, address: str) -> str:
+        """Empty where there is nothing to open."""
+        if address in self._anchors:
+            return f"#{self._anchors[address]}"
+        return self.site_url + address if self.site_url else ""
+
+    def link(self, address: str, text: str) -> Markup:
+        """Just the text, where there is nothing to open."""
+        return self._link_or_text(self.url(address), text)
+
+    def on_site(self, run: RunDigest) -> str | None:
+        """The address of the run's own page, if it has one that is known."""
+        if self.site_url and run.is_stored:
+            return self.site_url + addresses.run(run.id)
+        return None
+
+    def run_link(self, run: RunDigest) -> Markup:
+        """To the run's page on the site, since a reader who meets its name is in its section."""
+        return self._link_or_text(self.on_site(run), run.name)
+
+    def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
+        """A run that is not stored has no results on the site, and another run's would mislead."""
+        if run and not run.is_stored and addresses.item(suite, item, run.id) not in self._anchors:
+            return self._link_or_text(None, item) + self.corrected_flag(run, item)
+        return super().item_link(suite, item, run)
+
+    def _link_or_text(self, url: str | None, text: str) -> Markup:
+        if not url:
+            return Markup(escape(text))
+        return link_html(escape(url), text)
+
+    def table(
+        self,
+        name: str,
+        label: str,
+        headings: Sequence[str],
+        rows: Iterable[Iterable[str]],
+        strip_runs: Sequence[RunDigest] = (),
+    ) -> Table:
+        """No script loads the rest of a long table, so its last row says how many are left out."""
+        table = super().table(name, label, headings, rows, strip_runs)
+        if table.source:
+            table.source = None
+            last_row = self.templates.macro("one_file_run", "rows_left_out")
+            table.rows += last_row(table.total - table.written, len(table.headings))
+        return table
 
 
 class Answer(Struct):
@@ -220,3 +304,84 @@ def _largest_falls(comparison: Comparison) -> dict[str, str]:
             values = " → ".join(map(measure.text, comparison.values_at(measure, item)))
             notes.setdefault(item, f"{measure.label} {values}")
     return notes
+
+
+class OneFile:
+    """Writes reports whose runs were read into `store`, which holds their results."""
+
+    def __init__(self, project: Project, store: ResultStore) -> None:
+        self._project = project
+        self._site = project.settings.site
+        self._store = store
+        self._templates = Templates(project.folder, self._site.templates)
+        self._page = LonePage(self._templates, project.site_url)
+
+    def of_reports(self, reports: list[Report], left_out: list[str], is_history: bool) -> str:
+        """The worst first or, for a history, the newest first."""
+        ordered = sorted(reports, key=lambda report: gravity(report.decision))
+        if is_history:
+            ordered = reports[::-1]
+        parts = self._sections(ordered)
+        if len(parts) == 1:
+            heading = run_header.run_name(reports[0].run)
+        else:
+            heading = f"{self._site.title}: {count(len(parts), 'run')}"
+        judged = []
+        if len(parts) > 1 and not is_history:
+            judged = [ReleaseRun(each.entry, each.decision, run_decision(each)) for each in ordered]
+        title = heading if is_history else f"{DECISION_NAMES[ordered[0].decision]} · {heading}"
+        return self._render(title, parts, heading=heading, judged=judged, left_out=left_out)
+
+    def of_release(self, release: Release) -> str:
+        """The release's page, followed by its runs."""
+        parts = self._sections([Report(run.entry) for run in release.runs])
+        draft_release(self._page, release, None)
+        (opening,) = self._page.output.pages
+        title = f"{DECISION_NAMES[release.decision]} · {opening.title}"
+        return self._render(title, parts, opening=Markup(opening.body))
+
+    def _sections(self, reports: list[Report]) -> list[RunSection]:
+        parts = [RunSection(self._page, report) for report in reports]
+        full: list[RunSection] = []
+        for part in parts:
+            is_routine = part.report.decision == "ship" and not is_override(part.report)
+            if len(full) < _FULL_SECTIONS and (len(parts) <= _FEW_RUNS or not is_routine):
+                full.append(part)
+        level = self._site.publish.text
+        retention = Retention(self._with_traces(full), self._older_runs())
+        results = ResultRenderer(self._templates, self._store, level, retention)
+        for part in full:
+            part.choose_answers(results, min(_ANSWERS_OF_A_RUN, _ANSWERS // len(full)))
+        return parts
+
+    def _older_runs(self) -> dict[str, Entry]:
+        """Those that `publish.keep` trims on the site."""
+        if self._site.publish.keep is None:
+            return {}
+        timeline = read_timeline(self._project, self._project.readable_runs())
+        return older_runs(timeline, Releases(timeline), self._site.publish.keep)
+
+    def _with_traces(self, parts: list[RunSection]) -> set[str]:
+        """The ids of those runs, and of the earlier ones, that `publish.traces` lets show calls."""
+        latest = self._site.publish.traces
+        ids = set()
+        for part in parts:
+            entry = part.report.entry
+            for each in filter(None, (entry, entry.baseline, entry.shown_against)):
+                is_recent = len(each.line.entries) - each.position <= (latest or 0)
+                # A stored branch run is the last of its own line, however old it is.
+                if latest is None or (is_recent and not (each.branch and each.run.is_stored)):
+                    ids.add(each.run.id)
+        return ids
+
+    def _render(self, title: str, parts: list[RunSection], **opening: object) -> str:
+        styles = self._templates.styles().decode()
+        return self._templates.render(
+            "one_file",
+            page=self._page,
+            title=title,
+            runs=parts,
+            styles=Markup(styles),
+            dark_styles=Markup(self._templates.dark_styles()),
+            **opening,
+        )

@@ -1,15 +1,16 @@
 """A suite's runs over time, as Plotly figures whose points link to their runs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalpages.analysis.history.lasting_changes import LastingChange
 from evalpages.analysis.history.line import Entry
-from evalpages.analysis.history.set_up_changes import set_up_changes
+from evalpages.analysis.history.set_up_changes import SetUpChange, set_up_changes
 from evalpages.analysis.history.suite import Suite
 from evalpages.analysis.summary import Estimate
 from evalpages.model import addresses
+from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name, layer_position
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import day, interval, points
@@ -28,7 +29,6 @@ from evalpages.site.components.charts import (
     plotted,
     whole_axis,
 )
-from evalpages.site.components.set_up_marks import set_up_marks
 from evalpages.site.draft import Draft
 
 _COLOURS = 7  # the styles define --ep-series-1 to --ep-series-7
@@ -39,13 +39,10 @@ _MOST_VERSION_TICKS = 30  # in a longer history, dates say more than versions
 _TICK_CHARS = 14  # longer ticks would overlap
 _CIRCLE, _DIAMOND = 0, 2  # Plotly's numbers for the symbols, which are shorter than the names
 _MOST_LABELLED_CHANGES = 6  # more labels would run into each other on a phone
-
-
-def is_trend_point(entry: Entry) -> bool:
-    """Whether a line may pass through the run: it is full, measured and has a known place."""
-    is_full = not (entry.coverage.is_partial or entry.coverage.is_outage)
-    has_win_rate = is_full and bool(entry.run.judgments)  # which the gate keeps no trend of
-    return entry.run.is_ordered and (has_win_rate or bool(entry.evidence.trend_lengths))
+_MOST_MARKS = 16  # more would hide the trend
+# What gives way first on a crowded chart: a seed or a growing dataset can change every night.
+_COMMONEST_FIRST = ("settings", "dataset", "prompt", "model")
+_DOTTED = {"color": "--ep-muted-fill", "dash": "dot", "width": 1}
 
 
 class TrendCharts:
@@ -57,16 +54,17 @@ class TrendCharts:
         self._explained: set[str] = set()
         """The signs that an earlier chart on the page has a key to."""
         self.slots = {entry.run: slot for slot, entry in enumerate(self.entries)}
-        self.set_up_lines, self.set_up_labels = set_up_marks(set_up_changes(suite), self.slots)
+        self.set_up_lines, self.set_up_labels = _set_up_marks(set_up_changes(suite), self.slots)
         self.is_one_line = len(suite.lines) == 1
-        self.joined = list(filter(is_trend_point, self.entries))
-        self.apart = [entry for entry in self.entries if not is_trend_point(entry)]
+        self.joined = [entry for entry in self.entries if entry.is_trend_point]
+        self.apart = [entry for entry in self.entries if not entry.is_trend_point]
         self.series = []
         if len(suite.lines) == len(suite.entries):
             self.series.append(("default", self.joined))  # unjoined points need no legend
         else:
             for line in suite.lines:
-                self.series.append((line.name, list(filter(is_trend_point, line.entries))))
+                joined = [entry for entry in line.entries if entry.is_trend_point]
+                self.series.append((line.name, joined))
 
     def with_interval(
         self, measure: Measure, changes: Sequence[LastingChange], height: int = 280
@@ -329,3 +327,23 @@ def _span(measure: Measure, estimate: Estimate) -> str:
 
 def _estimates(entries: Sequence[Entry], measure: Measure) -> list[Estimate]:
     return [entry.summary.estimate(measure) for entry in entries]
+
+
+def _set_up_marks(
+    changes: Sequence[SetUpChange], slots: Mapping[RunDigest, int]
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """A figure's shapes, and the annotations that name them."""
+    parts_at = {slots[change.entry.run]: change.parts for change in changes}
+    for common in _COMMONEST_FIRST:
+        if len(parts_at) <= _MOST_MARKS:
+            break
+        parts_at = {slot: parts for slot, parts in parts_at.items() if parts != [common]}
+    shapes, labels = [], []
+    for slot, parts in list(parts_at.items())[-_MOST_MARKS:]:
+        x = slot - 0.5
+        upright = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+        shapes.append({**upright, "line": _DOTTED, "layer": "below"})
+        place = {"x": x, "xanchor": "left", "y": 0, "yref": "paper", "yanchor": "bottom"}
+        style = {"textangle": -90, "showarrow": False, "font": {"color": "--ep-muted", "size": 11}}
+        labels.append({**place, **style, "text": ", ".join(parts)})
+    return shapes, labels

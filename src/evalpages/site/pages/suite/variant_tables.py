@@ -10,8 +10,9 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.measures import COST, PASS_RATE
 from evalpages.model.number_formats import interval
-from evalpages.site.components import table_cells, variant_chart
+from evalpages.site.components import table_cells
 from evalpages.site.draft import Draft, Table
+from evalpages.site.pages.suite import variant_chart
 
 _ENDED = {"retired": "retired", "succeeded": "replaced"}  # a variant that is behind may run again
 _LOWEST_BARGAIN = 0.5  # a pass rate

@@ -1,1 +1,0 @@
-"""The failure browser, and the page of known issues."""

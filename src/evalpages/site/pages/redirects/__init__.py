@@ -1,1 +1,0 @@
-"""Addresses that lead to another page."""
