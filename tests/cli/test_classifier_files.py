@@ -125,7 +125,7 @@ def test_a_guardrail_that_blocks_everything_is_fix_first():
     save("should_block,blocked", ["False,True"] * 34 + ["True,True"] * 6, "2026-03-02.csv")
     result = said("check")
     assert result.exit_code == 1
-    assert "34 more items were wrongly marked True" in result.output
+    assert "34 more items were wrongly marked should-block" in result.output
 
 
 def test_accept_clears_a_fallen_class():

@@ -208,4 +208,4 @@ def test_renaming_a_score_to_an_unknown_word_never_lets_a_stopped_run_through(se
     renamed = last_report(*history("zorp", *means, passed=passed, seed=seed))
     assert renamed.decision != "fix_first"
     if known.decision == "fix_first":
-        assert renamed.asked == ["zorp"]
+        assert renamed.open_directions == ["zorp"]

@@ -22,13 +22,13 @@ class ClassFigures(Struct):
 
     name: str
     key: str
-    """The same in every run, as the name may not be."""
+    """What the class is known by in every run, however its name is spelled."""
     support: int
-    """The answers to items of this class."""
+    """How many answers there are to items of this class."""
     missed: int
-    """Those of them that named something else."""
+    """How many of those named something else."""
     false_alarms: int
-    """The answers to other items that named this class."""
+    """How many answers to other items named this class."""
     precision: Rate
     recall: Rate
     f1: Rate
@@ -44,7 +44,7 @@ class ClassTarget(Struct):
 
     @property
     def rate(self) -> Rate:
-        """What the figure is."""
+        """The figure as the run has it."""
         rate: Rate = getattr(self.of, self.figure)
         return rate
 
@@ -101,7 +101,7 @@ class Classification:
 
     @property
     def classes(self) -> list[ClassFigures]:
-        """The same as a list."""
+        """Each class's figures, as a list."""
         return list(self.by_key.values())
 
     @property
@@ -110,7 +110,7 @@ class Classification:
         return fmean([each.f1.rate or 0.0 for each in self.classes])
 
     def targets(self, settings: SuiteSettings) -> list[ClassTarget]:
-        """Those that the settings give to the classes which this run has."""
+        """The targets that the settings give to the classes which this run has."""
         targets = []
         for name, stated in settings.classes.items():
             figures = self.by_key.get(class_key(name))
@@ -131,7 +131,7 @@ class Classification:
         return list(dict.fromkeys(items))
 
     def _share(self, right: list[int], wrong: list[int]) -> Rate:
-        """Of the answers at those positions. An item's attempts are not independent."""
+        """The share of right answers, from items' positions. An item's attempts are a group."""
         positions = right + wrong
         if not positions:
             return Rate(0, 0.0, 0.0, 1.0)
@@ -144,6 +144,6 @@ class Classification:
 
 
 def _as_f1(overlap: Rate) -> Rate:
-    """F1 rises with the share of hits among hits, misses and false alarms, so its ends follow."""
+    """F1 and its interval, from the share of hits among hits, misses and false alarms."""
     shares = [share or 0.0 for share in (overlap.rate, overlap.lo, overlap.hi)]
     return Rate(overlap.n, *[2 * share / (1 + share) for share in shares])

@@ -17,11 +17,13 @@ _PROVIDER = re.compile(r"^[\w-]+:(chat:)?(?=\D)")  # "openai:" in front, but not
 
 
 class JudgeChecks(Struct):
-    """A check is None where the run lacks the data for it."""
+    """What the checks of a run's judge found. One is None where the run lacks the data for it."""
 
     agreement: judges.Agreement | None = None
     disputed: list[str] = []
+    """The items that a person and the judge graded differently."""
     corrected: Rate | None = None
+    """The pass rate that people would give, estimated from a random sample."""
     position: judges.Position | None = None
     verbosity: judges.Verbosity | None = None
     same_model: bool = False
@@ -92,7 +94,7 @@ def _faults(checks: JudgeChecks, thresholds: Thresholds) -> list[str]:
 
 
 def _matches_too_few(agreement: judges.Agreement, least_kappa: float) -> bool:
-    """Where people gave one label there is no kappa, so chance is taken to be a coin's."""
+    """Whether a judge with no kappa surely matches people too seldom. Chance is a coin's."""
     highest = share(agreement.both_pass + agreement.both_fail, agreement.n).hi or 0
     return 2 * highest - 1 < least_kappa - EPSILON
 

@@ -34,14 +34,13 @@ class Pair(Struct):
 
     @property
     def verdict(self) -> str:
-        """Better, worse or unclear."""
+        """Whether `b` is better than `a`, worse, or unclear."""
         return self.verdict_without(0)
 
     def turned(self) -> "Pair":
         """The same meetings, as side `a` sees them."""
-        rate = Rate(
-            self.rate.n, *(1 - (end or 0) for end in (self.rate.rate, self.rate.hi, self.rate.lo))
-        )
+        own = self.rate
+        rate = Rate(own.n, 1 - (own.rate or 0), lo=1 - (own.hi or 0), hi=1 - (own.lo or 0))
         shares = {item: 1 - worth for item, worth in self.shares.items()}
         counts = (self.losses, self.ties, self.wins)
         return Pair(self.b, self.a, *counts, rate, shares, self.leans, -self.first_excess)
@@ -55,7 +54,7 @@ class Pair(Struct):
 
 
 class Standing(Struct):
-    """One side against all that it met."""
+    """How one side did against all that it met."""
 
     name: str
     rate: Rate
@@ -124,7 +123,7 @@ class Preferences:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        """The strongest first. Ranks are for three or more sides, all linked by their meetings."""
+        """Each side, the strongest first. Ranks need three or more, linked by their meetings."""
         shares: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for judgment in self.run.judgments:
             shares[judgment.a][judgment.item].append(1 - WORTH_TO_B[judgment.winner])
@@ -166,7 +165,7 @@ class Preferences:
 
     @cached_property
     def agreements(self) -> list[Agreement]:
-        """For each judge, over the judgments that a person made too."""
+        """How often each judge chose as a person did, over the judgments that both made."""
         by_judge: dict[str, dict[str, list[Judgment]]] = defaultdict(lambda: defaultdict(list))
         for judgment in self.run.judgments:
             if judgment.human:

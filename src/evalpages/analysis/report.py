@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.gate.decision import decide, decision_of, findings_of
-from evalpages.analysis.gate.direction_unknown import asked
+from evalpages.analysis.gate.direction_unknown import open_directions
 from evalpages.analysis.gate.findings import Finding
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.judge_checks import JudgeChecks, check_judge
@@ -29,18 +29,23 @@ class FailedItem(Struct):
     attempts: str
     failure: Failure
     state: str | None
-    """None in a run whose place among the others is not known."""
+    """How the item has been doing, such as flaky. None in a run whose place is not known."""
     is_new: bool
     """It did not fail in the baseline."""
 
     @property
     def outcome(self) -> str:
-        """Errored when no attempt has a grade, else failed."""
+        """The item's outcome: errored when no attempt has a grade, else failed."""
         return "errored" if pass_share(self.attempts) is None else "failed"
 
 
 class Report:
-    """One run's numbers, comparisons, failures and decision; each computed when first asked for."""
+    """All that is known of one run: its numbers, comparisons, failures, findings and decision.
+
+    It is made from the run's `Entry` in the history, and every output reads it, so that pages, text
+    and JSON cannot disagree. It holds no sentences. Making one costs nothing: each part is computed
+    when first asked for.
+    """
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
@@ -50,7 +55,7 @@ class Report:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """With the previous run. `--since` replaces it, and the decision must not follow."""
+        """The comparison with the previous run. `--since` replaces it, so no decision uses it."""
         base = self.entry.shown_against
         if base is None:
             return None
@@ -61,7 +66,7 @@ class Report:
 
     @cached_property
     def against_baseline(self) -> Comparison | None:
-        """With a recent run that was not stopped."""
+        """The comparison with the baseline, which is a recent run that was not stopped."""
         return self.entry.against_baseline()
 
     @property
@@ -86,9 +91,9 @@ class Report:
         return list(dict.fromkeys(finding.rule for finding in self.findings))
 
     @property
-    def asked(self) -> list[str]:
+    def open_directions(self) -> list[str]:
         """The scores whose unknown direction leaves the decision open."""
-        return [] if self.run.review.decision else asked(self.findings)
+        return [] if self.run.review.decision else open_directions(self.findings)
 
     @property
     def fallen_measures(self) -> set[str]:
@@ -111,13 +116,13 @@ class Report:
 
     @property
     def failing_critical(self) -> list[str]:
-        """Listed even when no rule fires."""
+        """The critical items that fail. They are listed even when no rule fires."""
         critical = named_items(self.run, self.settings.critical)
         return [item for item in critical if item in self.run.failures]
 
     @cached_property
     def failures(self) -> list[FailedItem]:
-        """Known issues last, and new ones first; then by layer, and the commonest message."""
+        """The failing items: new ones first and known issues last, then by layer and message."""
         entry = self.entry
         rows = []
         for item, failure in self.run.failures.items():
@@ -144,7 +149,7 @@ class Report:
         return sorted(rows, key=order)
 
     def owner_of(self, item: str) -> str | None:
-        """From a review or known issue, else by layer, tag or case type, else the default."""
+        """An item's owner: from a review or known issue, else by its layer, tag or case type."""
         owners = self.settings.owners
         note = self.run.review.items.get(item)
         if note and note.owner:

@@ -17,15 +17,16 @@ from evalpages.model.scores import (
 
 
 class Seen(NamedTuple):
-    """What a line's runs have shown of one score."""
+    """The range of values, and the direction, that a line's runs have shown of one score."""
 
     lowest: float
     highest: float
     direction: Direction | None
-    """The last that a run stated, else what its name says at the level where it began."""
+    """The last direction that a run stated, else what the name says at the level where it began."""
 
 
 Ranges = Mapping[str, Seen]
+"""What has been seen of each score, by its name."""
 
 _SCALE_FACTOR = 2  # as from 1-5 to 1-10; less may be chance, at the edge of a guessed scale
 
@@ -42,15 +43,14 @@ def widened(ranges: Ranges, run: RunDigest, with_strays: bool = True) -> Ranges:
             wider[name] = Seen(min(lowest, seen.lowest), max(highest, seen.highest), seen.direction)
         elif not column.is_verdict:
             least, most = column.usual or (lowest, highest)
-            values = [
-                min(max(each, least), most) for each in run.known_values(COLUMN_PREFIX + name)
-            ]
-            wider[name] = Seen(lowest, highest, first_direction(name, column.stated, values))
+            values = run.known_values(COLUMN_PREFIX + name)
+            clipped = [min(max(each, least), most) for each in values]
+            wider[name] = Seen(lowest, highest, first_direction(name, column.stated, clipped))
     return ranges if wider == ranges else wider
 
 
 def with_stated_directions(ranges: Ranges, run: RunDigest) -> Ranges:
-    """A run's verdicts may show a direction that those of the next do not."""
+    """The ranges with the directions that the run states, which later runs may not repeat."""
     for name, column in run.score_columns.items():
         better = column.stated.better
         if name in ranges and better in ("higher", "lower") and better != ranges[name].direction:
@@ -68,7 +68,7 @@ def only_directions(ranges: Ranges, run: RunDigest) -> Ranges:
 
 
 def score_measures(run: RunDigest, ranges: Ranges) -> tuple[ScoreMeasure, ...]:
-    """The run's scores. `ranges` must hold its own values."""
+    """The run's scores as measures. `ranges` must hold its own values."""
     found = []
     for name, column in run.score_columns.items():
         if name in ranges:

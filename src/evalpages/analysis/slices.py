@@ -22,11 +22,11 @@ class Slice(Struct, frozen=True):
     kind: str
     name: str
     is_label: bool = True
-    """False for the last, which settings such as `critical` cannot name."""
+    """It is a case type or a tag, which settings such as `critical` can name."""
 
     @property
     def order(self) -> tuple[str, int, str]:
-        """Sorts case types before tags, and the usual case types before the others."""
+        """A sort key: case types before tags, and the usual case types before the others."""
         rank = len(_USUAL_CASE_TYPES)
         if self.kind == "case type" and self.name in _USUAL_CASE_TYPES:
             rank = _USUAL_CASE_TYPES.index(self.name)

@@ -9,9 +9,12 @@ from evalpages.model.attempts import ERRORED, FAILED, PASSED, SCORED, UNSCORED, 
 from evalpages.model.digest import RunDigest
 from evalpages.model.measures import Measure
 
+_FRESH_SIZE = 0.8  # of the earlier run's items; a smaller run lost items, rather than swapped them
+_FRESH_LACK = 0.2
+
 
 class Tally(Struct):
-    """Outcomes count attempts; the rate weighs each item the same."""
+    """How some items' attempts ended, and their pass rate, in which each item weighs the same."""
 
     items: int
     graded_items: int
@@ -20,9 +23,9 @@ class Tally(Struct):
     failed: int
     errored: int
     unscored: int
-    """With neither a verdict nor an error."""
+    """How many attempts have neither a pass, a fail nor an error."""
     scored: int
-    """Those of them that have a score."""
+    """How many of those have a score."""
     rate: float | None
     lo: float | None
     hi: float | None
@@ -83,12 +86,11 @@ def shares_with_errors_as_fails(run: RunDigest) -> dict[str, float]:
     return shares
 
 
-_FRESH_SIZE = 0.8  # of the earlier run's items; a smaller run lost items, rather than swapped them
-_FRESH_LACK = 0.2
-
-
 class Measured:
-    """The items of a run that have a grade, a judgment or a gated score. The others are stored."""
+    """The set of a run's items that have a grade, a judgment or a gated score.
+
+    Nearly all do, so it keeps only the `exceptions`.
+    """
 
     def __init__(self, run: RunDigest, gated_scores: Iterable[Measure]) -> None:
         self.run = run
@@ -109,7 +111,7 @@ class Measured:
         return item in self.run.positions and item not in self.exceptions
 
     def items(self) -> list[str]:
-        """In the run's order."""
+        """The measured items, in the run's order."""
         return [item for item in self.run.ids if item not in self.exceptions]
 
     def missed_by(self, other: "Measured") -> list[str]:

@@ -25,7 +25,7 @@ def target_miss(
 
 
 def items_short_of_target(run: RunDigest, measure: Measure, target: float) -> list[str]:
-    """The worst first. For the pass rate, they are those with a failed attempt."""
+    """The items that miss the target, the worst first. For the pass rate, those that failed."""
     values = turned_values(run, measure)
     least = 1 if measure is PASS_RATE else sign_of(measure) * target
     short = [item for item, value in values.items() if value < least - EPSILON]

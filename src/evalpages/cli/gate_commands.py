@@ -49,7 +49,7 @@ def check(
         release = chosen_release(console, project, version, is_gate=True)
         click.echo(release_text(release))
         if release.decision != "fix_first":
-            ask_directions([(run.entry, run.asked) for run in release.runs])
+            ask_directions([(run.entry, run.open_directions) for run in release.runs])
         if release.decision in ("fix_first", fail_on):
             raise SystemExit(FAILED_CHECK)
         return
@@ -61,7 +61,7 @@ def check(
     for line in left_out:
         console.result(line)
     if all(each.decision != "fix_first" for each in reports):
-        ask_directions([(each.entry, each.asked) for each in reports])
+        ask_directions([(each.entry, each.open_directions) for each in reports])
     if any(each.decision in ("fix_first", fail_on) for each in reports):
         raise SystemExit(FAILED_CHECK)
 

@@ -27,10 +27,10 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|index|readme)(\.|$)")
 
 @lru_cache(maxsize=200_000)
 def slug(name: str) -> str:
-    """The name itself when it is safe everywhere, else a cleaned form, `~` and a hash.
+    """A name as part of an address: itself if safe everywhere, else cleaned, with `~` and a hash.
 
-    Capitals count as unsafe, since many file systems ignore case. No clean name holds a `~`,
-    so the two kinds never meet.
+    Capitals count as unsafe, since many file systems ignore case. No clean name holds a `~`, so the
+    two kinds never meet.
     """
     if len(name) <= _LONGEST and _CLEAN.fullmatch(name) and not _RESERVED.match(name):
         return name
@@ -50,7 +50,7 @@ def run_slug(name: str) -> str:
 
 
 def readable(name: str) -> str:
-    """Lower-case letters, digits and dashes. Different names can give the same result."""
+    """A name in lower-case letters, digits and dashes. Different names can give the same result."""
     letters = unicodedata.normalize("NFKD", name).lower()
     without_accents = re.sub(r"[\u0300-\u036f]", "", letters)
     return re.sub(r"[^a-z0-9]+", "-", without_accents).strip("-")
@@ -126,12 +126,12 @@ def stored_comparison(base_id: str, head_id: str) -> str:
 
 
 def lasting_comparison(base_id: str, head_id: str) -> str:
-    """Computed in the browser, so it outlives any change in which comparisons are stored."""
+    """Two runs on the page that compares in the browser, which outlives any stored comparison."""
     return f"{COMPARE}#base={run_slug(base_id)}&head={run_slug(head_id)}"
 
 
 def pooled_comparison(base: tuple[str, bool], head: tuple[str, bool]) -> str:
-    """The same for two variants, each a run's id and whether earlier runs are pooled with it."""
+    """Two variants on that page, each as a run's id and whether earlier runs are pooled with it."""
     names = [run_slug(run_id) + ("~pooled" if is_pool else "") for run_id, is_pool in (base, head)]
     return f"{COMPARE}#base={names[0]}&head={names[1]}"
 

@@ -1,4 +1,4 @@
-"""An item's attempts as a short string, a letter each, which is quick to count."""
+"""The outcomes of an item's attempts as a short string, a letter each, such as "PPF"."""
 
 from functools import lru_cache
 
@@ -24,7 +24,7 @@ def outcome_of(result: Result) -> str:
 
 @lru_cache(maxsize=10_000)
 def pass_share(attempts: str) -> float | None:
-    """Passes over graded attempts, or None when none was graded."""
+    """An item's passes over its graded attempts; None when none was graded."""
     passes = attempts.count(PASSED)
     graded = passes + attempts.count(FAILED)
     if not graded:
@@ -34,7 +34,7 @@ def pass_share(attempts: str) -> float | None:
 
 @lru_cache(maxsize=10_000)
 def item_outcome(attempts: str) -> str:
-    """One word for all of an item's attempts."""
+    """An item's outcome: passed, failed, mixed, errored, scored or unscored."""
     share = pass_share(attempts)
     if share == 1:
         return "passed"

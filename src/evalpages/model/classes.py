@@ -113,7 +113,8 @@ class ClassAnswers(Struct, frozen=True):
     """A run's classes, and the true and the predicted one of each graded attempt."""
 
     names: tuple[str, ...]
-    """As they may be published, in natural order. A class's number is its place here."""
+    """The classes as they may be published, in natural order. A class's number is its index.
+    """
     keys: tuple[str, ...]
     """The `class_key` of each. Match the classes of two runs by these, and never by name."""
     packed: bytes
@@ -138,7 +139,7 @@ class ClassAnswers(Struct, frozen=True):
 
     @property
     def other_name(self) -> str:
-        """What such a prediction is called, unlike every class."""
+        """What a prediction outside the classes is called. No class has this name."""
         taken = set(map(plain_label, self.names))
         name = "other"
         while plain_label(name) in taken:

@@ -21,26 +21,6 @@ from evalpages.model.run_names import possible_names
 from evalpages.model.scores import COLUMN_PREFIX
 from evalpages.model.traces import TurnTotals
 
-
-class ItemWords(NamedTuple):
-    """The start of an item's input, and of the grader's reason. Either may be empty."""
-
-    input: str = ""
-    reason: str = ""
-
-
-def pack_words(words: dict[str, ItemWords]) -> bytes:
-    """Compressed, since every run's stay in memory and few are ever read."""
-    return zlib.compress(msgspec.json.encode(words), level=1) if words else b""
-
-
-def unpack_words(packed: bytes) -> dict[str, ItemWords]:
-    """By item, what `pack_words` was given."""
-    if not packed:
-        return {}
-    return msgspec.json.decode(zlib.decompress(packed), type=dict[str, ItemWords])
-
-
 LENGTH_COLUMN = "length"  # of an item's first graded answer, for the check of length bias
 # An answer's checksums: its fingerprint; the same whatever the output's case and closing full
 # stop; and that of the output alone.
@@ -49,6 +29,25 @@ ANSWER_KINDS: tuple[AnswerKind, ...] = ("exact", "loose", "loose_output")
 AnswerKey = tuple[int, tuple[int, ...]]
 """The checksums of an answer and of its item's definition, since a verdict holds for both."""
 _COLUMNS_KEPT = 32  # a report reads the columns of two or three runs again and again
+
+
+class ItemWords(NamedTuple):
+    """The start of an item's input and of the grader's reason, for a decision to quote."""
+
+    input: str = ""
+    reason: str = ""
+
+
+def pack_words(words: dict[str, ItemWords]) -> bytes:
+    """Items' words as compressed bytes, since every run's stay in memory and few are ever read."""
+    return zlib.compress(msgspec.json.encode(words), level=1) if words else b""
+
+
+def unpack_words(packed: bytes) -> dict[str, ItemWords]:
+    """Each item's words, out of what `pack_words` made."""
+    if not packed:
+        return {}
+    return msgspec.json.decode(zlib.decompress(packed), type=dict[str, ItemWords])
 
 
 def pack(numbers: Iterable[float | None]) -> bytes:
@@ -67,11 +66,11 @@ class Labels(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     case_type: str | None
     tags: tuple[str, ...]
     slices: tuple[tuple[str, str], ...] = ()
-    """Its value for each metadata key that the `slices` setting names."""
+    """The item's value for each metadata key that the `slices` setting names."""
 
 
 class Judged(Struct, array_like=True, gc=False):
-    """One answer with both verdicts."""
+    """An answer that both a person and the judge graded: whether each passed it, and its length."""
 
     human: bool
     judge: bool
@@ -89,13 +88,14 @@ class CriterionTotal(Struct):
 
 
 class ScoreColumn(Struct):
-    """One score, over the items that have it."""
+    """One score's values in a run, with their range and what is stated of the score."""
 
     values: bytes
-    """A packed number an item: the mean over its attempts."""
+    """A packed number for each item: the mean over its attempts."""
     lowest: float
     highest: float
     count: int
+    """How many items have the score."""
     stated: ScoreSettings
     is_verdict: bool = False
     """A lone `score` that is only 0 or 1, or repeats a named one, and so adds nothing."""
@@ -104,19 +104,19 @@ class ScoreColumn(Struct):
 
 
 class Spending(Struct):
-    """Totals over attempts, which per-item averages cannot give back."""
+    """A run's dollars and tokens, as totals that per-item averages cannot give back."""
 
     total_usd: float | None = None
     attempts: int = 0
-    """Those that have a cost."""
+    """How many attempts have a cost."""
     passes: int = 0
-    """Among the attempts that have a cost."""
+    """How many of those passed."""
     estimated: bool = False
     estimated_attempts: int = 0
     judge_usd: float | None = None
     judge_estimated: bool = False
     judge_unpriced: int = 0
-    """Attempts on which the judge used tokens that have no cost."""
+    """On how many attempts the judge used tokens that have no cost."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     attempts_with_tokens: int = 0
@@ -148,11 +148,20 @@ class CachedResults(Struct):
 
 
 class RunDigest(Struct, dict=True, eq=False, kw_only=True):
-    """A run without its texts. Each per-item field is in the order of `ids`."""
+    """A run without its texts: its facts, and for each item an outcome, numbers and checksums.
+
+    Loading makes one of each `Run` and caches it, and analysis reads nothing else. So a long
+    history fits in memory, while the full results wait on disk at `cached_results`. Each per-item
+    field is in the order of `ids`, and an index into that is a *position*. Columns of numbers are
+    packed as bytes: read them with `values`, `item_values` or `value_at`.
+
+    `review`, and the fields after it, are laid over the digest once the whole history is loaded.
+    """
 
     facts: RunFacts
     file: str = ""
     id_source: Literal["stated", "tool", "path"] = "stated"
+    """Where the id came from: the file's author, the tool that wrote it, or the file's path."""
     other_ids: list[str] = []
     """Ids that it may have had while its table or folder held other runs. They lead to it."""
     shown_names: dict[str, str] = {}
@@ -160,14 +169,15 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     former_suite: str | None = None
     """The suite's name in the run's file, where `formerly` has replaced it."""
     is_judged_too: bool = False
-    """The latest run of a name that still runs, though another name of its suite ran after it."""
+    """It is the latest run of a former suite name that still runs, and so is judged as well."""
     is_past: bool = False
-    """Its table has gained later runs."""
+    """The table that it was read from has gained later runs."""
     content_hash: str
     source_hash: str = ""
-    """Of the file and the flags that it was read with; unlike the content, not of the settings."""
+    """A hash of the file and the flags that it was read with, and not of the settings."""
     ids: tuple[str, ...]
     attempts: tuple[str, ...]
+    """Each item's attempts, a letter for each outcome, as `model.attempts` spells them."""
     labels: tuple[Labels, ...]
     definitions: bytes
     """Three checksums an item: input, reference answer and pass condition; 0 if not recorded."""
@@ -178,18 +188,19 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     grading: dict[str, int]
     """A checksum of each recorded part of the grading, such as the rubric."""
     columns: dict[str, bytes]
-    """Each measure by its name, `LENGTH_COLUMN` and any tokens: a packed number an item."""
+    """Packed numbers, one for each item: by a measure's name, `LENGTH_COLUMN` or a token field."""
     score_columns: dict[str, ScoreColumn]
     rare_scores: int
     """How many score names were too rare to be summarised."""
     groups: tuple[str | None, ...]
     """Each item's `group`; empty when no item has one."""
     extremes: dict[str, Extremes]
-    """Of each amount that was recorded, by its name."""
+    """The extremes of each amount that was recorded, by its name."""
     estimated_items: bytes
     """A byte an item, 1 where its cost is an estimate; empty when none is."""
     spending: Spending
     at_limit: list[str]
+    """The items that reached the step limit."""
     criteria: list[CriterionTotal]
     failures: dict[str, Failure]
     item_words: bytes = b""
@@ -197,14 +208,16 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     grader_errors: dict[str, int]
     """By item, how many of its errors were the grader's and not the system's."""
     judged: dict[str, Judged]
+    """The items that a person has labelled."""
     swaps: list[tuple[Slot, Slot]]
     judgments: list[Judgment] = []
+    """The choices between two answers, in a run of preferences."""
     baseline_side: str | None = None
     """The side that the judgments' others must beat, if that is known."""
     turns: TurnTotals | None = None
-    """None when no attempt has a trace."""
+    """What the traces add up to; None when no attempt has one."""
     classes: ClassAnswers | None = None
-    """None unless the answers are classes."""
+    """The true and predicted classes; None unless the answers are classes."""
     cached_results: CachedResults | None = None
     review: Review = field(default_factory=Review)
     corrections: dict[str, Correction] = {}
@@ -218,7 +231,7 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
     is_stored: bool = True
     """False for a run that is judged against the history but has no page."""
     settled_name: str = ""
-    """Given once the suite's other runs are known."""
+    """The run's name, which it is given once the suite's other runs are known."""
     has_namesake: bool = False
     """Whether a run of another suite has the same name."""
 
@@ -260,12 +273,12 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
 
     @property
     def contradicts_totals(self) -> bool:
-        """Whether nothing seems to be missing, and yet the file's own totals are others."""
+        """Whether the file's own totals differ from its rows, though none seems to be missing."""
         kinds = {notice.kind for notice in self.facts.typed_notices}
         return "contradicts_totals" in kinds and kinds.isdisjoint(("unfinished", "missing_results"))
 
     def possible_names(self) -> list[str]:
-        """The shortest first."""
+        """The names that the run could go by, the shortest first."""
         return possible_names(self.facts, self.own_id, self.id_source == "stated")
 
     @cached_property
@@ -287,11 +300,11 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
 
     @property
     def graded_attempts(self) -> tuple[str, ...]:
-        """`attempts` as the grader left them."""
+        """Every item's attempts as the grader left them, before any correction."""
         return tuple(map(self.graded_at, self.ids)) if self.corrections else self.attempts
 
     def graders_shares(self) -> dict[str, float]:
-        """`pass_shares` as the grader left them."""
+        """Each graded item's share of passes as the grader left it, before any correction."""
         shares = self.pass_shares()
         for item in self.corrections:
             del shares[item]

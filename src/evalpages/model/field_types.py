@@ -23,4 +23,4 @@ Fraction = Annotated[float, Meta(ge=0, le=1, extra={"kind": "fraction"})]
 
 
 class Record(Struct, kw_only=True, omit_defaults=True):
-    """Something that users write. Unknown keys go to `metadata` where there is one."""
+    """The base of all that users write. Unknown keys go to `metadata` where there is one."""

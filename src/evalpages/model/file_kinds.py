@@ -42,19 +42,19 @@ _BASE64_AS_A = bytes(ord("a") if byte in _BASE64_BYTES else ord(" ") for byte in
 
 
 class Embedded(NamedTuple):
-    """A file inside a text."""
+    """A file that is embedded in a text, as a data URI or as bare base64."""
 
     start: int
     end: int
     kind: str
-    """Such as "image" or "audio", which stands for it in the text."""
+    """The word that stands for it in the text, such as "image" or "audio"."""
     payload: str
     is_image: bool
-    """By its first bytes, and not by what a data URI says."""
+    """It is an image by its first bytes, whatever a data URI says."""
 
 
 def image_ending(content: bytes) -> str | None:
-    """The ending of the image that it starts as, which only decoding can confirm."""
+    """The file ending of the image that some bytes start as. Only decoding can confirm it."""
     for ending, start in _IMAGE_STARTS.items():
         if re.match(start, content, re.DOTALL):
             return ending
@@ -67,7 +67,7 @@ def is_image(path: str) -> bool:
 
 
 def is_binary(content: bytes) -> bool:
-    """Whether it starts as a known kind of file that is not text."""
+    """Whether some bytes start as a known kind of file that is not text."""
     return bool(image_ending(content) or _OTHER_START.match(content))
 
 
@@ -80,7 +80,7 @@ def decoded(payload: str) -> bytes:
 
 
 def may_embed(data: bytes) -> bool:
-    """False only when no file is embedded in the text, or in the texts whose JSON it is."""
+    """Whether a text, or JSON, might hold an embedded file. A quick test that never misses one."""
     return b"a" * _SHORTEST in data.translate(_BASE64_AS_A)
 
 
@@ -100,5 +100,5 @@ def embedded_files(text: str) -> Iterator[Embedded]:
 
 
 def _is_long_and_mixed(payload: str) -> bool:
-    """A gene, a long number or a model that repeats itself uses only part of the alphabet."""
+    """Whether it is long and varied, unlike a gene, a number or a model that repeats itself."""
     return len(payload) >= _SHORTEST_UNKNOWN and len(set(payload)) > len(_BASE64_BYTES) * 3 // 4

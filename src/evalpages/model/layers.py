@@ -1,4 +1,4 @@
-"""ETCLOVG: the layers of an agent's harness in which a failure's cause can lie."""
+"""The layers of an agent's harness in which a failure's cause can lie, known as ETCLOVG."""
 
 # By the key that files use, in the order of the acronym.
 LAYER_NAMES = {
@@ -21,7 +21,7 @@ def layer_name(layer: str | None) -> str:
 
 
 def layer_position(layer: str | None) -> int:
-    """Sorts layers in ETCLOVG order, with unattributed failures last."""
+    """A sort key that gives the order of `LAYER_NAMES`, with no layer last."""
     if not layer:
         return len(LAYER_NAMES)
     return list(LAYER_NAMES).index(layer)

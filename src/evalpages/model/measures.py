@@ -19,7 +19,7 @@ class Unit(Struct, frozen=True, kw_only=True):
 
     text: Callable[[float | None], str] = amount
     prefix: str = ""
-    """Goes before a bare number, as on an axis."""
+    """What goes before a bare number, as on an axis."""
     suffix: str = ""
     is_whole: bool = False
     """One attempt's value is a count."""
@@ -33,13 +33,20 @@ class Scale(Struct, frozen=True):
 
 
 class Measure(Struct, frozen=True, eq=False, kw_only=True):
-    """A number that a result may have. An item's value is the mean over its attempts."""
+    """A number that a result may have, with all that outputs need to show and compare it.
+
+    There are three kinds: `PASS_RATE`; the `AMOUNTS` that an attempt uses up, such as cost; and
+    named scores, which `scores.score_measure` makes for each run. An item's value is the mean over
+    its attempts. Tiles, sections, trends and columns are all drawn from these fields, so a new
+    amount needs only its definition and a place in `AMOUNTS`.
+    """
 
     name: str
     """The key in digests and in JSON, and the anchor of its section."""
     label: str
-    """As at the start of a sentence."""
+    """What it is called at the start of a sentence."""
     value_of: Callable[[Result], float | None]
+    """Takes it from a result; None where that did not record it."""
     unit: Unit = Unit()
     scale: Scale = Scale(0, None)
     direction: Literal["higher", "lower"] = "lower"
@@ -57,7 +64,7 @@ class Measure(Struct, frozen=True, eq=False, kw_only=True):
         ("Median", "median"),
         ("Most", "highest"),
     )
-    """The labels of what its section shows."""
+    """The figures that its section shows, each with its label."""
     json_keys: tuple[tuple[str, Statistic], ...] = (("mean", "mean"),)
     """The keys of its object in a report's JSON."""
     is_gated: bool = False
@@ -74,7 +81,7 @@ class Measure(Struct, frozen=True, eq=False, kw_only=True):
 
     @property
     def readings(self) -> tuple[Self, ...]:
-        """Itself or, if its direction is unknown, itself each way round."""
+        """The ways to read it: itself or, if its direction is unknown, itself each way round."""
         if not self.is_direction_unknown:
             return (self,)
         return structs.replace(self, direction="higher"), structs.replace(self, direction="lower")
@@ -179,7 +186,7 @@ COST = Measure(
 def cost_of(
     price: Price, given: float, written: float, cache_read: float = 0, cache_write: float = 0
 ) -> float:
-    """`given` includes the cached tokens, which cost as input where they have no price."""
+    """What tokens cost. `given` includes cached ones, which cost as input if they have no price."""
     read_price = price.input if price.cache_read is None else price.cache_read
     write_price = price.input if price.cache_write is None else price.cache_write
     uncached = max(0, given - cache_read - cache_write)

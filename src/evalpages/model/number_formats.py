@@ -13,7 +13,7 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 
 def rounded(value: float, digits: int) -> float:
-    """Halves go away from zero, as people expect, and the same in both languages."""
+    """The value rounded with halves away from zero, as people expect, and as the browser does."""
     scale = 10.0**digits
     size = floor(abs(value) * scale + 0.5 + _NUDGE) / scale
     if value < 0 and size:
@@ -22,14 +22,14 @@ def rounded(value: float, digits: int) -> float:
 
 
 def fixed(value: float, digits: int) -> str:
-    """With that many decimals. Halves go away from zero, as in `rounded`."""
+    """The value with that many decimals. Halves go away from zero, as in `rounded`."""
     nudged = value + copysign(_NUDGE / 10**digits, value)
     return f"{nudged:z,.{digits}f}"
 
 
 @lru_cache(maxsize=_REMEMBERED)
 def trimmed(value: float, digits: int = 2) -> str:
-    """With at most that many decimals, and no trailing zeros."""
+    """The value with at most that many decimals, and no trailing zeros."""
     text = fixed(value, digits)
     if not digits:
         return text
@@ -37,7 +37,7 @@ def trimmed(value: float, digits: int = 2) -> str:
 
 
 def _clear_of(value: float, digits: int, *marks: float) -> str:
-    """With more digits where rounding would land on a mark that the value is not on."""
+    """The value as `fixed` gives it, with more digits where it would else land on a mark."""
 
     def lands(mark: float) -> bool:
         is_on_mark = abs(abs(value) - mark) < _NUDGE
@@ -50,7 +50,7 @@ def _clear_of(value: float, digits: int, *marks: float) -> str:
 
 
 def percent(rate: float | None) -> str:
-    """Only a perfect rate reads 100%, and only an empty one 0%."""
+    """A rate as a percentage. Only a perfect rate reads 100%, and only an empty one 0%."""
     if rate is None:
         return NOT_RECORDED
     if rate in (0, 1):
@@ -94,7 +94,7 @@ def p_text(p: float) -> str:
 
 
 def _two_figures(value: float) -> str:
-    """For a value between 0 and 1."""
+    """A value between 0 and 1, to two significant figures."""
     digits = min(10, 1 - floor(log10(value)))
     nudged = value + _NUDGE / 10**digits
     return f"{nudged:.{digits}f}".rstrip("0").rstrip(".")
@@ -102,7 +102,7 @@ def _two_figures(value: float) -> str:
 
 @lru_cache(maxsize=_RECENT)
 def dollars(value: float | None) -> str:
-    """In cents, or to two figures where cents would hide the size."""
+    """A cost, to the cent or to two figures where cents would hide its size."""
     if value is None:
         return NOT_RECORDED
     if 0 < value < 1:
@@ -140,7 +140,7 @@ def count(number: int, noun: str) -> str:
 
 
 def day(date: datetime | None) -> str:
-    """In English whatever the locale, so that the same input gives the same bytes."""
+    """A date as "5 Jan 2026", in English whatever the locale, so that builds are the same."""
     if date is None:
         return ""
     return f"{date.day} {_MONTHS[date.month - 1]} {date.year}"

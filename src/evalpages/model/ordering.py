@@ -17,7 +17,7 @@ def natural(name: str) -> str:
 
 
 def version_key(version: str) -> str:
-    """The same for `v2.3`, `V2.3` and `2.3`."""
+    """What a version is known by, which is the same for `v2.3`, `V2.3` and `2.3`."""
     has_prefix = version[:1] in ("v", "V") and version[1:2].isdigit()
     return version[1:] if has_prefix else version
 

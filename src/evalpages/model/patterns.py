@@ -38,7 +38,10 @@ class PatternTimeoutError(EvalpagesError):
 
 
 class UserPattern:
-    """A pattern that matches in any letter case. Raises ValueError when it does not compile."""
+    """A user's regular expression, which ignores letter case and runs under a time limit.
+
+    Raises ValueError when it does not compile.
+    """
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
@@ -115,7 +118,7 @@ def _copies(repeat: regex.Match[str]) -> int:
 
 
 def _without_retries(pattern: str) -> str:
-    """The same matches, without the quadratic time that an e-mail pattern takes on a long word.
+    """The pattern, changed so that it takes no quadratic time on a long word. It matches the same.
 
     When `[a-z]+@` fails at a word's first letter it fails at every later one, so those are skipped.
     """

@@ -27,11 +27,11 @@ class Judgment(Struct, array_like=True, gc=False):
     first: Literal["a", "b"] | None
     human: Winner | None
     judge: str
-    """Empty where there is only one."""
+    """The judge's name; empty where there is only one."""
 
 
 def choices(preference: Preference) -> dict[str, Winner]:
-    """Each judge's choice. A side that meets itself shows nothing."""
+    """Each judge's choice, by its name. There is none where a side meets itself."""
     if preference.a == preference.b:
         return {}
     if preference.winner:

@@ -56,13 +56,19 @@ class ItemReview(Record, kw_only=True):
 
 
 Decision = Literal["ship", "fix_first", "investigate"]
+"""What a run or a release gets. An attempt has an outcome, and a statistical test a verdict."""
 Cause = Literal["drop", "cost", "suite", "grading"]
-"""What can be accepted by itself."""
+"""A kind of change that can be accepted by itself, with `evalpages accept --only`."""
 CAUSES: tuple[Cause, ...] = ("drop", "cost", "suite", "grading")
 
 
 class Review(Record, kw_only=True):
-    """What people add to a run afterwards, in `<run id>.review.yml`."""
+    """What people add to a run afterwards, in `<run id>.review.yml`.
+
+    It can do three things. `decision` overrules the rules for this one run. `accepted` says that a
+    change was meant, so that later runs are judged from this one. `items` explains failures, and
+    corrects the grader. The run's own file is never changed.
+    """
 
     decision: Decision | None = None
     by: Name | None = None
@@ -71,7 +77,7 @@ class Review(Record, kw_only=True):
     causes: list[Cause] | None = None
     """What `accepted` is limited to. `evalpages accept` writes it."""
     fingerprint: Name | None = None
-    """Of the results that were accepted. With other results, the acceptance lapses."""
+    """A hash of the results that were accepted. With other results, the acceptance lapses."""
     random_sample: bool = False
     """Every labelled item was drawn at random."""
     sample: Names = []
@@ -86,12 +92,12 @@ class Review(Record, kw_only=True):
 
     @property
     def open_actions(self) -> list[Action]:
-        """Those that are not done."""
+        """The actions that are not done."""
         return [action for action in self.actions if not action.done]
 
 
 class Correction(Struct, frozen=True, kw_only=True):
-    """What a person said of an item, and what the grader had."""
+    """A person's verdict that has changed an item's outcome in one run, and what the grader had."""
 
     passed: bool
     graded: str
@@ -103,7 +109,7 @@ class Correction(Struct, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> str:
-        """Such as "Corrected to a fail by Dana"."""
+        """Who corrected it and how, such as "Corrected to a fail by Dana"."""
         return f"Corrected to a {'pass' if self.passed else 'fail'} by {self.by or 'a person'}"
 
 
@@ -111,13 +117,14 @@ SHEET_COLUMNS = (
     *("id", "input", "golden_answer", "answer", "grader_outcome", "grader_reason"),
     *("your_verdict", "your_note", "run", "answer_code"),
 )
+"""The review sheet's columns, which `evalpages review` and the site write, and `add` reads."""
 REVIEWER_COLUMN = "reviewer"
 SAMPLE_COLUMN = "sample"
-"""Filled only in a random sample of the whole run."""
+"""A further column, which is filled only in a random sample of the whole run."""
 
 
 def answer_code(checksum: int) -> str:
-    """An answer's fingerprint, which is never empty, so that a cleared cell is noticed."""
+    """An answer's fingerprint in a sheet. It is never empty, so that a cleared cell is noticed."""
     return answer_name(checksum) or "a00000000"
 
 

@@ -73,12 +73,12 @@ class ScoreSettings(Record, kw_only=True):
     min: float | None = None
     max: float | None = None
     better: Literal["higher", "lower", "neither", "unknown"] | None = None
-    """`unknown` keeps a misleading name from being taken at its word."""
+    """Which way is better. `unknown` keeps a misleading name from being taken at its word."""
     margin: Amount | None = None
     target: float | None = None
     pass_mark: float | None = field(default=None, name="pass")
     gate: bool | None = None
-    """True makes any drop in it fix first, and false takes it out of every rule."""
+    """Its part in decisions: true makes any drop fix first, and false leaves it out."""
 
 
 class Attachment(Record, kw_only=True):
@@ -86,15 +86,15 @@ class Attachment(Record, kw_only=True):
 
     name: str | None = None
     path: str | None = None
-    """From the folder of the run's file, which it must not leave."""
+    """Where the file is, from the folder of the run's file, which it must not leave."""
     data: str | None = None
-    """A data URI."""
+    """The file itself, as a data URI."""
     url: str | None = None
-    """Shown as a link, and never fetched."""
+    """The file's address, which is shown as a link and never fetched."""
     size: Count | None = None
-    """Set on reading: the file's bytes."""
+    """The file's size in bytes. Set on reading."""
     left_out: str | None = None
-    """Set on reading: why the file is not there."""
+    """Why the file is not there. Set on reading."""
     metadata: dict[str, Any] = {}
 
 
@@ -116,7 +116,7 @@ class Turn(Record, kw_only=True):
     """The agent that took the turn. Left out, it is the parent's."""
     model: Name | None = None
     start_s: Seconds | None = None
-    """From the start of the attempt."""
+    """When the turn began, in seconds from the start of the attempt."""
     attachments: list[Attachment] = []
     metadata: dict[str, Any] = {}
 
@@ -163,11 +163,14 @@ class Item(Record, kw_only=True):
     case_type: CaseType | None = None
     tags: Names = []
     group: Name | None = None
-    """Shared by items that are not independent, such as the questions on one document."""
+    """A name shared by items that are not independent, such as the questions on one document."""
     input: str | None = None
     expected: str | None = None
     expected_calls: list[ExpectedCall] | None = None
-    """Empty when the agent should change nothing. They explain a failure, and grade nothing."""
+    """The calls that an agent should make. They explain a failure, and grade nothing.
+
+    An empty list says that the agent should change nothing.
+    """
     must_say: list[str] = []
     """Texts that the agent's replies should hold."""
     tests: str | None = None
@@ -177,7 +180,12 @@ class Item(Record, kw_only=True):
 
 
 class Result(Item, kw_only=True):
-    """One attempt at an item. A repeated id is another attempt."""
+    """One attempt at an item: what the system answered, how that was graded, and what it used.
+
+    Only `id` is needed, and a repeated id is another attempt at the same item. The attempt passes
+    or fails by `passed`. Without that, it is graded by its scores if they have a pass mark, and
+    otherwise it has errored, is only scored, or is unscored.
+    """
 
     passed: bool | None = None
     output: str | None = None
@@ -187,6 +195,7 @@ class Result(Item, kw_only=True):
     contexts: list[str] = []
     """The passages that were retrieved."""
     criteria: dict[str, float] = {}
+    """The points for each criterion of the rubric."""
     reason: str | None = None
     error: str | None = None
     layer: Layer | None = None
@@ -209,12 +218,14 @@ class Result(Item, kw_only=True):
     trace: list[Turn] = []
     attachments: list[Attachment] = []
     human_passed: bool | None = None
+    """A person's label, for the checks of the judge. It changes no grade."""
     swap: tuple[Slot, Slot] | None = None
+    """Which answer of a pair the judge preferred, in one order and then in the other."""
     preference: Preference | None = None
 
 
 class RunFacts(Record, kw_only=True):
-    """All that a run states besides its results."""
+    """All that a run states besides its results. A `RunDigest` keeps these as its `facts`."""
 
     format: str | None = None
     id: Name | None = None
@@ -223,12 +234,12 @@ class RunFacts(Record, kw_only=True):
     suite: Name | None = None
     variant: Name | None = None
     variant_derived: bool = False
-    """Written by `evalpages add`. The variant was made from a model or prompt, not named."""
+    """The variant was made from a model or prompt, not named. Written by `evalpages add`."""
     version: Name | None = None
     release: bool = False
     commit: Name | None = None
     branch: Name | None = None
-    """A run on a branch other than the main one is judged, and never joins the history."""
+    """The git branch. A run off the main one is judged, and never joins the history."""
     model: Name | None = None
     settings: dict[str, Any] = {}
     dataset: Name | None = None
@@ -259,13 +270,13 @@ class RunFacts(Record, kw_only=True):
     former_ids: dict[str, str] = {}
     """For each other name that a review may use for an item, the item's id."""
     added: datetime | None = None
-    """Written by `evalpages add`. Runs of one date keep the order in which they were added."""
+    """When `evalpages add` stored it. Runs of one date keep the order in which they were added."""
     fingerprint: str | None = None
-    """Written by `evalpages add`, to recognise a file that it has stored before."""
+    """A hash of the source file, by which `evalpages add` knows one that it has stored before."""
     origin: str | None = None
-    """Written by `evalpages add`: a hash of the file's name and CI job, for the same purpose."""
+    """A hash of the source file's name and its CI job, for the same purpose."""
     graded_on_reading: bool = False
-    """Written by `evalpages add`. A stored run that lacks it was graded before it was stored."""
+    """`evalpages add` stored it ungraded. A stored run without this was graded beforehand."""
     metadata: dict[str, Any] = {}
 
     @property
@@ -287,6 +298,11 @@ class RunFacts(Record, kw_only=True):
 
 
 class Run(RunFacts, kw_only=True):
-    """An evalpages run file."""
+    """One evaluation of a system on a suite of items: what was tested, and every result.
+
+    This is the content of a run file, and what every other format is read into. Only `results` is
+    needed. The other keys say which suite and variant the run belongs to, and where it stands among
+    their other runs.
+    """
 
     results: list[Result] = []

@@ -19,10 +19,15 @@ _CODE = re.compile(
     """,
     re.VERBOSE,
 )
+_ID_NAME_CHARS = 44  # with a date and a hash, the id is still its own address
 
 
 def possible_names(facts: RunFacts, own_id: str, is_stated: bool) -> list[str]:
-    """The shortest first. Each later one adds what may tell the run from its namesakes."""
+    """The names that a run could go by, the shortest first.
+
+    A run is called by its variant, version and date, unless somebody chose its id. Each later name
+    adds what may tell it from other runs of the same name.
+    """
     is_code = bool(_CODE.search(own_id))
     if is_stated and not is_code:
         return [own_id]
@@ -49,9 +54,6 @@ def possible_names(facts: RunFacts, own_id: str, is_stated: bool) -> list[str]:
 
 def _joined(start: str, end: str) -> str:
     return f"{start} · {end}" if start else end
-
-
-_ID_NAME_CHARS = 44  # with a date and a hash, the id is still its own address
 
 
 def name_in_id(run: Run) -> str:

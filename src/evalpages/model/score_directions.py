@@ -58,7 +58,7 @@ _TURNING = _ABSENCE | _set("lack low poor bad missing false anti inverse attack 
 
 @lru_cache(maxsize=4096)
 def _words(name: str) -> tuple[str, ...]:
-    """Those that bear on the direction. `rouge1` and `recall@5` lose their numbers."""
+    """A name's words that bear on the direction. `rouge1` and `recall@5` lose their numbers."""
     words = []
     for word in _WORD.findall(_OPTIONS.sub("", name)):
         word = word.lower() if word.lower() == "f1" else word.lower().rstrip("0123456789")
@@ -70,7 +70,7 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def direction_of_name(name: str, level: float | None = None) -> Direction | None:
-    """None unless the name means one thing everywhere, or its level bears it out.
+    """Which way is better, if the name means one thing everywhere or its level bears it out.
 
     `level` is where the score began, from 0 at the bottom of its scale to 1 at the top. A system
     mostly behaves, so a `toxicity` that began near the top may well be a score for its absence.
@@ -97,7 +97,7 @@ def direction_of_name(name: str, level: float | None = None) -> Direction | None
 
 
 def direction_of_verdicts(graded: Iterable[tuple[float, float, bool]]) -> Direction | None:
-    """From each value with its threshold and whether it passed, if they all agree."""
+    """Which way is better, if all values agree. Each comes with its threshold and its verdict."""
     passes_above = {(value > mark) == passed for value, mark, passed in graded if value != mark}
     if len(passes_above) != 1:
         return None

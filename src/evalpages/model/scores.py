@@ -33,7 +33,10 @@ _REVERSING = re.compile(
 
 
 class ScoreMeasure(Measure, frozen=True, eq=False, kw_only=True):
-    """Its `label` is the score's own name, and its margin and target are in its own units."""
+    """A named score as a measure, with what is stated or guessed of its scale and direction.
+
+    Its `label` is the score's own name, and its margin and target are in its own units.
+    """
 
     lowest: float
     highest: float
@@ -115,7 +118,7 @@ def score_measure(
 
 
 def first_direction(name: str, stated: ScoreSettings, values: list[float]) -> Direction | None:
-    """What the name says of a score that begins with these values."""
+    """The direction that its name gives a score which begins with these values."""
     if stated.better == "unknown":
         return None
     measure = score_measure(name, stated, (min(values), max(values)))
@@ -123,7 +126,7 @@ def first_direction(name: str, stated: ScoreSettings, values: list[float]) -> Di
 
 
 def mark_direction(name: str, stated: ScoreSettings) -> str:
-    """The side of its pass mark that passes. Where that is a guess, the gate asks."""
+    """The side of a score's pass mark that passes. Where that is a guess, the gate asks."""
     if stated.better is None or stated.better == "unknown":
         return direction_of_name(name) or guessed_direction(name)
     return stated.better
@@ -131,7 +134,7 @@ def mark_direction(name: str, stated: ScoreSettings) -> str:
 
 @lru_cache(maxsize=1024)
 def guessed_direction(name: str) -> str:
-    """Lower for a name with a word such as toxicity or error in it. No decision may rest on it."""
+    """A guess at a score's direction, from words such as toxicity. No decision may rest on it."""
     words = [word.lower() for word in _WORD.findall(name)]
     if any(map(_HARM.fullmatch, words)) and not any(map(_REVERSING.fullmatch, words)):
         return "lower"

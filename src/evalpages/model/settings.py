@@ -20,6 +20,7 @@ AllOrNames = Annotated[Any, Meta(extra={"kind": "all_or_names"})]
 Encoding = Annotated[str, Meta(extra={"kind": "encoding"})]
 Colour = Annotated[str, Meta(extra={"kind": "colour"})]
 Outcome = Literal["passed", "failed", "errored", "skipped"]
+"""What a word in a table can say of an attempt."""
 
 
 class Thresholds(Record, kw_only=True):
@@ -66,14 +67,14 @@ class Owners(Record, kw_only=True):
 
 
 class LayerRule(Record, kw_only=True):
-    """Suggests a layer for the failures whose reason or errors match."""
+    """A rule that suggests a layer for the failures whose reason or errors match a pattern."""
 
     match: Pattern
     layer: Layer
 
 
 class SuiteSettings(Record, kw_only=True):
-    """Settings that stand at the top as defaults, or under `suites.<name>`."""
+    """How one suite is read and judged. These stand at the top as defaults, or under `suites`."""
 
     description: str | None = None
     formerly: Names = []
@@ -87,7 +88,7 @@ class SuiteSettings(Record, kw_only=True):
     must_pass: Names = []
     accepted_failures: Names = []
     retired: AllOrNames = False
-    """True for the whole suite, or the names of its variants."""
+    """What is history, and judged no more: true for the whole suite, or the names of variants."""
     pass_score: float | None = None
     scores: dict[str, ScoreSettings] = {}
     classes: dict[str, ClassTargets] = {}
@@ -108,7 +109,7 @@ class SuiteSettings(Record, kw_only=True):
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     def is_retired(self, variant: str | None) -> bool:
-        """Whether that line is history, and judged no more."""
+        """Whether that variant is history, and judged no more."""
         if isinstance(self.retired, list):
             return (variant or "default") in self.retired
         return bool(self.retired)
@@ -135,7 +136,7 @@ class Redact(Record, kw_only=True):
 
 
 class Price(Record, kw_only=True):
-    """US dollars per million tokens."""
+    """A model's prices, in US dollars per million tokens."""
 
     input: Dollars
     output: Dollars
@@ -150,8 +151,12 @@ class Publish(Record, kw_only=True):
     keep: Count | None = None
     """How many of each line's latest runs keep the text of their passes."""
     traces: Count | None = None
+    """How many of each line's latest runs keep their traces."""
     attachments: Literal["all", "failures", "none"] | None = None
-    """Follows `text` unless stated. Files that are neither text nor images need it stated."""
+    """Whose attached files are published. It follows `text` unless stated.
+
+    Files that are neither text nor images go out only where it is stated.
+    """
     max_mb: Amount = 1000
 
 
@@ -212,7 +217,12 @@ class Definitions(Struct):
 
 
 class Settings(Struct):
-    """The settings file with its defaults applied and the files it names read."""
+    """A project's settings: `evalpages.yml` with its defaults applied, and the files it names read.
+
+    `site` is the file itself. Keys at its top are the defaults for every suite, and `suites.<name>`
+    has a suite's own, so ask `suite(name)` for what holds there. With no file, `Settings()` is a
+    complete and working set.
+    """
 
     site: SiteSettings = field(default_factory=SiteSettings)
     folder: str = "."
@@ -221,7 +231,7 @@ class Settings(Struct):
     files: list[str] = []
     """The settings file and those it names, which are never taken for runs."""
     column_flags: dict[str, str] = {}
-    """From `--column`; they win over every `columns` setting."""
+    """The columns chosen with `--column`, which win over every `columns` setting."""
 
     def current_name(self, suite: str) -> str:
         """The suite's name today, which differs where another lists it under `formerly`."""

@@ -14,17 +14,19 @@ _TERMINAL_CODE = re.compile(
 _LOOK_AHEAD = 20
 # Control codes, line separators and the marks that reverse the direction of text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+"""The characters that XML has no way to hold."""
 
 
 def without_colours(text: str) -> str:
-    """Test runners and shells colour their output, which is noise anywhere but a terminal."""
+    """The text without the terminal codes that test runners and shells colour it with."""
     if "\x1b" not in text:
         return text
     return _TERMINAL_CODE.sub("", text)
 
 
 def shorten(text: str, length: int) -> str:
-    """One line of at most `length` characters, ending in an ellipsis when cut."""
+    """The text as one line of at most `length` characters, ending in an ellipsis when cut."""
     start = without_colours(text[: _LOOK_AHEAD * length])
     line = " ".join(start.split())
     if len(line) <= length:
@@ -33,13 +35,13 @@ def shorten(text: str, length: int) -> str:
 
 
 def printable(line: str) -> str:
-    """One line that cannot move the cursor, reorder text or pass for a CI runner's command."""
+    """The line, made unable to move the cursor, reorder text or pass for a CI runner's command."""
     visible = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
     return re.sub(r"^(\s*):(?=:)", r"\1: ", visible).replace("##[", "## [")
 
 
 def first_few(names: Sequence[str], most: int, quote: Callable[[str], str] = str) -> str:
-    """Such as "a, b, c and 4 more"."""
+    """The first names of a list, and how many follow: "a, b, c and 4 more"."""
     shown = ", ".join(map(quote, names[:most]))
     if len(names) <= most:
         return shown
@@ -47,7 +49,7 @@ def first_few(names: Sequence[str], most: int, quote: Callable[[str], str] = str
 
 
 def all_of(names: Sequence[str]) -> str:
-    """Such as "a, b and c". There must be at least one."""
+    """One or more names as part of a sentence: "a, b and c"."""
     if len(names) == 1:
         return names[0]
     return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -13,10 +13,20 @@ from evalpages.model.run import Result, Turn
 
 N = TypeVar("N", int, float)
 _MODEL_ROLES = ("assistant", "model", "ai", "agent", None)
+# These cover every tool that tau-bench and tau2-bench leave out of the state that they grade.
+_LOOK_UP = re.compile(
+    r"(?:.*(?:\.|/|:|__))?"  # a server's or a namespace's prefix
+    r"(?i:get|find|search|list|look_?up|read|fetch|retrieve|view|describe|can|think|calculate"
+    r"|calculator|web_?search|run_speed_test|transfer_to_human|check(?![_-]?(?:in|out)(?![a-z])))"
+    r"(?![a-z])"
+)
 
 
 class TurnTree:
-    """Turns go by their index in the trace. One whose parent is missing hangs from the root."""
+    """A trace as a tree: which turn ran inside which, and what each took by itself.
+
+    Turns go by their index in the trace. One whose parent is missing hangs from the root.
+    """
 
     def __init__(self, turns: list[Turn]) -> None:
         self.turns = turns
@@ -76,12 +86,12 @@ class TurnTree:
 
     @cached_property
     def input_tokens(self) -> list[int | None]:
-        """Counted once, as `costs` are."""
+        """Each turn's input tokens, counted once as `costs` are."""
         return self._innermost([turn.input_tokens for turn in self.turns])
 
     @cached_property
     def output_tokens(self) -> list[int | None]:
-        """Counted once, as `costs` are."""
+        """Each turn's output tokens, counted once as `costs` are."""
         return self._innermost([turn.output_tokens for turn in self.turns])
 
     def tokens(self, index: int) -> int:
@@ -193,7 +203,7 @@ class ItemCalls(NamedTuple):
     """One item's part of some `Calls`. Its figures are means over its traced attempts."""
 
     position: float
-    """In `TurnTotals.items`."""
+    """The item's index in `TurnTotals.items`."""
     attempt: float
     turn: float
     """Where to look: the first such turn of the attempt that spent most on them, from 1."""
@@ -202,7 +212,7 @@ class ItemCalls(NamedTuple):
     latency: float
     cost: float
     timed: float
-    """The calls that have a time."""
+    """How many of the calls have a time."""
     duration: float
     """Their times from start to end, whatever ran beside or inside them."""
 
@@ -212,7 +222,7 @@ class Calls(Struct):
 
     name: str = ""
     key: str = ""
-    """The same for one name in every run, and what it is called where its name is withheld."""
+    """What it is known by in every run, and what it is called where its name is withheld."""
     calls: int = 0
     errors: int = 0
     latency_s: float | None = None
@@ -226,7 +236,7 @@ class Calls(Struct):
     packed_items: bytes = b""
 
     def by_item(self) -> Iterator[ItemCalls]:
-        """The items that made such a call."""
+        """The part of each item that made such a call."""
         numbers = array("d", self.packed_items)
         width = len(ItemCalls._fields)
         return map(ItemCalls, *[numbers[column::width] for column in range(width)])
@@ -244,27 +254,28 @@ class Loop(Struct, array_like=True, gc=False):
 
 
 class TurnTotals(Struct):
-    """Over the attempts that have a trace."""
+    """What a run's traces add up to: calls by tool, agent and model, and loops."""
 
     attempts: int = 0
+    """How many attempts have a trace."""
     items: list[str] = []
     tools: list[Calls] = []
     agents: list[Calls] = []
-    """Each has what it spent itself, without the agents that it called."""
+    """What each agent spent itself, without the agents that it called."""
     models: list[Calls] = []
     model: Calls | None = None
     """The model's turns that record a time, tokens or a cost."""
     is_cost_shared_out: bool = False
     """Some turns had tokens and no cost, and took that share of their attempt's."""
     latency_s: float = 0.0
-    """Of all the run's attempts, whether or not a turn accounts for it."""
+    """The time of all the run's attempts, whether or not a turn accounts for it."""
     loops: list[Loop] = []
     looping_attempts: int = 0
     looping_passes: int = 0
     looping_cost_usd: float | None = None
     looping_latency_s: float | None = None
     system_prompt: int = 0
-    """A checksum of the one that all traces with any begin with; else 0."""
+    """A checksum of the system prompt, if all traces that have one share it; else 0."""
 
     def name_of(self, key: str) -> str:
         """What the tool with that key is called."""
@@ -272,15 +283,6 @@ class TurnTotals(Struct):
             if tool.key == key:
                 return tool.name
         return key
-
-
-# These cover every tool that tau-bench and tau2-bench leave out of the state that they grade.
-_LOOK_UP = re.compile(
-    r"(?:.*(?:\.|/|:|__))?"  # a server's or a namespace's prefix
-    r"(?i:get|find|search|list|look_?up|read|fetch|retrieve|view|describe|can|think|calculate"
-    r"|calculator|web_?search|run_speed_test|transfer_to_human|check(?![_-]?(?:in|out)(?![a-z])))"
-    r"(?![a-z])"
-)
 
 
 def is_look_up(tool: str) -> bool:

@@ -11,10 +11,14 @@ _HASH_CHARS = 12
 # A longer tag is rather a sentence, such as the `topic` of an essay, than the name of a kind.
 _LABEL_WORDS, _LABEL_BYTES = 4, 48
 _HIDDEN_FIELD = re.compile(rf"field-[0-9a-f]{{{_HASH_CHARS}}}")
+# Messages cite a file's text as Python writes a string. An apostrophe in a word opens no quote.
+_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+# `line 3, column cost` or `results[2].score`. Any other place holds a key, which can be a text.
+_PLAIN_PLACE = re.compile(r"(?:line |row |column |, |[\w.\[\]])+", re.ASCII)
 
 
 def text_hash(text: str) -> str:
-    """Stands for a text in a name: the same in every run, and not readable."""
+    """A short hash that stands for a text in a name: the same in every run, and not readable."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_HASH_CHARS]
 
 
@@ -43,12 +47,6 @@ def hidden_field(name: str) -> str:
     return name if _HIDDEN_FIELD.fullmatch(name) else f"field-{text_hash(name)}"
 
 
-# Messages cite a file's text as Python writes a string. An apostrophe in a word opens no quote.
-_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
-# `line 3, column cost` or `results[2].score`. Any other place holds a key, which can be a text.
-_PLAIN_PLACE = re.compile(r"(?:line |row |column |, |[\w.\[\]])+", re.ASCII)
-
-
 def public_message(message: str, level: str) -> str:
     """A message about a file, without what it quotes: a CI job's log is as public as the site."""
     return message if level == "all" else _QUOTED.sub("[withheld]", message)
@@ -66,7 +64,7 @@ def printable_problem(problem: Problem, level: str) -> Problem:
 
 
 def public_problems(problems: list[Problem], level: str) -> list[Problem]:
-    """The problems as a page may show them: by their files alone."""
+    """The problems as a page may show them: where text is withheld, by their files alone."""
     if level == "all":
         return problems
     files = dict.fromkeys(problem.file for problem in problems)

@@ -17,7 +17,7 @@ _COUNTED = {"passed": PASSED, "failed": FAILED, "errored": ERRORED, "unscored": 
 
 
 def run_csv(run: RunDigest) -> str:
-    """A row for each item: its outcome, how its attempts ended, each amount and each score."""
+    """A run as CSV, with a row for each item: its outcome, its attempts, its amounts and scores."""
     columns: dict[str, list[object]] = {
         "id": list(map(as_text, run.ids)),
         "outcome": list(map(item_outcome, run.attempts)),

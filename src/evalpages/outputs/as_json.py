@@ -105,9 +105,8 @@ def comparison_data(comparison: Comparison, question: Question | None = None) ->
         data[name] = _listed(ratio, _RATIO_KEYS)
     data["scores"] = {}
     for name, change in comparison.scores.items():
-        data["scores"][name] = _listed(change.test, _PAIRED_KEYS) | {
-            "p_adjusted": change.p_adjusted
-        }
+        data["scores"][name] = _listed(change.test, _PAIRED_KEYS)
+        data["scores"][name]["p_adjusted"] = change.p_adjusted
     data["url"] = None
     if base.is_stored and head.is_stored:
         data["url"] = addresses.lasting_comparison(base.id, head.id)
@@ -179,7 +178,7 @@ def _listed(record: object, keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _measure(summary: Summary, measure: Measure) -> dict[str, Any]:
-    """The keys that the measure lists. Cost and steps add what only the whole run knows."""
+    """A measure's object: the keys that it lists and, for cost and steps, the run's totals."""
     if measure is PASS_RATE:
         return _listed(summary.success, _TALLY_KEYS) | {"corrected": len(summary.run.corrections)}
     spread = summary.spreads[measure.name]
@@ -283,7 +282,7 @@ def _decision(report: Report) -> dict[str, Any]:
 
 
 def _pairs(report: Report) -> list[dict[str, Any]]:
-    """An entry for every two sides that met, as seen by `b`."""
+    """An object for every two sides that met, as seen by `b`."""
     preferences = report.summary.preferences
     entries = []
     for pair in preferences.pairs if preferences else ():
@@ -294,7 +293,7 @@ def _pairs(report: Report) -> list[dict[str, Any]]:
 
 
 def _preferences(report: Report) -> dict[str, Any] | None:
-    """The pairs, the sides from the strongest down, and the checks of the judge."""
+    """A run's preferences: the pairs, the sides from the strongest down, and the judge's checks."""
     preferences = report.summary.preferences
     if preferences is None:
         return None

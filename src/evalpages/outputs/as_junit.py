@@ -3,7 +3,6 @@
 No text goes into `system-out`, where Jenkins and GitLab look for the names of files to attach.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -16,7 +15,7 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.file_kinds import JUNIT_REPORT_NAME
 from evalpages.model.review import Decision
 from evalpages.model.run import Result
-from evalpages.model.text import shorten
+from evalpages.model.text import NOT_IN_XML, shorten
 from evalpages.outputs.as_text import decision_text
 from evalpages.outputs.release_notes import release_text
 from evalpages.outputs.wording.decision_words import DECISION_NAMES
@@ -26,7 +25,6 @@ ItemsOf = Callable[[RunDigest], Iterable[list[Result]]]
 
 _DECISIONS = "evalpages.decision"  # a class of its own, so that no item has the same full name
 _TEXT_CHARS = 1_000  # GitLab reads no file over 30 MB
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _WHY_SKIPPED = {"scored": "Scored, with no pass or fail", "unscored": "Not graded"}
 
@@ -37,14 +35,14 @@ def reports_xml(reports: list[Report], items_of: ItemsOf, site_url: str | None) 
     for report, name in zip(reports, _suite_names(reports), strict=True):
         suite = _run_suite(report, name, items_of, site_url)
         text = decision_text(report)
-        suite.insert(1, _decision_case(name, report.decision, bool(report.asked), text))
+        suite.insert(1, _decision_case(name, report.decision, bool(report.open_directions), text))
         suites.append(suite)
     return _document(suites)
 
 
 def release_xml(release: Release, items_of: ItemsOf, site_url: str | None) -> bytes:
     """The release's one decision, and then a test suite for each of its runs."""
-    is_open = any(run.asked for run in release.runs)
+    is_open = any(run.open_directions for run in release.runs)
     text = release_text(release, site_url)
     suites = [Element("testsuite", name=_DECISIONS)]
     suites[0].append(_decision_case("release", release.decision, is_open, text))
@@ -55,7 +53,7 @@ def release_xml(release: Release, items_of: ItemsOf, site_url: str | None) -> by
 
 
 def _suite_names(reports: list[Report]) -> list[str]:
-    """Without the run's id where that is possible: CI follows a test by its name."""
+    """A name for each run's test suite. CI follows a test by name, so ids are a last resort."""
     names = []
     for report in reports:
         names.append(" · ".join(filter(None, (report.run.suite, report.run.facts.variant))))
@@ -67,7 +65,7 @@ def _suite_names(reports: list[Report]) -> list[str]:
 
 
 def _decision_case(name: str, decision: Decision, is_open: bool, text: str) -> Element:
-    """It fails when `check` would, and passes only on ship."""
+    """The test case for a decision. It fails when `check` would, and passes only on ship."""
     case = Element("testcase", classname=_DECISIONS, name=name)
     if decision == "fix_first":
         tag = "failure"
@@ -138,5 +136,5 @@ def _document(suites: list[Element]) -> bytes:
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     indent(root)
     # XML has no way to hold these characters, so they are spelled out.
-    text = _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], tostring(root, "unicode"))
+    text = NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], tostring(root, "unicode"))
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}'.encode()

@@ -14,7 +14,6 @@ from evalpages.analysis.gate.decision import gravity
 from evalpages.analysis.history.line import Entry
 from evalpages.analysis.report import Report
 from evalpages.model import addresses
-from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import day, interval, percent
 from evalpages.model.text import printable, shorten
@@ -34,12 +33,12 @@ from evalpages.outputs.wording import (
     step_words,
     tool_words,
 )
-from evalpages.outputs.wording.phrases import listed
+from evalpages.outputs.wording.phrases import listed, mixed_remark
 
 LONGEST_BYTES = 60_000  # a comment, the tightest of GitHub's limits, takes 65,536 characters
 _ROWS = 25  # of one table; the site has the rest
-_FEW_RUNS = 5  # with more, a run that ships has only its row in the table
 ICONS = {"ship": "✅", "investigate": "⚠️", "fix_first": "❌"}
+_SPAN_CHARS = 300  # so that one long message cannot crowd out the others
 
 
 class MarkdownWriter:
@@ -49,7 +48,7 @@ class MarkdownWriter:
         self.site_url = site_url
 
     def reports(self, reports: list[Report], is_history: bool = False) -> str:
-        """Several start with a table of their decisions, and the worst come first.
+        """Runs' reports, the worst first. Several start with a table of their decisions.
 
         With `is_history`, all of them follow that table in the order given.
         """
@@ -59,8 +58,7 @@ class MarkdownWriter:
             lines += self._overview(worst_first)
         ordered = reports if is_history else worst_first
         for report in ordered:
-            is_routine = report.decision == "ship" and not decision_words.is_override(report)
-            if is_history or len(reports) <= _FEW_RUNS or not is_routine:
+            if is_history or report_sections.is_told_in_full(report, among=len(reports)):
                 lines += self._report(report)
         return self.fitted(lines)
 
@@ -76,7 +74,7 @@ class MarkdownWriter:
         )
 
     def link(self, text: str, address: str) -> str:
-        """Just the text, when the site's address is not known."""
+        """A link to an address on the site, or just the text if the site's own is not known."""
         if not self.site_url:
             return text
         return f"[{text}]({self.site_url}{address})"
@@ -87,14 +85,14 @@ class MarkdownWriter:
         return self.link(code(run.full_name), addresses.run(run.id))
 
     def _item(self, item: str, runs: list[RunDigest]) -> str:
-        """Linked to its result in the first of the runs that has a page for it."""
+        """An item's id, linked to its result in the first of the runs that has a page for it."""
         for run in runs:
             if run.is_stored and item in run.positions:
                 return self.link(code(item), addresses.item(run.suite, item, run.id))
         return code(item)
 
     def _overview(self, reports: list[Report]) -> list[str]:
-        """A row for every fix first. Past the usual length, the milder ones are counted."""
+        """A table of the runs. Every fix first has a row; many others are only counted."""
         rows: list[tuple[str, ...]] = []
         unlisted: Counter[str] = Counter()
         for report in reports:
@@ -177,9 +175,7 @@ class MarkdownWriter:
                 name += " (edited)"
             if item in runs[0].corrections:
                 name += " (corrected)"
-            attempts = runs[0].attempts_at(item)
-            if item_outcome(attempts) == "mixed":
-                name += f" (mixed: {attempts.count(PASSED)} of {len(attempts)} attempts passed)"
+            name += mixed_remark(runs[0].attempts_at(item))
             failed_in = runs
             if fixed_in:
                 failed_in = [fixed_in.base]
@@ -189,7 +185,7 @@ class MarkdownWriter:
         return table((f"{label} ({len(items):,})", about), rows)
 
     def fitted(self, lines: list[str]) -> str:
-        """Cut between lines, which is between a table's rows too."""
+        """The lines as one text, cut between two of them if it would pass GitHub's limit."""
         ending = f"\n\nCut to fit. The rest is on {self.link('the report site', addresses.HOME)}."
         room = LONGEST_BYTES - len(ending.encode())
         for kept, line in enumerate(lines):
@@ -200,7 +196,7 @@ class MarkdownWriter:
 
 
 def lead_as_markdown(lead: Lead) -> list[str]:
-    """All that follows the opening, for a lead that was quoted with `code`."""
+    """The lines of a lead that follow its opening. The lead must be quoted with `code`."""
     lines = [f"> - {example.line(code)}" for example in lead.examples]
     if lead.more:
         lines.append(f"> - and {lead.more:,} more")
@@ -217,7 +213,7 @@ def lead_as_markdown(lead: Lead) -> list[str]:
 
 
 def lead_as_markdown_line(lead: Lead) -> str:
-    """The details without the statistics, for notes that have many findings to list."""
+    """The same in one line, without the statistics, for notes that have many findings to list."""
     parts = [f"For example, {example.line(code)}." for example in lead.examples[:1]]
     parts += [f"**{label}:** {text}" for label, text in lead.points]
     if lead.command:
@@ -237,7 +233,7 @@ def _paragraph(*sentences: str) -> str:
 
 
 def _what_went_wrong(item: str, runs: list[RunDigest]) -> str:
-    """From the first of the runs in which the item failed."""
+    """What went wrong in the first of the runs in which the item failed."""
     for run in runs:
         if item in run.failures:
             return code(run.failures[item].what)
@@ -326,16 +322,13 @@ def _table(block: Table) -> list[str]:
     return table(block.headings, shown)
 
 
-_SPAN_CHARS = 300  # so that one long message cannot crowd out the others
-
-
 def code(text: str) -> str:
     """Any text as a code span that it cannot break out of."""
     return whole_code(shorten(text, _SPAN_CHARS))
 
 
 def whole_code(text: str) -> str:
-    """As `code`, but neither cut nor respaced: a command has to work when it is pasted."""
+    """A code span that is neither cut nor respaced, so that a command works when it is pasted."""
     line = printable(text)
     longest_run = max(map(len, re.findall("`+", line)), default=0)
     fence = "`" * (longest_run + 1)

@@ -7,7 +7,6 @@ from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.pooling import Question
 from evalpages.analysis.report import FailedItem, Report
 from evalpages.model import addresses
-from evalpages.model.attempts import PASSED
 from evalpages.model.digest import RunDigest
 from evalpages.model.layers import layer_name
 from evalpages.model.number_formats import NOT_RECORDED, day
@@ -32,6 +31,7 @@ from evalpages.outputs.wording import (
     run_header,
     step_words,
 )
+from evalpages.outputs.wording.phrases import mixed_remark
 
 _LISTED = 100  # ids in one line; the JSON has them all
 
@@ -56,7 +56,7 @@ def decision_text(report: Report, flags: Sequence[str] = ()) -> str:
 
 
 def lead_as_text(lead: Lead) -> list[str]:
-    """All that follows the opening. The caller makes the lines printable."""
+    """The lines of a lead that follow its opening. The caller makes them printable."""
     lines = [f"- {example.line()}" for example in lead.examples]
     if lead.more:
         lines.append(f"- and {lead.more:,} more")
@@ -70,7 +70,7 @@ def lead_as_text(lead: Lead) -> list[str]:
 
 
 def _dated_name(run: RunDigest) -> str:
-    """Enough to notice that an old run, or the wrong one, is being judged."""
+    """The run's name, date and id: enough to notice that the wrong run is being judged."""
     facts = run.facts
     name = run.suite
     if facts.variant:
@@ -172,8 +172,7 @@ def _failure(row: FailedItem) -> str:
         name += " (new)"
     if row.outcome == "errored":
         name += " (errored)"
-    elif PASSED in row.attempts:
-        name += f" (mixed: {row.attempts.count(PASSED)} of {len(row.attempts)} attempts passed)"
+    name += mixed_remark(row.attempts)
     remarks = []
     if failure.layer:
         remarks.append(f"{layer_name(failure.layer)}, {failure.layer_source}")

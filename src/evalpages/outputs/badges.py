@@ -19,7 +19,7 @@ _LABEL_CHARS = 40  # a longer badge would not fit on a phone
 
 
 class Badge:
-    """For several reports, the one with the gravest decision. With none, the line is retired."""
+    """A badge with the gravest decision of some reports. With no report, it says retired."""
 
     def __init__(self, label: str, reports: list[Report]) -> None:
         self.label = _fitted(label)
@@ -32,7 +32,7 @@ class Badge:
 
     @classmethod
     def of_decision(cls, label: str, decision: str) -> "Badge":
-        """For a decision that is no one run's."""
+        """A badge for a decision that is no one run's, such as a release's."""
         badge = cls(label, [])
         badge.message = DECISION_NAMES[decision].lower()
         badge.colour = _COLOURS[decision]

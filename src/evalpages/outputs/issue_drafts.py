@@ -22,14 +22,14 @@ _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")  # `re.escape` would make every sp
 
 
 class IssueDraft(Struct):
-    """One entry, and how many of the run's failures it is made from."""
+    """An entry for `known-issues.yml`, and how many of the run's failures it is made from."""
 
     failures: int
     lines: str
 
 
 def issue_drafts(run: RunDigest) -> list[IssueDraft]:
-    """For the largest groups of like failures that have neither a known issue nor a review."""
+    """Entries for the largest groups of like failures that have no known issue and no review."""
     groups = defaultdict(list)
     for item, failure in run.failures.items():
         is_explained = failure.known or failure.partly_known or failure.note

@@ -40,9 +40,9 @@ class Example(Struct):
 
     item: str
     input: str
-    """Empty where it is withheld or not recorded."""
+    """The start of its input; empty where that is withheld or not recorded."""
     history: str
-    """In our words, such as "Passed 16 runs in a row, and now fails"."""
+    """How it has done, in our words, such as "Passed 16 runs in a row, and now fails"."""
     reason: str
 
     def line(self, quote: Quote = str) -> str:
@@ -57,12 +57,16 @@ class Example(Struct):
 
 
 class Lead(Struct, kw_only=True):
-    """A run's first screen. All but the finding may be empty."""
+    """The first screen of a run's report, as plain sentences. All but `finding` may be empty.
+
+    `as_text` and `as_markdown` write it out, and site_template/pages/lead.html sets it on a page.
+    """
 
     run: RunDigest
     review: str = ""
     """Who decided or accepted, and why."""
     finding: str
+    """What is wrong, or that nothing is."""
     context_sentences: list[str] = []
     """The size of it, in plain figures. An empty one is skipped."""
     since: RunDigest | None = None
@@ -71,7 +75,9 @@ class Lead(Struct, kw_only=True):
     more: int = 0
     """How many items there are beyond the examples."""
     shared: str = ""
+    """What the items have in common."""
     changed: str = ""
+    """What differs in the set-up since the last good run."""
     also: list[str] = []
     """The other findings."""
     next_step: str = ""
@@ -79,7 +85,9 @@ class Lead(Struct, kw_only=True):
     """Why a review has not cleared the run."""
     invitation: str = ""
     command: str = ""
+    """The command that accepts the run, which follows `invitation`."""
     statistics: list[str] = []
+    """The sentences under "How sure is this?"."""
     method: str = ""
     """What the words in `statistics` mean."""
 
@@ -183,7 +191,7 @@ def _of_findings(report: Report, quote: Quote) -> Lead:
 
 
 def _cause_of(gravest: Finding, findings: list[Finding]) -> Finding:
-    """A missed target is told by what broke, where something did."""
+    """The finding to lead with: the gravest, or what broke if that is why a target is missed."""
     if gravest.reason == "below_target":
         for finding in findings:
             is_open = finding.reason == "broke" and not finding.is_accepted
@@ -193,7 +201,7 @@ def _cause_of(gravest: Finding, findings: list[Finding]) -> Finding:
 
 
 def _start_of(finding: Finding) -> RunDigest | None:
-    """The run at which it began, where that is known."""
+    """The run at which the finding's drop began, where that is known."""
     if isinstance(finding, Fell) and finding.fall.stop:
         return finding.fall.stop.since
     if isinstance(finding, ClassFell):
@@ -210,7 +218,10 @@ def _back_from(entry: Entry | None) -> Iterator[Entry]:
 
 
 def _entry_of(run: RunDigest, latest: Entry) -> Entry:
-    return next((entry for entry in _back_from(latest) if entry.run is run), latest)
+    for entry in _back_from(latest):
+        if entry.run is run:
+            return entry
+    return latest
 
 
 def _add_items(lead: Lead, finding: Finding, before: Entry | None, quote: Quote) -> None:
@@ -251,7 +262,7 @@ def _history(item: str, finding: Finding, run: RunDigest, before: Entry | None) 
 
 
 def _passes_in_a_row(item: str, last: Entry | None) -> int:
-    """Up to that run. A run that did not grade the item neither counts nor ends the row."""
+    """How many runs in a row passed the item, up to `last`. Ungraded ones are skipped."""
     passes = 0
     for entry in _back_from(last):
         share = pass_share(entry.run.attempts_at(item)) if entry.run.is_ordered else None

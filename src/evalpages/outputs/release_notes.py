@@ -23,7 +23,7 @@ _TOLD_IN_FULL = 3  # of a release's findings; the others have only their opening
 
 
 def release_data(release: Release) -> dict[str, Any]:
-    """The `release` object. Every key here is a promise to other programs."""
+    """A release as the JSON's `release` object. Every key here is a promise to other programs."""
     missing = []
     for line in release.missing:
         missing.append({"suite": line.suite_name, "variant": line.variant})
@@ -39,7 +39,7 @@ def release_data(release: Release) -> dict[str, Any]:
 
 
 def release_text(release: Release, site_url: str | None = None, with_runs: bool = False) -> str:
-    """The decision and its reasons. `with_runs` adds a line for each run."""
+    """A release's decision and its reasons, as text. `with_runs` adds a line for each run."""
     details = [release_words.tally(release.runs, len(release.missing))]
     for line in release.missing:
         name = release_words.line_name(line)
@@ -89,7 +89,7 @@ def _figures(reading: run_grid.Reading) -> str:
 
 
 def release_markdown(release: Release, writer: MarkdownWriter) -> str:
-    """The findings, and the table. Its verdicts must be quoted with `code`."""
+    """A release's findings and its table. Its runs' decisions must be quoted with `code`."""
     title = f"release {code(release.version)}"
     if release.is_listed:
         title = writer.link(title, addresses.release(release.version))
@@ -129,7 +129,7 @@ def release_markdown(release: Release, writer: MarkdownWriter) -> str:
     return writer.fitted(lines)
 
 
-def _finding(finding: release_words.Finding, lead: Lead, writer: MarkdownWriter) -> str:
+def _finding(finding: release_words.ReleaseFinding, lead: Lead, writer: MarkdownWriter) -> str:
     links = []
     for run in finding.runs:
         name = code(release_words.line_name(run.entry.line))

@@ -1,4 +1,9 @@
-"""A report's sections: their order, names and anchors, and the line of one that has no data."""
+"""A report as one list of sections, each of plain blocks that a writer lays out in its own way.
+
+`outline` gives the sections, and `blocks_of` what each holds. The text report writes them all. The
+run's page takes its headings from the outline. Markdown and the single file are summaries: Markdown
+takes the blocks of the functions that have a `quote`, and both take the `shown_comparisons`.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -32,16 +37,26 @@ from evalpages.outputs.wording.measure_words import Figure
 from evalpages.outputs.wording.phrases import Quote
 from evalpages.outputs.wording.step_words import Step
 
+_TOOLS = 10  # the JSON and the page have them all
+_CLASSES = 25
+_FEW_RUNS = 5  # with more, a run that ships is only named
+_NOT_DECIDING = "The decision does not use this comparison."
+
 
 class Section(Struct):
-    """One part of a report."""
+    """One part of a run's report, such as Cost or Failures.
+
+    The page and the text report have the same sections, in the order and with the numbers that
+    `outline` gives them. A numbered section is always there: without data it has only its `empty`
+    line, which says how to get some.
+    """
 
     anchor: str
     name: str
     empty: str = ""
     """The one line of a section that has no data."""
     number: int | None = None
-    """None for a companion, which stands within or after a numbered section."""
+    """Its number; None for a companion, which stands within or after a numbered section."""
     measure: Measure | None = None
     """The amount that the section is about, such as cost."""
 
@@ -74,8 +89,13 @@ def outline(report: Report) -> dict[str, Section]:
     return {section.anchor: section for section in sections}
 
 
+def is_told_in_full(report: Report, among: int) -> bool:
+    """Whether a summary of that many runs has this one's sections, and not just its name."""
+    return among <= _FEW_RUNS or report.decision != "ship" or decision_words.is_override(report)
+
+
 def _success_name(report: Report) -> str:
-    """It says how the run was graded."""
+    """The first section's name, which says how the run was graded."""
     if not report.summary.has_only_scores:
         return "Success"
     return "Preferences" if report.summary.preferences else "Scores"
@@ -99,26 +119,23 @@ def _without_comparison(report: Report) -> str:
     return "Its place among the other runs is not known, so it is compared with none."
 
 
-_NOT_DECIDING = "The decision does not use this comparison."
-
-
 class ShownComparison(Struct):
-    """One comparison of a report."""
+    """One of a report's comparisons, and what its base is to the run."""
 
     comparison: Comparison
     role: str
-    """Follows the base's name, such as "the previous run"."""
+    """What follows the base's name, such as "the previous run"."""
     remark: str = ""
     disagreement: str = ""
-    """Set where the decision finds otherwise than these two runs alone."""
+    """Why the decision finds otherwise than these two runs alone, where it does."""
     rise: CostRise | None = None
     """The rise in cost that the gate found, to be shown in place of this comparison's."""
     opening: str = "Against"
-    """Precedes the base's name on a page."""
+    """What precedes the base's name on a page."""
 
 
 def shown_comparisons(report: Report, quote: Quote = str) -> list[ShownComparison]:
-    """The baseline first, then the previous run or the version asked for, if that is another."""
+    """The comparison with the baseline, then with the previous run or the version asked for."""
     shown = []
     judged = report.against_baseline
     rise = decision_words.cost_rise(report)
@@ -139,7 +156,7 @@ def shown_comparisons(report: Report, quote: Quote = str) -> list[ShownCompariso
 
 
 def _disagreement(report: Report, quote: Quote) -> str:
-    """For the first measure that has one. Each score's own row has the rest."""
+    """The first measure's disagreement with the decision. Each score's own row has the rest."""
     for measure in report.summary.gated:
         sentences = decision_words.disagreement(report, measure, quote)
         if sentences:
@@ -159,14 +176,14 @@ def _role(report: Report, comparison: Comparison) -> str:
 
 
 class Names(Struct):
-    """A labelled list, such as of items. An empty one is skipped."""
+    """A block with a labelled list, such as of items. An empty one is skipped."""
 
     label: str
     names: list[str]
 
 
 class Table(Struct):
-    """Rows of cells. One without rows is skipped."""
+    """A block with rows of cells. One without rows is skipped."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -176,14 +193,14 @@ class Table(Struct):
 
 
 class Command(Struct):
-    """A command to paste, after the words that lead to it."""
+    """A block with a command to paste, after the words that lead to it."""
 
     invitation: str
     command: str
 
 
 class Compared(Struct):
-    """What two runs' comparison found."""
+    """A block with what a comparison of two runs found."""
 
     comparison: Comparison
     findings: list[str]
@@ -196,17 +213,14 @@ class Compared(Struct):
 
 
 class Against(Struct):
-    """A comparison within a report, and what its base is to the run."""
+    """A block with one of a report's comparisons, and what its base is to the run."""
 
     shown: ShownComparison
     found: Compared
 
 
 Block = str | Figure | Names | Table | Command | Compared | Against | FailedItem | Step
-
-
-_TOOLS = 10  # the JSON and the page have them all
-_CLASSES = 25
+"""Anything that a section holds. A string is a sentence, and an empty one is skipped."""
 
 
 def blocks_of(report: Report, section: Section) -> Sequence[Block]:
@@ -252,13 +266,13 @@ def _success(report: Report) -> list[Block]:
 
 
 def classes(report: Report, quote: Quote = str) -> Table:
-    """Each class's precision, recall and F1."""
+    """A table of each class's precision, recall and F1."""
     line = "Class {} ({}): precision {}; recall {}; F1 {}"
     return Table(class_words.HEADINGS, class_words.rows(report, quote), line, _CLASSES)
 
 
 def scores(summary: Summary, measures: Sequence[ScoreMeasure], quote: Quote = str) -> Table:
-    """The average of each of those scores."""
+    """A table of the average of each of those scores."""
     rows = []
     for measure in measures:
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
@@ -267,7 +281,7 @@ def scores(summary: Summary, measures: Sequence[ScoreMeasure], quote: Quote = st
 
 
 def _amount(report: Report, section: Section) -> list[Block]:
-    """A run that lacks the amount may still have its tokens or its calls."""
+    """An amount's blocks. A run that lacks the amount may still have its tokens or its calls."""
     assert section.measure
     blocks: list[Block] = [*measure_words.figures(report.summary, section.measure), section.empty]
     if section.measure is STEPS:
@@ -325,7 +339,7 @@ def compared(
 
 
 def decision(report: Report) -> list[Block]:
-    """Who decided, why, and what comes next."""
+    """The blocks that say who decided, why, and what comes next."""
     blocks: list[Block] = [
         decision_words.recorded(report),
         decision_words.review_reason(report),

@@ -9,13 +9,13 @@ from evalpages.model.attempts import item_outcome, outcome_of
 from evalpages.model.digest import RunDigest
 from evalpages.model.review import SHEET_COLUMNS, answer_code
 from evalpages.model.run import Result
+from evalpages.model.text import NOT_IN_XML
 from evalpages.outputs.as_csv import as_text
 
 SheetRow = dict[str, str]
 
 _CELL_CHARS = 16_000  # Excel holds 32,767, and counts an emoji twice
 _CUT = "\n[… cut here to fit the cell …]\n"
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _STAYS_AS_IT_IS = re.compile(r"0|[1-9]\d{0,10}")
 # What a spreadsheet would save as another text: 007, 1.10, 2026-03-02, Mar-2, true.
 _LIKE_A_VALUE = re.compile(
@@ -66,14 +66,14 @@ def _of_each(texts: list[str]) -> str:
 
 
 def _fitted(text: str) -> str:
-    text = _NOT_IN_XML.sub("\ufffd", text)
+    text = NOT_IN_XML.sub("\ufffd", text)
     if len(text) <= _CELL_CHARS:
         return text
     return text[: _CELL_CHARS // 2] + _CUT + text[-_CELL_CHARS // 2 :]
 
 
 def as_csv(rows: list[SheetRow]) -> bytes:
-    """With every cell quoted, since some spreadsheets split a bare one at a semicolon."""
+    """The sheet as CSV. Every cell is quoted, as some spreadsheets split a bare one at a `;`."""
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(rows[0])
@@ -91,7 +91,7 @@ def _as_name(name: str) -> str:
 
 
 def as_workbook(rows: list[SheetRow]) -> bytes:
-    """With the cells to fill in tinted, and a list of the two verdicts in each."""
+    """The sheet for Excel, with the cells to fill in tinted, and pass or fail to choose in each."""
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter

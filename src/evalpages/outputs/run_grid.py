@@ -28,7 +28,7 @@ class Cell(Struct):
 
     @property
     def decision(self) -> Decision:
-        """A missing line is fix first."""
+        """The run's decision in the release. A missing line is fix first."""
         return self.run.decision if self.run else "fix_first"
 
     @property
@@ -38,7 +38,7 @@ class Cell(Struct):
 
 
 class Grid(Struct):
-    """One table. A row has None where its suite has no such variant."""
+    """A table of suites by variants. A row has None where its suite has no such variant."""
 
     variants: list[str | None]
     rows: dict[str, list[Cell | None]]
@@ -52,14 +52,14 @@ class Grid(Struct):
 
 
 class Reading(Struct):
-    """The one number that stands for a run."""
+    """The one number that stands for a run in a table, in words."""
 
     measure: Measure
     label: str = ""
     """A score's name; the pass rate needs none."""
     value: str = "not graded"
     change: str = ""
-    """Against the baseline."""
+    """Its change against the baseline."""
     shortfall: str = ""
 
 
@@ -93,7 +93,7 @@ def _order(cell: Cell) -> tuple[object, ...]:
 
 
 def reading(run: ReleaseRun) -> Reading:
-    """The measure that the verdict is about, with its value and its change."""
+    """The number that stands for a run: the measure that its decision is about, and its change."""
     entry = run.entry
     measure = _measure_named(entry, run.own.measure)
     change = run.own.change

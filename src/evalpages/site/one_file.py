@@ -24,9 +24,9 @@ from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count
 from evalpages.model.run import Result
 from evalpages.model.text import shorten
-from evalpages.outputs.report_sections import outline, shown_comparisons
+from evalpages.outputs.report_sections import is_told_in_full, outline, shown_comparisons
 from evalpages.outputs.wording import comparison_words, run_header
-from evalpages.outputs.wording.decision_words import DECISION_NAMES, is_override
+from evalpages.outputs.wording.decision_words import DECISION_NAMES
 from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
@@ -51,7 +51,6 @@ _REASON_CHARS = 500  # for one score, of which a result may have dozens
 _FULL_SECTIONS = 12
 _ANSWERS = 60
 _ANSWERS_OF_A_RUN = 30
-_FEW_RUNS = 5  # with more, a run that ships is only named
 
 
 class LonePage(Draft):
@@ -344,8 +343,7 @@ class OneFile:
         parts = [RunSection(self._page, report) for report in reports]
         full: list[RunSection] = []
         for part in parts:
-            is_routine = part.report.decision == "ship" and not is_override(part.report)
-            if len(full) < _FULL_SECTIONS and (len(parts) <= _FEW_RUNS or not is_routine):
+            if len(full) < _FULL_SECTIONS and is_told_in_full(part.report, among=len(parts)):
                 full.append(part)
         level = self._site.publish.text
         retention = Retention(self._with_traces(full), self._older_runs())

@@ -13,8 +13,8 @@ from evalpages.analysis.stats.rates import EPSILON
 from evalpages.model.digest import RunDigest, fingerprints
 from evalpages.model.measures import PASS_RATE, Measure
 
-Cause = Literal["system", "grading", "dataset"]
-CAUSES: tuple[Cause, ...] = ("system", "grading", "dataset")
+ChangeCause = Literal["system", "grading", "dataset"]
+_CHANGE_CAUSES: tuple[ChangeCause, ...] = ("system", "grading", "dataset")
 
 
 class Part(Struct):
@@ -32,7 +32,10 @@ class Part(Struct):
 
 
 class Causes:
-    """One measure's change in a comparison. Unpaired runs share too few items to be split."""
+    """One measure's change in a comparison, split into the parts that each cause accounts for.
+
+    Unpaired runs share too few items to be split.
+    """
 
     def __init__(self, comparison: Comparison, measure: Measure = PASS_RATE) -> None:
         self.comparison = comparison
@@ -40,17 +43,17 @@ class Causes:
         self._changes = comparison.item_changes(measure)
         self._edited = set(comparison.edited)
 
-    def cause_of(self, item: str) -> Cause:
-        """The first that fits: its definition differs, or its answer is the same, or neither."""
+    def cause_of(self, item: str) -> ChangeCause:
+        """Why an item changed: it was edited, or its answer is the same, or else the system."""
         if item in self._edited:
             return "dataset"
         return "grading" if self.comparison.has_same_answer(item) else "system"
 
     @cached_property
-    def parts(self) -> dict[Cause, Part]:
-        """The three shares add up to the change on the shared items."""
-        parts = {cause: Part() for cause in CAUSES}
-        moves: dict[Cause, list[float]] = {cause: [] for cause in CAUSES}
+    def parts(self) -> dict[ChangeCause, Part]:
+        """The part of each cause. The three shares add up to the change on the shared items."""
+        parts = {cause: Part() for cause in _CHANGE_CAUSES}
+        moves: dict[ChangeCause, list[float]] = {cause: [] for cause in _CHANGE_CAUSES}
         sign = sign_of(self.measure)
         for item, change in zip(self.comparison.head.ids, self._changes, strict=True):
             if not change:
@@ -74,8 +77,8 @@ class Causes:
 
     @property
     def is_all_the_systems(self) -> bool:
-        """Whether there is nothing to split."""
-        return not any(self.parts[cause].item_count for cause in CAUSES[1:])
+        """Whether the system accounts for all of the change, so that there is nothing to split."""
+        return not any(self.parts[cause].item_count for cause in _CHANGE_CAUSES[1:])
 
     def regraded_test(self) -> Paired:
         """The test had only the regraded items moved."""
@@ -140,7 +143,7 @@ def is_grading_changed(comparison: Comparison) -> bool:
 
 
 def regraded_items(comparison: Comparison) -> list[str]:
-    """Those with the same answer, and another grade or gated score, in the run's order."""
+    """The items with the same answer and another grade or gated score, in the run's order."""
     items = set()
     for causes in splits(comparison):
         items.update(causes.regraded)
@@ -152,7 +155,7 @@ def _has_answers(comparison: Comparison) -> bool:
 
 
 def _has_same_answer(comparison: Comparison) -> bool:
-    """A quick test, which may say yes wrongly. Sampled answers seldom come twice."""
+    """Whether any answer recurs: a quick test, which may say yes wrongly."""
     return _share_a_checksum(comparison.base.answers, comparison.head.answers)
 
 

@@ -34,13 +34,18 @@ def paired_test_of(
 
 
 class Change(Struct):
-    """One measure's test, in its own units and sign. The verdict says which way is good."""
+    """How the pass rate or one score moved between two runs, and whether that is more than noise.
+
+    `test` has the difference, its interval and the verdict, in the measure's own units and sign: a
+    fall in an error rate is negative, and better. `loss` and the other properties allow for the
+    direction. Amounts such as cost have a `Ratio` in place of this.
+    """
 
     measure: Measure
     test: Paired
     margin: float
     p_adjusted: float | None = None
-    """Set for a gated score, which is judged with the number of scores in mind."""
+    """The p-value, allowing for the number of scores. Only a gated score has one."""
     is_discounted: bool = False
     """It would be more than noise, had it been the only score checked."""
 
@@ -87,7 +92,7 @@ class Change(Struct):
 
 
 def adjust_together(changes: list[Change]) -> None:
-    """Holm's adjustment over the gated scores, taking back the verdicts that do not survive it."""
+    """Apply Holm's adjustment to the gated scores, and take back verdicts that fail it."""
     p_values = {}
     for index, change in enumerate(changes):
         if change.measure.is_gated and change.test.p is not None:
@@ -112,7 +117,7 @@ class SliceChange(Struct):
 def slice_changes(
     head: RunDigest, changes: list[float | None], margin: float, fewest_items: int
 ) -> list[SliceChange]:
-    """Each slice that holds some of the compared items, but not all.
+    """The change in each slice that holds some of the compared items, but not all.
 
     `changes` has one for each of the head's items, and None for an item that was not compared.
     """

@@ -37,7 +37,14 @@ _RATE_DIGITS = 12  # drops the error of a subtraction, so that a perfect rate st
 
 
 class Comparison:
-    """A head run against an earlier base. Each part is computed when first asked for."""
+    """Two runs side by side: the later `head` against an earlier `base`.
+
+    Items are paired by id. It says which broke, were fixed, added or edited, and tests each
+    measure's change: `test` for the pass rate, `scores` and `ratios` for the rest. It knows only
+    these two runs, whereas the gate goes by each item's record, so the two can differ. Make one
+    with `fair_comparison`, which sees when the runs are different samples. Each part is computed
+    when first asked for.
+    """
 
     def __init__(
         self,
@@ -66,7 +73,7 @@ class Comparison:
         return self._same_answers[item]
 
     def test_of(self, measure: Measure) -> Paired | Ratio:
-        """Whether any measure changed, by the test that it names."""
+        """The test of whether any measure changed, of the kind that the measure names."""
         if measure is measures.PASS_RATE or isinstance(measure, ScoreMeasure):
             change = self.change_of(measure)
             return change.test if change else Paired(0)
@@ -91,7 +98,7 @@ class Comparison:
 
     @cached_property
     def scores(self) -> dict[str, Change]:
-        """Each of the head's scores that the base has too, by its name."""
+        """The change in each of the head's scores that the base has too, by its name."""
         if not self.head.score_columns:
             return {}
         # The base comes last, since the head may be what makes its lone 0s and 1s a score.
@@ -170,7 +177,7 @@ class Comparison:
 
     @cached_property
     def test(self) -> Paired:
-        """Whether the pass rate changed."""
+        """The test of whether the pass rate changed."""
         if self.is_unpaired:
             before = Summary(self.base).success.as_rate()
             after = Summary(self.head).success.as_rate()
@@ -179,7 +186,7 @@ class Comparison:
 
     @cached_property
     def ratios(self) -> dict[str, Ratio]:
-        """Whether each amount changed, by its name."""
+        """The test of whether each amount changed, by its name."""
         ratios = {}
         for measure in self.amounts:
             ratios[measure.name] = self._ratio_test(measure)
@@ -230,7 +237,7 @@ class Comparison:
 
     @cached_property
     def ungraded(self) -> list[str]:
-        """In both runs, but errored or unscored in one, and so left out of the test."""
+        """Items in both runs that are errored or unscored in one, and so left out of the test."""
         items = []
         for item, change in zip(self.head.ids, self._changes, strict=True):
             if change is None and item in self.base.positions and item not in self.corrected:
@@ -290,7 +297,7 @@ class Comparison:
 
     @cached_property
     def slices(self) -> list[SliceChange]:
-        """Each slice that holds some of the compared items, but not all."""
+        """The change in each slice that holds some of the compared items, but not all."""
         if self.is_unpaired:
             return []
         fewest = self.settings.thresholds.slice_items
@@ -347,14 +354,14 @@ class Comparison:
 def compare_runs(
     base: RunDigest, head: RunDigest, settings: SuiteSettings, ranges: Ranges
 ) -> Comparison:
-    """Any two runs, as the gate would compare them. Two suites are no samples of one thing."""
+    """The comparison of any two runs, as the gate would make it. Two suites are always paired."""
     if base.suite != head.suite:
         return Comparison(base, head, settings, ranges=ranges)
     return fair_comparison(Summary(base, ranges), Summary(head, ranges), settings)
 
 
 def fair_comparison(base: Summary, head: Summary, settings: SuiteSettings) -> Comparison:
-    """Item by item, or by the runs' means where the head is another sample."""
+    """The comparison of two runs: item by item, or by their means if the head is another sample."""
     paired = Comparison(base.run, head.run, settings, ranges=head.ranges)
     if not head.measured.is_fresh_after(base.measured):
         return paired

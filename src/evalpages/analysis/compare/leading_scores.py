@@ -12,12 +12,12 @@ _NO_NEWS = 4  # the rank of a score that did not move
 
 
 def leading_changes(comparison: Comparison) -> list[Change]:
-    """The worst news first, then gains, then the rest in the run's own order."""
+    """The scores' changes: the worst news first, then gains, then the rest in the run's order."""
     return sorted(comparison.scores.values(), key=_urgency)
 
 
 def leading_scores(summary: Summary, comparison: Comparison | None) -> list[ScoreMeasure]:
-    """As `leading_changes`, but a missed target comes straight after the scores that got worse."""
+    """A run's scores in that order, with a missed target straight after those that got worse."""
     changes = comparison.scores if comparison else {}
 
     def urgency(measure: ScoreMeasure) -> tuple[bool, float, float]:

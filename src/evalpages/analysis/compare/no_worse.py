@@ -19,20 +19,20 @@ _LEAST_COVERAGE = 0.8  # of the base's items; fewer may be just the easy ones
 
 
 class NoWorse(Struct):
-    """The answer, and the measure that decides it."""
+    """Whether the head is no worse than the base, and the measure that decides it."""
 
     answer: Answer
     measure: Measure
     margin: float
-    """In the measure's own units."""
+    """The loss that is allowed, in the measure's own units."""
     items_needed: int | None = None
-    """About how many would show a yes, if the difference stayed as it is."""
+    """About how many items would show a yes, if the difference stayed as it is."""
     doubt: Literal["errors", "coverage", "grading", "scale", "direction", "sample"] | None = None
     """Why a yes on the shared items is not taken."""
 
 
 def no_worse(comparison: Comparison, margin: float | None = None) -> NoWorse:
-    """Over the pass rate and every gated score. `margin` is a share of each one's scale."""
+    """The gravest answer of the pass rate and the gated scores. `margin` is a share of a scale."""
     changes = [change for _, change in sorted(comparison.scores.items()) if change.measure.is_gated]
     if comparison.test.n or not changes:
         changes.insert(0, Change(PASS_RATE, comparison.test, comparison.margin))

@@ -31,17 +31,17 @@ class Unpooled(Struct):
 
 
 class Question(Struct):
-    """Whether the head's runs are no worse than the base's."""
+    """What `compare` is asked: whether the head's runs are no worse than the base's."""
 
     margin: float | None = None
-    """A share of each measure's scale; None for the measure's own margin."""
+    """The loss allowed, as a share of each measure's scale; None for the measure's own margin."""
     base_runs: list[RunDigest] = []
     head_runs: list[RunDigest] = []
     unpooled: list[Unpooled] = []
 
 
 def poolable_runs(line: Line) -> list[RunDigest]:
-    """The line's closing full runs that share the latest one's set-up, oldest first."""
+    """The line's last full runs that share the latest one's set-up, oldest first."""
     full = [entry.run for entry in line.entries if not entry.coverage.is_partial]
     if not full:
         return [line.entries[-1].run]

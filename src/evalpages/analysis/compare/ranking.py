@@ -16,17 +16,17 @@ FULL_SHARE = 0.8  # of the fullest run's items; fewer may be just the easy ones
 
 
 class Place(Struct):
-    """A variant's latest run among the others."""
+    """Where a variant's latest run stands among the others."""
 
     entry: Entry
     measured: int
     """How many items it has a value for."""
     quality: Rate
-    """Over the items that all ranked runs share; for a run with no rank, over its own."""
+    """Its mean over the items that all ranked runs share; with no rank, over its own."""
     cost: float | None
-    """Its average for an item."""
+    """Its average cost for an item."""
     rank: tuple[int, int] | None = None
-    """The best and the worst that it could have; None for a partial run."""
+    """The best and the worst rank that it could have; None for a partial run."""
     is_efficient: bool = False
     """No other ranked variant is as good and as cheap, and better in one of the two."""
 
@@ -37,7 +37,7 @@ class Place(Struct):
 
 
 class Ranking(Struct):
-    """The best first. Runs that share no item are all `unranked`."""
+    """A suite's variants by one measure, the best first. With no shared item, all are unranked."""
 
     measure: Measure
     shared_items: int
@@ -46,7 +46,7 @@ class Ranking(Struct):
 
 
 def rank_variants(suite: Suite) -> Ranking:
-    """By the pass rate or, where no run has one, by the gated score that most of them have."""
+    """Rank by the pass rate or, where no run has one, by the gated score that most of them have."""
     latest = _latest_runs(suite)
     measure = _measure(latest)
     values = {entry: entry.run.item_values(measure.name) for entry in latest}
@@ -77,7 +77,7 @@ def rank_variants(suite: Suite) -> Ranking:
 
 
 def _latest_runs(suite: Suite) -> list[Entry]:
-    """Retired variants are left out, unless the whole suite is history."""
+    """Each variant's latest run. Retired ones are left out, unless the whole suite is history."""
     lines = [line for line in suite.lines if not suite.settings.is_retired(line.variant)]
     return [suite.latest_of(line)[0] for line in lines or suite.lines]
 
@@ -117,7 +117,7 @@ def _quality(measure: Measure, entry: Entry, values: dict[str, float], items: li
 
 
 def _oriented(measure: Measure, values: dict[str, float], items: list[str]) -> list[float]:
-    """From 0 to 1, where up is better."""
+    """The items' values on a scale from 0 to 1, where up is better."""
     if not isinstance(measure, ScoreMeasure):
         return [values[item] for item in items]
     return [abs(values[item] - measure.worst) / measure.width for item in items]

@@ -21,13 +21,13 @@ class Use(Struct):
     """One tool, agent or model in a run, and how it changed on the items shared with a base."""
 
     name: str
-    """Empty for the row of all model calls, which stands among the tools."""
+    """Its name, which is empty for the row of all model calls that stands among the tools."""
     now: Calls
     earlier: dict[str, float] = {}
     later: dict[str, float] = {}
     """Each figure of `ItemCalls`, as a mean for an attempt. Empty without a base that has it."""
     changes: dict[str, float] = {}
-    """Of "calls", "errors" and each amount that both runs record."""
+    """The change for an attempt in "calls", "errors" and each amount that both runs record."""
 
 
 def spent(calls: Calls, amount: Amount) -> float | None:
@@ -59,7 +59,10 @@ def shared_items(run: RunDigest, base: RunDigest | None) -> set[str]:
 
 
 def uses(run: RunDigest, base: RunDigest | None = None, kind: Kind = "tool") -> list[Use]:
-    """The largest change first or, with no base, the largest part. Empty if none has a name."""
+    """Each tool, agent or model: the largest change first or, with no base, the largest part.
+
+    The list is empty if none has a name.
+    """
     now = _by_key(run, kind)
     before = _by_key(base, kind) if base else {}
     if not any(now) and not (kind == "tool" and any(before)):
@@ -91,7 +94,7 @@ def uses(run: RunDigest, base: RunDigest | None = None, kind: Kind = "tool") -> 
 
 
 def behind_rise(comparison: Comparison, amount: Amount, kind: Kind = "tool") -> Use | None:
-    """The one of that kind that explains most of a real rise in that amount."""
+    """The tool, agent or model that explains most of a real rise in that amount, if one does."""
     if not comparison.head.turns or not comparison.base.turns:
         return None
     ratio = comparison.ratios[amount]
@@ -124,7 +127,7 @@ def examples(
 
 
 def _by_key(run: RunDigest, kind: Kind = "tool") -> dict[str, Calls]:
-    """All model calls together stand among the tools, with an empty key."""
+    """The run's calls of that kind. All model calls stand among the tools, with an empty key."""
     if run.turns is None:
         return {}
     named = {"tool": run.turns.tools, "agent": run.turns.agents, "model": run.turns.models}
@@ -144,7 +147,7 @@ def _means(turns: TurnTotals, calls: Calls, items: set[str]) -> dict[str, float]
 
 
 def _is_comparable(earlier: Calls, later: Calls, amount: Amount) -> bool:
-    """Each run that made the call recorded the amount."""
+    """Whether each run that made the call recorded the amount."""
     return all(spent(calls, amount) is not None for calls in (earlier, later) if calls.calls)
 
 
@@ -162,7 +165,7 @@ def _size(calls: Calls) -> tuple[float, float, int]:
 
 
 def _movement(use: Use, means: dict[Amount, float]) -> tuple[float, float, float, int]:
-    """Time and cost as shares of an attempt's, so that the two can be set side by side."""
+    """A sort key for how much a use changed. Time and cost count as shares of an attempt's."""
     shares = [abs(use.changes.get(amount, 0)) / mean for amount, mean in means.items() if mean]
     calls = abs(use.changes.get("calls", 0))
     return max(shares, default=0), calls, abs(use.changes.get("errors", 0)), use.now.calls

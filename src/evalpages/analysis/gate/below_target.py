@@ -20,13 +20,13 @@ class MissedTarget(Finding, kw_only=True):
 
 
 class MissedClassTarget(Finding, kw_only=True):
-    """The same for a class's precision, recall or F1."""
+    """A class's precision, recall or F1 that is below its target."""
 
     target: ClassTarget
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """One for each gated measure that misses its target."""
+    """A finding for each measure or class that misses its target, and one if nothing passes."""
     summary = entry.summary
     for measure in summary.gated:
         target = measure.target if isinstance(measure, ScoreMeasure) else entry.line.settings.target

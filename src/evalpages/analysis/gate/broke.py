@@ -39,7 +39,7 @@ class SlowDrop(Finding, kw_only=True):
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """The falls that the record shows, and the slides that only the trend does."""
+    """A finding for each fall that the record shows, and each drop that only the trend does."""
     class_falls = entry.evidence.class_falls
     class_items: list[str] = []
     for class_fall in class_falls:
@@ -76,7 +76,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
             drops = entry.record.trends[name].open_drops(length)
             drops = [drop for drop in drops if drop.runs >= _LASTING_RUNS]
             if drops:
-                yield _slid(entry, drops)
+                yield _slow_drop(entry, drops)
 
 
 def _is_overall_stop(fall: Fall) -> bool:
@@ -111,8 +111,8 @@ def _fell(entry: Entry, fall: Fall, comparison: Comparison | None) -> Fell:
     return found
 
 
-def _slid(entry: Entry, drops: list[Drop]) -> SlowDrop:
-    """Fix first if the run is worse than the last one before any of the drops."""
+def _slow_drop(entry: Entry, drops: list[Drop]) -> SlowDrop:
+    """The finding for slow drops. It is fix first if the run is worse than the one before them."""
     measure = drops[0].measure
     found = SlowDrop(
         rule="lasting_drop",

@@ -21,16 +21,16 @@ class Changed(Finding, kw_only=True):
     loss: float = 0
     """What new items cost the measure."""
     parts: list[str] = []
-    """Of the grading, those that differ; or the judge's faults."""
+    """The parts of the grading that differ, or the judge's faults."""
     before: Measure | None = None
-    """A score as the line had it."""
+    """The rescaled score as the line had it before."""
     is_partial: bool = False
     """The run lacks so many items that it is only a part of the suite."""
     has_pass_rate: bool = True
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """The grading's changes first, since they can explain a drop."""
+    """Findings about the grading, the items and the judge. The first can explain a drop."""
     yield from _of_the_grading(entry, comparison)
     yield from _of_the_items(entry)
     if _is_first_with_something_to_judge(entry, comparison):
@@ -98,7 +98,7 @@ def _of_the_items(entry: Entry) -> Iterator[Changed]:
 
 
 def _is_first_with_something_to_judge(entry: Entry, comparison: Comparison | None) -> bool:
-    """Something failed or there are only scores, and there is no baseline and no target."""
+    """Whether something failed or there are only scores, and there is no baseline or target."""
     summary = entry.summary
     if summary.success.rate is None:
         has_target = any(measure.target is not None for measure in summary.gated_scores)

@@ -14,14 +14,14 @@ _REMINDERS = 5  # later runs that are still held to the old cost; then it is the
 
 
 class CostRise(Finding, kw_only=True):
-    """The whole interval of the rise lies beyond the cost's margin, or it was free before."""
+    """The cost rose: its whole interval lies beyond the margin, or the run was free before."""
 
     cheaper: RunDigest
     ratio: Ratio
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """A rise from the latest full run that was clearly cheaper, unless it was accepted since."""
+    """A finding if the run costs clearly more than a recent full one, with no acceptance since."""
     margin = entry.line.settings.thresholds.cost_margin
     earlier = entry.last_full
     for _ in range(_REMINDERS + 1):
@@ -30,8 +30,8 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         is_accepted = "cost" in earlier.evidence.accepts
         before_that = None if is_accepted else earlier.last_full
         # One cheap run, as from a warm cache, is no level to hold later runs to.
-        is_level = before_that is None or _may_be_dearer(entry, before_that, margin / 2)
-        if is_level and _may_be_dearer(entry, earlier, margin):
+        is_level = before_that is None or _may_cost_more(entry, before_that, margin / 2)
+        if is_level and _may_cost_more(entry, earlier, margin):
             ratio = entry.compared_with(earlier).ratios[COST.name]
             if ratio.verdict == "was_zero" or (ratio.lo or 0) > 1 + margin + EPSILON:
                 yield CostRise(
@@ -47,8 +47,8 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         earlier = before_that
 
 
-def _may_be_dearer(head: Entry, base: Entry, margin: float) -> bool:
-    """On the same items the averages settle most pairs, and spare the test."""
+def _may_cost_more(head: Entry, base: Entry, margin: float) -> bool:
+    """Whether the cost might be over the margin. The averages settle most pairs without a test."""
     before, after = base.summary.mean(COST.name), head.summary.mean(COST.name)
     if before is None or after is None:
         return after is not None

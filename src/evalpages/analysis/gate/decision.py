@@ -31,7 +31,7 @@ class StillBlocked(Finding, kw_only=True):
 
 
 def gravity(decision: Decision) -> int:
-    """Sorts fix first before investigate, and that before ship."""
+    """A sort key for decisions: fix first, then investigate, then ship."""
     return GRAVEST_FIRST.index(decision)
 
 
@@ -42,7 +42,7 @@ def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
         found += reason.findings(entry, comparison)
     found = direction_unknown.with_questions(entry, found)
     if decision_of(found) != "fix_first":
-        found += _left_by_the_last_full_run(entry, direction_unknown.asked(found))
+        found += _left_by_the_last_full_run(entry, direction_unknown.open_directions(found))
     if entry.run.review.causes is not None:
         for finding in found:
             finding.is_accepted = finding.cause in entry.evidence.accepts
@@ -50,7 +50,7 @@ def findings_of(entry: Entry, comparison: Comparison | None) -> list[Finding]:
 
 
 def decision_of(findings: Iterable[Finding]) -> Decision:
-    """The gravest decision that any of them gives; ship when there is none."""
+    """The gravest decision that any of the findings gives; ship when there is none."""
     return min((finding.gives for finding in findings), key=gravity, default="ship")
 
 
@@ -60,7 +60,7 @@ def decide(entry: Entry, findings: Iterable[Finding]) -> Decision:
 
 
 def _left_by_the_last_full_run(entry: Entry, asked: list[str]) -> list[Finding]:
-    """A smoke run cannot show that what stopped the last full run is mended."""
+    """What still stands from the last full run. A smoke run cannot show that it is mended."""
     last_full = entry.last_full
     is_subset = entry.coverage.is_partial or entry.coverage.is_usual_subset
     if not is_subset or last_full is None or last_full.run.review.accepts_all:
@@ -71,6 +71,6 @@ def _left_by_the_last_full_run(entry: Entry, asked: list[str]) -> list[Finding]:
             rule="still_blocked", reason="not_measured", gives="fix_first", last_full=last_full.run
         )
         return [blocked]
-    unasked = set(direction_unknown.asked(found)) - set(asked)
+    unasked = set(direction_unknown.open_directions(found)) - set(asked)
     questions = [each for each in found if each.rule == direction_unknown.RULE]
     return [each for each in questions if each.measure.label in unasked]

@@ -51,7 +51,7 @@ def with_questions(entry: Entry, found: list[Finding]) -> list[Finding]:
     return [*questions.values(), *kept]
 
 
-def asked(findings: Iterable[Finding]) -> list[str]:
+def open_directions(findings: Iterable[Finding]) -> list[str]:
     """The scores whose direction somebody must state."""
     return [each.measure.label for each in findings if each.rule == RULE and not each.is_accepted]
 

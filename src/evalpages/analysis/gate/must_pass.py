@@ -22,7 +22,7 @@ class OpenReview(Finding, kw_only=True):
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
-    """One for the required items, and one for each unsettled review, the latest first."""
+    """A finding for the required items, and one for each open review, the latest first."""
     run = entry.run
     excused = set(entry.line.settings.accepted_failures)
     failing = []

@@ -79,7 +79,10 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
 
 
 def _unscored_from_the_start(entry: Entry) -> list[str]:
-    """A rerun clears a fifth of the items being unscored; only accepting clears most being so."""
+    """The items that never had a grade, if there are too many.
+
+    A rerun clears a fifth of the items being unscored; only accepting clears most being so.
+    """
     run = entry.run
     unscored = []
     for item in sorted(entry.measured.exceptions, key=run.positions.__getitem__):

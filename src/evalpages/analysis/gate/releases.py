@@ -29,25 +29,25 @@ _SAME_BATCH = timedelta(days=1)  # a run this soon after a release's last was ma
 
 
 class RunDecision(Struct):
-    """What a release needs to know of a run's decision: little enough to keep for every run."""
+    """A run's decision in brief, for releases and lists: little enough to keep for every run."""
 
     decision: Decision
     reason: str = ""
-    """The gravest finding's, and the reviewer's."""
+    """The sentence of the gravest finding, and the reviewer's reason."""
     is_override: bool = False
     rests_on_one_run: bool = False
     """All that stops it is a drop which this run alone shows."""
     measure: str = PASS_RATE.name
-    """The one to show: a measure that fell, else the pass rate, else the first score."""
+    """The name of the measure to show: one that fell, else the pass rate, else the first score."""
     change: float | None = None
-    """In that measure, against the baseline."""
-    asked: list[str] = []
+    """The change in that measure, against the baseline."""
+    open_directions: list[str] = []
     """The scores whose unknown direction leaves the decision open."""
 
     @property
     def is_held(self) -> bool:
         """Whether it is stopped, or would be under one reading of a score."""
-        return self.decision == "fix_first" or bool(self.asked)
+        return self.decision == "fix_first" or bool(self.open_directions)
 
 
 DecisionOf = Callable[[Entry], RunDecision]
@@ -58,22 +58,24 @@ class ReleaseRun(Struct):
 
     entry: Entry
     decision: Decision
+    """What it counts as in the release, which a fall since the release before can make graver."""
     own: RunDecision
+    """The run's own decision."""
     before: Entry | None = None
     """The run for the release before: of its line, or of one that its line took over from."""
     fall: Fall | None = None
     """Its drop since that release, if that is what makes it fix first."""
     move: Fall | None = None
-    """The same for a score of unknown direction, which makes it a question."""
+    """Such a change in a score of unknown direction, which makes it a question."""
     class_falls: list[ClassFall] = []
-    """The same for classes, which make it investigate."""
+    """The classes that fell since that release, which make it investigate."""
     is_carried: bool = False
     """It is no run of this version, but the last of a line that is still stopped."""
 
     @property
-    def asked(self) -> list[str]:
+    def open_directions(self) -> list[str]:
         """The scores whose unknown direction leaves its part open."""
-        return [self.move.measure.label] if self.move else self.own.asked
+        return [self.move.measure.label] if self.move else self.own.open_directions
 
 
 class Release(Struct):
@@ -81,7 +83,7 @@ class Release(Struct):
 
     version: str
     runs: list[ReleaseRun]
-    """The gravest first."""
+    """The run that speaks for each line, the gravest first."""
     missing: list[Line]
     """Lines that ran for the release before, and not for this one."""
     previous: str | None
@@ -93,13 +95,13 @@ class Release(Struct):
 
     @property
     def date(self) -> datetime | None:
-        """That of its latest run."""
+        """The date of its latest run."""
         dates = [run.entry.run.facts.date for run in self.runs if not run.is_carried]
         return max(filter(None, dates), default=None)
 
     @property
     def decision(self) -> Decision:
-        """The gravest of its runs', and fix first when a line is missing."""
+        """The gravest decision of its runs, and fix first when a line is missing."""
         return "fix_first" if self.missing else self.runs[0].decision
 
     @property
@@ -143,7 +145,7 @@ class Releases:
 
     @cached_property
     def is_versioned_apart(self) -> bool:
-        """Several lines, no run marked as a release, and no version that two lines share."""
+        """Whether each of several lines has versions of its own, and no run is marked a release."""
         is_shared = any(len(runs) > 1 for runs in self._runs.values())
         lines = [line for line in self._lines.values() if line not in self._successors]
         return len(lines) > 1 and not (self._has_marked or is_shared)
@@ -168,8 +170,9 @@ class Releases:
         place = ordered.index(version)
         previous = ordered[place - 1] if place else None
         runs = []
-        judged = list(self._judged(version).items())
-        for line, latest in judged.copy():
+        latest_runs = self._judged(version)
+        judged = list(latest_runs.items())
+        for line, latest in latest_runs.items():
             for entry in self._runs[version][line]:
                 if entry.run.is_judged_too and entry is not latest:
                     judged.append((line, entry))
@@ -192,7 +195,7 @@ class Releases:
         return release
 
     def _in_order(self, versions: list[str]) -> list[str]:
-        """By their numbers, so that 1.0.1 follows 1.0; by their first runs if some have none."""
+        """The versions by number, so that 1.0.1 follows 1.0; by first runs if some have none."""
         versions = sorted(versions, key=self._starts.__getitem__)
         numbers = {name: number for name in versions if (number := version_number(name))}
         if len(numbers) < len(versions):
@@ -228,15 +231,14 @@ class Releases:
     def _missing(self, version: str, previous: str) -> list[Line]:
         missing = []
         for line in self._judged(previous):
-            is_excused = line.settings.is_retired(line.variant) or self._is_carried_on(
-                line, version
-            )
+            is_retired = line.settings.is_retired(line.variant)
+            is_excused = is_retired or self._is_carried_on(line, version)
             if line not in self._runs[version] and not is_excused:
                 missing.append(line)
         return missing
 
     def _add_lines_without_a_run(self, release: Release, decision_of: DecisionOf) -> None:
-        """A stopped line blocks until it runs again, is accepted or is retired."""
+        """Add the lines that did not run. A stopped one blocks until rerun, accepted or retired."""
         newest = max((run.entry for run in release.runs), key=self._positions.__getitem__)
         for line in self._lines.values():
             has_ended = line.settings.is_retired(line.variant) or line in self._successors
@@ -268,7 +270,7 @@ class Releases:
 def _judge_by_fall(run: ReleaseRun, fall: Fall | None) -> None:
     if fall and not fall.measure.is_direction_unknown:
         run.fall, run.decision = fall, "fix_first"
-    elif fall and not run.own.asked:
+    elif fall and not run.own.open_directions:
         run.decision, run.move = "investigate", fall
 
 
@@ -277,7 +279,7 @@ def _version(entry: Entry) -> str | None:
 
 
 def _speaking_run(runs: list[Entry]) -> Entry:
-    """The latest, unless a branch has the release itself, or a reviewer's fix first stands."""
+    """The run that counts: the latest, unless a branch has the release or a review stops it."""
     is_cut_on_a_branch = any(entry.branch for entry in runs)
     chosen = [entry for entry in runs if entry.run.facts.release or not is_cut_on_a_branch][-1]
     for entry in reversed(runs):
@@ -289,7 +291,12 @@ def _speaking_run(runs: list[Entry]) -> Entry:
 
 
 def fall_since(before: Entry, entry: Entry) -> Fall | None:
-    """The first drop that would stop the run, had it come straight after `before`."""
+    """The first drop that would stop the run, had it come straight after `before`.
+
+    Each nightly may be only a little worse than the last, so that no run is stopped on the way
+    down. So a release's run is also judged against its line's record as it stood at the release
+    before.
+    """
     if before is entry.earlier or _has_accepted_a_drop(before, entry):
         return None
     earlier = _recorded_up_to(before)

@@ -16,7 +16,7 @@ _NEAR_SUITE = 0.88  # `suport` for `support`, but not `qa` for `qab`
 
 
 def typos(runs: Sequence[RunDigest], settings: Settings) -> list[Problem]:
-    """Entries that would switch a check off without a word. `check` stops at these."""
+    """A problem for each setting that would silently switch a check off. `check` stops at these."""
     places: dict[str, SuiteSettings] = {"": settings.site}
     for run in runs:
         if run.suite in settings.site.suites:
@@ -55,7 +55,7 @@ def _names_in(runs: Iterable[RunDigest]) -> tuple[set[str], set[str]]:
 
 
 def _unknown_scores_and_slices(runs: Sequence[RunDigest], settings: Settings) -> list[Problem]:
-    """An entry at the top may be meant for any suite, and a suite's own only for that suite."""
+    """Scores, slices and classes that no run has. An entry at the top may be for any suite."""
     site = settings.site
     problems = _unknown_names(runs, site.scores, site.slices, "")
     problems += _unknown_classes(runs, site.classes, "classes")
@@ -123,14 +123,14 @@ def _mistyped_suites(runs: Iterable[RunDigest], settings: Settings) -> list[Prob
     problems = []
     for name in settings.site.suites:
         for suite in sorted(suites - settings.site.suites.keys()):
-            if name not in suites and _is_slip(name, suite):
+            if name not in suites and _is_typo_of(name, suite):
                 cause = f"{name!r} is no suite of any run, so {suite!r} is judged without these"
                 problems.append(Problem(f"{cause} settings; correct the name", where="suites"))
     return problems
 
 
-def _is_slip(typed: str, suite: str) -> bool:
-    """`help-de` beside `help-en`, and `v2` beside `v1`, are suites that have yet to run."""
+def _is_typo_of(typed: str, suite: str) -> bool:
+    """Whether a name is a typo of the suite's. `help-de` beside `help-en`, or `v2`, is not."""
     if re.findall(r"\d+", typed) != re.findall(r"\d+", suite):
         return False
     typed, suite = (re.sub(r"[\W_]", "", name).casefold() for name in (typed, suite))

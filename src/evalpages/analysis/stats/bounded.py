@@ -59,7 +59,7 @@ def bounded_test(
 
 
 def _within(shares: list[float], bottom: float) -> tuple[list[float], float, float]:
-    """Cut to the range from `bottom` to 1, with the least and the most of them."""
+    """The shares cut to the range from `bottom` to 1, with the least and the most of them."""
     least, most = min(shares), max(shares)
     if bottom <= least and most <= 1:  # nearly always
         return shares, least, most

@@ -15,7 +15,7 @@ _LEANS = {"better": "favours_first", "worse": "favours_second", "unclear": "uncl
 
 
 class Agreement(Struct):
-    """The answers that both graded, by who passed them, and kappa with its 95% interval."""
+    """How a judge's grades match people's: counts by who passed an answer, and Cohen's kappa."""
 
     n: int
     both_pass: int
@@ -30,7 +30,7 @@ class Agreement(Struct):
 
 
 class Position(Struct):
-    """The share of verdicts that survive a swap, and the lean towards the first slot."""
+    """Whether order sways a judge: the share of choices that survive a swap, and the lean."""
 
     n: int
     consistency: float | None

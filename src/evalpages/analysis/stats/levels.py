@@ -12,7 +12,7 @@ class Leveller:
         self._offsets: dict[str, tuple[float, int]] = {}  # the sum of score - level, and its count
 
     def copy(self) -> "Leveller":
-        """One that goes on from here without changing this one."""
+        """A leveller that goes on from here without changing this one."""
         twin = Leveller()
         twin.levels = self.levels.copy()
         twin._offsets = self._offsets.copy()

@@ -17,7 +17,7 @@ _ALPHA = 0.05  # to match the 95% intervals
 
 
 class Paired(Struct):
-    """The mean change of `n` items, with its 95% interval."""
+    """A test's result: the mean change of `n` items, its 95% interval, p, and the verdict."""
 
     n: int
     verdict: str = "not_comparable"
@@ -110,7 +110,7 @@ def bisect(holds: Callable[[float], bool], inside: float, outside: float) -> flo
 
 
 def verdict(z: float, may_drop: bool, may_rise: bool, higher_is_better: bool) -> str:
-    """The word for a change, given whether its interval reaches the margin on each side."""
+    """A test's verdict, given whether its interval reaches the margin on each side."""
     if not higher_is_better:
         return verdict(-z, may_rise, may_drop, higher_is_better=True)
     if z < -Z and may_drop:
@@ -195,7 +195,7 @@ def discounted(found: str, p_adjusted: float) -> str:
 def unpaired_test(
     before: Rate, after: Rate, margin: float, higher_is_better: bool = True
 ) -> Paired:
-    """Newcombe's interval, made from the two rates' own. `n` counts the later run's items."""
+    """The test of two rates over different items, with Newcombe's interval. `n` is the later's."""
     if before.rate is None or before.lo is None or before.hi is None:
         return Paired(0)
     if after.rate is None or after.lo is None or after.hi is None:

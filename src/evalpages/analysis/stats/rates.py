@@ -37,10 +37,11 @@ class PassK(Struct):
 def pass_rate(
     scores: Collection[float], groups: Sequence[Hashable] = (), step: float = 1.0
 ) -> Rate:
-    """Wilson interval at an effective size, which repeats raise as far as the scores justify.
+    """The mean of items' shares of passes, with Wilson's interval.
 
-    `groups` names each item's group, where items are not independent. `step` is the size of the
-    pseudo-item that keeps a small, calm sample from looking precise.
+    The interval is at an effective size, which repeats raise as far as the shares justify. `groups`
+    names each item's group, where items are not independent. `step` is the size of the pseudo-item
+    that keeps a small, calm sample from looking precise.
     """
     n = len(scores)
     if not n:
@@ -82,7 +83,7 @@ def sums_by_group(values: Iterable[float], groups: Sequence[Hashable]) -> list[f
 
 
 def share(hits: int, n: int) -> Rate:
-    """The plain Wilson interval of `hits` in `n`."""
+    """The rate of `hits` in `n`, with the plain Wilson interval."""
     return pass_rate([1.0] * hits + [0.0] * (n - hits))
 
 
@@ -102,5 +103,5 @@ def pass_k(counts: Iterable[tuple[int, int]], k: int) -> PassK:
 
 
 def group_count(groups: Sequence[Hashable]) -> int:
-    """An item without a group is its own. 0 where no groups are given."""
+    """How many groups there are. An item without one is its own, and no groups at all give 0."""
     return len(set(groups) - {None}) + groups.count(None)

@@ -17,7 +17,7 @@ class Ratio(Struct):
 
     n: int
     missing: int
-    """Shared items left out because a side was not recorded."""
+    """How many shared items are left out because a side was not recorded."""
     margin: float
     verdict: str = "not_comparable"
     ratio: float | None = None
@@ -31,7 +31,7 @@ class Ratio(Struct):
 
 
 def quantile(ordered: Sequence[float], share: float) -> float:
-    """Linear interpolation between the two nearest of the sorted values."""
+    """A quantile of sorted values, by linear interpolation between the two nearest."""
     position = share * (len(ordered) - 1)
     below = int(position)
     above = min(below + 1, len(ordered) - 1)

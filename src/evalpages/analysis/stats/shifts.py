@@ -79,7 +79,7 @@ def fit_levels(
 
 
 def _noise(levels: Sequence[float], item_size: float) -> float:
-    """From the differences between neighbours, so that it includes whole-run noise."""
+    """The levels' standard deviation, from the differences between neighbours."""
     squares = sorted((later - earlier) ** 2 for earlier, later in pairwise(levels))
     jumps = max(1, len(squares) // _RUNS_PER_JUMP)
     # A drop and its recovery are two jumps, which a short series would otherwise take for noise.
@@ -122,7 +122,7 @@ def _partition(levels: Sequence[float], penalty: float) -> tuple[list[range], fl
 def _lasting_segments(
     levels: Sequence[float], bounds: list[range], penalty: float, keep: Collection[int]
 ) -> list[Segment]:
-    """One odd night is no shift. The rest is fitted again, as it may have been cut in two."""
+    """The segments without those of one odd night. The rest is fitted again, as it may be split."""
     indexes = list(range(len(levels)))
     while True:
         lasting = []
@@ -144,7 +144,7 @@ def _lasting_segments(
 def _first_affected(
     levels: Sequence[float], earlier: Segment, later: Segment, least_size: float
 ) -> int:
-    """An odd run just before the new level is where the move began, if it went the same way."""
+    """Where a move began. An odd run just before the new level counts, if it went the same way."""
     direction = 1 if later.level > earlier.level else -1
     start = later.first
     while start - 1 > earlier.last:

@@ -40,7 +40,7 @@ def command(report: Report, flags: Sequence[str] = ()) -> str:
 
 
 def invitation(report: Report) -> str:
-    """What stands before the command."""
+    """The words that stand before the accept command."""
     if _is_for_the_main_line(report):
         return "Meant to? Once it has run on the main line and is stored:"
     if report.decision == "ship":
@@ -55,7 +55,7 @@ def _is_for_the_main_line(report: Report) -> bool:
 
 
 def causes_text(causes: frozenset[Cause]) -> str:
-    """Such as "the drop and the cost"."""
+    """What was accepted, such as "the drop and the cost"."""
     return all_of([_CAUSE_WORDS[cause] for cause in CAUSES if cause in causes] or ["this run"])
 
 

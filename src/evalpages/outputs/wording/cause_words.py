@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evalpages.analysis.compare.causes import Cause, Causes, is_grading_changed, splits
+from evalpages.analysis.compare.causes import Causes, ChangeCause, is_grading_changed, splits
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.history.set_up_changes import OF_THE_SYSTEM, changed_parts, changed_settings
 from evalpages.model.number_formats import count, points
@@ -19,7 +19,7 @@ class Label(NamedTuple):
     noun: str
 
 
-_LABELS: dict[Cause, Label] = {
+_LABELS: dict[ChangeCause, Label] = {
     "system": Label("The system", "another answer", "item"),
     "grading": Label("The grading", "same answer, another grade", "regraded item"),
     "dataset": Label("The dataset", "item edited", "edited item"),
@@ -34,7 +34,7 @@ def shown_splits(comparison: Comparison) -> list[Causes]:
     return splits(comparison)[:_MOST_SPLITS]
 
 
-def labels(causes: Causes) -> dict[Cause, Label]:
+def labels(causes: Causes) -> dict[ChangeCause, Label]:
     """Each part's words. Under another grading, a new answer's new grade has either cause."""
     if causes.parts["system"].item_count and is_grading_changed(causes.comparison):
         return _LABELS | {"system": _EITHER}
@@ -49,7 +49,7 @@ def size(causes: Causes, change: float) -> str:
 
 
 def sentence(causes: Causes, quote: Quote = str) -> str:
-    """The change and each part of it."""
+    """A sentence with a measure's change, and each cause's part of it."""
     total = size(causes, sum(part.share for part in causes.parts.values()))
     start = f"The pass rate moved {total} points"
     if isinstance(causes.measure, ScoreMeasure):
@@ -69,7 +69,7 @@ def sentence(causes: Causes, quote: Quote = str) -> str:
 
 
 def sentences(comparison: Comparison, quote: Quote = str) -> list[str]:
-    """One for each split that is shown."""
+    """A sentence for each split that is shown."""
     return [sentence(causes, quote) for causes in shown_splits(comparison)]
 
 
@@ -81,7 +81,7 @@ def grading_remark(comparison: Comparison, verdict: str) -> str:
 
 
 def leading(comparison: Comparison, quote: Quote = str) -> list[str]:
-    """For the first screen: the cause of a change that is real, or that may hide another."""
+    """The first screen's sentences: the cause of a change that is real, or may hide another."""
     verdicts = [comparison.test.verdict]
     verdicts += [change.test.verdict for change in comparison.gated_scores]
     is_real = any(verdict in _REAL for verdict in verdicts)

@@ -16,11 +16,10 @@ _TOLD_FALLS = 3  # the table of classes has the rest
 
 
 def falls(finding: ClassFell, quote: Quote = str) -> str:
-    """Such as "5 more phishing items were missed: recall fell from 93.3% to 60.0%."."""
+    """The classes that fell: "5 more phishing items were missed: recall fell from 93% to 60%."."""
     sentences = []
     for fall in finding.falls[:_TOLD_FALLS]:
-        figure = "recall" if fall.check.kind == "misses" else "precision"
-        movement = f"{figure} fell from {percent(fall.usual)} to {percent(fall.now)}"
+        movement = f"{figure_of(fall)} fell from {percent(fall.usual)} to {percent(fall.now)}"
         sentences.append(f"{_more_mistakes(fall, quote)}: {movement}.")
         if fall.first is not finding.run:
             sentences.append(f"That began at {quote(fall.first.name)}, and has not recovered.")
@@ -28,6 +27,11 @@ def falls(finding: ClassFell, quote: Quote = str) -> str:
     if others:
         sentences.append(f"Also worse: {listed(others, quote)}.")
     return " ".join(sentences)
+
+
+def figure_of(fall: ClassFall) -> str:
+    """The figure that a fall lowers: misses lower recall, and false alarms precision."""
+    return "recall" if fall.check.kind == "misses" else "precision"
 
 
 def _more_mistakes(fall: ClassFall, quote: Quote) -> str:
@@ -40,7 +44,7 @@ def _more_mistakes(fall: ClassFall, quote: Quote) -> str:
 
 
 def missed_target(finding: MissedClassTarget, quote: Quote = str) -> str:
-    """A class's figure against its target."""
+    """A sentence on a class's figure that misses its target."""
     target = finding.target
     start = f"The {FIGURE_NAMES[target.figure]} of {quote(target.of.name)}"
     judgment = "by more than noise" if finding.gives == "fix_first" else "within noise"
@@ -49,12 +53,12 @@ def missed_target(finding: MissedClassTarget, quote: Quote = str) -> str:
 
 
 def targets_met(report: Report) -> str:
-    """For a run in which no rule fired; empty unless one of its classes has a target."""
+    """A sentence for a run in which no rule fired; empty unless one of its classes has a target."""
     return "Each class meets its targets." if report.entry.class_targets else ""
 
 
 def macro_f1(report: Report) -> str:
-    """The one figure for all classes, beside the baseline's."""
+    """A line with F1 over all classes, beside the baseline's."""
     classification, before = report.summary.classification, baseline_of(report)
     assert classification
     text = f"F1, averaged over the classes: {percent(classification.macro_f1)}"

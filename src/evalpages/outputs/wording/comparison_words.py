@@ -80,7 +80,7 @@ def _sample(run: RunDigest) -> str:
 
 
 def _verdict_name(comparison: Comparison) -> str:
-    """An unclear verdict blames the suite's size only where the suite is too small."""
+    """The verdict's name. An unclear one blames the suite's size only if the suite is too small."""
     if comparison.test.verdict == "unclear" and _has_enough_items(comparison):
         return "Too close to call"
     return VERDICT_NAMES[comparison.test.verdict]
@@ -113,7 +113,7 @@ def verdict(comparison: Comparison) -> str:
 
 
 def _real_change(lo: float, hi: float, margin: float) -> str:
-    """It surely matters only when the whole interval lies beyond the margin."""
+    """A clause on a real change. It surely matters only if its interval is all past the margin."""
     noun = "drop" if lo + hi < 0 else "rise"
     if min(abs(lo), abs(hi)) >= margin - EPSILON:
         return f"the {noun} is more than noise, and large enough to matter"
@@ -180,7 +180,7 @@ def _reach(comparison: Comparison) -> str:
 
 
 def item_list(comparison: Comparison, name: str) -> list[str]:
-    """One of its lists, such as `broke`. Unpaired runs have no item that broke or was fixed."""
+    """One of a comparison's lists, such as `broke`. In unpaired runs none broke or was fixed."""
     if comparison.is_unpaired and name in ("broke", "fixed"):
         return []
     items: list[str] = getattr(comparison, name)

@@ -1,4 +1,4 @@
-"""People's corrections in words."""
+"""People's corrections in words, and the notices at the top of a report."""
 
 from evalpages.analysis.stats.rates import pass_rate
 from evalpages.model.attempts import item_outcome
@@ -16,7 +16,7 @@ _GRADERS_VIEW = {
 
 
 def notices(run: RunDigest) -> list[str]:
-    """All that stands at the top of a run's report: its file's notices, and then people's doing."""
+    """The notices at the top of a run's report: its file's own, and then what people changed."""
     found = list(run.facts.notices)
     if run.corrections:
         found.append(_changes(run))

@@ -9,7 +9,7 @@ from evalpages.outputs.wording.phrases import Quote
 
 
 def shortfall(entry: Entry) -> str:
-    """Such as "55 of 100 measured"; empty when the rate can stand alone."""
+    """What the pass rate leaves out, such as "55 of 100 measured"; empty if it can stand alone."""
     thresholds = entry.line.settings.thresholds
     measured = entry.measured.count
     present = len(entry.run.ids)

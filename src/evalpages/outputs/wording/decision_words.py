@@ -49,7 +49,7 @@ def headline(report: Report, quote: Quote = str) -> str:
 
 
 def plain_result(report: Report, quote: Quote = str) -> str:
-    """What a run found that has no finding, and no baseline to be told against."""
+    """The opening for a run that has no finding, and no baseline to be told against."""
     sentences = _sentences(report, quote)
     return next((each for each in sentences if each != measured(report)), sentences[0])
 
@@ -75,11 +75,11 @@ def side_notes(report: Report, quote: Quote = str) -> list[str]:
 
 
 def _usual_level(report: Report) -> str:
-    """Where a fall starts from a figure that no other part of the page has."""
-    first, comparison = report.findings[:1], report.against_baseline
-    if not (first and comparison and report.entry.evidence.has_record):
+    """A sentence on the level that a fall starts from, if no other part of the page has it."""
+    comparison = report.against_baseline
+    if not (report.findings and comparison and report.entry.evidence.has_record):
         return ""
-    finding = first[0]
+    finding = report.findings[0]
     if not (isinstance(finding, Fell) and finding.is_first and reason_words.moved(finding.fall)):
         return ""
     measure = finding.measure
@@ -113,7 +113,7 @@ def _flaky_breaks(report: Report) -> str:
 
 
 def cost_rise(report: Report) -> CostRise | None:
-    """The rise that the gate found. Its figure is the only one that a report gives."""
+    """The rise in cost that the gate found, if any. A report gives no other figure for it."""
     for finding in report.findings:
         if isinstance(finding, CostRise):
             return finding
@@ -214,14 +214,11 @@ def _scores_against_baseline(report: Report, comparison: Comparison, quote: Quot
 
 
 def _scores_told(report: Report) -> list[str]:
-    """Those that the gate's own sentences speak of, which the comparison must not contradict."""
+    """The scores that the gate's sentences speak of, which the comparison must not contradict."""
     told = _fallen_scores(report)
-    if (
-        report.findings
-        and isinstance(report.findings[0], UnknownDirection)
-        and report.findings[0].fall
-    ):
-        told.append(report.findings[0].measure.label)
+    first = report.findings[0] if report.findings else None
+    if isinstance(first, UnknownDirection) and first.fall:
+        told.append(first.measure.label)
     if report.against_baseline:
         told += [change.measure.label for change in _overruled(report, report.against_baseline)]
     return told
@@ -233,7 +230,7 @@ def _fallen_scores(report: Report) -> list[str]:
 
 
 def _other_fallen_scores(report: Report, quote: Quote) -> str:
-    """By name alone: each has a finding of its own, with its figures."""
+    """A sentence that names the other scores that fell. Each has a finding with its figures."""
     first = report.findings[0] if report.findings else None
     told = first.measure.label if first and first.reason == "broke" else None
     others = [name for name in _fallen_scores(report) if name != told]
@@ -376,7 +373,7 @@ def told(report: Report, quote: Quote = str) -> set[str]:
 
 
 def other_reasons(report: Report) -> list[str]:
-    """Those that the headline does not give, each once, though several rules may give it."""
+    """The findings' sentences that the headline does not give, each once."""
     given = told(report)
     reasons = dict.fromkeys(reason_words.sentence(finding) for finding in report.findings)
     return [sentence for sentence in reasons if sentence not in given]
@@ -400,7 +397,7 @@ def is_override(report: Report) -> bool:
 
 
 def recorded(report: Report, quote: Quote = str) -> str:
-    """Who decided, and whether that overrides the rules."""
+    """A sentence on who decided in a review, and whether that overrides the rules."""
     review = report.run.review
     who = f"by {quote(review.by)}" if review.by else "in a review"
     if review.causes is not None and review.accepted and review.decision != "fix_first":

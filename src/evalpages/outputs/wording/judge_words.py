@@ -21,7 +21,7 @@ _VERDICTS = {
 }
 
 
-class Finding(Struct):
+class CheckResult(Struct):
     """What one check of the judge found."""
 
     check: str
@@ -29,13 +29,13 @@ class Finding(Struct):
     is_fault: bool = False
 
 
-def findings(checks: JudgeChecks, facts: RunFacts) -> list[Finding]:
+def findings(checks: JudgeChecks, facts: RunFacts) -> list[CheckResult]:
     """A finding for each check that was made, and for each fault in the judge's set-up."""
     found = []
 
     def add(check: str, verdict: str, detail: str) -> None:
         text = f"{_VERDICTS[verdict]} {detail}".strip()
-        found.append(Finding(check, text, is_fault=verdict in checks.faults))
+        found.append(CheckResult(check, text, is_fault=verdict in checks.faults))
 
     if checks.agreement:
         add("Agreement", checks.agreement.verdict, _agreement(checks.agreement))
@@ -46,18 +46,20 @@ def findings(checks: JudgeChecks, facts: RunFacts) -> list[Finding]:
     if checks.corrected:
         rate = checks.corrected
         text = f"People would pass about {percent(rate.rate)} ({interval(rate.lo, rate.hi)})."
-        found.append(Finding("Corrected rate", f"{text} The headline does not use this estimate."))
+        found.append(
+            CheckResult("Corrected rate", f"{text} The headline does not use this estimate.")
+        )
     if checks.same_model:
         text = "The judge is the model being graded, and may favour its own answers."
-        found.append(Finding("Set-up", text, is_fault=True))
+        found.append(CheckResult("Set-up", text, is_fault=True))
     if checks.high_temperature and facts.judge:
         text = f"The judge's temperature is {facts.judge.temperature:g}, so its grades will vary."
-        found.append(Finding("Set-up", text, is_fault=True))
+        found.append(CheckResult("Set-up", text, is_fault=True))
     return found
 
 
 def not_checked(checks: JudgeChecks, facts: RunFacts) -> list[tuple[str, str, str]]:
-    """Each check that lacks data: its name, what to do, and the keys that hold the result."""
+    """The checks that lack data: each one's name, what to do, and the keys to record."""
     judge = facts.judge or Judge()
     missing = []
     if not checks.agreement:

@@ -19,6 +19,7 @@ from evalpages.model.number_formats import count, day, percent
 from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import all_of, first_few, shorten
 from evalpages.outputs.wording import comparison_words, decision_words, reason_words
+from evalpages.outputs.wording.class_words import figure_of
 from evalpages.outputs.wording.phrases import Quote, continued, listed, subject, target_text
 
 SINCE_RELEASE_METHOD = (
@@ -46,7 +47,9 @@ def finding(entry: Entry, found: Finding, start: RunDigest, quote: Quote) -> tup
             opening = f"{_mistakes(fall, quote)}, starting {_when(start, quote)}."
             context = _class_levels(fall, quote)
             names = list(dict.fromkeys(each.name for each in others if each.name != fall.name))
-            return opening, f"{context} Also worse: {listed(names, quote)}." if names else context
+            if names:
+                context += f" Also worse: {listed(names, quote)}."
+            return opening, context
         case MissedClassTarget(target=target):
             level = _class_level(target.figure, target.of.name, target.rate.rate, quote)
             return f"{level}, and the target is {target_text(target.least)}.", ""
@@ -59,7 +62,7 @@ def finding(entry: Entry, found: Finding, start: RunDigest, quote: Quote) -> tup
 
 
 def other_findings(entry: Entry, findings: list[Finding], quote: Quote) -> list[str]:
-    """The first few in brief. Scores that fell are named together."""
+    """The first few of the other findings, in brief. Scores that fell are named together."""
     sentences, scores = [], []
     for found in findings:
         if isinstance(found, Fell) and found.rule in ("score_worse", "score_possible_drop"):
@@ -146,17 +149,13 @@ def missed_by(entry: Entry, missed: Finding, cause: Finding, quote: Quote) -> st
     """A missed target, after the context of what broke. That may have given the level already."""
     if isinstance(missed, MissedClassTarget) and isinstance(cause, ClassFell):
         fall, target = cause.falls[0], missed.target
-        if (fall.name, _figure(fall)) == (target.of.name, target.figure):
+        if (fall.name, figure_of(fall)) == (target.of.name, target.figure):
             return f"The target is {target_text(target.least)}."
     return finding(entry, missed, entry.run, quote)[0]
 
 
-def _figure(fall: ClassFall) -> str:
-    return "recall" if fall.check.kind == "misses" else "precision"
-
-
 def _class_levels(fall: ClassFall, quote: Quote) -> str:
-    level = _class_level(_figure(fall), fall.name, fall.now, quote)
+    level = _class_level(figure_of(fall), fall.name, fall.now, quote)
     return f"{level}, down from {percent(fall.usual)}."
 
 
@@ -267,7 +266,7 @@ def _message(run: RunDigest, items: list[str], quote: Quote) -> str:
 
 
 def what_changed(comparison: Comparison, quote: Quote) -> str:
-    """Such as "prompt from v2 to v3."; empty if the runs record no change."""
+    """What differs in the set-up, such as "prompt from v2 to v3."; empty if nothing does."""
     stated = [each for each in comparison.differences if each.name != "version"]
     stated.sort(key=lambda each: each.name == "commit")  # it says the least
     settings = changed_settings(comparison)

@@ -33,7 +33,7 @@ def left_out_lines(timeline: Timeline, suites: Collection[Suite]) -> list[str]:
 
 
 def why_left_out(left_out: LeftOut) -> str:
-    """The rest of a sentence that starts with the line's name."""
+    """Why a line is left out, as the rest of a sentence that starts with its name."""
     if left_out.why == "retired":
         return "which is retired"
     if left_out.successor:
@@ -47,7 +47,7 @@ def why_left_out(left_out: LeftOut) -> str:
 
 
 def future_warnings(suites: Collection[Suite]) -> list[str]:
-    """One for each suite with runs whose dates must be mistakes."""
+    """A warning for each suite that has runs dated in the future."""
     warnings = []
     for suite in suites:
         runs = [entry.run for entry in suite.entries if suite.is_future(entry)]
@@ -70,7 +70,7 @@ def _line_name(entry: Entry) -> str:
 
 
 def _newer_branch_runs(suite: Suite) -> dict[str, list[Entry]]:
-    """Those that someone might take for the latest run. Older ones are history."""
+    """By branch, the runs that someone might take for the latest. Older ones are history."""
     by_branch: dict[str, list[Entry]] = {}
     for entry in suite.branch_entries[suite.branch_runs_before_latest :]:
         if not entry.is_patch:

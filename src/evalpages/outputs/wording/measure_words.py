@@ -24,7 +24,7 @@ class Figure(Struct):
 
 
 def figures(summary: Summary, measure: Measure) -> list[Figure]:
-    """What the measure's section shows. Cost and steps add what only the whole run knows."""
+    """The figures of a measure's section. Cost and steps add what only the whole run knows."""
     if measure is PASS_RATE:
         return _outcomes(summary)
     if measure is COST:
@@ -132,7 +132,7 @@ def _outcomes(summary: Summary) -> list[Figure]:
 
 
 def _outcomes_without_rate(summary: Summary) -> list[Figure]:
-    """Nothing when every attempt has a score."""
+    """The counts of a run that has only scores; none when every attempt has one."""
     tally = summary.success
     if tally.scored == tally.attempts:
         return []

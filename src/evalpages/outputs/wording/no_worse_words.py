@@ -1,4 +1,4 @@
-"""Whether the cheaper one is good enough. site_template/js/no-worse.js says the same."""
+"""Whether a run is no worse than another, in words. site_template/js/no-worse.js is its twin."""
 
 from evalpages.analysis.compare.comparison import Comparison
 from evalpages.analysis.compare.no_worse import NoWorse, no_worse

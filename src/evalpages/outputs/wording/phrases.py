@@ -6,15 +6,22 @@ from math import floor, log10
 from evalpages.analysis.compare.change import Change
 from evalpages.analysis.stats.paired import Paired
 from evalpages.analysis.stats.ratio import Ratio
+from evalpages.model.attempts import PASSED, item_outcome
 from evalpages.model.measures import Measure
 from evalpages.model.number_formats import fixed, p_text, percent, points, trimmed
 from evalpages.model.scores import LONE_SCORE, ScoreMeasure
 from evalpages.model.text import first_few
 
 Quote = Callable[[str], str]
-"""Makes text from a run safe for the output at hand."""
+"""A function that makes text from a run safe for the output at hand, such as `code`.
+
+Every sentence passes such text through its `quote`. Pages escape whole sentences, so they leave it
+as `str`.
+"""
 
 _NAMED_ITEMS = 3  # enough to recognise the kind; the page lists the rest
+_MOST_DIGITS = 6  # a smaller change is a rounding error
+_POINTS = " points"
 
 
 def capitalised(clause: str) -> str:
@@ -37,6 +44,13 @@ def items_are(items: list[str], quote: Quote) -> str:
     if len(items) == 1:
         return f"Item {listed(items, quote)} is"
     return f"Items {listed(items, quote)} are"
+
+
+def mixed_remark(attempts: str) -> str:
+    """What follows the id of an item that passed only some attempts; empty for any other."""
+    if item_outcome(attempts) != "mixed":
+        return ""
+    return f" (mixed: {attempts.count(PASSED)} of {len(attempts)} attempts passed)"
 
 
 def target_text(target: float | None) -> str:
@@ -65,12 +79,8 @@ def shift_sentence(
     return f"{start} slowly {way} {moved}, starting at about run {quote(first_run)}."
 
 
-_MOST_DIGITS = 6  # a smaller change is a rounding error
-_POINTS = " points"
-
-
 def paired_change(test: Paired, margin: float) -> str:
-    """Such as "-5.0 points (-9.1 to -1.2), p = 0.010"; empty when no item is shared."""
+    """A change in pass rate: "-5.0 points (-9.1 to -1.2), p = 0.010"; empty with no shared item."""
     if test.diff is None or test.lo is None or test.hi is None or test.p is None:
         return ""
     span = f"{points(test.lo, margin)} to {points(test.hi, margin)}"
@@ -78,7 +88,7 @@ def paired_change(test: Paired, margin: float) -> str:
 
 
 def ratio_change(ratio: Ratio) -> str:
-    """Such as "+25.0% (+18.2 to +31.9%)"; empty when there is no ratio."""
+    """A change in an amount: "+25.0% (+18.2 to +31.9%)"; empty when there is no ratio."""
     if ratio.ratio is None:
         return ""
     change = f"{points(ratio.ratio - 1)}%"
@@ -120,7 +130,7 @@ def magnitude(measure: Measure, change: float) -> str:
 
 
 def score_change(change: Change) -> str:
-    """Such as "-0.19 (-0.27 to -0.12), p < 0.001", with p adjusted where the score is gated."""
+    """A change in a score: "-0.19 (-0.27 to -0.12), p < 0.001". A gated score's p is adjusted."""
     measure = change.measure
     test = change.test
     span = f"{signed(measure, test.lo or 0)} to {signed(measure, test.hi or 0)}"

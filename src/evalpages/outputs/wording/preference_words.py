@@ -22,18 +22,18 @@ _LISTED_SIDES = 20  # the JSON and the page have them all
 
 
 def rate_text(rate: Rate) -> str:
-    """Such as "66.4% (53.1% to 77.6%)"."""
+    """A rate with its interval, such as "66.4% (53.1 to 77.6%)"."""
     return f"{percent(rate.rate)} ({interval(rate.lo, rate.hi)})"
 
 
 def tally(pair: Pair) -> str:
-    """Such as "40 wins, 1 tie and 20 losses"."""
+    """A pair's counts, such as "40 wins, 1 tie and 20 losses"."""
     losses = "1 loss" if pair.losses == 1 else f"{pair.losses:,} losses"
     return f"{count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {losses}"
 
 
 def rank_text(standing: Standing) -> str:
-    """Such as "1" or "2 to 3"; empty where there is no ranking."""
+    """A side's rank, such as "1" or "2 to 3"; empty where there is no ranking."""
     if standing.best_rank == standing.worst_rank:
         return str(standing.best_rank or "")
     return f"{standing.best_rank} to {standing.worst_rank}"
@@ -62,7 +62,7 @@ def result(preferences: Preferences, quote: Quote = str) -> str:
 
 
 def brief(preferences: Preferences, quote: Quote = str) -> str:
-    """For a badge or a table's cell."""
+    """Who won, in a few words for a badge or a table's cell."""
     if len(preferences.sides) == 2:
         [pair] = preferences.pairs
         return f"{quote(pair.b)} wins {percent(pair.rate.rate)}"
@@ -99,7 +99,7 @@ def judge_disagrees(finding: JudgeDisagrees, quote: Quote = str) -> str:
 
 
 def lines(entry: Entry, quote: Quote = str) -> list[str]:
-    """The figures, for text and notes. Empty for a run without preferences."""
+    """The win rates and the judge's checks, a line each. Empty for a run without preferences."""
     preferences = entry.summary.preferences
     if preferences is None:
         return []

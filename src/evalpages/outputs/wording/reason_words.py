@@ -1,4 +1,4 @@
-"""A finding in words: its reason, its sentence and its task. Nothing here computes a number."""
+"""A finding in words: its reason, its sentence and its task, each from the finding alone."""
 
 import json
 import re
@@ -48,6 +48,7 @@ _JUDGE_FAULTS = {
     "favours_longer": "favours longer answers",
     "favours_shorter": "favours shorter answers",
 }
+_BARE_KEY = re.compile(r"(?!(yes|no|on|off|true|false|null)$)[a-z][\w.-]*", re.IGNORECASE)
 
 
 class RuleWords(NamedTuple):
@@ -79,7 +80,7 @@ def sentence(finding: Finding, quote: Quote = str) -> str:
 
 
 def moved(fall: Fall, quote: Quote = str) -> str:
-    """Such as "The pass rate fell from 95.0% to 80.0%"; empty unless the mean got worse."""
+    """A clause such as "The pass rate fell from 95.0% to 80.0%"; empty unless it got worse."""
     measure = fall.measure
     if fall.usual is None or fall.now is None or fall.usual == fall.now:
         return ""
@@ -297,9 +298,6 @@ def _scale(measure: Measure) -> str:
     return f"{measure.scale.lowest:g} to {measure.scale.highest:g}"
 
 
-_BARE_KEY = re.compile(r"(?!(yes|no|on|off|true|false|null)$)[a-z][\w.-]*", re.IGNORECASE)
-
-
 def _unknown_direction(finding: UnknownDirection, quote: Quote = str) -> str:
     """What the score did, with no word on whether that is good."""
     measure, fall = finding.measure, finding.fall
@@ -317,7 +315,7 @@ def _unknown_direction(finding: UnknownDirection, quote: Quote = str) -> str:
 
 
 def direction_advice(names: Sequence[str], described: Collection[str], quote: Quote = str) -> str:
-    """What to put in the settings. `described` are the scores that have an entry there already."""
+    """The settings that give scores a direction. `described` have an entry there already."""
     sentences = []
     for name in names:
         if name in described:
@@ -333,7 +331,7 @@ def direction_advice(names: Sequence[str], described: Collection[str], quote: Qu
 
 
 def _direction_settings(names: Sequence[str], way: str, described: Collection[str]) -> list[str]:
-    """A second `scores` key would be an error, and under one each score needs its own line."""
+    """The YAML to paste: the scores' entries, under a `scores` key unless the file has one."""
     entries = []
     for name in names:
         key = name if _BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)

@@ -23,9 +23,11 @@ _TALLY_WORDS: dict[Decision, str] = {
     "investigate": "to investigate",
     "ship": "ready to ship",
 }
+_WHY_CHARS = 200  # of a reviewer's reason; the run's page has the rest
+_ABOUT_A_MEASURE = ("broke", "below_target")
 
 
-class Finding(Struct):
+class ReleaseFinding(Struct):
     """One reason not to ship, and all the runs that it holds for."""
 
     decision: Decision
@@ -38,13 +40,13 @@ class Finding(Struct):
 
 
 def line_name(line: Line) -> str:
-    """Its suite, and its variant if it has one."""
+    """A line's name: its suite, and its variant if it has one."""
     suite = line.suite_name
     return f"{suite} · {line.variant}" if line.variant else suite
 
 
 def tally(runs: list[ReleaseRun], missing: int = 0) -> str:
-    """Such as "23 runs: 1 to fix first, 22 ready to ship. 1 more is missing."."""
+    """A count of runs by decision, such as "23 runs: 1 to fix first, 22 ready to ship."."""
     decisions = Counter(run.decision for run in runs)
     parts = []
     for decision, words in _TALLY_WORDS.items():
@@ -69,14 +71,16 @@ def standing(release: Release) -> str:
     return f"{stop} {counted}" if release.runs[1:] else stop
 
 
-def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[Finding]:
-    """The gravest first. A run that ships is named only if a review overrode the rules."""
-    found: dict[tuple[Decision, str], Finding] = {}
+def findings(runs: Iterable[ReleaseRun], quote: Quote = str) -> list[ReleaseFinding]:
+    """The runs' reasons, the gravest first. One that ships is named only if it was overridden."""
+    found: dict[tuple[Decision, str], ReleaseFinding] = {}
     for run in runs:
         if run.decision == "ship" and not run.own.is_override:
             continue
         reason = _reason(run, quote)
-        found.setdefault((run.decision, reason), Finding(run.decision, reason, [])).runs.append(run)
+        found.setdefault(
+            (run.decision, reason), ReleaseFinding(run.decision, reason, [])
+        ).runs.append(run)
     return sorted(found.values(), key=lambda finding: gravity(finding.decision))
 
 
@@ -94,7 +98,7 @@ def carried(run: ReleaseRun, quote: Quote = str) -> str:
 
 
 def why_missing(release: Release, quote: Quote = str) -> str:
-    """Follows the names of the missing lines."""
+    """What follows the names of the missing lines: why they count, and what to do."""
     assert release.previous
     return (
         f"Ran for {quote(release.previous)}, and not for {quote(release.version)}. "
@@ -116,7 +120,7 @@ def rerun_note(release: Release) -> str:
 
 
 def absent_note(release: Release, quote: Quote = str) -> str:
-    """The lines that the decision says nothing about."""
+    """A sentence that names the lines which the decision says nothing about."""
     if not release.absent:
         return ""
     names = listed(list(map(line_name, release.absent)), quote)
@@ -124,7 +128,7 @@ def absent_note(release: Release, quote: Quote = str) -> str:
 
 
 def total_cost(release: Release) -> str:
-    """What its runs cost together; empty when none recorded a cost."""
+    """A sentence on what a release's runs cost together; empty when none recorded a cost."""
     total = 0.0
     priced = 0
     is_estimated = is_incomplete = False
@@ -150,10 +154,6 @@ def total_cost(release: Release) -> str:
     return f"Total cost: {dollars(total)} ({'; '.join(notes)})."
 
 
-_WHY_CHARS = 200  # of a reviewer's reason; the run's page has the rest
-_ABOUT_A_MEASURE = ("broke", "below_target")
-
-
 def run_decision(report: Report, quote: Quote = str) -> RunDecision:
     """The report's decision, its first reason, and the measure to show for it."""
     fallen = [each.measure for each in report.findings if each.reason in _ABOUT_A_MEASURE]
@@ -168,7 +168,7 @@ def run_decision(report: Report, quote: Quote = str) -> RunDecision:
         rests_on_one_run=_rests_on_one_run(report),
         measure=shown.name,
         change=change.test.diff if change else None,
-        asked=report.asked,
+        open_directions=report.open_directions,
     )
 
 

@@ -16,7 +16,7 @@ _ALL_SETTINGS_CHARS = 600  # more would push the decision off the first screen
 
 
 def run_name(run: RunDigest) -> str:
-    """The suite, and whatever best tells this run from the others in it."""
+    """A run's title: the suite, and whatever best tells this run from the others in it."""
     facts = run.facts
     if run.suite == DEFAULT_SUITE and facts.title and facts.version and not facts.variant:
         name = f"{facts.title} {facts.version}"  # nobody named the suite, so the title stands in
@@ -38,7 +38,7 @@ def day_beside(run: RunDigest) -> str:
 
 
 def dated_name(run: RunDigest) -> str:
-    """Such as "2.3 of 5 Jan 2026"."""
+    """A run's name and date, such as "2.3 of 5 Jan 2026"."""
     date = day_beside(run)
     return f"{run.name} of {date}" if date else run.name
 
@@ -65,7 +65,7 @@ def header(run: RunDigest) -> list[Figure]:
 
 
 def _moment(date: datetime | None) -> str:
-    """Midnight stands for a date that was given without a time."""
+    """A date, with its time unless that is midnight, which stands for none."""
     if date is None or (date.hour, date.minute) == (0, 0):
         return day(date)
     return f"{day(date)}, {date:%H:%M} UTC"

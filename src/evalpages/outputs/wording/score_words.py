@@ -56,7 +56,7 @@ def span(measure: ScoreMeasure, lo: float | None, hi: float | None) -> str:
 
 
 def mean_text(summary: Summary, measure: ScoreMeasure) -> str:
-    """Such as "0.82 (0.77 to 0.86)"."""
+    """A score's mean and interval, such as "0.82 (0.77 to 0.86)"."""
     mean = summary.score_mean(measure)
     return f"{measure.text(mean.rate)} ({span(measure, mean.lo, mean.hi)})"
 
@@ -149,7 +149,7 @@ def _groups_note(run: RunDigest) -> str:
 
 
 def brief_verdict(change: Change) -> str:
-    """A word or three. A score with no direction only goes up or down."""
+    """A change's verdict in a word or three. A score with no direction only goes up or down."""
     diff = change.test.diff or 0.0
     if abs(diff) < EPSILON * change.measure.width:
         return "unchanged"
@@ -169,7 +169,7 @@ def verdict(comparison: Comparison, change: Change) -> str:
 
 
 def _verdict_clause(comparison: Comparison, change: Change, joint: str) -> str:
-    """`joint` stands between the verdict and its ground."""
+    """The verdict and its ground, with `joint` between them."""
     margin = magnitude(change.measure, change.margin)
     ground = ""
     if change.test.verdict.startswith("slightly"):
@@ -226,7 +226,7 @@ def findings(comparison: Comparison, quote: Quote = str, told: Collection[str] =
 
 
 def leading_verdict(comparison: Comparison) -> str:
-    """The one that colours a comparison: a worse score's, else the rate's or the first score's."""
+    """The verdict that colours a comparison: a worse score's, else the rate's or first score's."""
     changes = leading_changes(comparison)
     if changes:
         first = changes[0]
@@ -271,7 +271,7 @@ def averages(summary: Summary, quote: Quote = str) -> str:
 
 
 def targets_met(summary: Summary, quote: Quote = str) -> str:
-    """For a run on which no rule fired; empty when no gated score has a target."""
+    """A sentence for a run on which no rule fired; empty when no gated score has a target."""
     aimed = [measure for measure in summary.gated_scores if measure.target is not None]
     if len(aimed) == 1:
         return f"{subject(aimed[0], quote)} meets its target of {aimed[0].target:g}."

@@ -14,7 +14,7 @@ class Step(Struct):
     what: str
     owner: str | None
     rule: str | None = None
-    """None for a step from the review."""
+    """The rule that asks for it; None for a step from the review."""
     items: list[str] = []
     due: str | None = None
     done: bool = False

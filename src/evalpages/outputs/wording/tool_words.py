@@ -39,7 +39,7 @@ def rows(run: RunDigest, base: RunDigest | None, kind: Kind = "tool") -> list[To
 
 
 def row(run: RunDigest, use: Use) -> ToolRow:
-    """One use of the run's, in words."""
+    """The cells of one tool, agent or model."""
     return ToolRow(
         name=use.name or _MODEL,
         calls=f"{use.now.calls:,}",
@@ -138,17 +138,18 @@ def _per_attempt(use: Use, amount: Amount) -> str:
 
 
 def _how_it_rose(use: Use, amount: Amount) -> str:
-    """By whichever grew more: the number of calls, or what each takes."""
+    """A clause on whichever grew more: the number of calls, or what each takes."""
     spent, measured = ("duration", "timed") if amount == "latency" else ("cost", "calls")
     if not use.earlier[measured]:
         return _per_attempt(use, amount)
-    each = [means[spent] / means[measured] for means in (use.earlier, use.later)]
-    often = [use.earlier["calls"], use.later["calls"]]
-    if each[1] <= each[0] and often[1] <= often[0]:  # the same calls, fewer of them at once
+    each_before = use.earlier[spent] / use.earlier[measured]
+    each_now = use.later[spent] / use.later[measured]
+    calls_before, calls_now = use.earlier["calls"], use.later["calls"]
+    if each_now <= each_before and calls_now <= calls_before:  # fewer of them ran at once
         return _per_attempt(use, amount)
-    if each[1] * often[0] >= often[1] * each[0]:
-        return f"{_TEXTS[amount](each[1])} a call, up from {_TEXTS[amount](each[0])}"
-    return f"{trimmed(often[1], 1)} calls an attempt, up from {trimmed(often[0], 1)}"
+    if each_now * calls_before >= calls_now * each_before:
+        return f"{_TEXTS[amount](each_now)} a call, up from {_TEXTS[amount](each_before)}"
+    return f"{trimmed(calls_now, 1)} calls an attempt, up from {trimmed(calls_before, 1)}"
 
 
 def loops(run: RunDigest, base: RunDigest | None, quote: Quote = str) -> str:
