@@ -3,7 +3,6 @@
 import pickle
 import random
 import sys
-from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -272,32 +271,29 @@ class MakesFolder:
         return Path.mkdir, (Path("made"),)
 
 
-def reference(*parts, then=b""):
-    """A pickle that asks for one object in the way that a packed suite does."""
-    file = BytesIO()
-    pickler = pickle.Pickler(file, protocol=2)
-    pickler.persistent_id = lambda value: (
-        (parts[0] if len(parts) == 1 else parts) if value is ... else None
-    )
-    pickler.dump(...)
-    return file.getvalue().removesuffix(pickle.STOP) + then + pickle.STOP
+def asking_for(reference, then=b""):
+    """A pickle that asks for one object as a packed suite does, and then has further opcodes."""
+    return opcodes_of(reference) + pickle.BINPERSID + then + pickle.STOP
 
 
-def setting_templates(number):
-    state = pickle.dumps((None, {"templates": "forged"}), protocol=2)[2:-1]
-    return reference(number, then=state + pickle.BUILD)
+def opcodes_of(value):
+    return pickle.dumps(value, protocol=2).removesuffix(pickle.STOP)
 
 
+SITE_SETTINGS = 6  # their number in a packed suite: after five measures and the time
 FORGERIES = [
     b"",
     pickle.dumps(["no suite"]),
     pickle.dumps(MakesFolder()),
     b"cthis\ns\n.",
-    reference(99, "this:s", None),
-    reference(99, "pathlib:Path", None),
-    reference(99, "evalpages.analysis.history.packing:BytesIO", None),
-    reference(99, "evalpages.analysis.history.timeline:Timeline", None, then=b")R"),
-    setting_templates(6),
+    asking_for((99, "this:s", None)),
+    asking_for((99, "pathlib:Path", None)),
+    asking_for((99, "evalpages.analysis.history.packing:BytesIO", None)),
+    asking_for(
+        (99, "evalpages.analysis.history.timeline:Timeline", None),
+        then=pickle.EMPTY_TUPLE + pickle.REDUCE,
+    ),
+    asking_for(SITE_SETTINGS, then=opcodes_of((None, {"templates": "forged"})) + pickle.BUILD),
 ]
 
 
