@@ -62,8 +62,7 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
             _check_folder(folder, config)
             project = self.project = self._open_project(config)
             opening = open_build(project, self.config.keep_going, self.config.cache)
-            self.stage = self._current_build.enter_context(opening)
-            self.context = self.stage.shared
+            self.context, self.workers = self._current_build.enter_context(opening)
         site_folder = Path(config.site_dir)
         if self._is_dirty:
             # MkDocs then empties nothing, and old pages may hold text that is now withheld.
@@ -87,8 +86,8 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
         if config.site_url:
             reports_url = config.site_url + self.prefix
         with self._as_plugin_errors(), self._current_build:
-            with staged(site_folder / self.prefix) as folder:
-                write_site(self.stage, folder, self.shells, reports_url)
+            with staged(site_folder / self.prefix) as site:
+                write_site(self.context, self.workers, site, self.shells, reports_url)
             built = sum_up(self.context, site_folder)
             last_site.discard(site_folder)
         # As information: under --strict, a README among the runs must not fail the build.

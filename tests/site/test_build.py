@@ -99,10 +99,16 @@ def test_a_warm_build_does_only_the_new_work(good_site, monkeypatch):
     )
     write_runs(Path("runs"), history(3))
     cli("build")
-    assert (read, drafted) == (["2.json"], ["r2", "r3"])  # r2 gains its link to the next run
+    assert drafted == ["r2", "r3"]  # r2 gains its link to the next run
+    assert read[0] == "2.json"
+    read.clear()
+    cli("build")
+    shutil.rmtree("site")
+    cli("build")
+    assert (read, len(drafted)) == ([], 2)
     monkeypatch.setattr(file_reading, "code_version", lambda: "another")
     cli("build")
-    assert len(read) == 4
+    assert len(read) == 3
 
 
 @pytest.mark.parametrize(
@@ -239,7 +245,7 @@ def test_a_disk_that_takes_no_more_leaves_the_last_site(good_site):
     write_runs(Path("runs"), history(3))
     done = subprocess.run(
         [*COMMAND, "build"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
         capture_output=True,
         text=True,
     )

@@ -12,7 +12,6 @@ from evalpages.loading.project import Project
 from evalpages.outputs.wording.release_words import RunDecision
 from evalpages.site import job_list, jobs, shell
 from evalpages.site.build import build_site, open_build
-from evalpages.site.context import BuildContext
 
 
 def copied(value):
@@ -24,13 +23,14 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     pictured = results("F", attachments=[{"data": data_uri(png(4))}])
     write_runs(here / "runs/pictured", run(0, pictured, suite="pictured"))
     project = Project(Path("runs"), ROOT / "evalpages.yml")
-    with open_build(project, keep_going=False, use_cache=False) as stage:
-        context = stage.shared
+    with open_build(project, keep_going=False, use_cache=False) as (context, _):
         verdicts = dict.fromkeys(context.timeline.entries, RunDecision("ship"))
-        listed = job_list.run_jobs(context) + job_list.filling_jobs(context)
+        listed = job_list.run_jobs(context)
+        attached = {name for job in listed for name in job.make(context).attachments}
         listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
+        listed += job_list.item_jobs(context) + job_list.attachment_jobs(attached)
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
-        other_context = BuildContext(*copied((project, context.history, context.store)))
+        other_context = copied(context)
         for job in listed:
             output = job.make(context)
             assert output.pages or output.files

@@ -154,7 +154,7 @@ class FileReader:
             content = self._hash(source)
         except (OSError, EvalpagesError):
             return False
-        return self.cache.path(self._key(source, content, NO_HINTS)).exists()
+        return self.cache.has(self._key(source, content, NO_HINTS))
 
     def _hash(self, source: Source) -> str:
         """Remembered, since `is_cached` asks before `read` does."""

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -186,7 +185,7 @@ def _whole_run(digest: RunDigest, store: ResultStore) -> Run:
 
 def _read_files(paths: list[Path], reader: FileReader, workers: Workers) -> dict[Path, FileReading]:
     is_heavy = len(paths) > 1 and _is_heavy(paths, reader)
-    stage = workers.stage(partial(copy, reader), is_heavy=is_heavy)
+    stage = workers.stage(reader, is_heavy=is_heavy)
     readings = stage.run_all("Reading runs", FileReader.read, paths)
     shared: dict[Any, Any] = {}
     by_path = {}

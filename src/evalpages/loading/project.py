@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import structs
@@ -41,7 +42,6 @@ class Project:
         self.settings.column_flags = columns or {}
         self.folder = config.parent if config else folder
         self.runs = runs or self.folder / self.settings.site.runs
-        self.masker = Masker(self.settings.site.redact)
         self._mask_settings()
         self._follow_masked_suites()
         self._held_store: ResultStore | None = None
@@ -53,6 +53,15 @@ class Project:
                 self.site_url = web_address(site_url)
             except ValueError as error:
                 raise EvalpagesError(Problem(str(error), where="--site-url")) from None
+
+    @cached_property
+    def masker(self) -> Masker:
+        """The masker for text that does not come from a run, such as settings and messages."""
+        return Masker(self.settings.site.redact)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Workers are sent a project in a file, which must not hold the masker's secrets."""
+        return {name: value for name, value in vars(self).items() if name != "masker"}
 
     @property
     def cache_folder(self) -> Path:

@@ -162,6 +162,11 @@ def given_data(name: str) -> str:
     return f"data/given/{name}.js"
 
 
+def is_shared(address: str) -> bool:
+    """Whether the file is one that the data of many runs has in common."""
+    return address.startswith("data/given/")
+
+
 def chart_data(name: str) -> str:
     """A data file with the figure of a long history."""
     return f"data/charts/{name}.js"

@@ -2,6 +2,8 @@
 
 from functools import cache, partial
 
+from msgspec import structs
+
 from evalpages.analysis.gate.releases import Releases
 from evalpages.loading.history import History
 from evalpages.loading.project import Project
@@ -23,19 +25,14 @@ class BuildContext:
     """The history of one build, arranged for its pages, with the templates that show it."""
 
     def __init__(
-        self,
-        project: Project,
-        history: History,
-        store: ResultStore,
-        compiled_in: str | None = None,
-        saves_timeline: bool = False,
+        self, project: Project, history: History, store: ResultStore, saves_timeline: bool = False
     ) -> None:
         self.project = project
         self.history = history
         self.store = store
         self.cache = store.cache
         site = project.settings.site
-        self.templates = Templates(project.folder, site.templates, compiled_in)
+        self.templates = Templates(project.folder, site.templates)
         self.timeline = timeline_of(
             history.runs, project.settings, self.cache, history.known_issues, save=saves_timeline
         )
@@ -47,3 +44,7 @@ class BuildContext:
         self.checksum_numbers = ChecksumNumbers(self.timeline)
         self.catalog = data_script(browser_data.catalog(self.timeline))
         self.catalog_version = key_for(self.catalog)[:_VERSION_LENGTH]
+
+    def __reduce__(self) -> tuple[type["BuildContext"], tuple[Project, History, ResultStore]]:
+        """A worker makes its own, from the history without the account of each file."""
+        return BuildContext, (self.project, structs.replace(self.history, readings={}), self.store)

@@ -1,7 +1,9 @@
 """Which jobs a build has, each with the key under which its output is cached."""
 
+from collections import defaultdict
 from functools import partial
 from itertools import zip_longest
+from zlib import crc32
 
 from evalpages.analysis.gate.releases import RunDecision
 from evalpages.analysis.history.line import Entry
@@ -13,30 +15,32 @@ from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, Repor
 from evalpages.site.pages.comparison_pages import stored_bases
 from evalpages.store.cache import code_version, key_for
 
-_ITEMS_PER_JOB = 25  # enough to repay a job's setup, and few enough to share out evenly
+_ITEMS_PER_JOB = 40  # enough to repay a job's setup, and few enough to share out evenly
 _FILES_PER_JOB = 20  # a job holds its files in memory
 
 
-def filling_jobs(context: BuildContext) -> list[Job]:
-    """The small jobs, which need no other's output and so can be done at any time."""
-    jobs = _attachment_jobs(context)
+def item_jobs(context: BuildContext) -> list[ItemsJob]:
+    """Jobs for all item pages. An item stays in its job as others come, and so finds its quotes."""
+    jobs = []
     for suite in context.timeline.all_suites.values():
-        for start in range(0, len(suite.items), _ITEMS_PER_JOB):
-            jobs.append(ItemsJob(suite.name, suite.items[start : start + _ITEMS_PER_JOB]))
+        job_count = 2 ** (len(suite.items) // _ITEMS_PER_JOB).bit_length()  # it seldom changes
+        items_by_job = defaultdict(list)
+        for item in suite.items:
+            items_by_job[crc32(item.encode()) % job_count].append(item)
+        for number, items in items_by_job.items():
+            jobs.append(ItemsJob(suite.name, items, key_for("quotes", suite.name, number)))
     return jobs
 
 
-def _attachment_jobs(context: BuildContext) -> list[Job]:
-    published = set()
-    for run in context.history.runs:
-        published.update(context.retention.files(run, context.store))
+def attachment_jobs(published: set[str]) -> list[AttachmentsJob]:
+    """Jobs that copy the attached files of those names."""
     names = sorted(published)
     starts = range(0, len(names), _FILES_PER_JOB)
     return [AttachmentsJob(names[start : start + _FILES_PER_JOB]) for start in starts]
 
 
 def release_jobs(
-    context: BuildContext, done: list[Job], verdicts: dict[str, RunDecision]
+    context: BuildContext, done: list[ResultsJob | ReportJob], verdicts: dict[str, RunDecision]
 ) -> list[Job]:
     """A job for each listed release, once those of `run_jobs` are done."""
     report_keys = {job.run_id: job.key for job in done if isinstance(job, ReportJob)}
@@ -63,14 +67,14 @@ def _noted(
     return asked.setdefault(entry.run.id, verdicts[entry.run.id])
 
 
-def run_jobs(context: BuildContext) -> list[Job]:
+def run_jobs(context: BuildContext) -> list[ResultsJob | ReportJob]:
     """Two for each run: its results, and its report."""
     setup_key = key_for(code_version(), context.templates.fingerprint, context.project.settings)
     numbers_keys = context.checksum_numbers.cache_keys()
     pools = browser_data.pools(context.timeline)
     publish = context.project.settings.site.publish
     repeated = repeated_answers.answer_files(context.timeline, publish)
-    jobs: list[Job] = []
+    jobs: list[ResultsJob | ReportJob] = []
     history_keys: dict[Entry | None, str] = {None: setup_key}
     for entry in context.timeline.entries.values():
         run = entry.run

@@ -57,7 +57,8 @@ class ResultsJob(Job):
             has_traces = context.retention.has_traces(run)
             words = search_index.failure_words(run, context.store, has_traces)
             files[addresses.run_data(run.id, "words")] = data_script(words)
-        return Output(files=files)
+        attachments = sorted(context.retention.files(run, context.store))
+        return Output(files=files, attachments=attachments)
 
 
 class ReportJob(Job):
@@ -132,14 +133,17 @@ class ItemsJob(Job):
 
     suite: str
     items: list[str]
+    quotes_key: str
+    """Where the cache keeps the results that these pages show, some of them years old."""
 
     def make(self, context: BuildContext) -> Output:
         """A page for each item."""
         output = Output()
         pages = context.item_pages(self.suite)
-        for item in self.items:
-            page = Draft(addresses.item(self.suite, item), context.templates, output)
-            pages.draft(page, item, context.catalog_version)
+        with context.store.quoting(self.quotes_key):
+            for item in self.items:
+                page = Draft(addresses.item(self.suite, item), context.templates, output)
+                pages.draft(page, item, context.catalog_version)
         return output
 
 

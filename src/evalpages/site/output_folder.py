@@ -12,7 +12,8 @@ from filelock import FileLock
 
 from evalpages.loading.discovery import SITE_MARKER
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.site.own_files import listed_files, names_in, own_files, record_own_files
+from evalpages.site.new_site import NewSite
+from evalpages.site.own_files import listed_files, marker_content, names_in, own_files
 
 
 def check_replaceable(output: Path, inputs: Iterable[Path]) -> None:
@@ -45,7 +46,7 @@ def _reason_to_keep(output: Path, inputs: Iterable[Path]) -> str | None:
 
 
 @contextmanager
-def staged(output: Path) -> Iterator[Path]:
+def staged(output: Path) -> Iterator[NewSite]:
     """An empty folder to build in, which takes the place of `output` when the block succeeds.
 
     Whatever else `output` held is in the new folder too.
@@ -69,8 +70,9 @@ def staged(output: Path) -> Iterator[Path]:
         tidy()
         try:
             new_site.mkdir(parents=True)
-            yield new_site
-            record_own_files(new_site)
+            site = NewSite(new_site, last_site=output)
+            yield site
+            site.write({SITE_MARKER: marker_content(new_site)})
             if output.exists():
                 _copy_other_files(output, new_site)
                 output.rename(old_site)

@@ -26,10 +26,10 @@ def names_in(folder: Path | str, prefix: str = "") -> Iterator[str]:
                 yield name
 
 
-def record_own_files(site: Path) -> None:
-    """List all that a newly built folder holds in its marker."""
+def marker_content(site: Path) -> bytes:
+    """The marker of a newly built folder, which lists all that the folder holds."""
     lines = [_HEADING, *sorted(names_in(site))]
-    (site / SITE_MARKER).write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+    return ("\n".join(lines) + "\n").encode()
 
 
 def listed_files(site: Path) -> set[str]:

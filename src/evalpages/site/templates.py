@@ -43,11 +43,6 @@ from evalpages.store.cache import key_for
 _PACKAGE = Path(__file__).parents[1]
 # The other scripts and styles build on `base`, and `start` runs them.
 _FIRST_ASSET, _LAST_ASSET = "base", "start"
-# The large templates that nearly every site uses, in the order that a build first needs them.
-_COMMON = (
-    *("result", "explanations", "trace", "run", "parts", "causes", "scores", "comparison"),
-    *("item", "item_history", "home", "suite", "suite_parts", "release_parts"),
-)
 # A user's copy of this template would change nothing, so it is refused.
 _RETIRED = "pages/wrappers.html"
 # Material's script chooses dark mode by this attribute.
@@ -76,10 +71,7 @@ class Templates:
     in a user's template is raised with that file's name.
     """
 
-    def __init__(
-        self, project_folder: Path, setting: str | None, compiled_in: str | None = None
-    ) -> None:
-        """`compiled_in` is a folder where the build's processes share what they have compiled."""
+    def __init__(self, project_folder: Path, setting: str | None) -> None:
         own = project_folder / (setting or TEMPLATE_FOLDER)
         if setting and not own.is_dir():
             raise EvalpagesError(Problem("no such folder", str(own), "templates"))
@@ -90,8 +82,6 @@ class Templates:
             raise EvalpagesError(Problem(cause, str(self.files[_RETIRED])))
         self.macro = cache(self._macro)
         self._environment = _new_environment(self.folders)
-        if compiled_in:
-            self._environment.bytecode_cache = jinja2.FileSystemBytecodeCache(compiled_in)
         self.marks = Indicators(self.macro)
         self._environment.globals["marks"] = self.marks
 
@@ -99,11 +89,6 @@ class Templates:
     def fingerprint(self) -> str:
         """A hash that changes when any of the files does."""
         return key_for({name: path.read_bytes() for name, path in sorted(self.files.items())})
-
-    def compile_common(self) -> None:
-        """Compile those that pages will soon ask for."""
-        for name in _COMMON:
-            self._environment.get_template(f"pages/{name}.html")
 
     def render(self, name: str, **context: Any) -> str:
         """The template `pages/<name>.html`, filled in."""

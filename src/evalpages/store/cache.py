@@ -78,6 +78,10 @@ class Cache:
         """The entry's file, which need not exist."""
         return self.folder / f"{key}{_ENTRY}"
 
+    def has(self, key: str) -> bool:
+        """Whether there is such an entry, which may yet be damaged."""
+        return self.path(key).exists()
+
     def get(self, key: str, kind: type[T]) -> T | None:
         """None when the entry is missing or damaged."""
         try:
@@ -98,6 +102,13 @@ class Cache:
             level = 0 if is_compressed else 1
             packed = deflate.gzip_compress(msgspec.msgpack.encode(value), level)
             self.path(key).write_bytes(_checksum(key, packed) + packed)
+
+    def put_once(self, compressed: bytes) -> str:
+        """Keep content that many entries would repeat under a key of its own, which is returned."""
+        key = key_for(compressed)
+        if self.get(key, bytes) is None:
+            self.put(key, compressed, is_compressed=True)
+        return key
 
     def keep_only(self, keys: set[str]) -> None:
         """Delete all other entries: they take room, and may hold text that is now masked."""

@@ -73,6 +73,16 @@ class ResultStore:
         """Remember the call that will `put` the run's results, by name, if they are wanted."""
         self._read_again[cached_results_of(run).name] = read_again
 
+    def has(self, run: RunDigest) -> bool:
+        """Whether the run's results are at hand, without reading its file again."""
+        return (self.cache.scratch / cached_results_of(run).name).exists()
+
+    def bring_back(self, run: RunDigest) -> None:
+        """Read the run's file again, unless its results are at hand."""
+        if not self.has(run):
+            name = cached_results_of(run).name
+            self._read_again[name](name)
+
     def fetch(self, run: RunDigest, positions: Iterable[int]) -> Iterator[list[Result]]:
         """The attempts of the items at those positions."""
         return map(_decode, self._as_json(run, list(positions)))
@@ -103,12 +113,10 @@ class ResultStore:
     def _as_json(self, run: RunDigest, positions: list[int]) -> Iterator[bytes]:
         if not positions:
             return
+        self.bring_back(run)
         cached = cached_results_of(run)
-        path = self.cache.scratch / cached.name
-        if not path.exists():
-            self._read_again[cached.name](cached.name)
         ends = memoryview(cached.ends).cast("Q")
-        with path.open("rb") as file:
+        with (self.cache.scratch / cached.name).open("rb") as file:
             for position in positions:
                 start = ends[position - 1] if position else 0
                 file.seek(start)
