@@ -66,13 +66,13 @@ class LonePage(Draft):
         return self._anchors.setdefault(address, address.replace(".html", "").replace("#", "/"))
 
     def url(self, address: str) -> str:
-        """Empty where there is nothing to open."""
+        """The way to an address of the site; empty where there is nothing to open."""
         if address in self._anchors:
             return f"#{self._anchors[address]}"
         return self.site_url + address if self.site_url else ""
 
     def link(self, address: str, text: str) -> Markup:
-        """Just the text, where there is nothing to open."""
+        """A link, or just its text where there is nothing to open."""
         return self._link_or_text(self.url(address), text)
 
     def on_site(self, run: RunDigest) -> str | None:
@@ -82,11 +82,11 @@ class LonePage(Draft):
         return None
 
     def run_link(self, run: RunDigest) -> Markup:
-        """To the run's page on the site, since a reader who meets its name is in its section."""
+        """A link to the run's page on the site, as whoever meets its name is in its section."""
         return self._link_or_text(self.on_site(run), run.name)
 
     def item_link(self, suite: str, item: str, run: RunDigest | None = None) -> Markup:
-        """A run that is not stored has no results on the site, and another run's would mislead."""
+        """A link to an item, but none to the site for a run that is not stored there."""
         if run and not run.is_stored and addresses.item(suite, item, run.id) not in self._anchors:
             return self._link_or_text(None, item) + self.corrected_flag(run, item)
         return super().item_link(suite, item, run)
@@ -104,7 +104,7 @@ class LonePage(Draft):
         rows: Iterable[Iterable[str]],
         strip_runs: Sequence[RunDigest] = (),
     ) -> Table:
-        """No script loads the rest of a long table, so its last row says how many are left out."""
+        """A table whose last row says how many are left out, since no script can load them."""
         table = super().table(name, label, headings, rows, strip_runs)
         if table.source:
             table.source = None
@@ -133,7 +133,7 @@ class Lost(Struct):
 
 
 class RunSection:
-    """What pages/one_file_run.html draws."""
+    """One run's part of the file, which pages/one_file_run.html draws: its answers and tables."""
 
     def __init__(self, page: LonePage, report: Report) -> None:
         self.page = page
@@ -197,11 +197,11 @@ class RunSection:
             self.lost.append(Lost(anchor, attempts[0], preference_views.meetings(attempts)))
 
     def ranking(self) -> preference_views.Ranking | None:
-        """Of the run's sides, if it has three or more."""
+        """The ranking of the run's sides, if it has three or more."""
         return preference_views.ranking(self.page, self.report.summary.preferences)
 
     def _broke(self) -> list[str]:
-        """Critical items first, since one of them can decide."""
+        """The items that broke. Critical ones come first, since one of them can decide."""
         if self.comparison is None:
             return []
         critical = set(self.report.failing_critical)
@@ -242,11 +242,11 @@ class RunSection:
         return [item for item in dict.fromkeys(items) if item not in broke]
 
     def tiles(self) -> list[Tile]:
-        """Of the measures that the run has."""
+        """A tile for each measure that the run has."""
         return [tile for tile in tiles(self.report) if tile.value]
 
     def tables(self) -> dict[str, Table | None]:
-        """Drawn once every section has chosen its answers, so that their links can lead there."""
+        """The tables by name. They link to answers, so every section must have chosen its own."""
         page, comparison = self.page, self.comparison
         label = self.outline["failures"].name
         if self._broke() or self._crashed():
@@ -316,7 +316,7 @@ class OneFile:
         self._page = LonePage(self._templates, project.site_url)
 
     def of_reports(self, reports: list[Report], left_out: list[str], is_history: bool) -> str:
-        """The worst first or, for a history, the newest first."""
+        """The file for these reports: the worst first or, for a history, the newest first."""
         ordered = sorted(reports, key=lambda report: gravity(report.decision))
         if is_history:
             ordered = reports[::-1]
@@ -353,7 +353,7 @@ class OneFile:
         return parts
 
     def _older_runs(self) -> dict[str, Entry]:
-        """Those that `publish.keep` trims on the site."""
+        """The runs that `publish.keep` trims on the site."""
         if self._site.publish.keep is None:
             return {}
         timeline = read_timeline(self._project, self._project.readable_runs())

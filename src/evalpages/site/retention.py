@@ -34,7 +34,7 @@ class Retention:
     """Which runs are published whole, and what is left of the others."""
 
     def __init__(self, with_traces: set[str], older: dict[str, Entry]) -> None:
-        """Both go by run id. The `older` runs drop the text of their passes."""
+        """`with_traces` and `older` go by run id. The older runs drop the text of their passes."""
         self._with_traces = with_traces
         self._older = older
         self._last_passes = _last_passes({each.line for each in older.values() if not each.branch})
@@ -97,7 +97,7 @@ class Retention:
         return TrimmedResult(**structs.asdict(numbers))
 
     def _find_worst_items(self, run: RunDigest) -> set[str]:
-        """Where items have scores and no verdict, the worst stand in for failures."""
+        """The worst items by each score, which stand in for failures where nothing fails."""
         items: set[str] = set()
         for measure in self._older[run.id].summary.scores:
             scored = [item for item in worst_items(run, measure) if SCORED in run.attempts_at(item)]
@@ -148,7 +148,7 @@ def _last_passes(lines: set[Line]) -> defaultdict[str, set[str]]:
 
 
 def site_retention(timeline: Timeline, releases: Releases, publish: Publish) -> Retention:
-    """What the settings make of a whole history."""
+    """The retention that the settings give to a whole history."""
     older = older_runs(timeline, releases, publish.keep)
     return Retention(_latest_runs(timeline, publish.traces), older)
 

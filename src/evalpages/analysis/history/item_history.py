@@ -24,7 +24,7 @@ class ByItem(Generic[T]):
         self._positions = [run.positions for run in runs]
         self._columns = list(columns)
         self._absent = absent
-        self._has_same_items = all(run.ids is runs[0].ids for run in runs)
+        self._has_same_items = all(run.ids == runs[0].ids for run in runs)
         if not self._has_same_items:
             self._columns = [(*column, absent) for column in self._columns]  # at position -1
 

@@ -204,8 +204,13 @@ class Line:
         return self._attempts.of(item)
 
     @cached_property
+    def runs(self) -> list[RunDigest]:
+        """The runs of the finished line, oldest first."""
+        return [entry.run for entry in self.entries]
+
+    @cached_property
     def _attempts(self) -> ByItem[str]:
-        return attempts_by_item([entry.run for entry in self.entries])
+        return attempts_by_item(self.runs)
 
     @cached_property
     def _unordered_positions(self) -> list[int]:

@@ -13,7 +13,7 @@ def heading(measure: Measure) -> str:
 
 
 def figure(measure: Measure, value: float | None) -> str:
-    """Empty for no value, so that a column of nothing is left out."""
+    """A value as text. No value is empty, so that a column of nothing is left out."""
     if value is None:
         return ""
     return measure.text(value)

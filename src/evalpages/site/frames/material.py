@@ -53,7 +53,7 @@ def material_frame(project: Project, templates: Templates, folder: Path) -> Shel
         except MkDocsException as error:
             file = str(templates.files["mkdocs.yml"])
             raise EvalpagesError(Problem(error.format_message(), file)) from error
-    return share_scripts(plugin.shells, folder)
+    return _share_scripts(plugin.shells, folder)
 
 
 def _config(project: Project, templates: Templates, folder: Path, no_docs: str) -> MkDocsConfig:
@@ -77,6 +77,8 @@ def _config(project: Project, templates: Templates, folder: Path, no_docs: str) 
 
 
 class _FramePlugin(ShellHooks, BasePlugin[LegacyConfig]):
+    """Takes the shells from MkDocs' build, adds the logo, and leaves unused files out."""
+
     logo: Path | None = None
 
     def use_logo(self, logo: Path, config: MkDocsConfig) -> None:
@@ -96,13 +98,17 @@ class _FramePlugin(ShellHooks, BasePlugin[LegacyConfig]):
         return super().on_files(used, config=config)
 
 
-def share_scripts(shells: ShellsByDepth, folder: Path) -> ShellsByDepth:
-    """The shells without those parts, which are written into `folder` as scripts."""
+def _share_scripts(shells: ShellsByDepth, folder: Path) -> ShellsByDepth:
+    """The shells without what Material repeats in every page and only scripts use.
+
+    That is over half of the frame, and a third of an item's page. It is written into `folder`, as
+    scripts that pages share.
+    """
     return {depth: _slimmed(html, "../" * depth, folder) for depth, html in shells.items()}
 
 
 def _slimmed(html: str, root: str, folder: Path) -> str:
-    """A user's own theme may lack a part, or word it differently, and then keeps it as it is."""
+    """One shell without those parts. A user's theme that words a part differently keeps it."""
     helpers = _STORAGE_HELPERS.search(html)
     if helpers:
         html = html.replace(helpers[0], _script_tag(helpers[1], root, folder))

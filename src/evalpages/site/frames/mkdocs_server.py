@@ -18,7 +18,7 @@ _POLLING_INTERVAL_S = 1
 
 
 class _Server(LiveReloadServer):
-    """Takes its port ahead of `serve`, so that one in use is reported before anything is built."""
+    """A server that takes its port early, so that one in use is reported before any build."""
 
     def take_port(self, port: int) -> None:
         try:
@@ -74,7 +74,10 @@ def serve_site(
 
 
 class Watcher:
-    """The server's own observer gives up on a path for good once it finds it missing."""
+    """Has MkDocs' server rebuild on a change, even to a file or folder that was replaced.
+
+    The server's own observer gives up on a path for good once it finds it missing.
+    """
 
     def __init__(self, server: LiveReloadServer) -> None:
         self._server = server

@@ -1,4 +1,7 @@
-"""Takes shells from a MkDocs build: the one path that the command and the plugin share."""
+"""Takes shells from a MkDocs build, for the command and for the plugin alike.
+
+A shell is a themed page with slots in place of its title and content.
+"""
 
 from collections.abc import Iterable
 from typing import Any, cast

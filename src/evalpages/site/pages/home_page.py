@@ -61,7 +61,7 @@ def _draft(overview: Overview) -> None:
 
 
 def _suite_order(current: list[Report]) -> int:
-    """The worst suite first, and last those with no run to judge."""
+    """A sort key: the worst suite first, and last those with no run to judge."""
     if not current:
         return len(GRAVEST_FIRST)
     return gravity(current[0].decision)
@@ -71,7 +71,10 @@ PAGE = SitePage(_draft, linkable=lambda timeline: [addresses.HOME])
 
 
 class HomeStatus:
-    """A cell shows its line's latest run, so that a release's Ship hides nothing later."""
+    """Where things stand: the newest release, the latest runs outside it, and each line's cell.
+
+    A cell shows its line's latest run, so that a release's Ship hides nothing later.
+    """
 
     def __init__(
         self, timeline: Timeline, verdicts: Mapping[str, RunDecision], release: Release | None
@@ -90,8 +93,8 @@ class HomeStatus:
         self.outside.sort(key=lambda run: gravity(run.decision))
 
     def _judged(self, entry: Entry) -> ReleaseRun:
-        verdict = self._verdicts[entry.run.id]
-        return self._released.get(entry) or ReleaseRun(entry, verdict.decision, verdict)
+        decided = self._verdicts[entry.run.id]
+        return self._released.get(entry) or ReleaseRun(entry, decided.decision, decided)
 
     def _is_later(self, entry: Entry) -> bool:
         return self._positions[entry] > min(map(self._positions.__getitem__, self._released))
@@ -130,7 +133,7 @@ class HomeStatus:
         return True
 
     def cells(self) -> list[Cell]:
-        """Every line that is judged, and those that the release lacks."""
+        """A cell for every line that is judged, and for those that the release lacks."""
         cells: dict[Line, Cell] = {}
         for suite in self._timeline.suites.values():
             runs = map(self._judged, suite.current)
@@ -155,12 +158,12 @@ class HomeStatus:
         return are_in_rows and len(findings(self.leading)) > _MOST_REASONS
 
     def untold(self, runs: list[ReleaseRun]) -> list[ReleaseRun]:
-        """Those with a reason not to ship which the page's banner does not give."""
+        """The runs with a reason not to ship which the page's banner does not give."""
         told = set() if self.is_crowded else {run.entry for run in self.leading}
         return [run for run in runs if run.decision != "ship" and run.entry not in told]
 
     def _note(self, entry: Entry) -> str:
-        """Which run it is, where it could be taken for the release's."""
+        """A note of which run it is, where it could be taken for the release's."""
         if self.release is None or entry in self._released:
             return ""
         facts = entry.run.facts
@@ -196,7 +199,7 @@ class SuiteRow(Struct):
 
     @property
     def variants(self) -> set[str | None]:
-        """Those that have a cell."""
+        """The variants that have a cell."""
         return {cell.line.variant for cell in self.cells}
 
     @property
@@ -216,12 +219,12 @@ class SuiteRow(Struct):
 
 
 class SuiteTables(Struct):
-    """Every suite is in one of the two."""
+    """The suites as the home page lays them out. Each is either a row, or in one of the grids."""
 
     rows: list[SuiteRow]
     grids: list[Grid]
     are_grids_first: bool
-    """They hold a graver decision than the rows do."""
+    """The grids hold a graver decision than the rows do."""
     grid_runs: list[ReleaseRun]
     """The runs in the grids, the gravest first."""
 
@@ -251,10 +254,13 @@ def suite_tables(
         grids += run_grid.grids(_with_stop(cell) for row in group for cell in row.cells)
     in_grids = {row.suite for group in groups for row in group}
     apart = sorted((row for row in rows if row.suite not in in_grids), key=_row_order)
-    are_grids_first = bool(groups and apart) and min(map(_row_order, groups[0])) < _row_order(
-        apart[0]
-    )
-    runs = [cell.run for row in rows if row.suite in in_grids for cell in row.cells if cell.run]
+    are_grids_first = False
+    if groups and apart:
+        are_grids_first = min(map(_row_order, groups[0])) < _row_order(apart[0])
+    runs = []
+    for row in rows:
+        if row.suite in in_grids:
+            runs += [cell.run for cell in row.cells if cell.run]
     runs.sort(key=lambda run: gravity(run.decision))
     return SuiteTables(apart, grids, are_grids_first, runs)
 
@@ -274,7 +280,7 @@ def _row(suite: Suite, cells: list[Cell], ranking: Ranking | None) -> SuiteRow:
 
 
 def _with_stop(cell: Cell) -> Cell:
-    """A grid has no column for stops, so the cell's note tells of one."""
+    """The cell with any open stop in its note, since a grid has no column for stops."""
     stop = _open_stop(cell)
     if stop is None:
         return cell
@@ -283,7 +289,7 @@ def _with_stop(cell: Cell) -> Cell:
 
 
 def _row_order(row: SuiteRow) -> tuple[int, object]:
-    """The worst first, and last those with no run to judge."""
+    """A sort key: the worst first, and last those with no run to judge."""
     grave = gravity(row.shown.decision) if row.shown else len(GRAVEST_FIRST)
     return grave, natural(row.suite.name)
 

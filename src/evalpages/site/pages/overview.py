@@ -21,13 +21,16 @@ from evalpages.site.templates import Templates
 
 
 class Overview(Struct, dict=True, kw_only=True):
-    """The whole history, once every run has its decision."""
+    """The whole history, once every run has its decision.
+
+    Each `SitePage` draws on it, and adds its pages and files to `output`.
+    """
 
     site: SiteSettings
     timeline: Timeline
     templates: Templates
     verdicts: dict[str, RunDecision]
-    """By run id."""
+    """Each run's decision, by its id."""
     releases: Releases
     left_out: list[Problem]
     """The files that could not be read."""
@@ -59,7 +62,7 @@ class Overview(Struct, dict=True, kw_only=True):
 
     @cached_property
     def rankings(self) -> dict[Suite, Ranking]:
-        """For each suite that has run on the main line."""
+        """The variants ranked, for each suite that has run on the main line."""
         return {suite: rank_variants(suite) for suite in self.timeline.suites.values()}
 
     def release(self, version: str) -> Release:

@@ -1,7 +1,7 @@
 """An item's page: its definition, its history, its story and its latest result."""
 
 from copy import copy
-from itertools import compress, groupby, pairwise
+from itertools import compress, groupby
 from operator import add
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.draft import STATIC_ROWS, Draft
 from evalpages.site.pages.item.item_past import Standing, item_story, standing_of
 from evalpages.site.pages.item.item_scores import ItemScores
-from evalpages.store.result_store import ResultStore, cached_results_of
+from evalpages.store.result_store import ResultStore, chunks
 
 _PASS_CONDITIONS = slice(2, None, 3)  # their places among the checksums of a run's definitions
 
@@ -63,7 +63,7 @@ class ItemPages:
         self._order = {run: place for place, run in enumerate(every_run)}
         self._attempts = attempts_by_item(every_run)
         self._data_files = ByItem(every_run, map(_data_file_numbers, every_run), absent="")
-        self.definitions = DefinitionFinder(list(self.slugs), results.store)
+        self.definitions = DefinitionFinder(every_run, results.store)
 
     def draft(self, page: Draft, item: str, catalog_version: str) -> None:
         """Add one item's page to the output."""
@@ -78,11 +78,7 @@ class ItemPages:
         branch_runs = list(compress(self.branch_runs, branch_attempts))
         branch_strip = self._strip(page, branch_runs, list(filter(None, branch_attempts)))
 
-        newest = None
-        if standings:
-            newest = max((each.runs[-1] for each in standings), key=self._order.__getitem__)
-        elif branch_runs:
-            newest = branch_runs[-1]
+        newest = self._newest_run(standings, branch_runs)
         latest = newest
         if story and not story.is_over and len(standings) > 1:
             latest = story.latest.run  # and not another variant's pass
@@ -119,12 +115,21 @@ class ItemPages:
             catalog_version=catalog_version,
         )
 
+    def _newest_run(
+        self, standings: list[Standing], branch_runs: list[RunDigest]
+    ) -> RunDigest | None:
+        """The last run that has an item. It is a branch's only if the main line never had it."""
+        last_runs = [standing.runs[-1] for standing in standings] or branch_runs
+        return max(last_runs, key=self._order.__getitem__, default=None)
+
     def _from_dataset(self, item: str) -> Item:
+        """The definition of an item that has never been run."""
         if self.dataset and item in self.dataset.items and self.results.level == "all":
             return self.project.masker.data(copy(self.dataset.items[item]))
         return Item(id=item)
 
     def _files(self, item: Item) -> dict[str, str]:
+        """The text of each file that the item's input names, by its name."""
         if not (self.dataset and item.input and item.id in self.dataset.items):
             return {}
         # Only names from the dataset are followed: a run cannot ask for a file to be published.
@@ -155,15 +160,14 @@ class ItemPages:
 
 def _data_file_numbers(run: RunDigest) -> list[str]:
     """For each of the run's items, the number of the data file that holds its result."""
-    starts = cached_results_of(run).chunk_starts
     numbers: list[str] = []
-    for number, (start, end) in enumerate(pairwise([*starts, len(run.ids)])):
-        numbers += [str(number)] * (end - start)
+    for number, positions in enumerate(chunks(run)):
+        numbers += [str(number)] * len(positions)
     return numbers
 
 
 class OtherDefinition(Struct):
-    """A definition that differs from the one on the page."""
+    """An item's definition in other runs, which the page shows beside their results."""
 
     item: Item
     last_run: RunDigest

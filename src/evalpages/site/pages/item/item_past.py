@@ -6,7 +6,6 @@ failures. The `Story` is that spell in the attempts' own words, beside the pass 
 
 from collections import Counter
 from itertools import compress
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -99,22 +98,26 @@ class Standing(Struct):
 def standing_of(item: str, line: Line) -> Standing | None:
     """Where the item stands in the line; None if no run of the line has it."""
     attempts_by_run = line.attempts(item)
-    present = list(compress(range(len(attempts_by_run)), attempts_by_run))
-    if not present:
+    own_attempts = list(filter(None, attempts_by_run))
+    if not own_attempts:
         return None
+    own_runs = list(compress(line.runs, attempts_by_run))
+    first_seen = attempts_by_run.index(own_attempts[0])
     outcomes: Counter[str] = Counter()
     passes = fails = side_errors = 0
-    for attempts, runs in Counter(attempts_by_run[present[0] :]).items():
+    for attempts, runs in Counter(attempts_by_run[first_seen:]).items():
         outcomes[item_outcome(attempts) if attempts else "absent"] += runs
         passes += runs * attempts.count(PASSED)
         fails += runs * attempts.count(FAILED)
         side_errors += runs * _side_errors(attempts)
     last_side_error = None
     if side_errors:
-        last = next(at for at in reversed(present) if _side_errors(attempts_by_run[at]))
-        last_side_error = line.entries[last].run
+        for run, attempts in zip(reversed(own_runs), reversed(own_attempts), strict=True):
+            if _side_errors(attempts):
+                last_side_error = run
+                break
 
-    missing_since = _missing_since(item, line, present[-1])
+    missing_since = _missing_since(item, line, line.runs.index(own_runs[-1]))
     state = None
     if not missing_since:
         state = line.state(item)
@@ -122,8 +125,8 @@ def standing_of(item: str, line: Line) -> Standing | None:
         state = None
     return Standing(
         line,
-        runs=list(map(attrgetter("run"), compress(line.entries, attempts_by_run))),
-        attempts=list(filter(None, attempts_by_run)),
+        runs=own_runs,
+        attempts=own_attempts,
         outcomes=outcomes,
         passes=passes,
         graded=passes + fails,

@@ -7,9 +7,8 @@ site_template/js/grid.js draws the views.
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from itertools import compress, filterfalse, repeat
 from math import isnan, nan
-from statistics import median_low
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -50,10 +49,11 @@ class Kind(Struct, array_like=True):
 
 
 class Row(Struct):
-    """One item."""
+    """One item in a view of the grid."""
 
     item: str
     cells: str
+    """A character for each run."""
     note: str
     rank: tuple[int, float]
     """Its group, and its place in that group."""
@@ -71,7 +71,7 @@ OUTCOME_KINDS = {
 
 
 def outcome_rows(entries: Sequence[Entry], line: Line | None) -> list[Row]:
-    """Passes and failures. `line` is theirs if the runs are a history in a known order."""
+    """The rows of passes and failures. `line` is given if its runs are in a known order."""
     runs = [entry.run for entry in entries]
     full_runs = [entry.run for entry in entries if not entry.coverage.is_partial]
     last_full_run = (full_runs or runs)[-1]
@@ -124,26 +124,16 @@ def _unordered_row(item: str, cells: str) -> Row:
 def score_rows(
     runs: Sequence[RunDigest], measure: ScoreMeasure, is_history: bool
 ) -> tuple[list[Row], dict[str, Kind]]:
-    """One score, and what the rows' characters stand for."""
+    """The rows of one score, and what their characters stand for."""
     columns = [_score_column(run, measure) for run in runs]
-    seen: set[float] = set()
-    for column in columns:
-        seen.update(filterfalse(isnan, column))
-    starts, kinds = _steps(measure, seen)
-    step_letters = {value: _STEP_LETTERS[bisect_right(starts, value) - 1] for value in seen}
-
+    starts, kinds = _steps(measure, _values_seen(runs, measure))
     scores = ByItem(runs, columns, absent=nan)
-    attempts = attempts_by_item(runs)
+    letters = ByItem(runs, map(_score_letters, runs, columns, repeat(starts)), absent=NOT_RUN)
     rows = []
     for item in _items_of(runs):
         values = scores.of(item)
         known = list(filterfalse(isnan, values))
-        # Where the item has no score, its cell says why.
-        otherwise = "U" * len(runs)
-        if len(known) < len(values):
-            outcomes = "".join(map(outcome_letter, attempts.of(item)))
-            otherwise = outcomes.translate(_WITHOUT_THE_SCORE)
-        cells = "".join(map(step_letters.get, values, otherwise))
+        cells = "".join(letters.of(item))
         if is_history and isnan(values[-1]):
             rows.append(Row(item, cells, "No score in the latest run", (_GONE, 0)))
         else:
@@ -156,13 +146,17 @@ def score_rows(
 def _score_row(
     item: str, cells: str, known: list[float], measure: ScoreMeasure, is_history: bool
 ) -> Row:
-    if len(known) < 2 or measure.text(min(known)) == measure.text(max(known)):
+    if len(known) < 2:
         return Row(item, cells, "", (_STEADY, 0))
-    spread = max(known) - min(known)
-    usual, latest = median_low(known[:-1]), known[-1]
+    latest = known[-1]
+    earlier = sorted(known[:-1])
+    lowest, highest = min(earlier[0], latest), max(earlier[-1], latest)
+    if measure.text(lowest) == measure.text(highest):
+        return Row(item, cells, "", (_STEADY, 0))
+    usual = earlier[(len(earlier) - 1) // 2]  # the median, or the lower of two
     if not is_history or measure.text(usual) == measure.text(latest):
-        note = f"Between {measure.text(min(known))} and {measure.text(max(known))}"
-        return Row(item, cells, note, (_VARYING, -spread))
+        note = f"Between {measure.text(lowest)} and {measure.text(highest)}"
+        return Row(item, cells, note, (_VARYING, lowest - highest))
     is_gain = measure.has_direction and (latest > usual) == measure.higher_is_better
     note = f"Usually {measure.text(usual)}, now {measure.text(latest)}"
     return Row(item, cells, note, (_FIXED if is_gain else _BROKEN, -abs(latest - usual)))
@@ -190,6 +184,28 @@ def _steps(measure: ScoreMeasure, seen: set[float]) -> tuple[list[float], dict[s
     return starts, kinds
 
 
+def _values_seen(runs: Sequence[RunDigest], measure: ScoreMeasure) -> set[float]:
+    """The score's values. Once they outnumber the steps, only the extremes matter."""
+    seen: set[float] = set()
+    for run in runs:
+        column = run.score_columns.get(measure.label)
+        if column is None:
+            continue
+        seen.update((column.lowest, column.highest))
+        if len(seen) <= len(_STEP_LETTERS):
+            seen.update(filterfalse(isnan, _score_column(run, measure)))
+    return seen
+
+
+def _score_letters(run: RunDigest, values: Sequence[float], starts: list[float]) -> str:
+    """A letter for each of the run's items: the step that its score is on, or why it has none."""
+    steps = map(bisect_right, repeat(starts[1:]), values)
+    letters = list(map(_STEP_LETTERS.__getitem__, steps))
+    for position in compress(range(len(values)), map(isnan, values)):
+        letters[position] = outcome_letter(run.attempts[position]).translate(_WITHOUT_THE_SCORE)
+    return "".join(letters)
+
+
 def _score_column(run: RunDigest, measure: ScoreMeasure) -> Sequence[float]:
     """Each item's score, with NaN for none."""
     column = run.score_columns.get(measure.label)
@@ -214,7 +230,7 @@ class View(Struct):
 
 
 class ItemGrid(Struct):
-    """What the template shows."""
+    """The grid as the suite's template shows it."""
 
     sources: list[dict[str, str]]
     """Each view's variant, score and data file. The page opens on the first."""
@@ -225,7 +241,10 @@ class ItemGrid(Struct):
 def item_grid(
     page: Draft, suite: Suite, leading: Sequence[Line], scores: Sequence[ScoreMeasure]
 ) -> ItemGrid | None:
-    """The `leading` lines come first. With `scores`, cells show those instead of outcomes."""
+    """The suite's grid; None without two runs that have items.
+
+    The `leading` lines come first. With `scores`, cells show those instead of outcomes.
+    """
     views = [view for view in _views(suite, leading, scores) if view.rows]
     if len(suite.entries) < 2 or not views:
         return None
@@ -261,6 +280,7 @@ def _views(suite: Suite, leading: Sequence[Line], scores: Sequence[ScoreMeasure]
 
 
 def _data(view: View, suite: Suite) -> dict[str, object]:
+    """What the view's data file holds."""
     labels: dict[str, Labels] = {}
     for run in {run.ids: run for run in view.runs}.values():
         labels.update(zip(run.ids, run.labels, strict=True))
@@ -286,6 +306,7 @@ def _data(view: View, suite: Suite) -> dict[str, object]:
 
 
 def _corner(page: Draft, suite: Suite, view: View) -> Table:
+    """The first rows and the last runs, as a table that needs no script."""
     runs = view.runs[-_STATIC_RUNS:]
     rows = []
     for row in view.rows[:_STATIC_ITEMS]:

@@ -145,7 +145,7 @@ class HealthFinding(Struct):
 
 
 def health_findings(page: Draft, suite: Suite) -> list[HealthFinding]:
-    """What most needs a look comes first."""
+    """The weaknesses of the suite's dataset. What most needs a look comes first."""
     health = dataset_health(suite)
     runs = f"the last {count(health.runs, 'run')}"
     findings = []

@@ -45,7 +45,10 @@ class NamedChange(Struct):
 
 
 class SuiteParts:
-    """The template calls for each part that it has a place for."""
+    """A suite's charts and tables, with links that lead from one page.
+
+    Templates know it as `suite`. A part is made only when a template calls for it.
+    """
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class SuiteParts:
 
     @property
     def is_comparison(self) -> bool:
-        """Several variants with a run each and no baseline: there is only each other to go by."""
+        """Whether the suite only compares variants: each has one run, and none a baseline."""
         is_first_runs = len(self.suite.entries) == len(self.suite.lines)
         has_baseline = any(entry.baseline for entry in self.suite.current)
         return self.has_variants and is_first_runs and not has_baseline
@@ -125,7 +128,7 @@ class SuiteParts:
 
     @cached_property
     def scores(self) -> list[ScoreMeasure]:
-        """The newest run's, the worst news first, and then those that only earlier runs have."""
+        """The scores: the newest run's, the worst news first, and then those of earlier runs."""
         found = {}
         for entry in self.suite.entries[-1:]:
             for measure in leading_scores(entry.summary, entry.against_baseline()):
@@ -192,9 +195,8 @@ class SuiteParts:
             is_override = self.verdicts[run.id].is_override
             decision += marks.small("override" if is_override else "reviewed")
         if run.review.accepted:
-            is_cleared = self.verdicts[run.id].decision == "ship" or entry.evidence.accepts >= {
-                "drop"
-            }
+            is_drop_accepted = "drop" in entry.evidence.accepts
+            is_cleared = is_drop_accepted or self.verdicts[run.id].decision == "ship"
             decision += marks.small("accepted" if is_cleared else "accepted in part")
         date = broke = fixed = ""
         if run.facts.date:
@@ -220,7 +222,7 @@ class SuiteParts:
         return row
 
     def _baseline(self, entry: Entry) -> str:
-        """Named only where it is not the row below, or does not pair with the run."""
+        """The baseline's cell: empty where that is the row below, and pairs with the run."""
         if entry.baseline is None:
             return ""
         link = self.page.run_link(entry.baseline.run)
@@ -236,7 +238,7 @@ class SuiteParts:
 
     @cached_property
     def case_types(self) -> dict[str, int]:
-        """The mix in the newest run that has items, with the usual three always named."""
+        """Items by case type in the newest run that has any. The usual three are always named."""
         counts = Counter(normal=0, edge=0, adversarial=0)
         for entry in reversed(self.suite.entries):
             if entry.run.ids:

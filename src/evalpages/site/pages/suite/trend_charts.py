@@ -332,7 +332,7 @@ def _estimates(entries: Sequence[Entry], measure: Measure) -> list[Estimate]:
 def _set_up_marks(
     changes: Sequence[SetUpChange], slots: Mapping[RunDigest, int]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """A figure's shapes, and the annotations that name them."""
+    """A dotted line and a label wherever the model, prompt, settings, judge or dataset changed."""
     parts_at = {slots[change.entry.run]: change.parts for change in changes}
     for common in _COMMONEST_FIRST:
         if len(parts_at) <= _MOST_MARKS:
