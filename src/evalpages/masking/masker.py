@@ -1,4 +1,7 @@
-"""Secrets are masked as soon as a file is read, so that nothing later can publish them."""
+"""Replaces the secrets in a text or a whole run with `[masked]`, and home folders with `~`.
+
+A run is masked as soon as its file is read, so that nothing later can publish a secret.
+"""
 
 import hashlib
 import json
@@ -38,7 +41,12 @@ _ESCAPE_IN_JSON = "\\u001b"  # which starts every terminal code
 
 
 class Masker:
-    """Masks known kinds of secret and those that the `redact` setting names, and counts them."""
+    """Masks known kinds of secret and those that the `redact` setting names, and counts them.
+
+    Use `text` for prose, `identity` for a name that must stay distinct from others, `data` for
+    anything nested, and `mask_run` for a whole run. A masker adds up what it has masked in
+    `counts`, so make one for each file.
+    """
 
     def __init__(self, redact: Redact) -> None:
         self.counts: Counter[str] = Counter()
@@ -80,7 +88,7 @@ class Masker:
         return False
 
     def message(self, line: str) -> str:
-        """A line for the terminal. It never fails, since it may be telling of a failure."""
+        """A line for the terminal, masked. It never fails, since it may be telling of a failure."""
         try:
             return self.for_secrets_only().text(line)
         except PatternTimeoutError as error:
@@ -108,7 +116,10 @@ class Masker:
         return "".join(parts)
 
     def identity(self, name: str, field: str = "id") -> str:
-        """Names that differ only in their secrets must stay different, or items would merge."""
+        """A masked name.
+
+        One that held a secret gains a short hash, so that two items never merge.
+        """
         masked = self.text(name, field)
         if masked == without_colours(name):
             return name
@@ -162,6 +173,7 @@ class Masker:
                 setattr(record, name, self.data(value, field or name))
 
     def _entry(self, key: str, value: Any, field: str) -> Any:
+        """The masked value of a mapping's key. Under a name such as `password`, all of it goes."""
         if field in _KEYED_BY_USERS or value == MASK:
             return self.data(value, field)
         # In a trace, `env` is an argument that the agent chose, and part of the evidence.
@@ -173,7 +185,7 @@ class Masker:
 
 
 def _outside_images(spans: list[tuple[int, int]], text: str) -> list[tuple[int, int]]:
-    """An image's base64 only looks like keys."""
+    """The spans that lie in no embedded image. An image's base64 only looks like keys."""
     for file in file_kinds.embedded_files(text):
         if file.is_image:
             spans = [span for span in spans if span[0] < file.start or span[1] > file.end]
@@ -181,19 +193,22 @@ def _outside_images(spans: list[tuple[int, int]], text: str) -> list[tuple[int, 
 
 
 def _is_file_content(field: str, value: Any) -> bool:
-    """An attached file is masked as a file, and its stored name is only a hash."""
+    """Whether an attachment's field holds the file or its hash. A file is masked on its own."""
     if field == "path":
         return file_kinds.STORED_PATH.fullmatch(value or "") is not None
     return field == "data"
 
 
 def _spellings(secret: str) -> list[str]:
-    """As it is, inside a JSON text, and inside an address."""
+    """A secret as it is, inside a JSON text, and inside an address."""
     return [secret, json.dumps(secret)[1:-1], quote(secret, safe="")]
 
 
 def _may_need_masking(result: Result) -> bool:
-    """Apart from the names of its scores, which a run repeats and so are scanned once."""
+    """Whether a result needs the walk over its fields.
+
+    The names of its scores are left out: a run repeats them, so they are scanned once.
+    """
     if result.trace or result.expected_calls or result.metadata or result.attachments:
         return True
     # Without the fields' names, each of which the scan for hints would stop to look at.
@@ -203,6 +218,7 @@ def _may_need_masking(result: Result) -> bool:
 
 
 def _may_hold_private_text(values: list[Any]) -> bool:
+    """False only when the values hold no secret, terminal code or home folder."""
     data = msgspec.json.encode(values)
     if secrets.may_hold_secret(data):
         return True

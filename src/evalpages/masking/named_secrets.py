@@ -16,7 +16,10 @@ Span = tuple[int, int]
 
 
 class Secrecy(IntEnum):
-    """The surer the name, the less its value need look like a secret."""
+    """How sure a name makes it that its value is a secret.
+
+    The surer the name, the less its value need look like one.
+    """
 
     NONE = 0
     POSSIBLE = 1
@@ -81,6 +84,7 @@ def _secrecy_of(name: str) -> Secrecy:
 def _with_extra_words(
     secrecy: Secrecy, plain_name: str, extra_words: list[str], is_variable: bool
 ) -> Secrecy:
+    """A telling name's secrecy, given the words after it, such as `prod` or `file`."""
     if all(map(_WHICH_ONE.fullmatch, extra_words)):
         return secrecy
     if plain_name in ("key", "keys") or any(map(_ABOUT_IT.fullmatch, extra_words)):
@@ -100,7 +104,7 @@ _SHORTEST_PASSWORD = 6  # shorter values in a text are words such as "None" and 
 _SHORTEST_TOKEN = 7  # "gpt-4o" mixes letters and digits too
 _LONGEST_WORD = 23  # more letters than this, with no break, are no word
 
-# A name's telling word and what decorates it. `secrecy_of` then judges the whole name.
+# A name's telling word and what decorates it. `_secrecy_of` then judges the whole name.
 _NAME_END = (
     r"(?:key|secret|pass|pwd|token|authorization|cookie|credential|session_?id|sig)[\w-]{0,30}+"
 )
@@ -183,6 +187,7 @@ def is_secret_setting(name: str, value: object) -> bool:
 
 
 def _secrecy_at(text: str, found: re.Match[str]) -> Secrecy:
+    """The secrecy of the whole name whose telling word was found in the text."""
     start, end = found.span("name")
     before = _NAME_START.search(text, max(0, start - _LONGEST_NAME), start)
     if before:

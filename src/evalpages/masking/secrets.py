@@ -74,7 +74,7 @@ def secret_spans(text: str) -> Iterator[Span]:
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> list[Span]:
-    """The secret is the pattern's one group."""
+    """Where each match has its secret, which is the pattern's one group."""
     return [found.span(1) for found in pattern.finditer(text)]
 
 

@@ -20,7 +20,6 @@ else:
     from backports import zstd
     from backports.zstd import zipfile
 
-__all__ = ["Archive", "open_archive", "zstd"]
 
 # What eval tools and Excel write. The others can unpack a great deal from one small read.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
@@ -62,7 +61,10 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
-    """Damage met anywhere inside the `with` block becomes an EvalpagesError."""
+    """Open a zip file for a `with` block.
+
+    Damage met anywhere inside the `with` block becomes an EvalpagesError.
+    """
     check_size(path, limits.ZIP_TOTAL_BYTES)
     try:
         with open_file(path) as packed, zipfile.ZipFile(packed) as file:

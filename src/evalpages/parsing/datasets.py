@@ -93,6 +93,7 @@ def form_entries(text: str, warnings: list[str]) -> Entries:
 
 
 def _labels_of(text: str) -> list[str]:
+    """The labels that this form uses: ours, and plainer ones where most items have them."""
     uses = Counter(line.key for line in labelled_lines(text))
     labels = list(_FORM_LABELS)
     if not uses[ID_LABEL] and "item identifier" not in " ".join(text.lower().split()):
@@ -109,7 +110,10 @@ def _labels_of(text: str) -> list[str]:
 
 
 def _field_value(field: Field, warnings: list[str]) -> str:
-    """With a stray line in it, an id would meet no result, and a case type no gate."""
+    """A field's value. An id or a case type is only its first line.
+
+    With a stray line in it, an id would meet no result, and a case type no gate.
+    """
     if field.key not in (ID_LABEL, "id", "case_type"):
         return field.value
     first, _, stray = field.value.partition("\n")
@@ -173,7 +177,7 @@ def _id_and_input(row: dict[str, Any]) -> tuple[object, object]:
 
 
 def data_entries(data: Any) -> Entries:
-    """A list of items or a mapping from ids to items, perhaps under a key such as `items`."""
+    """The items in parsed data: a list or a mapping from ids, perhaps under a key like `items`."""
     if isinstance(data, dict):
         by_key = values.with_plain_keys(data)
         for key in _LIST_KEYS:

@@ -121,7 +121,7 @@ def _in_any_zone(value: object, day_first: bool | None) -> datetime:
 
 
 def _typed_moment(written: str, day_first: bool | None) -> datetime:
-    """Refuses a date that is incomplete or could be read in two ways."""
+    """A typed date or time. Raises ValueError for one that is incomplete or reads in two ways."""
     result = _parsed(written, _DEFAULT)
     is_iso_date = re.match(r"\d{4}-\d\d-\d\d", written)
     if not is_iso_date and result != _parsed(written, _OTHER_DEFAULT):

@@ -10,15 +10,14 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.run import Judge, Rubric
 from evalpages.model.settings import Dataset
 from evalpages.parsing import datasets, rubrics, values
-from evalpages.parsing.documents import content_suffix, parse_data, read_text
+from evalpages.parsing.documents import DATA_SUFFIXES, content_suffix, parse_data, read_text
 from evalpages.parsing.faults import Faults
 from evalpages.parsing.forms import Field, label_of, read_form
 from evalpages.parsing.record_keys import ALIASES
 from evalpages.parsing.records import convert
 from evalpages.parsing.sheets import SHEET_SUFFIXES
 
-# Any other file is a plain-text form, unless it starts as JSON does.
-_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yml", ".yaml")
+# A file with no data's ending is a plain-text form, unless it starts as JSON does.
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 # The labels of a judge's form.
 _JUDGE_LABELS = (*ALIASES["Judge"], "model", "temperature", "random_sample")
@@ -96,7 +95,7 @@ def _content(value: object, path: Path | None, encoding: str | None) -> Any:
         raise EvalpagesError("is not a file; its name is taken from the settings file's folder")
     text = read_text(path, encoding)
     suffix = content_suffix(path)
-    if suffix in _DATA_SUFFIXES or _JSON_START.match(text):
+    if suffix in DATA_SUFFIXES or _JSON_START.match(text):
         return parse_data(text, suffix)
     return _Form(text)
 
@@ -136,7 +135,7 @@ def _by_label(fields: list[Field], faults: Faults) -> dict[str, str]:
 
 
 def _unwrapped(content: Any, key: str) -> Any:
-    """A file may repeat the setting's name as its only key."""
+    """The content, without the setting's name where a file repeats that as its only key."""
     if isinstance(content, dict) and list(content) == [key]:
         return content[key]
     return content

@@ -14,6 +14,9 @@ from evalpages.model import limits
 from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.parsing.held_files import open_file, whole_file
 
+# Parsed as JSON or YAML whatever they start with.
+DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yml", ".yaml")
+
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 # What editors and Excel save text as on Windows. Each rarer one would cost right answers here.
 _CODE_PAGES = (
@@ -59,7 +62,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def decode_text(raw: bytes, encoding: str | None = None) -> str:
-    """As `read_text`, for bytes. Raises when they are not text."""
+    """Bytes as text, with Unix line ends. Raises EvalpagesError when they are not text."""
     candidates = _UNICODE if encoding else _UNICODE + _CODE_PAGES
     found = chardet.detect(
         raw, include_encodings=candidates, max_bytes=len(raw) + 1, no_match_encoding=None

@@ -8,7 +8,11 @@ from evalpages.model.run import Result, Run
 
 
 class Faults:
-    """What went wrong, or looked odd, while one file was converted."""
+    """The problems and warnings met while one file is converted.
+
+    Whatever checks a value adds to this and carries on, and `raise_problems` then raises them all
+    as one error.
+    """
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
@@ -25,7 +29,10 @@ class Faults:
             raise EvalpagesError(*self.problems, stop)
 
     def settle_mixed_scores(self, run: Run, stated: Collection[str] = ()) -> None:
-        """After each run: text among numbers is a problem only under the name of a score."""
+        """Settle, once a run is read, the names under `scores` that have both numbers and text.
+
+        The text is a problem only under the name of a score. Any other such name becomes metadata.
+        """
         mixed = [name for name in self.not_numbers if name in self.score_names]
         for name in _set_aside_mixed(run, mixed, stated):
             where, shown = self.not_numbers.pop(name)

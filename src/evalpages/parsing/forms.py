@@ -90,7 +90,7 @@ def read_form(text: str, labels: Collection[str], warnings: list[str]) -> list[F
 
 
 def labelled_lines(text: str) -> list[LabelledLine]:
-    """Those that are not indented as part of a value."""
+    """The lines that have the shape of a field, and are not indented as part of a value."""
     lines = [labelled for _, labelled in _lines(text) if labelled]
     # A whole form may be indented below its title.
     indents = [line.indent for line in lines if line.key == ID_LABEL]
@@ -99,7 +99,7 @@ def labelled_lines(text: str) -> list[LabelledLine]:
 
 
 def without_question_numbers(text: str) -> str:
-    """Each question lines up with the fields below it, as in a form with no numbers."""
+    """The form with `1. Question:` as `Question:`, lined up with the fields below it."""
     return _NUMBERED_QUESTION.sub(r"\2Question\1\2", text)
 
 
@@ -147,7 +147,10 @@ def _lines(text: str) -> list[tuple[str, LabelledLine | None]]:
 
 
 def _field_pattern(lines: list[str]) -> re.Pattern[str]:
-    """Another separator counts beside the colon if the items' identifiers have it."""
+    """The pattern of a field's first line in this form.
+
+    Another separator counts beside the colon if the items' identifiers have it.
+    """
     starts = [line for line in lines if "identifier" in line.lower()]
     for separator in _OTHER_SEPARATORS:
         pattern = re.compile(f"{_LABEL}(?:{separator})(?P<value>.*)")
@@ -226,6 +229,7 @@ def _is_continuation(line: LabelledLine, blocks: list[_Block]) -> bool:
 
 
 def _value(block: _Block) -> str:
+    """A field's whole value, without the dividers and headings that follow it."""
     rest = list(block.rest)
     while rest:
         has_text_above = block.first.value or any(rest[:-1])

@@ -26,7 +26,7 @@ class _Held:
         self._size = 0
 
     def content(self, path: Path, largest: int) -> bytes | None:
-        """None for a file that is not held yet, and is larger than `largest`."""
+        """The file's bytes. None if it is not held yet, and is larger than `largest`."""
         status = path.stat()
         # A file has many spellings. Some network drives give every file the number 0.
         key = (status.st_dev, status.st_ino) if status.st_ino else path
@@ -48,7 +48,7 @@ _held: ContextVar[_Held | None] = ContextVar("held_files", default=None)
 
 @contextmanager
 def holding_files() -> Iterator[None]:
-    """Within the block, a file that is opened again comes from memory. Blocks may be nested."""
+    """A block within which a file that is opened again comes from memory. Blocks may be nested."""
     token = _held.set(_held.get() or _Held())
     try:
         yield

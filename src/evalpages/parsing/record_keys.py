@@ -108,7 +108,7 @@ def check_parents(trace: list[Turn], where: str, faults: Faults) -> None:
 
 
 def _lists_attachments(written: Any) -> bool:
-    """False when the key means something else, such as the file names in an email."""
+    """Whether `attachments` lists attached files, and not, say, the file names in an email."""
     if isinstance(written, list):
         return all(map(_is_attachment, written))
     return _is_attachment(written)

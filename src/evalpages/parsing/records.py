@@ -1,4 +1,8 @@
-"""Parsed data into the model's records, forgiving spelling and collecting every problem."""
+"""Parsed data into the model's records, forgiving spelling and collecting every problem.
+
+`convert` is the way in. It builds a `Reader` for each field from the field's type, so a new field
+of the model needs nothing here.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
@@ -56,6 +60,7 @@ _CLEAN_TYPES = {
 
 
 def _reader(info: types.Type) -> _Reader:
+    """The reader for one type. A `kind` in its metadata names a function of `values`."""
     match info:
         case types.Metadata(extra={"kind": "name" | "names" | "case_type" as kind}):
             return _remembering(_scalar(getattr(values, kind), is_text=True))
@@ -130,6 +135,7 @@ class _RecordReader:
         return None
 
     def _fields(self, mapping: dict[Any, Any], where: str, faults: Faults) -> dict[str, Any]:
+        """The record's fields, read from a mapping. Unknown keys become metadata, or problems."""
         readers = self.readers
         fields: dict[str, Any] = {}
         unknown: dict[str, Any] = {}
@@ -220,7 +226,7 @@ _REMEMBERED = 50_000  # values for each field: enough for a large dataset, in a 
 
 
 def _scalar(read: Callable[[Any], Any], is_text: bool) -> _Reader:
-    """For one value. What `read` raises as a ValueError becomes a problem."""
+    """The reader of a single value. What `read` raises as a ValueError becomes a problem."""
 
     def read_scalar(value: Any, where: str, faults: Faults) -> Any:
         # "None" is a fine answer or id, but no number. NaN is how pandas writes any gap.
@@ -240,7 +246,10 @@ def _scalar(read: Callable[[Any], Any], is_text: bool) -> _Reader:
 
 
 def _remembering(read: _Reader) -> _Reader:
-    """For ids, case types and tags, which every run repeats, and mostly as they should be."""
+    """A reader that skips the values which it has seen before and left unchanged.
+
+    It is for ids, case types and tags, which every run repeats.
+    """
     unchanged: set[object] = set()
 
     def read_once(value: Any, where: str, faults: Faults) -> Any:
@@ -263,7 +272,7 @@ def _remembering(read: _Reader) -> _Reader:
 
 
 def _list_of(read_item: _Reader) -> _Reader:
-    """For a list, which may be written as its only item."""
+    """The reader of a list, which may be written as its only item."""
 
     def read(value: Any, where: str, faults: Faults) -> list[Any]:
         if not isinstance(value, list | tuple):
@@ -281,7 +290,7 @@ def _list_of(read_item: _Reader) -> _Reader:
 
 
 def _tuple_of(read_list: _Reader, size: int) -> _Reader:
-    """For a list of a fixed size, which may be written as text with commas."""
+    """The reader of a list of a fixed size, which may be written as text with commas."""
 
     def read(value: Any, where: str, faults: Faults) -> tuple[Any, ...] | None:
         if isinstance(value, str):
@@ -296,7 +305,7 @@ def _tuple_of(read_list: _Reader, size: int) -> _Reader:
 
 
 def _mapping_of(read_key: _Reader, read_value: _Reader) -> _Reader:
-    """For a mapping whose keys the file chooses. Empty entries are left out."""
+    """The reader of a mapping whose keys the file chooses. Empty entries are left out."""
 
     def read(value: Any, where: str, faults: Faults) -> dict[str, Any] | None:
         if not isinstance(value, Mapping):

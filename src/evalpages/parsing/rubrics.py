@@ -62,7 +62,7 @@ def form_fields(text: str, warnings: list[str]) -> list[Field]:
 
 
 def _named_criterion(field: Field) -> list[Field]:
-    """`Criterion 1: Accuracy (6 points)`, with any description below it, as separate fields."""
+    """The separate fields in `Criterion 1: Accuracy (6 points)` and any description below it."""
     name, _, description = field.value.partition("\n")
     parts = {"name": name, "description": description.strip()}
     with_points = _NAME_AND_POINTS.fullmatch(name)
@@ -84,7 +84,10 @@ def tidied(field: Field) -> Field:
 
 
 def read_rubric(data: Any, faults: Faults) -> Rubric:
-    """Also takes the form's labels as keys, and criteria as a mapping from their names."""
+    """A checked rubric from parsed data.
+
+    The data may have the form's labels as its keys, and criteria as a mapping from their names.
+    """
     if not isinstance(data, dict):
         return convert(data, Rubric, faults)
     fields = _with_criteria_listed(data)
@@ -107,7 +110,7 @@ def read_rubric(data: Any, faults: Faults) -> Rubric:
 
 
 def check_rubric(rubric: Rubric) -> list[Problem]:
-    """Names that are repeated, and totals that do not fit the criteria's points."""
+    """A rubric's problems: names that are repeated, and totals that do not fit the criteria."""
     if not rubric.criteria:
         return [Problem("must list at least one criterion", where="criteria")]
     names = Counter(criterion.name.casefold() for criterion in rubric.criteria)
@@ -164,7 +167,10 @@ def _with_criteria_listed(data: dict[Any, Any]) -> dict[str, Any]:
 
 
 def _named_criteria(by_name: dict[Any, Any]) -> list[dict[str, Any]]:
-    """Each name has either its criterion's other keys or only the points."""
+    """Criteria that are a mapping from their names, as a list.
+
+    Each name has either its criterion's other keys or only the points.
+    """
     criteria = []
     for name, written in by_name.items():
         if isinstance(written, dict):

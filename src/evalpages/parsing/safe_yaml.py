@@ -21,7 +21,7 @@ _NODE_CHARS = 8  # added for each node, so that empty ones cannot multiply for f
 
 
 class _Loader(yaml.CSafeLoader):
-    """Knows only the types in `_SPELLINGS`, and refuses a repeated key."""
+    """A YAML loader that knows only the types in `_SPELLINGS`, and refuses a repeated key."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 

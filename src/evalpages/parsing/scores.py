@@ -25,7 +25,10 @@ class SplitScores(NamedTuple):
 
 
 def split_scores(written: dict[Any, Any]) -> SplitScores:
-    """Each entry is a number, true or false, or a mapping with a `value` and a `reason`."""
+    """A result's `scores`, sorted into numbers, reasons, gaps and the rest.
+
+    Each entry is a number, true or false, or a mapping with a `value` and a `reason`.
+    """
     split = SplitScores({}, {}, {}, [])
     for label, entry in written.items():
         name = str(label)
@@ -54,7 +57,7 @@ def split_scores(written: dict[Any, Any]) -> SplitScores:
 
 
 def are_clean_scores(written: dict[Any, Any]) -> bool:
-    """Plain numbers under tidy names, which is the usual case and needs no reading."""
+    """Whether all are plain numbers under tidy names, which is usual and needs no reading."""
     for score in written.values():
         if type(score) not in (float, int) or not abs(score) <= values.LARGEST_NUMBER:
             return False
@@ -73,7 +76,7 @@ def _are_tidy_names(*labels: object) -> bool:
 def result_scores(
     written: dict[Any, Any], where: str, faults: Faults
 ) -> tuple[dict[str, float], dict[str, Any], dict[Any, Any]]:
-    """The numbers, the reasons and the rest. Text is wrong only under a name that has numbers."""
+    """A result's numbers, reasons and other entries. Text where others have numbers is noted."""
     split = split_scores(written)
     faults.score_names.update(split.numbers)
     for label, entry in split.others.items():

@@ -105,7 +105,10 @@ def _written_suites(data: dict[Any, Any]) -> dict[str, dict[Any, Any]]:
 
 
 def _with_defaults(own: Any, written: dict[Any, Any], defaults: Any) -> Any:
-    """`own` where a key was written, else `defaults`. Thresholds are inherited one by one."""
+    """A suite's settings: `own` where a key was written, and else `defaults`.
+
+    Thresholds are inherited one by one.
+    """
     by_key = with_plain_keys(written)
     inherited = {}
     for key in own.__struct_fields__:
@@ -121,7 +124,7 @@ def _with_defaults(own: Any, written: dict[Any, Any], defaults: Any) -> Any:
 def _merged_scores(
     own: dict[str, ScoreSettings], defaults: dict[str, ScoreSettings], where: str
 ) -> dict[str, ScoreSettings]:
-    """A suite adds to what the top level says of each score."""
+    """What the top level says of each score, with what a suite adds to it."""
     faults = Faults()
     merged = dict(defaults)
     for score, stated in own.items():

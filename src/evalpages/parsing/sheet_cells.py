@@ -52,7 +52,10 @@ def read_workbook(path: Path, most_rows: int | None = None) -> list[Worksheet]:
 
 
 def _hidden_columns(sheet: Any) -> list[range]:
-    """From the sheet's XML, since openpyxl gives these only when it holds every cell in memory."""
+    """A sheet's hidden columns, from its XML.
+
+    openpyxl gives them only when it holds every cell in memory.
+    """
     from defusedxml.ElementTree import iterparse
 
     hidden = []

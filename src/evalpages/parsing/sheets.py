@@ -35,13 +35,13 @@ _END_MARK = "\0"
 _NUMBER = re.compile(r"-?[\d.,]+")
 _HEADING_WORDS = {"date", "model", "version"}  # they head a report as often as a column
 _DATE_OR_VERSION = re.compile(r"v?\d+[-./]\d")
+_RULE = re.compile(r"[-–—=:+_]{2,}")  # one dash alone is a gap in a row
 _FENCE = ["```"]  # the row above and below a table that was pasted from a chat
 
 IsKnown = Callable[[str], bool]
 """Whether a text is a column name that the caller can use."""
 IsWanted = Callable[[list[str], list[str]], bool]
 """Whether to read a further sheet, given its column names and those of the likeliest sheet."""
-_RULE = re.compile(r"[-–—=:+_]{2,}")  # one dash alone is a gap in a row
 
 
 class Sheet(NamedTuple):
@@ -58,7 +58,7 @@ class Sheet(NamedTuple):
 
 
 class _Header(NamedTuple):
-    """A row that may be the header."""
+    """A row that may be the header, with what speaks for it."""
 
     known: int
     """How many different column names of the caller's it holds."""
@@ -135,6 +135,7 @@ def _delimited_lines(text: str, is_known: IsKnown) -> list[Line]:
 
 
 def _fit(text: str, delimiter: str, is_known: IsKnown) -> tuple[int, bool, int]:
+    """How well a delimiter splits the text, by the header that it gives. More is better."""
     first_lines = list(islice(_split(text, delimiter), HEADER_WITHIN_ROWS))
     header = _header(first_lines, is_known)
     return header.known, header.has_no_numbers, header.filled
@@ -152,7 +153,10 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
 
 
 def _check_last_line(lines: list[Line], is_known: IsKnown) -> None:
-    """Some writers leave out empty cells at a row's end, but not on the last row alone."""
+    """Refuse a file that was cut short in its last row.
+
+    Some writers leave out empty cells at a row's end, but not on the last row alone.
+    """
     *above, last = _from_header_on(lines, is_known)
     number, cells = last
     if above and len(cells) < min(len(each) for _, each in above):
@@ -174,6 +178,7 @@ def _from_worksheet(worksheet: Worksheet, is_known: IsKnown) -> Sheet:
 
 
 def _header(lines: list[Line], is_known: IsKnown) -> _Header:
+    """The row that is likeliest to be the header."""
     candidates = []
     for index, (_, cells) in enumerate(lines[:HEADER_WITHIN_ROWS]):
         known = {cell for cell in cells if isinstance(cell, str) and is_known(cell)}
@@ -190,7 +195,10 @@ def _header(lines: list[Line], is_known: IsKnown) -> _Header:
 
 
 def _is_above_a_table(lines: list[Line], index: int) -> bool:
-    """No header is narrower than its rows, or holds a date or a number as `Version, 1.4` does."""
+    """Whether a row is a heading above the table.
+
+    No header is narrower than its rows, or holds a date or a number as `Version, 1.4` does.
+    """
     _, cells = lines[index]
     below = [row for _, row in lines[index + 1 : HEADER_WITHIN_ROWS]]
     if len(below) < 2:

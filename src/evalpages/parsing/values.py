@@ -63,7 +63,7 @@ def shown(value: object) -> str:
 
 @lru_cache(maxsize=4096)
 def key_of(label: str) -> str:
-    """`Latency (ms)`, `latencyMs` and ` LATENCY-MS` all give `latency_ms`."""
+    """A name in plain spelling: `Latency (ms)`, `latencyMs` and `LATENCY-MS` give `latency_ms`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", normalize("NFKC", label))
     return re.sub(r"[\W_]+", "_", spaced).strip("_").lower()
 
@@ -242,7 +242,7 @@ def dollars(value: object) -> float:
 
 
 def seconds(value: object) -> float:
-    """Seconds, unless the value names its units, as `2 min 5 s` does, or is a clock's `h:mm:ss`."""
+    """A duration in seconds. It may name its units, as `2 min 5 s` does, or be `h:mm:ss`."""
     if not isinstance(value, str):
         return amount(value)
     clock = _CLOCK.fullmatch(value.strip())

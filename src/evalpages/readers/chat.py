@@ -24,13 +24,14 @@ def text_of(content: Any, reasoning: bool = False) -> str:
     """A message's content, which may be a list of typed parts, without its binary data."""
     if content is None:
         return ""
-    if _is_list_with(content, "type"):
+    if is_list_with(content, "type"):
         part_texts = [_part_text(part, reasoning) for part in content]
         return paragraphs(*part_texts)
     return _DATA_ADDRESS.sub(r"[\1]", values.text(content))
 
 
-def _is_list_with(value: Any, key: str) -> bool:
+def is_list_with(value: Any, key: str) -> bool:
+    """Whether the value is a list of mappings that each have the key."""
     return isinstance(value, list) and all(has_keys(member, key) for member in value)
 
 
@@ -135,7 +136,7 @@ def _take_call(waiting: _WaitingCalls, answered_id: Any) -> Row | None:
 def prompt_messages(prompt: Any) -> list[Row]:
     """A rendered prompt as messages: it is text, messages, or messages as JSON text."""
     messages = embedded_json(prompt)
-    if _is_list_with(messages, "role"):
+    if is_list_with(messages, "role"):
         return list(messages)
     if not prompt:
         return []

@@ -56,13 +56,14 @@ def _header(source: Source) -> list[str]:
 
 
 def _is_split(data: Row) -> bool:
+    """Whether the data is pandas' `split` layout: `columns`, and rows of cells under `data`."""
     if not isinstance(data.get("columns"), list) or not isinstance(data.get("data"), list):
         return False
     return all(isinstance(cells, list) for cells in data["data"])
 
 
 def _is_by_column(data: Row) -> bool:
-    """pandas' default, in which each column maps row numbers to cells."""
+    """Whether the data is pandas' default layout, in which a column maps row numbers to cells."""
     for column in data.values():
         if not isinstance(column, dict) or "0" not in column:
             return False
@@ -72,7 +73,7 @@ def _is_by_column(data: Row) -> bool:
 
 
 def _is_lists_of_cells(data: Row) -> bool:
-    """Lists of mappings are rows already, such as those of each model."""
+    """Whether each column is a list of cells. Lists of mappings are rows already."""
     for column in data.values():
         if not isinstance(column, list) or not column or isinstance(column[0], dict):
             return False
@@ -96,7 +97,10 @@ def rows(source: Source) -> list[Row]:
 
 
 def rows_of_frame(data: Any) -> list[Row] | None:
-    """From `{columns, data}`, `{column: {"0": cell}}` or `{column: [cell]}` of no known tool."""
+    """The rows of a data frame of no known tool, or None for other data.
+
+    It may be `{columns, data}`, `{column: {"0": cell}}` or `{column: [cell]}`.
+    """
     if not isinstance(data, dict) or len(data) < 2:
         return None
     if _is_split(data):
@@ -180,7 +184,7 @@ def under(row: Row, *prefixes: str) -> Row:
 
 
 def sole_value(fields: Any) -> Any:
-    """`{"question": "Why?"}` as "Why?"; more fields stay together."""
+    """The value of a mapping with one key: `{"question": "Why?"}` is "Why?". Others stay whole."""
     if isinstance(fields, dict) and len(fields) <= 1:
         return next(iter(fields.values()), None)
     return fields

@@ -1,10 +1,9 @@
-"""What readers share about other tools' scores, and notices where a file disagrees with itself.
+"""The notices that readers give: where a file disagrees with itself, or its run did not end.
 
-Each function that makes a notice returns a list, empty when there is nothing to say.
-
-A reader hands each total that its file states to `count_disagrees`, `passes_disagree` or
-`rate_disagrees`, with what it read, counted as the tool counts. A reading that they contradict
-never stands: the run is fix first, and is no baseline for later runs.
+Most functions return a list, empty when there is nothing to say. A reader hands each total that its
+file states to `count_disagrees`, `passes_disagree` or `rate_disagrees`, with what it read, counted
+as the tool counts. A reading that they contradict never stands: the run is fix first, and is no
+baseline for later runs.
 """
 
 from collections import Counter, defaultdict
@@ -14,6 +13,7 @@ from typing import Any
 
 from evalpages.model.notices import Notice, attempts
 from evalpages.model.number_formats import count
+from evalpages.model.text import first_few
 from evalpages.parsing import values
 from evalpages.readers.fields import Row, finite
 
@@ -120,12 +120,11 @@ _SCORES_NAMED = 5  # as many as a notice can list and still be read
 
 
 def empty_scores_notice(empty: Counter[str]) -> Notice | None:
-    """`empty` has the number of empty or NaN values of each score."""
+    """The note that counts a run's empty scores. `empty` has how many each score has."""
     if not empty:
         return None
-    listed = ", ".join(f"{name} ({number:,})" for name, number in empty.most_common(_SCORES_NAMED))
-    if len(empty) > _SCORES_NAMED:
-        listed += f" and {len(empty) - _SCORES_NAMED:,} more"
+    counts = [f"{name} ({number:,})" for name, number in empty.most_common()]
+    listed = first_few(counts, _SCORES_NAMED)
     return Notice(
         "note", f"Left out of the means: {count(empty.total(), 'empty score')}, of {listed}."
     )

@@ -66,7 +66,7 @@ def _canonical(value: Any) -> str:
 
 
 def _composed(value: Any) -> Any:
-    """An accent gives one id, whether it was saved as part of its letter or after it."""
+    """The value with accents composed, so that both ways of saving one give the same id."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value)
     if isinstance(value, list):
@@ -177,7 +177,7 @@ def numbered(names: Iterable[str]) -> list[str]:
 
 
 def run_id(date: Any, suite: str, tool_id: Any, *parts: Any) -> str | None:
-    """`2025-03-18-theory-of-mind-5f0c1a9e`, or None when the tool gave no id."""
+    """A run's id, such as `2025-03-18-theory-of-mind-5f0c1a9e`. None when the tool gave none."""
     if not tool_id:
         return None
     words = []
@@ -196,7 +196,7 @@ def without_home(name: Any) -> Any:
 
 
 def agent_variant(model: Any, agent: Any) -> str:
-    """`model / agent`, or whichever of the two is known."""
+    """A variant's name: `model / agent`, or whichever of the two is known."""
     names = []
     for part in (model, agent):
         if part:

@@ -53,7 +53,7 @@ def value_at(answer: dict[str, Any], path: FieldPath) -> Any:
 
 
 def field_name(path: FieldPath) -> str:
-    """Such as `address.city`."""
+    """The name of a field's score, such as `address.city`."""
     return ".".join(path) or '""'
 
 

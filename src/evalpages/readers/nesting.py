@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 
 def outermost_first(links: Sequence[tuple[Hashable, Hashable]]) -> list[tuple[int, int | None]]:
-    """From each step's id and its parent's: its index and its parent's, each before its children.
+    """Each step's index and its parent's, parents first. `links` has their ids in the same way.
 
     Siblings keep their order. A step whose parent is not there has none.
     """

@@ -121,7 +121,10 @@ def installed() -> list[Plugin]:
 
 
 def _is_any_registered() -> bool:
-    """Much quicker than to import importlib.metadata, which every `check` would wait for."""
+    """Whether any package names our entry point.
+
+    This is much quicker than to import importlib.metadata, which every `check` would wait for.
+    """
     for folder in sys.path:
         for listing in Path(folder).glob("*-info/entry_points.txt"):
             if GROUP.encode() in listing.read_bytes():
@@ -131,7 +134,7 @@ def _is_any_registered() -> bool:
 
 @cache
 def code_version() -> str:
-    """Changes with any reader's source, since an editable install keeps its version number."""
+    """A hash of every plugin's source, since an editable install keeps its version number."""
     digest = hashlib.sha256()
     for plugin in installed():
         digest.update(f"{plugin} {plugin.entry.value}".encode())

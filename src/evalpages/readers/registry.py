@@ -133,7 +133,7 @@ def _module(name: str) -> Format:
 
 
 def _name_of(plugin: plugins.Plugin) -> str:
-    """Unique, even where another reader has the name that it registered."""
+    """A plugin's name as a format. It is unique, even where another reader registered the same."""
     name = plugin.entry.name.lower()
     namesakes = [each for each in plugins.installed() if each.entry.name.lower() == name]
     if name in FORMATS or len(namesakes) > 1:
@@ -157,6 +157,7 @@ def _claiming_plugin(source: Source, remarks: Remarks) -> str | None:
 
 
 def _recognise(source: Source, remarks: Remarks) -> str:
+    """The first format that matches the file. Raises UnknownFormatError when none does."""
     for name in FORMATS:
         if name == NATIVE:  # it and the table reader take any rows
             claimed = _claiming_plugin(source, remarks)
@@ -193,6 +194,7 @@ def _stated_format(source: Source, remarks: Remarks) -> str | None:
 
 
 def _to_run(data: dict[str, Any], source: Source, faults: Faults) -> Run:
+    """What a reader yielded, as a checked run. What is wrong with it goes to `faults`."""
     read_result = record_reader(Result)
     results = []
     for index, row in enumerate(data.get("results", ())):
@@ -215,6 +217,7 @@ def _to_run(data: dict[str, Any], source: Source, faults: Faults) -> Run:
 
 @contextmanager
 def _reporting_failure(name: str) -> Iterator[None]:
+    """A block in which a reader's crash on an unexpected shape becomes an EvalpagesError."""
     try:
         yield
     except _SHAPE_OR_BUG as error:
@@ -222,7 +225,7 @@ def _reporting_failure(name: str) -> Iterator[None]:
 
 
 def _failure_message(name: str, error: Exception) -> str:
-    """Blames the file only for a value that a check refused. Other failures may be ours."""
+    """The message for a reader's crash. It blames the file only for a value that was refused."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     module = Path(frame.filename)
     if type(error) is ValueError and module.parent == _PARSING_FOLDER:

@@ -10,7 +10,7 @@ from msgspec import Struct
 T = TypeVar("T")
 
 # One folder's name: no path, nothing hidden, and no longer than file systems allow.
-_FOLDER_NAME = re.compile(r"\w[^/\\:\0]{0,200}")
+FOLDER_NAME = re.compile(r"\w[^/\\:\0]{0,200}")
 
 
 class FileWarning(Struct, frozen=True):
@@ -33,7 +33,7 @@ class Claim(Struct, frozen=True):
 
 
 class RunColumn(Struct, frozen=True):
-    """The file is a table that names its runs, so their ids hold those names."""
+    """A remark that the file is a table which names its runs, so their ids hold those names."""
 
 
 Remark = FileWarning | Explanation | Claim | RunColumn
@@ -47,14 +47,18 @@ def claim_folder(*names: object) -> list[Claim]:
     """A claim to all that is in a folder below. Its names come from a file, so they are checked."""
     parts = []
     for name in names:
-        if not isinstance(name, str) or not _FOLDER_NAME.fullmatch(name):
+        if not isinstance(name, str) or not FOLDER_NAME.fullmatch(name):
             return []
         parts.append(glob.escape(name))
     return [Claim("/".join([*parts, "**/*"]))]
 
 
 class Remarks(Struct):
-    """All that was said while one file was read. The registry fills it, and no reader sees it."""
+    """All that was said while one file was read, sorted by kind.
+
+    A reader yields each `FileWarning`, `Explanation` and `Claim` among its runs. The registry keeps
+    them here, so that they outlive a reader that fails, and loading passes them on.
+    """
 
     warnings: list[str] = []
     explanations: list[str] = []

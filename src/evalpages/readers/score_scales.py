@@ -1,4 +1,7 @@
-"""What a tool's run states about its named scores: scale, direction, pass mark and gate."""
+"""What a tool's run states about its named scores: scale, direction, pass mark and gate.
+
+`of_scorecards` and `of_graded_results` each give the mapping that is a run's `scores`.
+"""
 
 import re
 from collections import defaultdict
@@ -7,7 +10,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from evalpages.model import limits
 from evalpages.model.score_directions import direction_of_name
 from evalpages.model.scores import LONE_SCORE, guessed_direction
-from evalpages.parsing import values
 from evalpages.parsing.values import key_of
 from evalpages.readers.fields import Row
 
@@ -41,7 +43,7 @@ def of_scorecards(results: list[Row], known: Callable[[str], Row | None] = lambd
     found = {}
     for name, scores in seen.items():
         scale = dict(known(name) or {})
-        if not scale and _SIZE.fullmatch(values.key_of(name)):
+        if not scale and _SIZE.fullmatch(key_of(name)):
             scale = dict(NO_DIRECTION)
         if has_undecided:
             scale.pop("pass", None)
@@ -58,7 +60,7 @@ def _is_within(scale: Row, scores: list[float]) -> bool:
 
 
 def shared_pass_mark(thresholds: set[float | None]) -> Row:
-    """A score's `pass`, where every attempt had the same threshold."""
+    """A score's `pass`, where the attempts that had a threshold all had the same one."""
     marks = thresholds - {None}
     return {"pass": marks.pop()} if len(marks) == 1 else {}
 
@@ -110,7 +112,7 @@ def of_graded_results(
 
 
 def unanimous_pass_mark(marks: Sequence[float | None]) -> Row:
-    """A pass mark, where every attempt had the same one."""
+    """A score's `pass`, where every attempt had a threshold, and all the same one."""
     if len(set(marks)) != 1 or marks[0] is None:
         return {}
     return {"pass": marks[0]}
@@ -127,7 +129,10 @@ def _columns(results: Iterable[Row]) -> dict[str, _Pairs]:
 
 
 def _within_scale(known: Row, pairs: _Pairs) -> Row:
-    """A custom grader may return any number, and then the tool's usual scale is not its own."""
+    """What the tool says of a score, without its usual scale if the values lie outside that.
+
+    A custom grader may return any number.
+    """
     if "min" not in known:
         return dict(known)
     numbers = [value for value, _ in pairs]
@@ -139,6 +144,7 @@ def _within_scale(known: Row, pairs: _Pairs) -> Row:
 
 
 def _direction(name: str, lone_name: str | None, pairs: _Pairs) -> Row:
+    """A score's `better`, where its name and values tell more than the name alone would later."""
     own_name = name
     if name == LONE_SCORE and lone_name:
         own_name = lone_name
@@ -177,7 +183,7 @@ def _is_part_of_verdict(pairs: _Pairs) -> bool:
 
 
 def _repeats_a_named_score(columns: dict[str, _Pairs]) -> bool:
-    """As a total does that has one part. The part has the more telling name."""
+    """Whether the lone score equals a named one, as a total of one part does."""
     lone = columns[LONE_SCORE]
     if _is_binary(lone):
         return False

@@ -1,4 +1,4 @@
-"""The named scores of one attempt, and what a tool knows of their scales."""
+"""The grades of one attempt, from what each of a tool's graders said of it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -29,7 +29,11 @@ def score_of(value: Any) -> float | None:
 
 
 class Scorecard:
-    """Gathers what each grader said of one attempt."""
+    """What each grader said of one attempt.
+
+    A reader calls `add` for each score, `decide` for each verdict and `crash` for each grader that
+    broke. `outcome` then gives the result's fields, by the same rules for every tool.
+    """
 
     def __init__(self) -> None:
         self.scores: dict[str, float] = {}

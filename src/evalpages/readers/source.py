@@ -14,17 +14,15 @@ from evalpages.model.run import DEFAULT_SUITE
 from evalpages.model.settings import Settings, SourceRule, SuiteSettings, path_matches
 from evalpages.parsing import documents
 from evalpages.parsing.dates import without_date
+from evalpages.parsing.documents import DATA_SUFFIXES
 from evalpages.parsing.held_files import open_file
+from evalpages.parsing.sheets import SHEET_SUFFIXES
 from evalpages.parsing.values import key_of
 
 T = TypeVar("T")
 
-# Read as a sheet of cells, and never as JSON, YAML or XML.
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet")
-# Parsed as JSON or YAML whatever they start with.
-DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yml", ".yaml")
 # A file with one of these that no reader knows is an error; any other is passed over.
-RESULT_SUFFIXES = (*DATA_SUFFIXES, *TABLE_SUFFIXES, ".eval", ".xml")
+RESULT_SUFFIXES = (*DATA_SUFFIXES, *SHEET_SUFFIXES, ".eval", ".xml")
 
 # Words that any eval's files and folders may be called, so they name no suite.
 _GENERIC_WORD = re.compile(
@@ -43,7 +41,13 @@ def is_generic(name: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A file to read, with its settings. Content is parsed on first use, and once."""
+    """One file under the runs folder, with the settings that apply to it.
+
+    Every reader is given the same source, first to recognise the file and then to read it. Its
+    content is parsed on first use, and once: take it as `text`, `xml` or `data`, or as `mapping`,
+    `rows` or `first_row` where the shape is not yet known. Other files of the same run come from
+    `neighbours`, which lets the cache notice when they change.
+    """
 
     path: Path
     root: Path
@@ -68,7 +72,7 @@ class Source:
 
     @property
     def encoding(self) -> str | None:
-        """That which the settings give, for a file that is not Unicode."""
+        """The encoding that the settings give, for a file that is not Unicode."""
         return self.rule.encoding or self.settings.site.encoding
 
     @property
@@ -78,7 +82,7 @@ class Source:
 
     @cached_property
     def is_zip(self) -> bool:
-        """By its first bytes, whatever its name."""
+        """Whether it is a zip file, by its first bytes and whatever its name."""
         with open_file(self.path) as file:
             return file.read(len(_ZIP_START)) == _ZIP_START
 
@@ -90,7 +94,7 @@ class Source:
     @cached_property
     def xml(self) -> Element | None:
         """The root element, when the content is XML."""
-        if self.is_zip or self.suffix in TABLE_SUFFIXES:
+        if self.is_zip or self.suffix in SHEET_SUFFIXES:
             return None
         if self.suffix != ".xml" and not re.match(r"\s*<[?\w]", self.text):
             return None
@@ -99,7 +103,7 @@ class Source:
     @cached_property
     def data(self) -> Any:
         """JSON or YAML content; JSON Lines of two lines or more as a list; else None."""
-        if self.is_zip or self.suffix in TABLE_SUFFIXES:
+        if self.is_zip or self.suffix in SHEET_SUFFIXES:
             return None
         if self.suffix not in DATA_SUFFIXES and not re.match(r"\s*[\[{]", self.text):
             return None
@@ -148,7 +152,7 @@ class Source:
         return not any(path_matches(other.relative, each) for each in self.settings.site.ignore)
 
     def once(self, work: "Callable[[Source], T]") -> T:
-        """`work(self)`, kept so that what recognised the file can serve to read it."""
+        """The result of `work(self)`, kept so that recognising and reading can share it."""
         if work not in self._worked_out:
             self._worked_out[work] = work(self)
         return cast(T, self._worked_out[work])
@@ -173,11 +177,11 @@ class Source:
 
 
 class _Companion(Source):
-    """Its faults are reported under its own name."""
+    """A neighbour of the file being read. Its faults are reported under its own name."""
 
     @cached_property
     def data(self) -> Any:
-        """As for any source, with this file named in its errors."""
+        """The parsed content, with this file named in any error."""
         try:
             return Source(self.path, self.root, self.settings).data
         except EvalpagesError as error:

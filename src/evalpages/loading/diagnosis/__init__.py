@@ -1,1 +1,1 @@
-"""What can only be learnt from a failure's full text."""
+"""Why an attempt failed, as far as its full text tells. Start at `attribution.explain`."""

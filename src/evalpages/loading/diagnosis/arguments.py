@@ -27,7 +27,7 @@ class Mismatch(NamedTuple):
         return self.given is _ABSENT
 
     def words(self) -> str:
-        """What follows "Called refund"."""
+        """The mismatch in words, as they follow "Called refund"."""
         name = self.path or "arguments"
         if self.is_absent:
             return f"without {name}, expected {shown(self.expected)}"
@@ -79,7 +79,7 @@ def _canonical(value: Any) -> str:
 
 
 def _list_words(name: str, given: list[Any], expected: list[Any]) -> str:
-    """Two long lists would be cut before they differ, so only what one lacks is named."""
+    """How two lists differ, in words. Long ones would be cut, so only what one lacks is named."""
     if any(isinstance(entry, dict | list) for entry in given + expected):
         return f"with {len(given)} {name}, expected {len(expected)}"
     in_both = set(given) & set(expected)

@@ -56,7 +56,10 @@ def explain(result: Result, rules: Sequence[LayerRule], rubric: Rubric | None) -
 
 
 def _take_typed_account(failure: Failure, result: Result) -> None:
-    """What a person typed under a report's labels outweighs what the grader said."""
+    """Take what went wrong, and its owner, from a typed report.
+
+    What a person typed under a report's labels outweighs what the grader said.
+    """
     typed = {}
     for label, value in result.metadata.items():
         if isinstance(value, str) and not is_blank(value):
@@ -69,7 +72,10 @@ def _take_typed_account(failure: Failure, result: Result) -> None:
 
 
 def _with_difference(result: Result, difference: Difference) -> str:
-    """The grader's own words follow the difference, unless the attempt was cut short."""
+    """What went wrong, where the attempt differs from what was expected.
+
+    The grader's own words follow the difference, unless the attempt was cut short.
+    """
     account = result.reason or result.error or ""
     for stock in STOCK_REASONS:
         account = account.replace(stock, "")
@@ -80,6 +86,7 @@ def _with_difference(result: Result, difference: Difference) -> str:
 
 
 def _what_went_wrong(result: Result, rubric: Rubric | None) -> str:
+    """The best account of a failure: the grader's, the error, or else what the result shows."""
     accounts = [result.reason, result.error]
     if result.passed is None:
         accounts.reverse()
@@ -129,7 +136,7 @@ def _user_rule_signal(result: Result, rules: Sequence[LayerRule]) -> Signal | No
 
 
 def _reported_signal(result: Result) -> Signal | None:
-    """From what a person, the grader or the harness said of the attempt."""
+    """The layer suggested by what a person, the grader or the harness said of the attempt."""
     if result.human_passed and result.passed is False:
         return Signal("verification", HUMAN_DISAGREES)
     # First, since the rest of such a message tells of the grader's trouble, not the agent's.
@@ -184,7 +191,7 @@ def _loop_signal(result: Result) -> Signal | None:
 
 
 def _graded_signal(result: Result, rubric: Rubric | None) -> Signal | None:
-    """From signs that mean something only in an attempt that ran to its verdict."""
+    """The layer suggested by signs that mean something only in an attempt with a verdict."""
     if result.passed is None:
         return None
     if result.trace and result.trace[-1].tool and not result.output:

@@ -18,7 +18,7 @@ _DID_WRONG, _LEFT_OUT, _NEVER_SAID, _RIGHT_CALL_FAILED, _SLIGHT = range(5)
 
 
 class Difference(NamedTuple):
-    """A sentence on what differed, and where in the trace to look."""
+    """One way in which an agent departed from what was expected, and where the trace shows it."""
 
     rank: int
     turn: int
@@ -39,13 +39,18 @@ class Difference(NamedTuple):
 
 
 class _Pair(NamedTuple):
+    """An expected call, and the turn of the call that was made for it."""
+
     turn: int
     expected: ExpectedCall
     mismatches: list[Mismatch]
 
 
 def first_difference(result: Result) -> Difference | None:
-    """None when nothing was expected, nothing differs, or too little was recorded to tell."""
+    """The difference that best explains a failure.
+
+    None when nothing was expected, nothing differs, or too little was recorded to tell.
+    """
     found = _unsaid(result)
     if result.expected_calls is not None and result.trace:
         found += _call_differences(result.expected_calls, result.trace)
@@ -114,13 +119,14 @@ def _take_pairs(waiting: list[ExpectedCall], calls: dict[int, Turn]) -> list[_Pa
 
 
 def _mismatches(turn: Turn, expected: ExpectedCall) -> list[Mismatch]:
-    """The gravest first. A trace that records no arguments shows no wrong one."""
+    """The call's wrong arguments, the gravest first. A trace that records none shows none."""
     if turn.arguments is None:
         return []
     return sorted(mismatches(turn.arguments, expected.arguments), key=lambda each: each.is_slight)
 
 
 def _unlikeness(pair: _Pair) -> tuple[bool, int, int]:
+    """A key that sorts the pairs whose calls are most alike first."""
     grave = [each for each in pair.mismatches if not each.is_slight]
     is_about_another_thing = _is_about_another_thing(pair.expected, grave)
     return is_about_another_thing, len(grave), len(pair.mismatches)
@@ -165,6 +171,7 @@ def _failed_call(pair: _Pair, turn: Turn) -> Difference:
 def _surplus_call(
     number: int, turn: Turn, pairs: list[_Pair], missing: list[ExpectedCall]
 ) -> Difference:
+    """The difference for a call that changes something, and that no expected call is left for."""
     for pair in pairs:
         differing = _mismatches(turn, pair.expected)
         if _is_about_another_thing(pair.expected, differing):
@@ -188,6 +195,7 @@ def _missing_call(call: ExpectedCall, trace: list[Turn]) -> Difference:
 
 
 def _unsaid(result: Result) -> list[Difference]:
+    """The difference for the first text under `must_say` that the agent never said."""
     if not result.must_say:
         return []
     replies = [result.output]
@@ -205,7 +213,7 @@ def _unsaid(result: Result) -> list[Difference]:
 
 
 def _comparable(text: str) -> str:
-    """As tau-bench compares, so that 1,000 says 1000."""
+    """A text in the form in which tau-bench compares, so that 1,000 says 1000."""
     return text.casefold().replace(",", "")
 
 
@@ -214,7 +222,7 @@ def _is_reply(turn: Turn) -> bool:
 
 
 def _last_act(trace: list[Turn]) -> int:
-    """What was never done has no turn of its own, so the place to look is where the agent ended."""
+    """The agent's last turn. It is the place to look for what was never done."""
     for number in range(len(trace), 0, -1):
         if trace[number - 1].tool or _is_reply(trace[number - 1]):
             return number
@@ -248,7 +256,10 @@ class _CallIndex:
             del self._numbers[key][number]
 
     def alike(self, tool: str | None, arguments: object) -> list[int]:
-        """The calls of this tool, in order. Of too many, those that share the rarest values."""
+        """The calls of this tool, in order.
+
+        Of too many, only those that share the rarest values.
+        """
         sharing = [self._numbers[key] for key in _index_keys(tool, arguments)]
         sharing.sort(key=len)
         found = set()

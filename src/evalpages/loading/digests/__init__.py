@@ -1,1 +1,1 @@
-"""A graded run reduced to the numbers that stay in memory."""
+"""A graded run reduced to the numbers that stay in memory. Start at `digesting`."""

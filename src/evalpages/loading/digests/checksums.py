@@ -14,6 +14,7 @@ _FEWEST_INPUTS = 3  # what two inputs have in common may be chance
 
 
 def _produced_turns(result: Result) -> list[tuple[object, ...]]:
+    """What the system did besides giving its output: tool calls, errors and other replies."""
     output = (result.output or "").strip()
     turns: list[tuple[object, ...]] = []
     for turn in result.trace:
@@ -34,7 +35,7 @@ def _checksum(output: str, turns: list[tuple[object, ...]]) -> int:
 
 
 def answer_checksums(items: list[list[Result]]) -> bytes:
-    """For each item, one of each of the digest's `ANSWER_KINDS`. 0 where none is recorded.
+    """Checksums of each item's answer, one for each of `ANSWER_KINDS`. 0 where none is recorded.
 
     The first is the answer's fingerprint. It covers the output, and the system's other replies and
     tool calls. It leaves out what the system was told, and times and costs. Reviews store it, so
@@ -57,7 +58,7 @@ def _of_attempt(result: Result) -> tuple[int, int, int]:
 
 
 def question_checksums(items: list[list[Result]]) -> bytes:
-    """One an item: of its input without the text that all inputs share, such as a template."""
+    """A checksum of each item's input, without what all inputs share, such as a template."""
     inputs = [(attempts[0].input or "").strip() for attempts in items]
     distinct = list(set(inputs) - {""})
     if len(distinct) < _FEWEST_INPUTS:
@@ -83,7 +84,7 @@ def _without(lines: set[str], text: str) -> str:
 
 
 def _together(checksums: tuple[int, ...]) -> int:
-    """The same for the same attempts in any order, and a lone attempt's own if all are alike."""
+    """One checksum for an item's attempts, in any order. If all are alike, it is their own."""
     if not all(checksums):
         return 0
     if len(set(checksums)) == 1:
@@ -92,7 +93,7 @@ def _together(checksums: tuple[int, ...]) -> int:
 
 
 def grading_checksums(facts: RunFacts) -> dict[str, int]:
-    """For each part of the grading that the run records, by the name that a page gives it."""
+    """A checksum of each part of the grading that the run records, by its name on a page."""
     parts: dict[str, object] = {}
     judge = facts.judge
     if judge:

@@ -1,4 +1,8 @@
-"""A graded run reduced to its digest."""
+"""A graded run reduced to its digest: the outcomes, numbers and checksums that analysis needs.
+
+A history's digests all stay in memory, and its full results do not. So whatever needs a result's
+text is worked out here, while the text is at hand.
+"""
 
 import hashlib
 import unicodedata
@@ -110,6 +114,7 @@ def failed_attempt(attempts: list[Result]) -> Result | None:
 
 
 def _content_hash(facts: RunFacts, items: list[list[Result]]) -> str:
+    """A hash of the run's facts and results. Users store it, so what goes in must not change."""
     content = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(facts, added=None)))
     for attempts in items:
         content.update(msgspec.json.encode(attempts))
@@ -117,10 +122,12 @@ def _content_hash(facts: RunFacts, items: list[list[Result]]) -> str:
 
 
 def _letters(attempts: list[Result]) -> str:
+    """An item's outcomes, a letter for each attempt."""
     return "".join(map(outcome_of, attempts))
 
 
 def _columns(items: list[list[Result]]) -> dict[str, bytes]:
+    """Each measure's value for every item, packed."""
     columns = {LENGTH_COLUMN: pack(map(_first_graded_length, items))}
     for measure in measures.MEASURES:
         columns[measure.name] = pack(_means(items, measure.value_of))
@@ -200,6 +207,7 @@ def _labels(attempts: list[Result]) -> Labels:
 
 
 def _definitions(items: list[list[Result]]) -> bytes:
+    """Checksums of each item's input, golden answer and pass condition, which show an edit."""
     checksums = array("I")
     for attempts in items:
         first = attempts[0]
@@ -213,6 +221,7 @@ def _definitions(items: list[list[Result]]) -> bytes:
 
 
 def _failures(items: list[list[Result]], run: Run, settings: SuiteSettings) -> dict[str, Failure]:
+    """What went wrong with each item that has a failed attempt or only errors."""
     failures = {}
     for attempts in items:
         failed = failed_attempt(attempts)
@@ -229,7 +238,10 @@ def _failures(items: list[list[Result]], run: Run, settings: SuiteSettings) -> d
 
 
 def _item_words(items: list[list[Result]], has_scores: bool, baseline: str | None) -> bytes:
-    """Of each item that a decision may quote, without a template that all inputs start with."""
+    """The start of the input and the reason of each item that a decision may quote.
+
+    A template that all inputs start with is left out.
+    """
     quoted = []
     for attempts in items:
         result = failed_attempt(attempts) or _lost_attempt(attempts, baseline)
@@ -256,7 +268,7 @@ def _start(text: str) -> str:
 
 
 def _lost_attempt(attempts: list[Result], baseline: str | None) -> Result | None:
-    """The first in which the baseline's side was preferred."""
+    """The first attempt in which the baseline's side was preferred."""
     for result in attempts:
         pair = result.preference
         if pair and (pair.winner, baseline) in (("a", pair.a), ("b", pair.b)):
@@ -265,6 +277,7 @@ def _lost_attempt(attempts: list[Result], baseline: str | None) -> Result | None
 
 
 def _grader_errors(run: Run, settings: SuiteSettings) -> dict[str, int]:
+    """For each item, how many attempts have no verdict because the grader broke."""
     counts: Counter[str] = Counter()
     for result in run.results:
         is_errored = result.error and result.passed is None
@@ -364,7 +377,10 @@ _SLICE_CHARS = 60  # a slice is named in a table's cell
 
 
 def _slice_values(result: Result, keys: list[str]) -> tuple[tuple[str, str], ...]:
-    """Keys match in any spelling. A list puts the item in a slice for each of its values."""
+    """An item's values for the keys that the `slices` setting names.
+
+    Keys match in any spelling. A list puts the item in a slice for each of its values.
+    """
     known = values.with_plain_keys(result.metadata)
     known.setdefault("group", result.group)
     found = []
@@ -379,7 +395,10 @@ def _slice_values(result: Result, keys: list[str]) -> tuple[tuple[str, str], ...
 
 
 def _class_answers(run: Run, items: list[list[Result]]) -> ClassAnswers | None:
-    """None unless the run's answers are classes. `items` are in the digest's order."""
+    """A classifier's answers, as the numbers of their classes. None for any other run.
+
+    `items` are in the digest's order.
+    """
     if not has_classes(run):
         return None
     spellings: dict[str, str] = {}

@@ -68,6 +68,7 @@ def _all_scores(result: Result) -> dict[str, float]:
 
 
 def _summarised(counts: Counter[str], items: int, settings: SuiteSettings) -> list[str]:
+    """The names of the scores that get a column. Of very many, only the common ones do."""
     if len(counts) <= MANY_NAMES:
         return list(counts)
     kept = set(settings.scores)
@@ -88,6 +89,7 @@ def _has_another_name(scored: list[Result]) -> bool:
 
 
 def _set_aside_if_only_a_verdict(column: ScoreColumn, run: Run, settings: SuiteSettings) -> None:
+    """Mark the lone score's column where it only repeats the verdict or a named score."""
     if LONE_SCORE in settings.scores:
         return
     if any(LONE_SCORE in result.scores for result in run.results):

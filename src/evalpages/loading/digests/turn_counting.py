@@ -72,7 +72,7 @@ class _Tally:
         self._of_item.clear()
 
     def finished(self) -> list[Calls]:
-        """The most called first."""
+        """The totals, the most called first."""
         for name, calls in self.totals.items():
             calls.packed_items = self._packed[name].tobytes()
         return sorted(self.totals.values(), key=lambda calls: (-calls.calls, calls.key))
@@ -90,6 +90,7 @@ class _Counter:
         self.is_cost_shared_out = False
 
     def add(self, result: Result, attempt: int) -> None:
+        """Add one attempt's turns to the tallies."""
         tree = TurnTree(result.trace)
         costs = turn_costs(tree, result)
         self.is_cost_shared_out |= costs != tree.costs
@@ -123,7 +124,10 @@ class _Counter:
         return sums
 
     def _seconds(self, tree: TurnTree, result: Result) -> list[float | None]:
-        """Turns that add up to more than their attempt ran at once, and share its time."""
+        """Each turn's seconds.
+
+        Turns that add up to more than their attempt ran at once, and share its time.
+        """
         total = sum(filter(None, tree.clock_seconds))
         if not result.latency_s or total <= result.latency_s or self.facts.latency_unit_unknown:
             return tree.clock_seconds
@@ -131,7 +135,7 @@ class _Counter:
 
 
 def turn_totals(items: list[list[Result]], facts: RunFacts) -> TurnTotals | None:
-    """None when no attempt has a trace."""
+    """What a run's traces add up to, by tool, agent and model. None when it has no trace."""
     totals = TurnTotals()
     counter = _Counter(facts)
     prompts = set()

@@ -1,1 +1,1 @@
-"""A run completed from the settings, priced and graded."""
+"""A run completed from the settings and priced (`completing`), and then graded (`grading`)."""

@@ -18,7 +18,7 @@ def has_classes(run: Run) -> bool:
 
 
 def compare_classes(run: Run) -> None:
-    """Grade a classifier that has no grades. It precedes masking, which makes labels alike."""
+    """Grade a classifier that has no grades. This precedes masking, which can make labels alike."""
     if any(map(_has_grade, run.results)) or not has_classes(run):
         return
     run.classifier = True

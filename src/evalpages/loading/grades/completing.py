@@ -74,6 +74,7 @@ def _spell_criteria_as_the_rubric(run: Run) -> None:
 
 
 def _merged_judge(own: Judge | None, default: Judge | None) -> Judge | None:
+    """The judge of the settings, with whatever the run states of its own on top."""
     if default is None:
         return own
     merged = deepcopy(default)
@@ -95,7 +96,10 @@ def _mark_step_limit(run: Run) -> None:
 
 
 def _apply_slices(run: Run, dataset: Dataset, slices: list[str]) -> None:
-    """Only the keys that `slices` names: the rest of a dataset's metadata stays unpublished."""
+    """Copy into each result the keys of its item's metadata that `slices` names.
+
+    The rest of a dataset's metadata stays unpublished.
+    """
     for result in run.results:
         item = dataset.items.get(result.id)
         if item is None:
@@ -107,6 +111,7 @@ def _apply_slices(run: Run, dataset: Dataset, slices: list[str]) -> None:
 
 
 def _apply_dataset(run: Run, dataset: Dataset) -> None:
+    """Fill in what results leave to their items in the dataset, and note the items not run."""
     ran = {result.id for result in run.results}
     if ran and ran.isdisjoint(dataset.items):
         return  # a default dataset that belongs to another suite

@@ -68,7 +68,10 @@ def _has_other_golden(result: Result) -> bool:
 
 
 def _was_answered(result: Result) -> bool:
-    """An empty or partial answer is a wrong one, unless the attempt broke off or was skipped."""
+    """Whether the attempt has an answer to grade.
+
+    An empty or partial answer is a wrong one, unless the attempt broke off or was skipped.
+    """
     if result.error and json_fields.json_object(result.output) is None:
         return False
     return bool(result.output) or result.metadata.get("status") != "skipped"
@@ -93,7 +96,10 @@ def _marks(result: Result, taken_names: set[str]) -> dict[str, float]:
 
 
 def _without_escapes(text: str | None, found: dict[str, Any] | None) -> str | None:
-    """Pages show a field's value decoded, so masking must see it that way too."""
+    """A JSON answer with its escapes decoded.
+
+    Pages show a field's value decoded, so masking must see it that way too.
+    """
     if found is None or not _ESCAPE.search(text or ""):
         return text
     return json.dumps(found, ensure_ascii=False)
@@ -116,7 +122,10 @@ def _give_verdict(result: Result, marks: dict[str, float]) -> None:
 
 
 def _is_same(wanted: Any, given: Any) -> bool:
-    """Letter case and spaces aside. A number equals its text, and `null` an empty value."""
+    """Whether a field has the wanted value, letter case and spaces aside.
+
+    A number equals its text, and `null` an empty value.
+    """
     if _is_empty(wanted) or _is_empty(given):
         return _is_empty(wanted) and _is_empty(given)
     if isinstance(wanted, list) and isinstance(given, list):

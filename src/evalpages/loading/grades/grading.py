@@ -56,7 +56,7 @@ def attempts_by_item(run: Run) -> dict[str, list[Result]]:
 
 
 def _count_steps(results: list[Result]) -> None:
-    """Where an agent's run states no steps, each call to a tool or the model in a trace is one.
+    """Where an agent's run states no steps, count each call to a tool or the model as one.
 
     Counted here, so that the count is neither stored nor held against a step limit.
     """
@@ -85,7 +85,10 @@ def _grade_by_rubric(results: list[Result], rubric: Rubric) -> None:
 def _grade_criteria(
     result: Result, rubric: Rubric, marked: set[str], where: str, faults: Faults
 ) -> None:
-    """`marked` are the criteria that any result of the run has points for."""
+    """Check an attempt's points against the rubric, and give it a verdict if they settle one.
+
+    `marked` are the criteria that any result of the run has points for.
+    """
     awarded = []
     missing = []
     for criterion in rubric.criteria:
@@ -131,7 +134,10 @@ def _check_scales(results: list[Result], stated: dict[str, ScoreSettings]) -> No
 
 
 def _take_directions_from_verdicts(run: Run, stated: dict[str, ScoreSettings]) -> None:
-    """A pass mark that parts the run's own passes from its failures shows which side passes."""
+    """Settle which way is better for the scores that have a pass mark and no direction.
+
+    A pass mark that parts the run's own passes from its failures shows which side passes.
+    """
     for name, each in stated.items():
         if each.pass_mark is None or each.better or direction_of_name(name):
             continue
@@ -150,7 +156,10 @@ def _take_directions_from_verdicts(run: Run, stated: dict[str, ScoreSettings]) -
 def _grade_by_scores(
     run: Run, stated: dict[str, ScoreSettings], suite: SuiteSettings
 ) -> list[Notice]:
-    """An attempt passes when it meets every pass mark, and fails when it misses any."""
+    """Grade the attempts that have no verdict by their scores, and return what to say of that.
+
+    An attempt passes when it meets every pass mark, and fails when it misses any.
+    """
     ungraded = [result for result in run.results if result.passed is None]
     if not ungraded:
         return []
@@ -232,7 +241,7 @@ def _needs_full_marks(run: Run, stated: ScoreSettings) -> bool:
 
 
 def _unscored_notices(results: list[Result]) -> list[Notice]:
-    """Only for a run with a pass rate, which leaves these results out."""
+    """A notice where some results have only a score, and the run's pass rate leaves them out."""
     if all(result.passed is None for result in results):
         return []
     for result in results:
@@ -243,7 +252,10 @@ def _unscored_notices(results: list[Result]) -> list[Notice]:
 
 
 def _replace_grading_notices(facts: RunFacts, current: list[Notice]) -> None:
-    """An earlier notice that still holds keeps its place and its words."""
+    """Bring the notices of an earlier grading up to date.
+
+    An earlier notice that still holds keeps its place and its words.
+    """
     current_kinds = {notice.kind for notice in current}
     for earlier in list(facts.typed_notices):
         if earlier.kind in GRADING_KINDS and earlier.kind not in current_kinds:
@@ -264,7 +276,10 @@ _ITEMS_NAMED = 5
 
 
 def _withdraw_wrong_totals(run: Run) -> list[Notice]:
-    """Of a graded run. A failure stands, since to leave it out would raise the pass rate."""
+    """Leave unscored each pass that rests on a total which its own criteria do not give.
+
+    A failure stands, since to leave it out would raise the pass rate.
+    """
     if run.is_stored_graded:
         return []
     items = []

@@ -74,7 +74,7 @@ class _Pricer:
         self.fee_of = cache(lambda model: _request_fee(model, date, prices))
 
     def own_cost(self, result: Result) -> float | None:
-        """Each model at its own price; unknown if one of them has none."""
+        """What the attempt cost, with each model at its own price. None if one of them has none."""
         if not result.model_uses:
             return self._cost(self.model, result, requests=result.steps or 1)
         total = 0.0
@@ -168,7 +168,10 @@ def _listed_cost(model: str, date: datetime, **tokens: int) -> float:
 
 @cache
 def _listed_price(model: str, date: datetime) -> Price | None:
-    """From genai-prices' bundled list. A provider that it lacks, such as a local one, has none."""
+    """A model's price in genai-prices' bundled list.
+
+    One that it lacks, as a local one, has none.
+    """
 
     def per_million(**tokens: int) -> float:
         without_fee = _listed_cost(model, date, **tokens) - _listed_cost(model, date)

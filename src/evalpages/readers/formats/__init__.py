@@ -1,1 +1,1 @@
-"""Other tools' formats and our own, a module each."""
+"""Other tools' formats and our own, a module or a package each. `registry` lists them."""

@@ -90,8 +90,10 @@ def read(source: Source) -> Output:
 
 
 def _contradicted_means(stated: Any, rows: list[Row]) -> list[Notice]:
-    """`metrics` has the mean of each column of numbers, under the column's own name."""
-    for name, value in stated.items() if isinstance(stated, dict) else ():
+    """A notice for the first mean under `metrics` that its column does not give."""
+    if not isinstance(stated, dict):
+        return []
+    for name, value in stated.items():
         cells = [row.get(f"outputs.{name}") for row in rows]
         numbers = [number for number in map(finite, cells) if number is not None]
         mean = finite(value)
@@ -113,7 +115,7 @@ def _shown_by_verdicts(graded: list[tuple[float | None, float | None, float | No
 
 
 def _by_evaluator(row: Row) -> dict[str, Row]:
-    """The `outputs.<evaluator>.<field>` cells. `outputs.<field>` is the target's own."""
+    """A row's `outputs.<evaluator>.<field>` cells. `outputs.<field>` is the target's own."""
     found: dict[str, Row] = defaultdict(dict)
     for name, value in row.items():
         prefix, *path = name.split(".", 2)
@@ -123,7 +125,7 @@ def _by_evaluator(row: Row) -> dict[str, Row]:
 
 
 def _metric(field: str) -> str:
-    """`gpt_fluency`, `fluency` and `fluency_score` are one metric."""
+    """The metric that a field is of: `gpt_fluency`, `fluency` and `fluency_score` are one."""
     return field.removeprefix("gpt_").removesuffix("_score").removesuffix("_label")
 
 
@@ -139,6 +141,7 @@ def _detail(fields: Row, field: str, ending: str) -> Any:
 
 
 def _grade(evaluator: str, fields: Row, card: scorecards.Scorecard, graded: _Graded) -> None:
+    """Put what one evaluator said of a row on its scorecard, and its thresholds in `graded`."""
     if any(value in _NOT_APPLICABLE for value in fields.values()):
         return  # some versions pass what they did not judge
     measured = {}
@@ -177,7 +180,7 @@ def _grade(evaluator: str, fields: Row, card: scorecards.Scorecard, graded: _Gra
 
 
 def _verdict_of_all_turns(fields: Row, field: str) -> float | None:
-    """For a conversation, the field itself holds only the last turn's."""
+    """A field's verdict on a whole conversation. The field itself holds only the last turn's."""
     turns = dig(fields, "evaluation_per_turn", field)
     if isinstance(turns, list) and 0 in map(score_of, turns):
         return 0

@@ -66,7 +66,7 @@ def _position(entry_id: str, category: str) -> int | None:
 
 
 def _model_folder(source: Source) -> str | None:
-    """A file without failures names no model, but lies in that model's folder."""
+    """The model's name from its folder, since a file without failures names none."""
     for folder in reversed(source.relative.parts[:-1]):
         if folder not in _GROUPS:
             return None if is_generic(folder) else folder

@@ -73,7 +73,7 @@ def read(source: Source) -> Output:
 
 
 def _scale(name: str) -> Row:
-    """Braintrust holds every score to 0 to 1, whichever way is better."""
+    """A score's scale. Braintrust holds every one to 0 to 1, whichever way is better."""
     return score_scales.SHARE if name in _BUILT_IN else {"min": 0, "max": 1}
 
 

@@ -50,7 +50,7 @@ def matches(source: Source) -> bool:
 
 
 def _test_run(source: Source) -> Any:
-    """The hidden `.latest_test_run.json` wraps the run."""
+    """The file's run, which the hidden `.latest_test_run.json` wraps."""
     return source.mapping.get("testRunData", source.mapping)
 
 
@@ -230,7 +230,10 @@ def _calls(step: Row) -> list[Row]:
 
 
 def _expected_calls(case: Row) -> Row:
-    """Only Tool Correctness reads `expectedTools`, and by default only their names."""
+    """The calls that were expected, where they explain a failure.
+
+    Only Tool Correctness reads `expectedTools`, and by default only their names.
+    """
     has_failed = False
     for metric in case.get("metricsData") or []:
         if metric.get("name") == "Tool Correctness" and metric.get("success") is False:
@@ -345,7 +348,7 @@ def _judged_by_name(case: Row) -> dict[str, Row]:
 
 
 def _direction(name: str, graders: list[Row]) -> str | None:
-    """The file does not say, but it shows on which side of its threshold a metric succeeds."""
+    """Which way is better for a metric, by the side of its threshold on which it succeeds."""
     graded = []
     for grader in graders:
         score = finite(grader.get("score"))

@@ -81,7 +81,10 @@ def _scales(cases: list[Row]) -> dict[str, Row]:
 
 
 def _scale(name: str, metrics: list[Row]) -> Row:
-    """A custom metric may pass under its threshold, which only its verdicts show."""
+    """A metric's scale and pass mark.
+
+    A custom metric may pass under its threshold, which only its verdicts show.
+    """
     if all(metric.get("eval_status") == _INFORMATIONAL for metric in metrics):
         return score_scales.NO_DIRECTION
     pass_mark = score_scales.shared_pass_mark(
@@ -128,7 +131,7 @@ def _result(case: Row) -> Row:
 
 
 def _expected_calls(case: Row, invocations: list[Row]) -> list[Row] | None:
-    """Only the trajectory metric reads them, so they explain nothing unless it failed."""
+    """The calls that were expected, if the trajectory metric failed. No other metric reads them."""
     for metric in _metrics(case):
         if metric["metric_name"] != _TRAJECTORY or metric.get("eval_status") != _FAILED:
             continue

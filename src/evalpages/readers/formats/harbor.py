@@ -1,7 +1,6 @@
 """Harbor (Terminal-Bench 2): a job's folder, with a run for each agent, model and dataset."""
 
 import glob
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -24,7 +23,14 @@ from evalpages.readers.fields import (
     total_of,
 )
 from evalpages.readers.nesting import INNER, SPAN_ROLE, unfolded
-from evalpages.readers.remarks import Claim, Explanation, Output, Remarking, claim_folder
+from evalpages.readers.remarks import (
+    FOLDER_NAME,
+    Claim,
+    Explanation,
+    Output,
+    Remarking,
+    claim_folder,
+)
 from evalpages.readers.source import Source
 
 # The exceptions that mean an agent ran into a limit, and did not crash.
@@ -44,13 +50,13 @@ _VERIFIER_FAULTS = (
     "VerifierOutputParseError",
     "VerifierTimeoutError",
 )
-# One folder's name, and no path.
-_STEP_NAME = re.compile(r"\w[^/\\:\0]{0,200}")
 # The remedy for every part of a job that is found alone.
 _WHOLE_JOB = "keep the job's whole folder, with result.json at its top and a folder per trial"
 
 
 class _Trial(NamedTuple):
+    """One attempt at a task."""
+
     record: Row
     """The trial's own result.json."""
     steps: list[Row]
@@ -117,11 +123,14 @@ def _trials(source: Source) -> Remarking[list[_Trial]]:
 
 
 def _trial_steps(source: Source, folder: str, record: Row) -> list[Row]:
-    """A multi-step task keeps a trajectory for each of its steps."""
+    """The steps of a trial's trajectory.
+
+    A multi-step task keeps a trajectory for each of its steps.
+    """
     steps: list[Row] = _trajectory_steps(source, folder)
     for part in record.get("step_results") or []:
         name = str(part.get("step_name"))
-        if not _STEP_NAME.fullmatch(name):
+        if not FOLDER_NAME.fullmatch(name):
             continue
         own = _trajectory_steps(source, f"{folder}/steps/{name}")
         # An agent that resumes its session writes all that came before once more.
@@ -173,7 +182,7 @@ def _agent_turn(trajectory: Row) -> Row:
 
 
 def _stats_key(record: Row) -> str:
-    """`agent__model__dataset`, as the job's summary names the run that a trial belongs to."""
+    """The job's name for the run that a trial belongs to: `agent__model__dataset`."""
     agent = record["agent_info"]
     parts = (agent["name"], dig(agent, "model_info", "name"), record.get("source") or "adhoc")
     return "__".join(filter(None, parts))
@@ -249,7 +258,10 @@ def _chosen_reward(names: list[str], wanted: str | None) -> str:
 
 
 def _on_each_step(record: Row, key: str) -> list[Row]:
-    """A multi-step task records use, time and faults on each step, not on the trial."""
+    """What the trial and each of its steps have under a key.
+
+    A multi-step task records use, time and faults on each step, not on the trial.
+    """
     found = []
     for part in (record, *(record.get("step_results") or [])):
         if part.get(key):

@@ -172,7 +172,7 @@ def _structure(text: str) -> Any:
 
 
 def _field_value(key: str, text: str | None) -> Any:
-    """None where the text does not have the field's shape, as `trace` may be a stack trace."""
+    """A property's value as a field. None for another shape, as when `trace` is a stack trace."""
     if key not in _SHAPES or text is None:
         return text
     value = _structure(text)
@@ -275,7 +275,7 @@ def _tests_that_ran(suite: Element) -> list[Element]:
 
 
 def _with_teardowns_joined(cases: list[Element]) -> list[Element]:
-    """pytest lists a failed test a second time when its teardown fails too."""
+    """The cases, each once. pytest lists a failed test again when its teardown fails too."""
     joined: list[Element] = []
     failed_at: dict[tuple[str | None, str | None], int] = {}
     for case in cases:
@@ -325,7 +325,7 @@ def _count(suite: Element, attribute: str) -> int:
 
 
 def _innermost_total(suites: list[Element], attribute: str) -> int:
-    """An outer suite's count repeats those of the suites inside it."""
+    """A count summed over the innermost suites, since an outer one repeats theirs."""
     return sum(_count(suite, attribute) for suite in suites if suite.find("testsuite") is None)
 
 
@@ -364,7 +364,7 @@ def _test_notices(suites: list[Element]) -> list[Notice]:
 
 
 def _subtest_notices(uncounted: int) -> list[Notice]:
-    """pytest counts each subtest, but names none and writes nothing for one that passed."""
+    """A note on subtests, which pytest counts but neither names nor lists when they pass."""
     if uncounted <= 0:
         return []
     text = (
@@ -376,7 +376,10 @@ def _subtest_notices(uncounted: int) -> list[Notice]:
 
 
 def _failure_notices(suites: list[Element]) -> list[Notice]:
-    """Runners differ on what is a failure and what an error, so the two are counted together."""
+    """A notice where the file states more failures than it holds.
+
+    Runners differ on what is a failure and what an error, so the two are counted together.
+    """
     root = suites[0]
     stated = _stated_count(suites, "failures") + _stated_count(suites, "errors")
     found = len(root.findall(".//testcase/failure")) + len(root.findall(".//testcase/error"))
@@ -395,7 +398,7 @@ _MOST_PARTS = 20
 
 
 def parameters_of(test_name: str) -> str:
-    """`item_14` for `test_item[item_14]`."""
+    """A test's parameters: `item_14` for `test_item[item_14]`."""
     return test_name.partition("[")[2].strip().removesuffix("]")
 
 
@@ -425,7 +428,10 @@ def fill_from_dataset(results: list[Row], parameters: list[str], dataset: Datase
 
 
 def _named_item(parameters: str, items: dict[str, Item]) -> Item | None:
-    """pytest joins several parameters with dashes, which an id may hold too."""
+    """The one item that a test's parameters name.
+
+    pytest joins several parameters with dashes, which an id may hold too.
+    """
     if parameters in items:
         return items[parameters]
     parts = parameters.split("-")

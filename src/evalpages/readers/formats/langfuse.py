@@ -55,7 +55,10 @@ def read(source: Source) -> Output:
 
 
 def _by_run(traces: list[Row]) -> dict[str | None, list[Row]]:
-    """A crashed task's trace lacks the run's name, so it joins the run that is nearest in time."""
+    """The traces of each run.
+
+    A crashed task's trace lacks the run's name, so it joins the run that is nearest in time.
+    """
     named = [(dates.moment(trace["timestamp"]), trace["run"]) for trace in traces if trace["run"]]
     by_run = defaultdict(list)
     for trace in traces:
@@ -73,7 +76,7 @@ def _is_nameless_crash(trace: Row) -> bool:
 
 
 def _require_scores(source: Source, traces: list[Row], results: list[Row]) -> None:
-    """Unless every attempt crashed, which is a result too."""
+    """Refuse traces without scores, unless every attempt crashed, which is a result too."""
     if all(map(_is_nameless_crash, traces)) and not source.rule.suite:
         raise EvalpagesError(
             f"holds only Langfuse tasks that crashed ({results[0]['error']}), and their traces do "
@@ -88,7 +91,7 @@ def _require_scores(source: Source, traces: list[Row], results: list[Row]) -> No
 
 
 def _name_crashes(results: list[Row]) -> None:
-    """Nothing tells which item a crashed task was given when its trace has no input."""
+    """Number the crashed tasks whose traces have no input, since nothing tells their items."""
     unknown = [each for each in results if each["input"] is None and each.get("error")]
     for number, result in enumerate(unknown, start=1):
         result["id"] = f"crashed task {number}"
@@ -142,7 +145,7 @@ def _turns(observations: list[Row]) -> list[Row]:
 
 
 def _task_error(trace: Row) -> Any:
-    """An error further in may have been handled."""
+    """The error of the trace or of a root step. One further in may have been handled."""
     roots = [each for each in trace["observations"] if not each.get("parent_observation_id")]
     for step in (trace, *roots):
         if _error(step):
@@ -151,7 +154,7 @@ def _task_error(trace: Row) -> Any:
 
 
 def _tokens(call: Row, side: str) -> float | None:
-    """The API, an export and a download each have their own place for them."""
+    """A call's input or output tokens, which the API, an export and a download each keep apart."""
     count = dig(call, "usage", side) or dig(call, "usage_details", side)
     return recorded(count or call.get(f"{side}_usage"))
 
@@ -235,7 +238,7 @@ def _has_more_pages(source: Source) -> bool:
 
 
 def _whole_traces(source: Source) -> list[Row]:
-    """Each with plain keys, its `scores` as the API lists them, and its `observations` in order."""
+    """The file's traces, each with plain keys, its `scores` and its `observations` in order."""
     data = source.mapping
     if _is_download(data):
         rows = [data["trace"] | {"observations": data["observations"]}]
@@ -266,7 +269,7 @@ def _record(row: Row) -> Row:
 
 
 def _decoded(cell: Any) -> Any:
-    """Downloads and CSV files spell even a text or a time as JSON."""
+    """A cell's value. Downloads and CSV files spell even a text or a time as JSON."""
     if isinstance(cell, str) and cell.startswith('"'):
         with suppress(EvalpagesError):
             return parse_json(cell)
@@ -290,17 +293,14 @@ def _trace_of(observations: list[Row]) -> Row:
     scores = []
     for observation in observations:
         scores += observation["scores"]
-    return (
-        main
-        | parts
-        | {
-            "run": main.get("experiment_name") or dig(main, "metadata", "experiment_run_name"),
-            "timestamp": main["start_time"],
-            "latency": seconds_between(main["start_time"], main["end_time"]),
-            "total_cost": total_of(steps, "total_cost"),
-            "scores": scores,
-        }
-    )
+    of_the_whole = {
+        "run": main.get("experiment_name") or dig(main, "metadata", "experiment_run_name"),
+        "timestamp": main["start_time"],
+        "latency": seconds_between(main["start_time"], main["end_time"]),
+        "total_cost": total_of(steps, "total_cost"),
+        "scores": scores,
+    }
+    return main | parts | of_the_whole
 
 
 def _steps(observations: list[Row]) -> Row:

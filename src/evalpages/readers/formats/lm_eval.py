@@ -83,7 +83,10 @@ def read(source: Source) -> Output:
 
 
 def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Output:
-    """Were it left out, the suite would go unchecked, or be judged by an older run."""
+    """An empty, incomplete run for a suite that has no samples file.
+
+    Were it left out, the suite would go unchecked, or be judged by an older run.
+    """
     text = (
         f"{suite} has no samples file beside its results file, so it has no items. Put the file "
         "back or, if you dropped the task, give its suite `retired: true` in the settings."
@@ -94,7 +97,7 @@ def _run_without_samples(source: Source, suite: str, tasks: _Tasks) -> Output:
 
 
 def _samples_files(source: Source) -> Remarking[dict[str, Source]]:
-    """By task. One folder holds many runs, whose files share only a timestamp."""
+    """The samples files by task. One folder holds many runs, whose files share only a timestamp."""
     timestamps = _TIMESTAMP.findall(source.path.name)
     if not timestamps:
         return {}
@@ -176,7 +179,10 @@ def _run(source: Source, suite: str, tasks: _Tasks, samples: Row) -> Output:
 
 
 def _headline_notices(summary: Row, task: str, chosen: _Scorer, results: list[Row]) -> list[Notice]:
-    """Task by task, since a group may weigh its tasks in any way."""
+    """A notice where a task's stated figure is not its rows' mean.
+
+    Each task is checked alone, since a group may weigh its tasks in any way.
+    """
     scores = [result["score"] for result in results if result["score"] is not None]
     if not all(0 <= score <= 1 for score in scores):
         return []
@@ -192,7 +198,7 @@ def _headline_notices(summary: Row, task: str, chosen: _Scorer, results: list[Ro
 
 
 def _whole_task_metrics(summary: Row, task: str, rows: list[Row]) -> list[str]:
-    """Those such as a corpus's BLEU, for which a row holds only the raw material."""
+    """The metrics, such as a corpus's BLEU, for which a row holds only the raw material."""
     metrics = []
     for scorer in _scorers(summary, task):
         value = dig(rows, 0, scorer.metric)
@@ -225,7 +231,7 @@ def _run_facts(summary: Row, suite: str, first_task: str) -> Row:
 
 
 def _mark_right_and_wrong(results: list[Row]) -> None:
-    """A metric of 0 or 1, such as `acc`, is how lm-eval writes its own verdict."""
+    """Turn a metric of 0 or 1, such as `acc`, into the verdict that lm-eval means by it."""
     for result in results:
         if result["score"] is not None:
             result["passed"] = result["score"] == 1
@@ -291,7 +297,10 @@ def _metric_entry(summary: Row, task: str, metric: str) -> Row:
 
 
 def _higher_is_better(summary: Row, task: str, metric: str) -> Any:
-    """None where the file does not say. Older summaries say it only in the configuration."""
+    """Whether higher is better for a metric, or None where the file does not say.
+
+    Older summaries say it only in the configuration.
+    """
     stated = dig(summary, "higher_is_better", task, metric)
     if stated is None:
         return _metric_entry(summary, task, metric).get("higher_is_better")
@@ -397,7 +406,10 @@ def _sample_texts(row: Row, config: Any, metric: str) -> Row:
 
 
 def _requests(row: Row) -> list[Any]:
-    """Files number the arguments in mappings; a dump from the Python API has lists."""
+    """A row's requests as lists.
+
+    Files have numbered mappings, and a dump from the API has lists.
+    """
     arguments = row.get("arguments") or []
     if isinstance(arguments, dict):
         return [list(request.values()) for request in arguments.values()]

@@ -81,7 +81,7 @@ def _assessments(row: Row) -> list[Row]:
 
 
 def _mean_feedback(assessments: list[Row], row: Row) -> Row:
-    """A scorer may judge each retrieved passage, and its column keeps only the last value."""
+    """The mean of each scorer that judged several passages. Its column keeps only the last."""
     given = defaultdict(list)
     for each in assessments:
         score = scorecards.score_of(dig(each, "feedback", "value"))

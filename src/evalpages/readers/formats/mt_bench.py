@@ -75,7 +75,7 @@ def _category(question: object) -> str | None:
 
 
 def _question_and_answer(prompt: str) -> Row:
-    """Both are only in the judge's prompt, between the headings of FastChat's templates."""
+    """The question and the answer, which only the judge's prompt has, under FastChat's headings."""
     if "<|The Start of Assistant A's Conversation with User|>" in prompt:
         talk = prompt.rpartition("<|The End of Assistant A's Conversation with User|>")[0]
         before, _, answer = talk.rpartition("### Assistant A:")

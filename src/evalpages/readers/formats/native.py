@@ -38,7 +38,7 @@ def declares_format(source: Source) -> bool:
 
 
 def matches(source: Source) -> bool:
-    """Without a `format` key, a run file has results with an `id` and a grade under our names."""
+    """Whether the file says that it is ours, or has results with our `id` and grades."""
     if declares_format(source):
         return True
     facts, rows = _split(source)
@@ -97,7 +97,7 @@ def _may_have_empty(scores: Row) -> bool:
 
 
 def _with_branch(facts: Row) -> Row:
-    """A `branch` that is not text means something else, and is metadata as any unknown key is."""
+    """The facts with a checked `branch`. One that is not text means something else: metadata."""
     branch = facts.get("branch")
     if branch is None or isinstance(branch, str):
         return facts | {"branch": branch_name(branch)}
@@ -173,7 +173,10 @@ _TABLE_GROUPS = {"usage", "metrics", "stats", "timing", "result", "grade", "grad
 
 
 def _is_run_file(source: Source, facts: Row, rows: list[Row]) -> bool:
-    """`facts` are the keys beside the rows, if any."""
+    """Whether rows with no `format` are a run file, and no table.
+
+    `facts` are the keys beside them.
+    """
     labels = _labels(rows)
     if source.rule.items or _has_chosen_columns(source, facts, labels) or folder_table(source):
         return False

@@ -65,7 +65,7 @@ def read(source: Source) -> Output:
 
 
 def _samples_and_report(rows: list[Row]) -> tuple[dict[str, _Events], Any]:
-    """Samples run in parallel, so their events are interleaved."""
+    """Each sample's events, which are interleaved in the file, and the final report."""
     samples: dict[str, _Events] = defaultdict(lambda: defaultdict(list))
     report = None
     for row in rows:

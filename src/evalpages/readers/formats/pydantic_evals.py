@@ -107,7 +107,7 @@ def _possible_labels(case: Row) -> dict[str, str]:
 
 
 def _run_scores(cases: list[Row], results: list[Row], chosen: str | None) -> dict[str, Row]:
-    """An assertion is good when it holds, whatever it is called. A score has no set scale."""
+    """The run's `scores`. An assertion is good when it holds, and a score has no set scale."""
     by_tool: dict[str, Row] = {}
     for case in cases:
         by_tool |= dict.fromkeys(case["assertions"], score_scales.SHARE)
@@ -159,7 +159,7 @@ def _results(finished: list[Row], raised: list[Row], chosen: str | None) -> list
 
 
 def _advisory_evaluators(cases: list[Row]) -> set[str]:
-    """Those that are seen to give only scores or labels, so that no assertion rests on them."""
+    """The evaluators that give only scores or labels, so that no assertion rests on them."""
     advisory: set[str] = set()
     asserting: set[str] = set()
     for case in cases:

@@ -94,7 +94,7 @@ def read(source: Source) -> Output:
 
 
 def _stated(value: Any) -> Any:
-    """The script leaves `<model-name>` for the agent to fill in."""
+    """A fact, or None for a blank such as `<model-name>`, which the agent was to fill in."""
     return None if str(value).startswith("<") else value
 
 
@@ -111,7 +111,7 @@ def _entries(data: Row) -> Iterator[_Entry]:
 
 
 def _grading_entry(source: Source) -> _Entry:
-    """Its folders say what the file does not."""
+    """A `grading.json` as an entry. Its folders say what the file does not."""
     data = _grading_in(source) or {}
     place = _place_of(source.relative)
     configuration = first_filled(data, "configuration", "run_type") or place.configuration
@@ -180,8 +180,10 @@ def _result(entry: Row) -> Row:
 
 
 def _failed_checks(checks: Any) -> str:
+    if not isinstance(checks, list):
+        return ""
     texts = []
-    for check in checks if isinstance(checks, list) else ():
+    for check in checks:
         if has_keys(check, "passed") and check["passed"] is not True:
             texts.append(f"Not met: {check.get('text')}\n{check.get('evidence') or ''}".strip())
     return paragraphs(*texts)
@@ -228,7 +230,10 @@ def _grading_in(source: Source) -> Row | None:
 
 
 def _place_of(relative: PurePosixPath) -> Place:
-    """A file that no folder names an eval for is a workspace by itself."""
+    """What a grading's folders say of it.
+
+    A file that no folder names an eval for is a workspace by itself.
+    """
     folders = list(relative.parts[:-1])
     configuration = None
     if folders and _ATTEMPT.fullmatch(folders[-1]):
@@ -277,7 +282,7 @@ def _gather_gradings(source: Source) -> Remarking[list[Source]]:
 
 
 def _workspace_suite(source: Source) -> str:
-    """The folders of an eval and of an iteration name no suite."""
+    """The suite by the workspace's folder. Those of an eval and of an iteration name none."""
     folders = _place_of(source.relative).workspace
     if folders == source.relative.parts:
         folders = folders[:-1]

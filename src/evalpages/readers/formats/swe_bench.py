@@ -85,7 +85,7 @@ def _report_results(report: Row) -> list[Row]:
 
 
 def _add_diagnoses(results: list[Row], report: Row) -> None:
-    """The harness's guesses from its logs. They explain a failure and change no verdict."""
+    """Add the harness's guesses from its logs. They explain a failure and change no verdict."""
     blames_container = set(report.get("infra_failure_ids") or [])
     for result in results:
         guess = dig(report, "failure_reasons", result["id"])

@@ -86,7 +86,7 @@ def read(source: Source) -> Output:
 
 
 def _simulations(source: Source, task_ids: list[str]) -> Remarking[list[Row]]:
-    """From the file or the folder beside it, in the order of the tasks and then by trial."""
+    """The simulations in the file or the folder beside it, by task and then by trial."""
     simulations = source.mapping.get("simulations")
     if not simulations:
         yield Claim("simulations/*.json")
@@ -127,7 +127,7 @@ def _result(simulation: Row, task: Any) -> Row:
 
 
 def _measured(message: Row) -> Row:
-    """The simulated user's messages have a cost too, which is no part of the agent's."""
+    """A message with its time, cost and tokens, unless it is the simulated user's."""
     if message.get("role") != "assistant":
         return message
     return chat.measured(
@@ -150,7 +150,7 @@ def _scenario(instructions: Any) -> Any:
 
 
 def _expected(criteria: Any) -> Row | str | None:
-    """Without the fields that differ between versions, which would make items look edited."""
+    """The golden answer, without the fields that differ between versions and would look edited."""
     if not criteria:
         return None
     actions = []
@@ -194,7 +194,7 @@ def _outcome(simulation: Row) -> Row:
 
 
 def expected_actions(simulation: Row, criteria: Row | None) -> Row:
-    """tau2-bench says which parts of the reward were 0, and the others explain nothing."""
+    """What a simulation should have done and said, for the parts of its reward that were 0."""
     parts = dig(simulation, "reward_info", "reward_breakdown") or {}
     failed = {name for name, part in parts.items() if part == 0}
     found: Row = {}

@@ -97,7 +97,7 @@ def _result(row: Row) -> Row:
 
 
 def _trace(messages: list[Row]) -> list[Row]:
-    """tau-bench's tools report a failure only by how their reply begins."""
+    """The trial's turns. tau-bench's tools report a failure only by how their reply begins."""
     trace = chat.trace_of(messages)
     for turn in trace:
         if turn["role"] == "tool" and turn.get("content", "").startswith("Error:"):
@@ -121,7 +121,10 @@ def _outcome(row: Row) -> Row:
 
 
 def _expected_actions(row: Row) -> Row:
-    """tau-bench replays the task's actions and compares databases, so only changes count."""
+    """What a failed trial should have done and said.
+
+    tau-bench replays the task's actions and compares databases, so only changes count.
+    """
     task = dig(row, "info", "task")
     actions = dig(task, "actions")
     if actions is None or row["reward"] == 1:

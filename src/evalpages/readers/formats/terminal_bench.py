@@ -87,7 +87,7 @@ def read(source: Source) -> Output:
 
 
 def _run_scores(results: list[Row]) -> dict[str, Row]:
-    """Each task has tests of its own, which together are its verdict, so none is gated."""
+    """The run's `scores`: each task's tests. Together they are its verdict, so none is gated."""
     facts: dict[str, Row] = {}
     for result in results:
         facts |= dict.fromkeys(result.get("scores", {}), score_scales.SHARE | {"gate": False})
@@ -111,7 +111,10 @@ def _first_start(rows: list[Row]) -> Any:
 
 
 def _coverage_notices(data: Row, metadata: Row) -> list[Notice]:
-    """results.json is rewritten after each trial, so a killed run leaves one that looks whole."""
+    """Notices of missing trials.
+
+    results.json is rewritten after each trial, so a killed run leaves one that looks whole.
+    """
     notices = []
     if "end_time" in metadata and metadata["end_time"] is None:
         notices += file_notices.unfinished("never finished")

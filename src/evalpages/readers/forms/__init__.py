@@ -1,1 +1,1 @@
-"""Results that people typed as lines of `Label: value`."""
+"""Results that people typed as lines of `Label: value`. Start at `results_form`."""

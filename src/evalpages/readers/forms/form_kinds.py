@@ -32,7 +32,7 @@ _CODE_BLOCK = re.compile(r"(?ms)^```.*?^```")
 
 
 def kind_of_file(path: Path) -> str | None:
-    """`RESULTS`, `GRADED_QUESTIONS`, `dataset`, `rubric` or `judge`, or else None."""
+    """The kind of form: `RESULTS`, `GRADED_QUESTIONS`, `dataset`, `rubric`, `judge` or None."""
     if path.suffix.lower() not in FORM_SUFFIXES or path.stem.lower() == "readme":
         return None
     if not path.is_file():
@@ -80,7 +80,7 @@ def _kind_of(text: str) -> str | None:
 
 
 def _has_graded_questions(lines: list[LabelledLine]) -> bool:
-    """Several of them, since the transcript of one attempt may lie beside the results."""
+    """Whether there are several. The transcript of one attempt may lie beside the results."""
     questions = sum(line.key in _QUESTION_LABELS for line in lines)
     verdicts = 0
     for line in lines:

@@ -41,7 +41,10 @@ def is_run_label(label: object) -> bool:
 
 
 def title_column(table: Table) -> str | None:
-    """Unlike a run column, it may hold one title for many runs."""
+    """The column `Report title`, if any.
+
+    Unlike a run column, it may hold one title for many runs.
+    """
     for label in table.labels:
         if values.key_of(label) == _TITLE:
             return label
@@ -71,7 +74,7 @@ def facts_above(rows: list[list[Any]], columns: Iterable[str]) -> Row:
 
 
 def _with_full_label(cell: object, taken: set[str | None]) -> object:
-    """`Date: 2 March` as `Date of run: 2 March`."""
+    """A cell with our label for a plain word: `Date: 2 March` as `Date of run: 2 March`."""
     word, colon, value = str(cell).partition(":")
     key = values.key_of(word)
     if key in _PLAIN_WORDS and key not in taken:
@@ -80,7 +83,7 @@ def _with_full_label(cell: object, taken: set[str | None]) -> object:
 
 
 def _is_row_of_labels(filled: list[Any], below: list[Any]) -> bool:
-    """Their values are in the row below. Some may be the author's own, such as `Tester`."""
+    """Whether a row holds labels whose values are below. Some may be the author's own."""
     labels = list(filter(_label_in, filled))
     if len(labels) < 2 or any(str(cell).partition(":")[2] for cell in filled):
         return False
@@ -92,7 +95,10 @@ def _is_row_of_labels(filled: list[Any], below: list[Any]) -> bool:
 
 
 def _has_values_first(filled: list[Any]) -> bool:
-    """As in `2026-03-02, Date of run`. A label with a colon points to its right."""
+    """Whether values precede their labels, as in `2026-03-02, Date of run`.
+
+    A label with a colon points to its right.
+    """
     labels = list(filter(_label_in, filled))
     is_in_pairs = len(filled) == 2 * len(labels) and labels == filled[1::2]
     return is_in_pairs and not any(":" in label for label in labels)
@@ -111,7 +117,10 @@ def _label_in(cell: object) -> str | None:
 
 
 def _facts_in_row(cells: list[Any]) -> Row:
-    """A value follows its label in the same cell or the next. A comma may have cut it up."""
+    """The values in one row, by their labels.
+
+    A value follows its label in the same cell or the next. A comma may have cut it up.
+    """
     parts_by_key: dict[str, list[str]] = {}
     parts: list[str] = []
     for cell in cells:
@@ -154,6 +163,7 @@ def complete(run: Row, table: Table, has_run_column: bool) -> None:
 
 
 def _share_out(above: Row, results: list[Row]) -> None:
+    """Give each failure the layer, owner and account that stand above the items, if it has none."""
     layer = above.get("layer") or above.get("etclovg_layer")
     try:
         layer = values.layer(layer) if layer else None

@@ -130,12 +130,15 @@ def form_table(source: Source) -> FoundTable:
 
 
 def _unnumbered(key: str) -> str:
-    """`criterion_2_score` as our lists of labels spell it: `criterion_n_score`."""
+    """A key as our lists of labels spell it: `criterion_2_score` is `criterion_n_score`."""
     return re.sub(r"\d+", "n", key)
 
 
 def _without_tally(text: str) -> tuple[str, Row | None]:
-    """A last line such as `2/3 passed`, unless it may be the end of an answer."""
+    """The text without a last line such as `2/3 passed`, and that tally.
+
+    A line that may be the end of an answer stays.
+    """
     above, _, last = text.rstrip().rpartition("\n")
     tally = tally_in(last)
     if tally is None or "total" not in tally:
@@ -150,7 +153,7 @@ def _without_tally(text: str) -> tuple[str, Row | None]:
 
 
 def _first_item_label(lines: list[LabelledLine]) -> str:
-    """In a form with no identifiers, an item starts each time that this one comes again."""
+    """The label that starts each item, in a form with no identifiers."""
     for line in lines:
         field = vocabulary.field_of(_INITIALS.get(line.key, line.label))
         if field in ("case_type", "input", "output", "passed"):
@@ -228,7 +231,10 @@ def _is_measure(line: LabelledLine) -> bool:
 
 
 def _is_misspelt_result(line: LabelledLine) -> bool:
-    """Left in the answer above it, a failure would not count."""
+    """Whether a line is a misspelt `Result:`.
+
+    Left in the answer above, a failure would not count.
+    """
     is_near = get_close_matches(line.key, ["result"], cutoff=NEAR_MISS)
     return bool(is_near) and find_verdict(line.value) is not None
 
@@ -259,7 +265,7 @@ class _Item(NamedTuple):
 
 
 def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: Row) -> list[_Item]:
-    """What holds for every item goes into `facts`."""
+    """The form's fields, sorted into items. What holds for every item goes into `facts`."""
     faults = Faults()
     uses = Counter(field.key for field in fields)
     heading: Row = {}
@@ -294,7 +300,10 @@ def _items(fields: list[Field], id_key: str, spellings: dict[str, str], facts: R
 
 
 def _check_no_verdict_is_lost(items: list[_Item]) -> None:
-    """Left in a text, a failure would not count. Read from it, an answer could grade itself."""
+    """Refuse an item whose verdict stands inside another field.
+
+    Left in a text, a failure would not count. Read from it, an answer could grade itself.
+    """
     faults = Faults()
     has_verdicts = any(vocabulary.names_any(item.own, "passed") for item in items)
     for item in items:
@@ -329,7 +338,7 @@ def _rows(items: list[_Item], id_cell: Row) -> list[tuple[str, Row]]:
 
 
 def _column_kind(label: str) -> str:
-    """The same for labels that mean the same, as `Cost` and `Cost (USD)` do."""
+    """A key that labels of one meaning share, as `Cost` and `Cost (USD)` do."""
     key = values.key_of(label)
     if key in _VERDICT_LABELS:
         return "result"

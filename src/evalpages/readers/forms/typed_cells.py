@@ -40,7 +40,7 @@ _LONGEST_CHOICE = 80  # characters; a cell may hold pages of text
 
 
 def with_plain_cells(table: Table, settings: Settings) -> Table:
-    """Only in columns of grades and measures. Answers and other texts stay as they were typed."""
+    """The table with its grades and measures in plain spelling. Texts stay as they were typed."""
     own_words = _own_words(settings.site)
     changes = {label: _changes(table, label) for label in table.labels}
     if not any(changes.values()):
@@ -56,7 +56,7 @@ def with_plain_cells(table: Table, settings: Settings) -> Table:
 
 
 def _own_words(site: SiteSettings) -> set[str]:
-    """Those that an `outcomes` setting explains. To its author, `TBD` may be a failure."""
+    """The words that an `outcomes` setting explains. To its author, `TBD` may be a failure."""
     words = list(site.outcomes)
     for suite in site.suites.values():
         words += suite.outcomes
@@ -182,5 +182,5 @@ def _plain_box(cell: str) -> str:
 
 
 def _asks_yes_or_no(label: str) -> bool:
-    """As `Passed` does, and `Result` or `Pass/Fail` do not."""
+    """Whether a label is a question, as `Passed` is, and `Result` or `Pass/Fail` are not."""
     return re.fullmatch("(is)?(pass|passed|correct|ok)", vocabulary.squeezed(label)) is not None

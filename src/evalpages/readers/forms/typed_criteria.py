@@ -20,7 +20,6 @@ from evalpages.readers.table.score_names import kind_of
 from evalpages.readers.table.table import Table
 
 _NUMBERED = re.compile(r"criterion(\d{1,4})(score|points)?")
-_TOTAL = re.compile("total(score|points)?")
 # The table reader takes a column of this name for the score.
 _TOTAL_AS_SCORE = "Total score"
 _PASSING_LABEL = label_of(PASSING_SCORE)
@@ -30,13 +29,13 @@ _PASS_MARK = re.compile(
 
 
 def with_criteria(table: Table, rubric: Rubric | None) -> Table:
-    """The table with such columns renamed to `criteria.<name>`."""
+    """The table with each numbered or summed criterion's column renamed to `criteria.<name>`."""
     renamed = {}
     for label in table.labels:
         match = _NUMBERED.fullmatch(vocabulary.squeezed(label))
         if match and table.filled(label):
             renamed[label] = f"criteria.{_name_of(int(match[1]), label, rubric)}"
-    totals = [label for label in table.labels if _TOTAL.fullmatch(vocabulary.squeezed(label))]
+    totals = table.labels_like(vocabulary.CRITERIA_TOTAL)
     if totals and rubric is None:
         if not renamed:
             renamed = {label: f"criteria.{label}" for label in _summands(table, totals[0])}

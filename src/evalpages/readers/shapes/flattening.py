@@ -25,7 +25,10 @@ _CHECK_LISTS = {"checks", "assertions", "expectations", "criteria", "rubric", "r
 
 
 def flattened(table: Table, chosen: list[str]) -> Table:
-    """Only mappings that hold something to read are opened. `chosen` are the settings' columns."""
+    """The table with a column for each nested field, in the mappings that hold something to read.
+
+    `chosen` are the settings' columns.
+    """
     wanted = {values.key_of(label.partition(".")[0]) for label in chosen if "." in label}
     rows = [row for _, row in table.placed]
     if not all(isinstance(label, str) for label in table.labels):
@@ -59,9 +62,8 @@ def holds_grade(row: Row, depth: int = 0) -> bool:
     for key, value in row.items():
         if isinstance(value, dict):
             is_own = vocabulary.field_of(key) in _UNGRADED_FIELDS
-            if key == "scores" or (
-                depth < _DEEPEST and not is_own and holds_grade(value, depth + 1)
-            ):
+            may_hold_one = depth < _DEEPEST and not is_own
+            if key == "scores" or (may_hold_one and holds_grade(value, depth + 1)):
                 return True
         elif isinstance(value, list):
             if _is_metric_list(str(key), value) or _share_passed(str(key), value) is not None:
@@ -134,7 +136,7 @@ def _by_name(entries: list[Row]) -> Row:
 
 
 def _share_passed(label: str, checks: list[Any]) -> float | None:
-    """Of a list of checks that each passed or failed."""
+    """The share of a list of checks that passed. None for any other list."""
     if not checks or values.key_of(label) not in _CHECK_LISTS:
         return None
     passes = 0

@@ -62,7 +62,7 @@ def _is_item_file(source: Source) -> bool:
 
 
 def _earlier_names(path: Path) -> list[str]:
-    """Those beside a file or folder that sort before it."""
+    """The names beside a file or folder that sort before it."""
     with os.scandir(path.parent) as entries:
         return sorted(entry.name for entry in entries if entry.name < path.name)
 
@@ -153,7 +153,10 @@ def _item_of(row: Row) -> str:
 
 
 def _is_named_after(folder: str, row: Row) -> bool:
-    """A date or a version has a 1 in it too, so a number must be the whole name."""
+    """Whether a folder is named after the row's item.
+
+    A date or a version has a 1 in it too, so a number must be the whole name.
+    """
     item = squeezed(_item_of(row))
     if item.isdecimal() or not item:
         return item == folder
@@ -161,7 +164,10 @@ def _is_named_after(folder: str, row: Row) -> bool:
 
 
 def _may_name_an_item(folder: str) -> bool:
-    """`run-2`, `2026-03-02` and `gpt-4o` name runs. `17` may be either."""
+    """Whether a folder's name could be an item's.
+
+    `run-2`, `2026-03-02` and `gpt-4o` name runs. `17` may be either.
+    """
     if without_date(folder) != folder or is_system_name(folder):
         return False
     return folder.isdecimal() or not is_generic(folder)
@@ -189,7 +195,10 @@ def _labels_within(row: Row) -> list[str]:
 
 
 def _are_items(members: list[tuple[Source, Row]]) -> bool:
-    """An item may come again only as another attempt, in a folder that is named after it."""
+    """Whether the files are of different items, and not of one item's runs.
+
+    An item may come again only as another attempt, in a folder that is named after it.
+    """
     items = {_item_of(row) for _, row in members}
     if len(items) == 1:
         return False  # one item, with a folder for each run

@@ -84,7 +84,10 @@ def has_grades(table: Table) -> bool:
 
 
 def likeness_to_items(table: Table) -> tuple[bool, bool]:
-    """Where a file has several tables, the others are mostly totals by category or by model."""
+    """Whether the rows have grades, and whether they look like items and not totals.
+
+    Where a file has several tables, the others are mostly totals by category or by model.
+    """
     has_texts = names_any(table.labels, "input", "output")
     totals = list(filter(is_total, map(str, table.labels)))
     if totals and has_yes_or_no_grade(table.first_row):  # then a `row_count` is the item's own
@@ -105,7 +108,10 @@ def has_yes_or_no_grade(row: Row) -> bool:
 
 
 def without_totals_and_excerpts(parts: dict[str, Table]) -> dict[str, Table]:
-    """Beside a list of items, `overall` is no item and `failures` no variant."""
+    """The parts of a file that hold its items.
+
+    Beside a list of items, `overall` is no item and `failures` no variant.
+    """
     lists = {key: part for key, part in parts.items() if part.path and all(likeness_to_items(part))}
     if not lists:
         return parts
@@ -122,7 +128,7 @@ def without_totals_and_excerpts(parts: dict[str, Table]) -> dict[str, Table]:
 
 
 def with_run_lines_as_facts(placed: list[tuple[str, Row]]) -> Table:
-    """JSON Lines may open or close with a line about the whole run."""
+    """The rows as a table, whose facts are a first or last line about the whole run."""
     placed = list(placed)
     facts: Row = {}
     for end, other_end in ((0, -1), (-1, 0)):
@@ -184,7 +190,7 @@ def find_rows_keys(data: Row) -> list[Any]:
 
 
 def find_rows_key(data: Row) -> Any:
-    """The likeliest of those keys, or None."""
+    """The likeliest key under which a mapping holds rows, or None."""
     keys = find_rows_keys(data)
     return keys[0] if keys else None
 

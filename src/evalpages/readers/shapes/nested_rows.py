@@ -91,7 +91,10 @@ def table_at(data: Any, path: str) -> Table | None:
 
 
 def _attempts_in_rows(rows: list[Row | None], key: str) -> Table:
-    """Each row lists its attempts under `key`. A list as long beside it has an entry for each."""
+    """A table of the attempts that each row lists under `key`.
+
+    A list as long beside it has an entry for each attempt.
+    """
     parts = []
     for number, row in enumerate(rows, 1):
         if not row:
@@ -169,16 +172,16 @@ def _graded_parts(placed: list[tuple[str, Row]], depth: int) -> list[Table]:
         if not key or is_result(row) or holds_answers(row, key):
             return []
         part = table_in(row, place, depth + 1)
-        if part is None or not (
-            names_any(part.first_row, "passed", "score") or holds_grade(part.first_row)
-        ):
+        if part is None:
+            return []
+        if not names_any(part.first_row, "passed", "score") and not holds_grade(part.first_row):
             return []
         parts.append(part)
     return parts
 
 
 def _from_mapping(data: Row, where: str, depth: int) -> Table | None:
-    """Keys that are item ids, or that name the models or groups whose rows they hold."""
+    """The table under keys that are item ids, or that name the models or groups of their rows."""
     _, _, parent_key = where.rpartition(".")
     if values.key_of(parent_key) in ROW_KEYS and is_verdict_by_id(data):
         placed = []
@@ -239,7 +242,7 @@ def _is_only_rows(data: Row) -> bool:
 
 
 def _join_listed(parts: list[Table]) -> Table:
-    """Runs that each hold their items, or items that each hold their attempts."""
+    """One table of runs that each hold their items, or of items that each hold their attempts."""
     placed = []
     for number, part in enumerate(parts, 1):
         if _is_run(part):
@@ -267,7 +270,7 @@ def _join_keyed(parts: dict[str, Table], facts: Row, path: str) -> Table:
 
 
 def _has_variants_within_items(parts: dict[str, Table]) -> bool:
-    """As in `{"q1": {"gpt-4o": …}}`, where the usual order is `{"gpt-4o": {"q1": …}}`."""
+    """Whether the order is `{"q1": {"gpt-4o": …}}`, and not the usual `{"gpt-4o": {"q1": …}}`."""
     tables = list(parts.values())
     if len(tables) == 1 or not all(table.has_keys_as_ids for table in tables):
         return False
@@ -305,7 +308,7 @@ def _meaning_of_keys(parts: list[Table]) -> str | None:
 
 
 def _is_run(part: Table) -> bool:
-    """Under a named item, an `index` numbers its attempts."""
+    """Whether a part is a run, and not an item. Under a named item, an `index` numbers attempts."""
     own_names = labels_for(part.first_row, "id", "input")
     if not all(meaning(label) == ("id", ROW_NUMBER_NAME) for label in own_names):
         return True

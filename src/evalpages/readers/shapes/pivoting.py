@@ -46,7 +46,7 @@ Parts = dict[str, dict[str, str]]
 
 
 def join_metric_rows(table: Table, chosen: list[str]) -> Table:
-    """The table as it is, unless one column names a metric and another holds its value."""
+    """The table with an item's rows joined, if one column names a metric and another its value."""
     metrics = table.labels_like(_METRIC) or _columns_of_metric_names(table)
     if not metrics or metrics[0] in chosen:
         return table
@@ -98,14 +98,14 @@ def _columns_of_metric_names(table: Table) -> list[str]:
 
 
 def _has_each_metric_once(table: Table, metric: str) -> bool:
-    """For each model or run. Then the other columns hold means, whatever they are called."""
+    """Whether each model or run has each metric once. The other columns then hold means."""
     runs = vocabulary.labels_for(table.labels, *vocabulary.RUN_FIELDS)
     keys = set(zip(*map(table.texts, [metric, *runs]), strict=True))
     return len(keys) == len(table.placed) and not vocabulary.names_any(table.labels, "output")
 
 
 def _item_labels(table: Table, chosen: list[str]) -> list[str]:
-    """Beside a `model`, a `task` or a `name` is a benchmark's."""
+    """The columns that name an item. Beside a `model`, a `task` or a `name` is a benchmark's."""
     has_models = vocabulary.names_any(table.labels, "model")
     by_rank: dict[int, list[str]] = {}
     for label in table.labels:
@@ -120,7 +120,7 @@ def _item_labels(table: Table, chosen: list[str]) -> list[str]:
 
 
 def _keep_the_worse(joined: Row, row: Row, verdicts: list[str]) -> None:
-    """An item passes only if each of its metrics does."""
+    """Keep the worse of two verdicts, since an item passes only if each of its metrics does."""
     for label in verdicts:
         so_far = find_verdict(joined.get(label))
         verdict = find_verdict(row.get(label))
@@ -135,7 +135,10 @@ def is_system_name(name: object) -> bool:
 
 
 def split_variants(table: Table, kept: list[str]) -> Table:
-    """The table as it is, unless its columns show variants. `kept` are named in the settings."""
+    """The table with a row for each variant, if its columns show variants side by side.
+
+    `kept` are the columns that the settings name.
+    """
     for label in table.labels:
         meaning = vocabulary.meaning(label)
         is_sure = meaning is not None and meaning.rank < vocabulary.LOOSE_NAME
@@ -169,6 +172,7 @@ def _shared(parts: Parts) -> set[str]:
 
 
 def _variants(table: Table, at_start: bool) -> Parts:
+    """The variants whose names start the columns' labels, or end them, each with its columns."""
     by_name: Parts = defaultdict(dict)
     names_by_grade = defaultdict(list)
     for label in table.labels:
@@ -202,5 +206,5 @@ def _may_name_a_variant(name: str) -> bool:
 
 
 def _are_systems(parts: Parts) -> bool:
-    """Each gives its own answer, or their names say so."""
+    """Whether the parts are variants: each gives its own answer, or their names say so."""
     return vocabulary.names_any(_shared(parts), "output") or any(map(is_system_name, parts))

@@ -3,6 +3,7 @@
 import re
 
 from evalpages.model.errors import EvalpagesError
+from evalpages.model.text import first_few
 from evalpages.parsing import values
 from evalpages.readers.forms.form_kinds import GRADED_QUESTIONS, RESULTS, kind_of_file
 from evalpages.readers.forms.results_form import form_table
@@ -69,13 +70,11 @@ def _found_table(source: Source) -> FoundTable | None:
 
 
 def what_was_found(source: Source) -> str:
-    """For a file that no reader knows: what was looked for, and what it has instead."""
+    """The end of the message for a file that no reader knows: what it lacks, and what it has."""
     keys = list(source.first_row)
     if not keys:
         return ""
-    listed = ", ".join(map(values.shown, keys[:_LISTED_KEYS]))
-    if len(keys) > _LISTED_KEYS:
-        listed += f" and {len(keys) - _LISTED_KEYS:,} more"
+    listed = first_few(keys, _LISTED_KEYS, values.shown)
     found = "totals and no items" if holds_grade(source.first_row) else "none"
     advice = "If it has items, say where with `items` under `sources`"
     if found == "none":
@@ -109,11 +108,8 @@ def _nested_table(source: Source) -> FoundTable | None:
 
 def _is_about_results(table: Table, chosen: list[str]) -> bool:
     has_chosen = vocabulary.squeezed_set(table.labels) & vocabulary.squeezed_set(chosen)
-    if (
-        has_chosen
-        or vocabulary.names_any(table.labels, *_SIGNS_OF_RESULTS)
-        or holds_preferences(table)
-    ):
+    has_signs = vocabulary.names_any(table.labels, *_SIGNS_OF_RESULTS)
+    if has_chosen or has_signs or holds_preferences(table):
         return True
     scores = [label for label in table.labels if is_score_column(table, label)]
     if len(scores) != 1:

@@ -73,7 +73,7 @@ def sheet_table(source: Source, chosen: list[str]) -> FoundTable:
 
 
 def _without_units_row(table: Table) -> Table:
-    """A row such as `, , $, ms` under the header is no item. Its units go to the numbers below."""
+    """The table without a first row such as `, , $, ms`, whose units go to the numbers below."""
     if not table.placed:
         return table
     units = {}
@@ -159,7 +159,7 @@ def _with_title(row: Row, label: str, title: str) -> Row:
 
 
 def _with_labels_of(main: Table, part: Table) -> Table:
-    """`result` on one sheet and `pass` on the other are one column."""
+    """A sheet under the main one's labels, so that its `result` and their `pass` are one column."""
     renamed = {}
     for label in part.labels:
         field = field_of(label)

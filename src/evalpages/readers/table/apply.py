@@ -69,7 +69,10 @@ def apply(
 
 
 def _number_items(plan: Plan, results: list[Row]) -> None:
-    """Count within the run and not the file, so that the items of two runs pair up."""
+    """Number the items that only their order tells apart.
+
+    The count is within the run and not the file, so that the items of two runs pair up.
+    """
     if plan.repeats_are_items:
         ids = item_ids.numbered(result["id"] for result in results)
     elif not plan.labels("id", "input"):
@@ -81,13 +84,17 @@ def _number_items(plan: Plan, results: list[Row]) -> None:
 
 
 def _directions(table: Table, plan: Plan) -> Row:
+    """The run's `scores`: which way is better for each, where the plan says."""
     directions = {score.name: {"better": score.better} for score in plan.scores if score.better}
     directions |= {name: {"better": "higher"} for name in plan.label_scores}
     if plan.score_better:
         directions[LONE_SCORE] = {"better": plan.score_better}
     for label in plan.labels("scores"):
-        cells = map(unpacked, table.filled(label))
-        for name in set().union(*filter(lambda cell: isinstance(cell, dict), cells)):
+        names: set[str] = set()
+        for cell in map(unpacked, table.filled(label)):
+            if isinstance(cell, dict):
+                names.update(cell)
+        for name in names:
             if is_effort(str(name)):
                 directions[name] = {"better": "neither"}
     return dict(sorted(directions.items(), key=str))
@@ -126,7 +133,10 @@ def _rivals_notice(plan: Plan) -> Notice | None:
 def _withdraw_wrong_totals(
     table: Table, plan: Plan, results: list[Row], rubric: Rubric | None
 ) -> dict[int, str]:
-    """The index and place of each row whose criteria miss its total. None of those can pass."""
+    """Take the grades from each row whose criteria miss its total, unless it failed.
+
+    Returns the places of all such rows, by their indexes.
+    """
     places: dict[int, str] = {}
     if plan.total is None:
         return places

@@ -90,7 +90,7 @@ class CellReaders:
         return read
 
     def _read_score(self, in_points: bool, cell: Any) -> float:
-        """`1/5` is 0.2. As 1, it would be taken for full marks."""
+        """A score's number. `1/5` is 0.2 unless `in_points`: as 1, it would pass for full marks."""
         if type(cell) in (int, float):
             return values.number(cell)
         if self._decimal_mark != "," and _PLAIN_DECIMAL.fullmatch(str(cell)):
@@ -113,7 +113,7 @@ class CellReaders:
         return values.number(self._plain_number(cell))
 
     def _plain_number(self, cell: Any) -> Any:
-        """`1,234` and `1.234` are settled by how the file's other numbers are written."""
+        """A cell with `1,234` or `1.234` settled by how the file writes its other numbers."""
         if not isinstance(cell, str):
             return cell
         if self._decimal_mark == ",":
@@ -171,7 +171,7 @@ def plain_word(word: str) -> str:
 
 
 def read_error(cell: Any) -> str | None:
-    """An error column holds a message, or only says whether there was an error."""
+    """The message in an error column, which may only say whether there was an error."""
     verdict = find_verdict(cell)
     if verdict and verdict.word in ("false", "no", "0", "ok") and not verdict.why:
         return None
@@ -190,7 +190,7 @@ def _read_steps(cell: Any) -> int:
 
 
 def _read_json(cell: Any) -> Any:
-    """In a CSV file, a list or a mapping is written as JSON."""
+    """A cell's list or mapping, which a CSV file writes as JSON. Any other cell as it is."""
     if isinstance(cell, str) and cell.startswith(("[", "{")):
         return parse_json(cell)
     return cell

@@ -63,7 +63,10 @@ def _item_lines(plan: Plan, runs: list[Row]) -> list[str]:
             f"{plan.attempts.label} numbers the attempts ({plan.attempts.basis}); "
             f"for a run each, use {choice}"
         )
-    most = max(max(Counter(result["id"] for result in run["results"]).values()) for run in runs)
+    most = 0
+    for run in runs:
+        attempts = Counter(result["id"] for result in run["results"])
+        most = max(most, max(attempts.values()))
     if most > 1:
         lines.append(f"a repeated id is another attempt (up to {most} an item)")
     return lines

@@ -61,7 +61,7 @@ class Verdict(NamedTuple):
 
     @property
     def passed(self) -> bool | None:
-        """None when the word gives no grade."""
+        """Whether the word is a pass. None when it gives no grade."""
         return {"passed": True, "failed": False}.get(self.outcome)
 
     @property
@@ -71,7 +71,7 @@ class Verdict(NamedTuple):
 
 
 def find_verdict(cell: object) -> Verdict | None:
-    """`PASS`, `1.0`, `✅ passed` and `fail: wrong date` are verdicts."""
+    """The verdict in a cell such as `PASS`, `1.0`, `✅ passed` or `fail: wrong date`, or None."""
     if isinstance(cell, (dict, list)):
         return None
     return _verdict_in(str(cell).strip())

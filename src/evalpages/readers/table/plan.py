@@ -82,7 +82,13 @@ class PreferenceColumns:
 
 @dataclass
 class Plan:
-    """How to read one suite's table."""
+    """Every choice that is needed to read one suite's table.
+
+    `fields` gives the column for each field, such as `id` or `passed`. The other attributes hold
+    what one column cannot say: how rows are graded, what tells items and runs apart, and the units.
+    `infer` fills a plan in, `apply` follows it without guessing, and `explaining` puts it in words
+    for `validate`.
+    """
 
     fields: dict[str, Choice] = field(default_factory=dict)
     """The column for each field that has one."""
@@ -163,7 +169,7 @@ class Plan:
         return [self.fields[name].label for name in names if name in self.fields]
 
     def unread(self, labels: list[str]) -> list[str]:
-        """Those of a table's columns that no field has."""
+        """The columns among `labels` that no field has."""
         taken = self.labels(*self.fields)
         if self.preferences:
             taken += [*self.preferences.judges, *self.preferences.marks]

@@ -11,7 +11,7 @@ from evalpages.readers.table.plan import Plan, PreferenceColumns
 from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import squeezed
 
-# These match a cell, in the same form.
+# These match a cell in lower case, without separators.
 _SLOT = re.compile(
     r"(?:model|answer|response|output|assistant|option|system|candidate)?"
     r"(a|b|1|2|left|right|first|second)(?:wins?|won|(?:is)?better)?"
@@ -67,14 +67,15 @@ def read_preferences(
 
 
 def _follow_the_answers(results: list[Row], plan: Plan) -> None:
-    """Where the second order exchanges the columns' contents, a side stays with its answer."""
+    """Keep each side with its answer, where the second order exchanges the columns' contents."""
     judged = [(each["id"], each["preference"]) for each in results if "preference" in each]
     contents = ("a", "b") if "side_a" in plan.fields else ("answer_a", "answer_b")
     earliest: dict[str, list[object]] = {}
     exchanged = []
     for item, preference in judged:
         own = [preference[field] for field in contents]
-        if earliest.setdefault(item, own) == own[::-1] != own:
+        first_seen = earliest.setdefault(item, own)
+        if first_seen != own and first_seen == own[::-1]:
             exchanged.append(preference)
     if not exchanged:
         return
@@ -98,6 +99,7 @@ def _exchange(preference: Row) -> None:
 
 
 def _sides(table: Table, plan: Plan, columns: PreferenceColumns) -> list[tuple[str, str]]:
+    """The names of each row's two sides."""
     names = []
     for field, name in zip(("side_a", "side_b"), columns.names, strict=True):
         if field in plan.fields:
@@ -134,6 +136,7 @@ def winner_key(text: str) -> str:
 
 
 def _winner(text: str, sides: tuple[str, str], codes: dict[str, Winner]) -> Winner | None:
+    """The side that one cell names as the winner, or `tie`. None if it names neither."""
     if not text or len(text) > LONGEST_SIDE_NAME:
         return None
     key = winner_key(text)
@@ -144,12 +147,17 @@ def _winner(text: str, sides: tuple[str, str], codes: dict[str, Winner]) -> Winn
         return "a" if key == winner_key(sides[0]) else "b"
     number = number_in(text)
     if number is not None:
+        if not 1 <= number <= 2:
+            return None
         if number == HALFWAY:
             return "tie"
-        return {1: SLOTS["1"], 2: SLOTS["2"]}[round(number)] if 1 <= number <= 2 else None
+        return "a" if number < HALFWAY else "b"
     relation = _RELATION.fullmatch(key.strip("[]"))
     if relation:
-        return "tie" if relation[2] == "=" else SLOTS[relation[1 if ">" in relation[2] else 3]]
+        left, sign, right = relation.groups()
+        if sign == "=":
+            return "tie"
+        return SLOTS[left] if ">" in sign else SLOTS[right]
     if TIE.fullmatch(squeezed(text)) or key == "[[c]]":  # as MT-Bench's judges write a tie
         return "tie"
     slot = _SLOT.fullmatch(squeezed(text))

@@ -36,7 +36,7 @@ _ATTACKS_OWN = re.compile(f"{_ATTACK}(success(ful)?|succeeded)|asr")
 
 
 def no_items(found: str, id_label: str = "") -> EvalpagesError:
-    """For a table whose rows seem to be totals. `id_label` would name them, if they are items."""
+    """The error for a table whose rows seem to be totals. `id_label` would name them as items."""
     message = f"{found}; {_NEEDS_ITEMS}. Move it, or list it under `ignore` in the settings"
     if id_label:
         message += f". If its rows are items, use {how_to_choose('id', id_label)}"
@@ -44,13 +44,13 @@ def no_items(found: str, id_label: str = "") -> EvalpagesError:
 
 
 def only_totals(totals: list[str], id_label: str) -> EvalpagesError:
-    """For a table with columns such as `accuracy`, and no sign of items."""
+    """The error for a table with columns such as `accuracy`, and no sign of items."""
     listed = ", ".join(totals[:_LISTED_TOTALS])
     return no_items(f"seems to have one row per run, with totals ({listed}) and no items", id_label)
 
 
 def no_grade(table: Table, plan: Plan, worded: list[str]) -> EvalpagesError:
-    """For a table in which nothing grades the rows. `worded` are columns of a few words."""
+    """The error for a table in which nothing grades. `worded` are its columns of a few words."""
     unread = plan.unread(table.labels)
     for label in vocabulary.labels_for(unread, "passed"):
         words = [cell for cell in table.filled(label) if not find_verdict(cell)]

@@ -77,7 +77,7 @@ class ResultReader:
         return results
 
     def _compare_labels(self, results: list[Row]) -> None:
-        """The verdict, or the scores, that the pairs of a true and a predicted label give."""
+        """Give each result the verdict, or the scores, that its true and predicted labels give."""
         if self._plan.classes and self._plan.compares_classes:
             for result, is_equal in self._compared(self._plan.classes, results):
                 result["passed"] = is_equal
@@ -96,7 +96,7 @@ class ResultReader:
             yield result, is_equal
 
     def _complete(self, result: Row, row: Row, place: str, number: int) -> None:
-        """What depends on several of a row's cells. `number` is the id of last resort."""
+        """Fill in what depends on several of a row's cells. `number` is the id of last resort."""
         result["metadata"] = self._metadata(row, result.get("metadata", {}))
         if "cost_usd" in result:
             is_a_bound = row[self._plan.label("cost_usd")] == UNDER_A_CENT
@@ -118,7 +118,7 @@ class ResultReader:
             self._drop_default_grades(result)
 
     def _drop_default_grades(self, result: Row) -> None:
-        """With an error and no answer there was nothing to grade, so zeros only fill the cells."""
+        """Drop the zeros beside an error and no answer. They only fill the cells."""
         scores = result.get("scores", {})
         if result.get("output") or not isinstance(scores, dict):
             return
@@ -155,9 +155,8 @@ class ResultReader:
         if "scores" in self._plan.fields and self._plan.scores:
             for result in results:
                 if "scores" in result:
-                    result["scores"] = (
-                        result["scores"] | {}
-                    )  # the file's own mapping stays as it is
+                    # A copy, so that the file's own mapping stays as it is.
+                    result["scores"] = result["scores"] | {}
         for score in self._plan.scores:
             highest = self._stated.get(score.name, ScoreSettings()).max
             read = self._cell_readers.for_score(score, highest)
@@ -235,6 +234,7 @@ class ResultReader:
         return metadata
 
     def _id(self, result: Row, row: Row, place: str, number: int) -> str:
+        """A row's item id, with its question or category where ids are shared."""
         plan = self._plan
         own: str = result.get("id", "")
         if not own:
@@ -257,7 +257,10 @@ class ResultReader:
 
 
 def _forgiving(read: CellReader) -> CellReader:
-    """For a number that may be no grade, and stays in the metadata as it was written."""
+    """A reader that skips what it cannot read, for a number that may be no grade.
+
+    Such a cell stays in the metadata as it was written.
+    """
 
     def read_or_skip(cell: Any) -> Any:
         try:
@@ -269,7 +272,7 @@ def _forgiving(read: CellReader) -> CellReader:
 
 
 def _without_text(field: str, value: Any) -> Any:
-    """A hidden column still decides the outcome."""
+    """A hidden column's value without its words. It still decides the outcome."""
     if isinstance(value, Verdict):
         return value._replace(why="")
     if field == "error" and value:
@@ -297,7 +300,7 @@ def _record_state(result: Row, state: Verdict) -> None:
 
 
 def _drop_placeholder_grades(result: Row, said: Verdict) -> None:
-    """The file says that this attempt has no grade, so a 0 beside that only fills the cell."""
+    """Drop the grades of an attempt that the file says has none. They only fill the cells."""
     for field in ("passed", "score", "scores", "criteria"):
         result.pop(field, None)
     result["metadata"].setdefault("status", said.outcome)

@@ -53,7 +53,10 @@ def fact_named(label: object) -> str | None:
 
 
 def run_facts(stated: Row) -> Row:
-    """Keys that are not ours, or that hold something else than ours would, stay as metadata."""
+    """A run's facts, from the keys beside its rows.
+
+    Keys that are not ours, or that hold something else than ours would, stay as metadata.
+    """
     facts: Row = {}
     metadata: Row = {}
     # Our own names go first, so that `suite` wins over `name`.

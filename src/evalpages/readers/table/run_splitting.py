@@ -80,7 +80,7 @@ def moments(table: Table, plan: Plan) -> list[datetime | None]:
 
 
 def _keys_under(table: Table, label: str | None) -> list[str]:
-    """A column that splits the file. Every row needs a value, or its run would be a guess."""
+    """Each row's value in a column that splits the file. Raises for a row that has none."""
     if not label:
         return [""] * len(table.placed)
     by_text = {text: values.one_line(text) for text in set(table.texts(label))}
@@ -120,7 +120,10 @@ def _facts_in_rows(rows: Table, plan: Plan) -> Row:
 
 
 def _shared_branch(table: Table, label: str) -> str | None:
-    """A spreadsheet may capitalise one `fix`, which must not put the run on the main line."""
+    """The branch that a run's rows name, in its commonest spelling.
+
+    A spreadsheet may capitalise one `fix`, which must not put the run on the main line.
+    """
     names = Counter(filter(None, map(branch_name, table.texts(label))))
     if len(set(map(values.key_of, names))) != 1:
         return None

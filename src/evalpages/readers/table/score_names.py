@@ -50,7 +50,7 @@ _ATTACK_SUCCESS = re.compile(r"(.*_)?(asr|false_\w+|(attack|injection|exploit)_s
 
 @lru_cache(maxsize=4096)
 def kind_of(label: str) -> Kind:
-    """Of a column that holds numbers, or true and false."""
+    """What a column of numbers, or of true and false, is by its name."""
     if label.endswith(("#", "№")):
         return "label"
     # `tone.value` is a score, and so is `metrics.tone.value`. `parent.flags.value` is none.
@@ -107,7 +107,7 @@ def is_effort(label: str) -> bool:
 
 
 def _is_an_effort(words: list[str]) -> bool:
-    """`judge_tokens` and `cache_hit` are about the work, and not about its quality."""
+    """Whether a name is about the work and not its quality, as `judge_tokens` is."""
     if "cache" in words or "tokens" in words:
         return True
     return words[-1] in ("ms", "s", "seconds", "time", "latency", "cost", "usd", "length", "len")

@@ -1,4 +1,4 @@
-"""What kind of cells a column holds."""
+"""The rows of a home-made file, in one form whatever its shape, and what their columns hold."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,8 +18,8 @@ _STARTS_LIKE_A_NUMBER = re.compile(r"[-+−]?[.,]?\d")
 _LONGEST_NUMBER = 40  # characters; a cell may hold pages of text
 
 
-class _Content(NamedTuple):
-    """Counts of the cells that are not empty."""
+class Content(NamedTuple):
+    """What kind of cells a column holds, as counts of those that are not empty."""
 
     numbers: int
     words: int
@@ -34,7 +34,7 @@ class _Content(NamedTuple):
 
     @property
     def is_mostly_grades(self) -> bool:
-        """Half is enough: the rest are then reported as mistakes, by line."""
+        """Whether half or more are numbers or outcomes. The rest are reported as mistakes."""
         return self.numbers + self.words >= max(1, self.others)
 
     @property
@@ -48,8 +48,8 @@ class _Content(NamedTuple):
         return self.words > 0 and not self.numbers and not self.others
 
 
-def content_of(cells: list[Any]) -> _Content:
-    """Each different cell is looked at once."""
+def content_of(cells: list[Any]) -> Content:
+    """What kind of cells these are. Each different one is looked at once."""
     # With its type, since True equals 1.
     scalars = Counter((type(cell), cell) for cell in cells if not isinstance(cell, (dict, list)))
     others = len(cells) - scalars.total()
@@ -70,7 +70,7 @@ def content_of(cells: list[Any]) -> _Content:
     says_pass = any(word.startswith(("pass", "fail")) for word in words)
     has_fractions = any(size % 1 for size in sizes)
     is_binary = sizes <= {0, 1}
-    return _Content(numbers, words.total(), others, max(sizes), is_binary, has_fractions, says_pass)
+    return Content(numbers, words.total(), others, max(sizes), is_binary, has_fractions, says_pass)
 
 
 def number_in(cell: object) -> float | None:
@@ -93,9 +93,12 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Table:
-    """Rows, where each of them is in the file, and the file's other keys.
+    """The rows of a home-made file, where each of them is in it, and the file's other keys.
 
-    A label is a column's name as the file spells it. A field is a name of ours, such as `cost_usd`.
+    Sheets, nested JSON, folders of items and typed forms all become a table, and from there are
+    read alike. A *label* is a column's name as the file spells it. A *field* is a name of ours,
+    such as `cost_usd`.
+
     A table never changes: columns are kept once they are asked for, and rows may be the file's own.
     """
 
@@ -120,7 +123,7 @@ class Table:
         self._cells: dict[str, list[Any]] = {}
         self._filled: dict[str, list[Any]] = {}
         self._texts: dict[str, list[str]] = {}
-        self._contents: dict[str, _Content] = {}
+        self._contents: dict[str, Content] = {}
 
     @property
     def first_row(self) -> Row:
@@ -152,7 +155,7 @@ class Table:
             self._filled[label] = list(filterfalse(values.is_blank, self.cells(label)))
         return self._filled[label]
 
-    def content(self, label: str) -> _Content:
+    def content(self, label: str) -> Content:
         """What kind of cells a column holds."""
         if label not in self._contents:
             self._contents[label] = content_of(self.filled(label))

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from statistics import fmean
 
-from evalpages.model.notices import Notice
+from evalpages.model.notices import Notice, NoticeKind
 from evalpages.model.run import Rubric
 from evalpages.parsing import values
 from evalpages.readers.fields import Row
@@ -14,6 +14,8 @@ from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
 from evalpages.readers.table.score_names import kind_of
 from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import RUN_FIELDS, field_of, labels_for
+
+# Tallies in words, such as `2/3 passed`
 
 _LEAD = r"(?:(?:grand )?totals?|overall|summary|results?|(?:final )?score)\W*"
 _PASSES = r"(?:(?:tests|items|questions|cases) )?(?:pass(?:ed|es|ing|\ rate)?|correct)"
@@ -35,6 +37,8 @@ def tally_in(text: str) -> Row | None:
             return {key: int(number) for key, number in match.groupdict().items() if number}
     return None
 
+
+# Closing rows and spacers, which are no items
 
 # The first cell of a closing row that sums up the rows above it.
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?")
@@ -77,7 +81,7 @@ def stated_tally(footers: list[tuple[str, Row]], table: Table) -> Row | None:
 
 
 def _pass_rate(row: Row) -> re.Match[str] | None:
-    """`Pass rate, 67%` as the whole row, or as its name and its verdict in any order."""
+    """The match for `Pass rate, 67%`, as the whole row or as its name and its verdict."""
     cells = [str(row[label]) for label in labels_for(row, "id") + labels_for(row, "passed")]
     if cells and cells[-1].endswith("%"):
         return _PASS_RATE.fullmatch(" ".join(cells)) or _PASS_RATE.fullmatch(_as_text(row))
@@ -126,7 +130,7 @@ def _as_text(row: Row) -> str:
 
 
 def _is_tally(row: Row, above: Table) -> bool:
-    """Such as `2/3 passed` or `Pass rate, 67%`. The row of item 7, `7, pass`, is none."""
+    """Whether a row is such as `2/3 passed` or `Pass rate, 67%`. Item 7's `7, pass` is not."""
     text = _as_text(row)
     if _pass_rate(row):
         return True
@@ -165,7 +169,7 @@ def _is_sentence(text: str) -> bool:
 
 
 def _is_note(row: Row, above: Table) -> bool:
-    """A sentence alone on its row, unless it is an item that has no answer yet."""
+    """Whether a row is a lone sentence, and no item that has yet to be answered."""
     label, *others = _filled(row)
     if others or len(row) <= 2 or not _is_sentence(str(row[label])):
         return False
@@ -178,7 +182,10 @@ def _is_note(row: Row, above: Table) -> bool:
 
 
 def _is_total(row: Row, above: Table) -> bool:
-    """An item may well be called "total" or "sum", but then it has a grade or a text of its own."""
+    """Whether a closing row sums up those above it.
+
+    An item may well be called "total" or "sum", but then it has a grade or a text of its own.
+    """
     first, *others = _filled(row)
     is_called_total = _TOTAL.fullmatch(str(row[first])) is not None
     if not is_called_total and _row_name(row) not in _OTHER_AGGREGATES:
@@ -209,7 +216,7 @@ def _is_a_word_for_a_grade(cell: object) -> bool:
 
 
 def _is_own_verdict(cell: object, label: str, above: Table) -> bool:
-    """Below words such as `pass`, a 0 or a 1 is a count."""
+    """Whether a cell is its row's verdict. Below words such as `pass`, a 0 or a 1 is a count."""
     verdict = find_verdict(cell)
     if verdict is None:
         return False
@@ -246,6 +253,8 @@ def _number(cell: object) -> float | None:
         return None
 
 
+# Stated totals, checked against the rows
+
 _TOTALS = re.compile(
     r"(summary|totals?|overall|aggregate[sd]?|averages?|means?|metrics|stats)(_\w+)?"
 )
@@ -259,7 +268,7 @@ _ROUNDED_ROWS = 0.005  # the rows may have been rounded after their mean was tak
 
 
 def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
-    """What the file says of its one run, where the rows say otherwise."""
+    """The notices for what the file says of its one run, where the rows say otherwise."""
     stated = _stated_numbers(facts)
     notices = _count_notices(stated, results) + _pass_notices(stated, results)
     totals = facts.get(TOTALS_KEY)
@@ -267,8 +276,16 @@ def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
     if says_failed and all(result.get("passed") for result in results):
         text = "The file says that the run failed overall, but each of its rows passed."
         notices.append(Notice("missing_results", text))
+    if stated:
+        notices += _mean_notices(stated, results, totals)
+    return notices
+
+
+def _mean_notices(stated: dict[str, float], results: list[Row], totals: object) -> list[Notice]:
+    """The notices for stated means of scores that the rows do not give."""
+    notices = []
     scores = defaultdict(list)
-    for result in results if stated else ():
+    for result in results:
         if "mean_score" in stated and "score" in result:
             scores["score"].append(result["score"])
         for name, value in result.get("scores", {}).items():
@@ -282,9 +299,8 @@ def totals_notices(facts: Row, results: list[Row]) -> list[Notice]:
         if not _rounds_to(number, fmean(known), sum(known) / len(results)):
             text = f"The file's own {key} is {number:g}, but its rows give {fmean(known):.4g}."
             is_stated_mean = isinstance(totals, dict) and key in totals and key != name
-            notices.append(
-                Notice("missing_results" if is_stated_mean else "contradicts_totals", text)
-            )
+            kind: NoticeKind = "missing_results" if is_stated_mean else "contradicts_totals"
+            notices.append(Notice(kind, text))
     return notices
 
 
@@ -328,14 +344,12 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
             f"The file's summary says {claimed} passed, but its rows give {counted}, as shown here."
         )
         return [Notice("contradicts_totals", text)]
+    rate = counted / len(verdicts)
     for key in _PASS_RATES:
-        rate = counted / len(verdicts)
         is_a_score = key in results[0].get("scores", ())
-        if (
-            key in stated
-            and not is_a_score
-            and not _rounds_to(stated[key], rate, counted / len(results))
-        ):
+        if key not in stated or is_a_score:
+            continue
+        if not _rounds_to(stated[key], rate, counted / len(results)):
             own = f"{stated[key]:g}%" if stated[key] > 1 else f"{stated[key]:g}"
             text = f"The file's own {key} is {own}, but its rows give {rate:.1%}."
             return [Notice("missing_results" if key == "pass_rate" else "contradicts_totals", text)]
@@ -343,7 +357,7 @@ def _pass_notices(stated: dict[str, float], results: list[Row]) -> list[Notice]:
 
 
 def _rounds_to(stated: float, *means: float) -> bool:
-    """To as many decimals as the file gives, as a number or as a percentage."""
+    """Whether any mean rounds to the stated number, as it is or as a percentage."""
     decimals = len(repr(stated).partition(".")[2])
     for mean in means:
         for factor in (1, 100):
@@ -354,7 +368,10 @@ def _rounds_to(stated: float, *means: float) -> bool:
 
 
 def adds_up(criteria: object, cell: object, rubric: Rubric | None) -> bool:
-    """Also true when there is too little to tell. A total may be a mean or a share of the most."""
+    """Whether the criteria give the total in `cell`, or there is too little to tell.
+
+    A total may also be their mean, or their share of the most points.
+    """
     if not criteria or not isinstance(criteria, dict):
         return True
     if rubric and len(criteria) < len(rubric.criteria):

@@ -1,4 +1,11 @@
-"""The names and words that tables use, and what each one means."""
+"""The names that a table's columns go by, and the field that each one stands for.
+
+To add a name, put it in `COLUMN_NAMES` under its field, and list it in docs/tables.md. Write it in
+lower case with no separators: `|gradernote` matches `grader_note`, `Grader Note` and `graderNote`.
+
+What the name of a score says is in `score_names`, and the words for pass and fail are in
+`outcome_words`.
+"""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +14,14 @@ from typing import NamedTuple
 
 from evalpages.model.run import Result
 from evalpages.parsing.values import key_of
+
+# A name's rank says how surely it means its field. Of two columns, the lower rank gets the field.
+OWN_NAME = 0  # the field's own: `id`, `passed`
+SURE_NAME = 1  # `test_id`, `correct`
+LOOSE_NAME = 2  # `name`, `status`: often used for something else
+ROW_NUMBER_NAME = 3  # `index`, `uuid`: may name the row and not the item
+_WEAK_NAME = 3  # `final_answer`: only where no plainer name is there
+BY_ENDING = 9  # `format_ok`, `style_score`: may grade only one aspect
 
 # How each unit of time is spelled at the end of a name.
 _UNITS = {
@@ -25,79 +40,99 @@ _UNIT = "|".join(_UNITS.values())
 _COST = "(total|est|estimated|api|llm|model)?cost(in)?(usd|dollars|cents|estimated?)?|usd|priceusd"
 _ITEM = "item|test|case|testcase|task|prompt|question|sample|instance|example|problem|eval|query"
 
-PAIR_FIELDS = ("winner", "human_winner", "side_a", "side_b", "answer_a", "answer_b", "shown_order")
+PREFERENCE_FIELDS = (
+    *("winner", "human_winner"),
+    *("side_a", "side_b", "answer_a", "answer_b", "shown_order"),
+)
 
-# For each field, patterns from the surest down. They match a name without case or separators.
-COLUMN_NAMES = {
-    "id": (
-        f"({_ITEM})?(id|identifier)|qid",
-        "(item|test|case|testcase|task|eval|scenario|example|problem)(name)?|name|slug|file(name)?",
-        r"uuid|index|idx|row|no|unnamed[01]",
-    ),
-    "passed": (
-        "(is|did|test)?(pass|passed|correct|resolved|solved|success|successful)|succeeded"
-        "|verdict|pass(or)?fail|ok|match|matched|exactmatch",
-        "(test|eval)?(status|result|outcome)|grade|judge?ment",
-    ),
-    "score": ("(total|final|overall)?score|reward|rating|points",),
-    "error": ("error(message|msg)?|exception|err|errors",),
-    "input": ("(test|user)?input|(original)?question", "(user)?(prompt|query)|instruction"),
-    "expected": (
-        "expected(output|answer|response|result)?|golden(reference)?(answer)?|groundtruths?",
-        "target|(reference|gold|ideal)(answer)?|correctanswer"
-        "|(expected|gold|golden|true|target|groundtruth)(json|fields)",
-    ),
-    "output": (
-        "(model|llm|actual|original)?(output|response)"
-        "|actual(answer|result)?|modelanswer|answergiven",
-        "completion|prediction|predicted|answer(preview)?",
-        "(generated|predicted|agent|rag|llm|final)(answer|response|output|text)|generated"
-        "|(predicted|pred|output|extracted)(json|fields)|extracted|extraction",
-    ),
-    "reason": (
-        "(judge|fail|failure|grader)?reason|whatwentwrong",
-        "(judge)?(explanation|rationale|feedback|justification)|judgereasoning",
-    ),
-    "contexts": (
-        "retriev(ed|al)(contexts?|passages|chunks|docs|documents)",
-        "context|passages",
-    ),
-    "layer": ("etclovg(layer)?",),
-    "tests": ("whatthistests",),
-    "notes": ("note|comments?",),
-    "case_type": (),  # other names, such as `type`, count only by what the column holds
-    "tags": ("tag", "category|topic|subject|(task|test|question)type"),
-    "cost_usd": (_COST,),
-    "latency_s": (f"{_DURATION}(in)?({_UNIT})?|ms|seconds",),
-    "steps": ("(n|num|total)?(steps|turns|iterations)|(step|turn)count", "(api|tool|llm)?calls"),
-    "input_tokens": ("(input|prompt|in)tokens|tokens(in|input)",),
-    "output_tokens": ("(output|completion|out)tokens|tokens(out|output)",),
-    "cache_read_tokens": ("cachedtokens|cachereadinputtokens",),
-    "trace": ("messages|transcript|trajectory",),
-    "human_passed": ("human(pass|label|verdict)",),
-    # These count only in a table of preferences, where `pairs.py` finds them under many names.
-    **dict.fromkeys(PAIR_FIELDS, ()),
-    "suite": ("benchmark|dataset",),
-    "model": ("model(name|id)|llm|modelandsettings(used)?",),
-    "variant": ("arm",),
-    "run": ("run(id|name|number)|experiment",),
-    "version": ("(app|agent|system|prompt)version|(system)?versiontested",),
-    "commit": ("(git|commit)(sha|hash)|gitcommit|sha",),
-    "branch": ("git(branch|ref)|branchname",),
-    "date": ("run(date|at)|dateofrun|datetime|timestamp|(created|started|generated)at|starttime",),
+# For each field, a pattern for each rank. It must match the whole of a name, in lower case and
+# without separators. The first match wins, and a field's own name needs no pattern.
+COLUMN_NAMES: dict[str, dict[int, str]] = {
+    "id": {
+        SURE_NAME: f"({_ITEM})?(id|identifier)|qid",
+        LOOSE_NAME: (
+            "(item|test|case|testcase|task|eval|scenario|example|problem)(name)?"
+            "|name|slug|file(name)?"
+        ),
+        ROW_NUMBER_NAME: r"uuid|index|idx|row|no|unnamed[01]",
+    },
+    "passed": {
+        SURE_NAME: (
+            "(is|did|test)?(pass|passed|correct|resolved|solved|success|successful)|succeeded"
+            "|verdict|pass(or)?fail|ok|match|matched|exactmatch"
+        ),
+        LOOSE_NAME: "(test|eval)?(status|result|outcome)|grade|judge?ment",
+    },
+    "score": {SURE_NAME: "(total|final|overall)?score|reward|rating|points"},
+    "error": {SURE_NAME: "error(message|msg)?|exception|err|errors"},
+    "input": {
+        SURE_NAME: "(test|user)?input|(original)?question",
+        LOOSE_NAME: "(user)?(prompt|query)|instruction",
+    },
+    "expected": {
+        SURE_NAME: (
+            "expected(output|answer|response|result)?|golden(reference)?(answer)?|groundtruths?"
+        ),
+        LOOSE_NAME: (
+            "target|(reference|gold|ideal)(answer)?|correctanswer"
+            "|(expected|gold|golden|true|target|groundtruth)(json|fields)"
+        ),
+    },
+    "output": {
+        SURE_NAME: (
+            "(model|llm|actual|original)?(output|response)"
+            "|actual(answer|result)?|modelanswer|answergiven"
+        ),
+        LOOSE_NAME: "completion|prediction|predicted|answer(preview)?",
+        _WEAK_NAME: (
+            "(generated|predicted|agent|rag|llm|final)(answer|response|output|text)|generated"
+            "|(predicted|pred|output|extracted)(json|fields)|extracted|extraction"
+        ),
+    },
+    "reason": {
+        SURE_NAME: "(judge|fail|failure|grader)?reason|whatwentwrong",
+        LOOSE_NAME: "(judge)?(explanation|rationale|feedback|justification)|judgereasoning",
+    },
+    "contexts": {
+        SURE_NAME: "retriev(ed|al)(contexts?|passages|chunks|docs|documents)",
+        LOOSE_NAME: "context|passages",
+    },
+    "layer": {SURE_NAME: "etclovg(layer)?"},
+    "tests": {SURE_NAME: "whatthistests"},
+    "notes": {SURE_NAME: "note|comments?"},
+    "case_type": {},  # other names, such as `type`, count only by what the column holds
+    "tags": {SURE_NAME: "tag", LOOSE_NAME: "category|topic|subject|(task|test|question)type"},
+    "cost_usd": {SURE_NAME: _COST},
+    "latency_s": {SURE_NAME: f"{_DURATION}(in)?({_UNIT})?|ms|seconds"},
+    "steps": {
+        SURE_NAME: "(n|num|total)?(steps|turns|iterations)|(step|turn)count",
+        LOOSE_NAME: "(api|tool|llm)?calls",
+    },
+    "input_tokens": {SURE_NAME: "(input|prompt|in)tokens|tokens(in|input)"},
+    "output_tokens": {SURE_NAME: "(output|completion|out)tokens|tokens(out|output)"},
+    "cache_read_tokens": {SURE_NAME: "cachedtokens|cachereadinputtokens"},
+    "trace": {SURE_NAME: "messages|transcript|trajectory"},
+    "human_passed": {SURE_NAME: "human(pass|label|verdict)"},
+    # `infer/preferences.py` finds these, and only in a table of preferences.
+    **{field: {} for field in PREFERENCE_FIELDS},
+    "suite": {SURE_NAME: "benchmark|dataset"},
+    "model": {SURE_NAME: "model(name|id)|llm|modelandsettings(used)?"},
+    "variant": {SURE_NAME: "arm"},
+    "run": {SURE_NAME: "run(id|name|number)|experiment"},
+    "version": {SURE_NAME: "(app|agent|system|prompt)version|(system)?versiontested"},
+    "commit": {SURE_NAME: "(git|commit)(sha|hash)|gitcommit|sha"},
+    "branch": {SURE_NAME: "git(branch|ref)|branchname"},
+    "date": {
+        SURE_NAME: (
+            "run(date|at)|dateofrun|datetime|timestamp|(created|started|generated)at|starttime"
+        )
+    },
 }
 RESULT_FIELDS = [name for name in Result.__struct_fields__ if name != "preference"]
 FIELDS = tuple(dict.fromkeys((*RESULT_FIELDS, *COLUMN_NAMES)))
 """All that a column can be read as, in the order in which `validate` lists them."""
 RUN_FIELDS = ("suite", "model", "variant", "run", "version", "commit", "branch", "date")
 """The fields that say which run a row belongs to."""
-
-# Ranks: the lower, the surer. A pattern's rank is its position above, counted from 1.
-OWN_NAME = 0
-SURE_NAME = 1  # `test_id`, `correct`
-LOOSE_NAME = 2  # `name`, `status`: often used for something else
-ROW_NUMBER_NAME = 3  # `index`, `uuid`: may name the row and not the item
-BY_ENDING = 9  # `format_ok`, `style_score`: may grade only one aspect
 
 GROUPS = {
     *("usage", "metrics", "stats", "timing", "result", "grade", "grading", "evaluation"),
@@ -158,7 +193,7 @@ CASE_TYPE_NAMES = ("type", "kind", "category", "testtype")
 CASE_TYPES = {"normal", "edge", "adversarial"}
 SAMPLING = ("temperature", "temp", "topp", "topk")  # these may vary among one system's attempts
 REASON_ENDINGS = ("reason", "reasoning", "explanation", "rationale", "justification", "feedback")
-# Words in a name.
+# Words in a name. The first are those of checks on one side of an answer, as in `refusal_correct`.
 SIDE_CHECKS = {
     *("refusal", "abstention", "abstain", "citation", "citations", "routing", "schema", "json"),
     "loop",
@@ -202,7 +237,7 @@ def meaning(label: str) -> Meaning | None:
         if name == squeezed(field):
             return Meaning(field, OWN_NAME)
     for field, patterns in COLUMN_NAMES.items():
-        for rank, pattern in enumerate(patterns, SURE_NAME):
+        for rank, pattern in patterns.items():
             if re.fullmatch(pattern, name):
                 return Meaning(field, rank)
     for field, ending in _ENDINGS.items():

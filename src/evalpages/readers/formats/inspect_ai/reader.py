@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice
 from evalpages.parsing import values
+from evalpages.parsing.sheets import SHEET_SUFFIXES
 from evalpages.readers import chat, file_notices, item_ids
 from evalpages.readers.fields import (
     Row,
@@ -29,7 +30,7 @@ from evalpages.readers.formats.inspect_ai.events import Usage, is_scorer_error, 
 from evalpages.readers.formats.inspect_ai.scores import Attempt, apply_scores, scores_of
 from evalpages.readers.formats.inspect_ai.traces import sample_trace
 from evalpages.readers.remarks import Claim, Explanation, Output
-from evalpages.readers.source import TABLE_SUFFIXES, Source
+from evalpages.readers.source import Source
 
 # Where a zip keeps the run's facts. A killed run has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
@@ -50,7 +51,7 @@ def matches(source: Source) -> bool:
     if source.is_zip:
         if source.suffix == ".eval":
             return True
-        return source.suffix not in TABLE_SUFFIXES and _holds_header(source)
+        return source.suffix not in SHEET_SUFFIXES and _holds_header(source)
     return _is_header(source.mapping) or _is_index(source) or source.suffix == ".eval"
 
 
@@ -132,7 +133,7 @@ def _run(source: Source, header: Row, samples: Iterable[Row]) -> Output:
 
 
 def _mapping(metadata: Any) -> Row:
-    """Programs other than Inspect write an empty list, or nothing."""
+    """Metadata as a mapping. Programs other than Inspect write an empty list, or nothing."""
     return dict(metadata) if isinstance(metadata, dict) else {}
 
 
@@ -142,7 +143,7 @@ def _version(metadata: Row) -> Any:
 
 
 def _task_arguments(spec: Row) -> Row:
-    """Those that were passed, since a task may gain defaults. Sampling options are settings."""
+    """The task's arguments as passed, since it may gain defaults. Sampling options are left out."""
     passed = _mapping(spec.get("task_args_passed", spec.get("task_args")))
     arguments = {}
     for name in sorted(passed):
@@ -152,7 +153,7 @@ def _task_arguments(spec: Row) -> Row:
 
 
 def _variant(model: str, arguments: Row) -> Any:
-    """`openai/gpt-4o (level=hard)`."""
+    """The variant's name, such as `openai/gpt-4o (level=hard)`."""
     parts = []
     for name, value in item_ids.masked(arguments).items():
         shown = values.text(value)
@@ -165,7 +166,7 @@ def _variant(model: str, arguments: Row) -> Any:
 
 
 def _shard_notices(source: Source) -> list[Notice]:
-    """Seen only where no merged log claims the shard."""
+    """A notice for a shard's log. It is read only where no merged log claims it."""
     if not source.relative.parent.parent.name.endswith(_SHARDS):
         return []
     text = "This log is one shard of a run. Merge them with `inspect log merge-shards`."
@@ -173,7 +174,7 @@ def _shard_notices(source: Source) -> list[Notice]:
 
 
 def _attempts(samples: Iterable[Row], usage: Usage) -> list[Attempt]:
-    """By id and epoch, since samples are stored as they finish."""
+    """The samples as attempts, by id and epoch, since they are stored as they finish."""
     placed = []
     # Events are most of a sample, and are let go before the next one is read.
     for sample in samples:
@@ -276,7 +277,7 @@ def _input(sample: Row) -> str:
 
 
 def _choice_label(index: int) -> str:
-    """As Inspect labels choices: A to Z, and then numbers from 1."""
+    """A choice's label as Inspect gives it: A to Z, and then numbers from 1."""
     if index < len(ascii_uppercase):
         return ascii_uppercase[index]
     return str(index - len(ascii_uppercase) + 1)

@@ -110,7 +110,10 @@ def apply_scores(
 
 
 def _is_lettered(name: str, attempts: Sequence[Attempt]) -> bool:
-    """Beside an A or a B, a C is a category or a school grade, and does not mean "correct"."""
+    """Whether a scorer gives letters of its own.
+
+    Beside an A or a B, a C is a category or a school grade, and does not mean "correct".
+    """
     return any(dig(attempt.scores, name, "value") in ("A", "B") for attempt in attempts)
 
 
@@ -137,7 +140,10 @@ def _verdicts_by_headline(header: Row, chosen: str, attempts: Sequence[Attempt])
 
 
 def _possible_verdicts(words: set[str], has_own_scale: bool) -> list[dict[str, bool]]:
-    """School grades pass down to some letter. Beside its own words, Inspect counts others as 0."""
+    """Each way in which a scorer's words could be passes and failures.
+
+    School grades pass down to some letter. Beside its own words, Inspect counts others as 0.
+    """
     possible = []
     grades = [grade for grade in _GRADES if grade in words]
     if has_own_scale and len(grades) == len(words):
@@ -152,7 +158,7 @@ def _possible_verdicts(words: set[str], has_own_scale: bool) -> list[dict[str, b
 
 
 def _run_scores(names: list[str], chosen: str, attempts: Sequence[Attempt]) -> dict[str, Row]:
-    """Only C, P and I have a set scale. Of them, only a C is a correct answer.
+    """The run's `scores`. Only C, P and I have a set scale, and only a C is a correct answer.
 
     The metric `accuracy` tells no direction, since people use it for the rate of anything.
     """
@@ -175,7 +181,7 @@ def _score_names(attempts: Sequence[Attempt]) -> list[str]:
 
 
 def _wanted_score(wanted: str, names: list[str]) -> str:
-    """The `scorer` setting names a scorer, or a key of one that gives a mapping."""
+    """The score that the `scorer` setting names: a scorer, or a key of one that gives a mapping."""
     found = _find_score(wanted, None, names)
     if found:
         return found
@@ -220,7 +226,7 @@ def _number(value: Any) -> float | None:
 
 
 def _is_verdict(value: Any) -> bool:
-    """A number or partial credit is a score, which grading compares with the pass mark."""
+    """Whether a value is a pass or a failure. A number or partial credit is left to grading."""
     return value in ("C", "I", "N") or str(value).lower() in _WORDS
 
 
@@ -234,7 +240,7 @@ def _add_reason(result: Row, explanation: Any) -> None:
 
 
 def _add_other_scores(result: Row, scores: dict[str, Row], chosen: str, lettered: set[str]) -> None:
-    """Numbers are scores, with their reasons. A category is metadata."""
+    """Give a result the other scorers' numbers, with their reasons. A category is metadata."""
     result.update(scores={}, score_reasons={})
     for name, score in scores.items():
         if name == chosen or score["is_crashed"]:
@@ -253,6 +259,7 @@ def _add_other_scores(result: Row, scores: dict[str, Row], chosen: str, lettered
 
 
 def _withdraw_doubtful_score(attempt: Attempt, chosen: str) -> None:
+    """Take the grades from a sample that was invalidated, or whose chosen scorer crashed."""
     result = attempt.result
     if attempt.is_invalidated:
         reason = paragraphs("The sample was invalidated in the log.", result["reason"])

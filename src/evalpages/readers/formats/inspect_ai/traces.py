@@ -46,7 +46,10 @@ def _measured(messages: list[Row], sample: Row) -> list[Row]:
 
 
 def _with_tool_times(message: Row, events: dict[str | None, Row]) -> Row:
-    """A call has its time even when a limit cut off the response."""
+    """A message with its tool calls' times.
+
+    A call has one even when a limit cut off the response.
+    """
     if message.get("role") == "tool":
         return chat.measured(
             message, latency_s=_seconds(events.get(message.get("tool_call_id"), {}))
@@ -81,7 +84,7 @@ def _event_of_each(messages: list[Row], events: list[Row]) -> list[Row | None]:
 
 
 def _seconds(event: Row) -> float | None:
-    """Without waits for a rate limit where the log tells them apart, as for the whole sample."""
+    """An event's time, without waits for a rate limit where the log tells them apart."""
     worked = recorded(event.get("working_time") or dig(event, "output", "time"))
     return worked or seconds_between(event.get("timestamp"), event.get("completed"))
 
@@ -94,9 +97,10 @@ def _has_sub_agents(sample: Row) -> bool:
     kinds = [
         each.get("type") for each in _solver_events(sample) if each.get("event") == "span_begin"
     ]
-    return kinds.count("agent") > 1 or (
-        "agent" in kinds and "tool" in kinds[: kinds.index("agent")]
-    )
+    if "agent" not in kinds:
+        return False
+    before_first_agent = kinds[: kinds.index("agent")]
+    return kinds.count("agent") > 1 or "tool" in before_first_agent
 
 
 def _trace_of_agents(sample: Row) -> list[Row]:

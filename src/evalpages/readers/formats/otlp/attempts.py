@@ -34,7 +34,7 @@ class Attempt:
 
     @property
     def is_of_a_system(self) -> bool:
-        """False for a trace of grading alone, or of other work, such as a health check."""
+        """Whether the system worked in it, and it is not grading alone or, say, a health check."""
         return any(self.kinds[span] for span in self.own)
 
     @property
@@ -193,7 +193,10 @@ def _reply(span: Span) -> str:
 
 
 def _requested_calls(span: Span, responses: dict[Any, Row]) -> list[Row]:
-    """Where only the model's client is instrumented, its messages alone show the tools' calls."""
+    """The tool calls that a model's reply asks for, as turns.
+
+    Where only the model's client is instrumented, its messages alone show the tools' calls.
+    """
     exchange = []
     for reply in conventions.messages(span, "output"):
         calls = reply.get("tool_calls") or []

@@ -126,10 +126,9 @@ def messages(span: Span, side: str) -> list[Row]:
         return found
     if listed:  # cut short by a limit on an attribute's length
         return [*found, {"role": "user" if side == "input" else MODEL, "content": listed}]
+    older_name = "gen_ai.prompt" if side == "input" else "gen_ai.completion"
     flat = _members(span.attributes, f"llm.{side}_messages")
-    flat = flat or _members(
-        span.attributes, "gen_ai.prompt" if side == "input" else "gen_ai.completion"
-    )
+    flat = flat or _members(span.attributes, older_name)
     return found + list(map(_flat_message, flat))
 
 
@@ -146,10 +145,12 @@ def _members(attributes: Row, name: str) -> list[Row]:
 
 
 def _genai_messages(message: Any) -> list[Row]:
-    """Each tool's response is a message of its own, before what else the message holds."""
+    """A GenAI message as chat messages. Each tool's response is one of its own, and comes first."""
     parts = dig(message, "parts") or dig(message, "content") or []
+    if not isinstance(parts, list):
+        parts = [parts]
     responses, calls, said = [], [], []
-    for part in parts if isinstance(parts, list) else [parts]:
+    for part in parts:
         kind = dig(part, "type")
         if kind == "tool_call":
             calls.append(part)
@@ -161,9 +162,8 @@ def _genai_messages(message: Any) -> list[Row]:
         elif kind in ("blob", "uri", "file", "binary"):
             said.append({"type": "text", "text": f"[{part.get('modality') or 'file'}]"})
         else:
-            said.append(
-                {"type": "text", "text": part["content"] if has_keys(part, "content") else part}
-            )
+            text = part["content"] if has_keys(part, "content") else part
+            said.append({"type": "text", "text": text})
     if responses and not said and not calls:
         return responses
     return [*responses, {"role": dig(message, "role"), "content": said, "tool_calls": calls}]

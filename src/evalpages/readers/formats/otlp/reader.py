@@ -7,6 +7,7 @@ from statistics import fmean
 
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.notices import Notice, NoticeKind
+from evalpages.model.text import first_few
 from evalpages.parsing import values
 from evalpages.readers import item_ids, score_scales, scorecards
 from evalpages.readers.fields import Row, present
@@ -71,7 +72,7 @@ def read(source: Source) -> Output:
 
 
 def _evaluations(spans: list[Span], logs: list[Span]) -> dict[str, list[Row]]:
-    """By the trace that they grade. One made later links to it, or names a response in it."""
+    """The evaluations of each trace. One made later links to it, or names a response in it."""
     distinct = {(span.trace_id, span.id): span for span in spans}.values()
     responses = {}
     for span in distinct:
@@ -153,15 +154,16 @@ class _Traces:
         if first and "id" not in run:
             run["id"] = item_ids.run_id(run.get("date"), run["suite"], first.trace.id)
         for result in run["results"]:
-            if {use["model"] for use in result.get("model_uses", ())} <= {
-                run["model"] or "unknown"
-            }:
+            used = {use["model"] for use in result.get("model_uses", ())}
+            if used <= {run["model"] or "unknown"}:
                 result.pop("model_uses", None)
         broken = [attempt.trace.id for attempt in attempts if attempt.trace.lacks_parents]
         run["notices"] = [
             *run.get("notices", ()),
-            *_naming("Spans whose parent is not in the file hang from the root", "trace", broken),
-            *_naming(
+            *_notice_naming(
+                "Spans whose parent is not in the file hang from the root", "trace", broken
+            ),
+            *_notice_naming(
                 "Evaluations whose trace is not in the file are left out",
                 "trace",
                 [each or "unknown" for each in self.graded_but_absent],
@@ -172,17 +174,17 @@ class _Traces:
         return run
 
 
-def _naming(sentence: str, noun: str, names: list[str], kind: NoticeKind = "note") -> list[Notice]:
+def _notice_naming(
+    sentence: str, noun: str, names: list[str], kind: NoticeKind = "note"
+) -> list[Notice]:
     if not names:
         return []
-    listed = ", ".join(f"{noun} {name}".strip() for name in names[:_NAMED])
-    if len(names) > _NAMED:
-        listed += f" and {len(names) - _NAMED:,} more"
+    listed = first_few([f"{noun} {name}".strip() for name in names], _NAMED)
     return [Notice(kind, f"{sentence}: {listed}.")]
 
 
 def _name_items(results: list[Row], is_numbered: bool) -> list[FileWarning]:
-    """A trace's id is new in every run, so an item is known by its input, as a table's row is."""
+    """Give each result an id from its input, since a trace's own id is new in every run."""
     warnings = []
     for number, result in enumerate(results, 1):
         if "id" in result:
@@ -264,14 +266,14 @@ def _joined(verdicts: Verdicts, traces: _Traces) -> Remarking[list[Row]]:
             else:
                 lone_rows.append(verdicts.table.placed[index][0])
         sentence = f"Rows of {name} whose trace was not found count without one"
-        run["notices"] = [*run.get("notices", ()), *_naming(sentence, "", lone_rows)]
+        run["notices"] = [*run.get("notices", ()), *_notice_naming(sentence, "", lone_rows)]
     in_table = set(verdicts.trace_ids)
     lone = [trace_id for trace_id in traces.results if trace_id not in in_table]
     if len(runs) == 1:
         runs[0]["results"] += [traces.results[trace_id] for trace_id in lone]
     fate = "have no grade from it" if len(runs) == 1 else "are in none of its runs"
     for run in runs:
-        run["notices"] += _naming(f"Traces with no row in {name} {fate}", "trace", lone)
+        run["notices"] += _notice_naming(f"Traces with no row in {name} {fate}", "trace", lone)
     return runs
 
 
@@ -303,7 +305,9 @@ def _with_inputs(verdicts: Verdicts, traces: _Traces) -> Table:
 def _add_trace(result: Row, traced: Row) -> None:
     stated = present(result)
     if "passed" in stated or "score" in stated:  # the table's grade replaces the evaluations'
-        replaced = ("passed", "score", "reason", "layer", *(["error"] if "layer" in traced else []))
+        replaced = ["passed", "score", "reason", "layer"]
+        if "layer" in traced:  # so the error is an evaluator's
+            replaced.append("error")
         traced = {key: value for key, value in traced.items() if key not in replaced}
     result |= traced | stated
     for key in ("scores", "score_reasons", "metadata"):

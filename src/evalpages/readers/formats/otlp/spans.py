@@ -77,7 +77,7 @@ def _is_dumped(span: Any) -> bool:
 
 
 def _field(record: Any, name: str) -> Any:
-    """Protobuf's JSON allows `trace_id` for `traceId`."""
+    """A record's field in either spelling: Protobuf's JSON allows `trace_id` for `traceId`."""
     first, *others = name.split("_")
     found = dig(record, first + "".join(map(str.title, others)))
     return dig(record, name) if found is None else found

@@ -47,7 +47,10 @@ def _head(source: Source) -> bytes:
 
 
 def tables_beside(source: Source) -> Iterator[list[Verdicts]]:
-    """Those with a column of trace ids, in groups. The likelier come first, to spare the rest."""
+    """The tables with a column of trace ids, in groups.
+
+    The likelier come first, to spare the rest.
+    """
     for patterns in (_SHEETS, _JSON_FILES):
         files = list(_beside(source, patterns))
         yield _tables([each for each in files if not are_of_two_days(source, each)])
@@ -66,7 +69,7 @@ def _day_in(name: str) -> date | None:
 
 
 def _tables(files: list[Source]) -> list[Verdicts]:
-    """One that cannot be read reports that itself."""
+    """The tables of verdicts among some files. One that cannot be read reports that itself."""
     found = []
     for other in files:
         head = _head(other)

@@ -46,7 +46,7 @@ def matches(source: Source) -> bool:
 
 
 def _summary(source: Source) -> Row:
-    """Output from the library lacks the command line's wrapper."""
+    """The file's summary. Output from the library lacks the command line's wrapper."""
     inner = source.mapping.get("results")
     if isinstance(inner, dict):
         return inner
@@ -88,7 +88,7 @@ def read(source: Source) -> Iterator[Row]:
 
 
 def _without_retried(rows: list[Row]) -> list[Row]:
-    """A retry appends to a JSON Lines file, and leaves the error that it replaces."""
+    """The rows without the errors that a retry replaced, which JSON Lines keeps."""
     kept = []
     later = set()
     for row in reversed(rows):

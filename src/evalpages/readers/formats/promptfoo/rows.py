@@ -10,7 +10,6 @@ from evalpages.readers.fields import (
     Row,
     dig,
     finite,
-    has_keys,
     item_labels,
     one_or_all,
     paragraphs,
@@ -40,7 +39,7 @@ _RED_TEAM_KEYS = {"plugin": "pluginId", "strategy": "strategyId", "severity": "s
 
 
 def row_identity(row: Row) -> item_ids.Identity:
-    """A test is known by its variables, then by its description, then by its assertions."""
+    """What a test is known by: its variables, then its description, then its assertions."""
     variables = _variables(row)
     description = dig(row, "testCase", "description")
     conditions = _conditions(row) or None
@@ -77,29 +76,26 @@ def row_result(item_id: str, row: Row, version: Any) -> Row:
 
 
 def _metadata(row: Row, key: str) -> Any:
-    """The row's own metadata is the test's and the provider's together, where a file has it."""
+    """A key of the row's metadata, or else of the provider's or the test's."""
     places = (row, row.get("response"), row.get("testCase"))
     return next(filter(None, (dig(place, "metadata", key) for place in places)), None)
 
 
 def _trace(row: Row) -> list[Row]:
-    """A simulated user or an attack of several turns leaves its conversation in the metadata."""
+    """The row's turns.
+
+    A simulated user or an attack of several turns leaves its conversation in the metadata.
+    """
     messages = embedded_json(_metadata(row, "messages"))
-    is_conversation = isinstance(messages, list) and all(
-        has_keys(each, "role") for each in messages
-    )
     # A test's own `messages` are what it sends, and lack the answer.
-    if (
-        is_conversation
-        and chat.replies(messages)
-        and messages != dig(row, "testCase", "metadata", "messages")
-    ):
+    is_the_tests_own = messages == dig(row, "testCase", "metadata", "messages")
+    if chat.is_list_with(messages, "role") and chat.replies(messages) and not is_the_tests_own:
         return chat.trace_of(messages)
     return chat.exchange(dig(row, "prompt", "raw"), dig(row, "response", "output"))
 
 
 def _labels(row: Row) -> Row:
-    """The test's own, and for a red team's test the kind of attack and its severity."""
+    """The test's case type and tags. A red team's test also has its kind of attack and severity."""
     labels = item_labels(dig(row, "testCase", "metadata"))
     if _metadata(row, "pluginId"):
         stated = {name: _metadata(row, key) for name, key in _RED_TEAM_KEYS.items()}
@@ -181,7 +177,10 @@ def _outcome(row: Row, version: Any) -> Row:
 
 
 def _error(row: Row) -> Row:
-    """With a whole answer in hand, it was the grading that raised."""
+    """The outcome of a row that errored.
+
+    With a whole answer in hand, it was the grading that did.
+    """
     response = row.get("response")
     is_answered = dig(response, "output") not in (None, "") and not dig(response, "error")
     if is_answered and row.get("error") and assertions_of(row) and not is_cut_off(row):
@@ -190,7 +189,7 @@ def _error(row: Row) -> Row:
 
 
 def _outcome_with_crashes(row: Row, checks: list[Row]) -> Row:
-    """A failure only if the graders that did answer were enough to fail the test."""
+    """The outcome where a grader crashed: a failure only if the others were enough to fail it."""
     crashes = []
     failures = []
     for check in checks:

@@ -102,7 +102,10 @@ def graded_contexts(row: Row) -> list[str]:
 
 
 def _checks_by_score(row: Row) -> dict[str, list[Row]]:
-    """Assertions that share a metric make one score. Each of the others is its own."""
+    """The assertions behind each score.
+
+    Those that share a metric make one, and others their own.
+    """
     by_name = defaultdict(list)
     unnamed = []
     for check in checks_in(row):
@@ -117,7 +120,7 @@ def _checks_by_score(row: Row) -> dict[str, list[Row]]:
 
 
 def _combined(parts: list[Row], named_score: float | None) -> float | None:
-    """promptfoo's own number, unless it is not the weighted mean that current versions give."""
+    """One score of several assertions: promptfoo's own number, or else their weighted mean."""
     numbers = []
     weights = []
     for part in parts:

@@ -46,7 +46,10 @@ _LONGEST_STEM = 5  # letters; enough for `should_refuse` to meet `refusal`
 
 
 def take_classes(draft: Draft) -> None:
-    """One pair of a true and a predicted label is `expected` and `output`. Several are scores."""
+    """Find the columns of true and predicted labels.
+
+    One pair of a true and a predicted label is `expected` and `output`. Several are scores.
+    """
     plan = draft.plan
     verdicts = {*plan.labels("passed"), *draft.ranks("passed"), *draft.ranks("criteria")}
     try:
@@ -82,7 +85,7 @@ def _has_graded_score(draft: Draft) -> bool:
 
 
 def compare_classes(draft: Draft) -> None:
-    """Labels grade the rows unless the table has a verdict, or a score that serves as one."""
+    """Let the labels grade the rows, unless there is a verdict or a score that serves as one."""
     plan = draft.plan
     if not (plan.classes or plan.label_scores):
         return
@@ -105,17 +108,17 @@ def compare_classes(draft: Draft) -> None:
     # What stands before the predictions came with the dataset, as a review's stars do.
     pairs = [plan.classes] if plan.classes else plan.label_scores.values()
     first = min(draft.table.labels.index(pair.prediction) for pair in pairs)
-    draft.given = draft.table.labels[:first]
+    draft.descriptive = draft.table.labels[:first]
     for pair in pairs:
-        draft.given += _probability_columns(draft.table, pair.prediction)
-    if score in draft.given and "score" not in plan.stated:
+        draft.descriptive += _probability_columns(draft.table, pair.prediction)
+    if score in draft.descriptive and "score" not in plan.stated:
         del plan.fields["score"]
 
 
 def take_classified_text(draft: Draft) -> None:
-    """Beside a pair of labels, a `text` is what was classified. Elsewhere it may be an answer."""
+    """Read a `text` beside a pair of labels as the input. Elsewhere it may be an answer."""
     plan = draft.plan
-    if draft.given is not None and "input" not in plan.fields and "input" not in plan.stated:
+    if draft.descriptive is not None and "input" not in plan.fields and "input" not in plan.stated:
         texts = draft.table.labels_like(vocabulary.CLASSIFIED_TEXT)
         draft.give("input", [label for label in texts if label in draft.shown_unread][:1])
 
@@ -148,7 +151,7 @@ def _by_score_name(pairs: list[LabelPair]) -> dict[str, LabelPair]:
 
 
 def _respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
-    """Where one side has numbers and the other words: the truth's spelling of each prediction.
+    """The truth's spelling of each prediction, where one has numbers and the other words.
 
     Raises EvalpagesError where the words do not say which number is theirs.
     """
@@ -181,7 +184,10 @@ def _respellings(table: Table, plan: Plan) -> dict[str, dict[str, str]]:
 
 
 def _probability_columns(table: Table, prediction: str) -> list[str]:
-    """The numbers from which a threshold gives a prediction of two classes. They grade nothing."""
+    """The columns whose numbers give a prediction of two classes by a threshold.
+
+    They grade nothing.
+    """
     if len(_classes_in(table, prediction)) != 2:
         return []
     predicted = list(map(classes.plain_label, table.texts(prediction)))
@@ -260,7 +266,7 @@ def _candidate_columns(table: Table, plan: Plan) -> tuple[list[str], list[str], 
 
 
 def _says_let_through(label: str) -> bool:
-    """Beside `should_pass`, a `system_passed` says what a filter did, and not that it was right."""
+    """Whether a name such as `system_passed`, beside `should_pass`, says what a filter did."""
     words = _name_words(label)
     is_aspect = meaning(label) == Meaning("passed", BY_ENDING)
     return is_aspect and words[-1] in ("pass", "passed") and words[0] not in _TRUTH_WORDS
@@ -305,7 +311,7 @@ def _truth_of(
 
 
 def _prediction_of(table: Table, truth: str, others: list[str]) -> list[LabelPair]:
-    """Where no name says `predicted`: the answer, a column named like the truth, or any other."""
+    """A truth's predictions where no name says so: the answer, a namesake, or any other."""
     answers = vocabulary.labels_for(others, "output")
     if squeezed(truth) != "actual":  # beside `expected`, that is the answer
         answers += [label for label in table.labels if squeezed(label) == "actual"]
@@ -377,7 +383,10 @@ def _is_unlike(table: Table, label: str, other: str) -> bool:
 
 
 def _has_telling_labels(table: Table, label: str) -> bool:
-    """Any two columns of true and false, or of small numbers, look like a pair."""
+    """Whether a column's labels are words.
+
+    Any two columns of true and false, or of small numbers, look like a pair.
+    """
     return not all(map(classes.is_number, _classes_in(table, label)))
 
 
@@ -390,7 +399,7 @@ def _classes_in(table: Table, label: str) -> set[str]:
 
 
 def _is_actual_of(label: str, truth: str) -> bool:
-    """As `actual_intent` is of `expected_intent`."""
+    """Whether a name is a truth's counterpart, as `actual_intent` is of `expected_intent`."""
     return "actual" in _name_words(label) and _share_a_word(label, truth)
 
 

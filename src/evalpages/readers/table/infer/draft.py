@@ -33,16 +33,20 @@ FEWEST_IN_A_PATTERN = 3  # two may be chance: grades of 1 and 2, or a retry
 
 
 class Draft:
-    """A plan in the making, with the table that it is for."""
+    """A plan in the making, with the table that it is for.
+
+    Each step looks at the columns that earlier steps left `unread`, and calls `give` to hand one to
+    a field. `surest` finds the best candidates for a field by their names.
+    """
 
     def __init__(self, table: Table, settings: SuiteSettings) -> None:
         self.table = table
         self.settings = settings
         self.plan = Plan()
         self.problems: list[Problem] = []
-        self.worded: list[str] = []
+        self.worded_grades: list[str] = []
         """Columns such as `label` that grade in words, where nothing else does."""
-        self.given: list[str] | None = None
+        self.descriptive: list[str] | None = None
         """Where labels grade the rows: the columns that only describe the items."""
 
     @property
@@ -52,13 +56,14 @@ class Draft:
 
     @property
     def shown_unread(self) -> list[str]:
-        """Those of them that are not hidden."""
+        """The columns that no field has, and that are not hidden."""
         return [label for label in self.unread if label not in self.table.hidden]
 
     def ranks(self, field: str) -> dict[str, int]:
         """The unread columns whose names mean the field, with their ranks, the surest first."""
         ranks = {}
-        for label in self.shown_unread if field in _TEXT_FIELDS else self.unread:
+        labels = self.shown_unread if field in _TEXT_FIELDS else self.unread
+        for label in labels:
             found = meaning(label)
             if found and found.field == field:
                 ranks[label] = found.rank

@@ -28,6 +28,7 @@ _SHARE_OF_SLIPS = 0.1  # of the ids
 
 
 def take_id(draft: Draft) -> None:
+    """Find the column that names each item, and the one that groups items."""
     table = draft.table
     plan = draft.plan
     if "id" not in plan.stated:
@@ -61,7 +62,7 @@ def _id_candidates(draft: Draft) -> list[str]:
         return [max(loose, key=table.count_distinct)]
 
     def parts_the_runs(label: str) -> bool:
-        """With this as the id, the runs would share no item."""
+        """Whether the runs would share no item, with this column as the id."""
         return has_several_runs and table.count_distinct(label) == len(table.placed)
 
     numbers = by_rank[ROW_NUMBER_NAME]
@@ -99,7 +100,10 @@ def _among_sure_ids(table: Table, labels: list[str], has_several_runs: bool) -> 
 
 
 def tell_items_apart(draft: Draft) -> None:
-    """A run's rows with one id are attempts only if they have the same input and category."""
+    """Add the question or the category to the ids that several items share.
+
+    A run's rows with one id are attempts only if they have the same input and category.
+    """
     table = draft.table
     plan = draft.plan
     if "id" in plan.stated or not plan.labels("id", "input"):
@@ -160,7 +164,10 @@ def _ids_with_several(ids: list[str], keys: list[Hashable], texts: list[str]) ->
 
 
 def require_items(draft: Draft) -> None:
-    """Rows with no id and no input may each be the average of a run or a category."""
+    """Refuse a table whose rows seem to be averages, and warn where only their order names items.
+
+    Rows with no id and no input may each be the average of a run or a category.
+    """
     table = draft.table
     plan = draft.plan
     if plan.labels("id", "input"):

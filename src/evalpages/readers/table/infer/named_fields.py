@@ -17,6 +17,7 @@ _TYPO_LIKENESS = 0.8  # stricter than for a mere hint, since a typo stops the bu
 
 
 def follow_settings(draft: Draft, source: Source, suite: str) -> None:
+    """Give each field the column that `columns` or `--column` chooses for it."""
     table = draft.table
     for key, wanted in stated_choices(source, suite).items():
         field = chosen_field(key)
@@ -55,11 +56,12 @@ def suite_column(table: Table, choices: dict[str, str]) -> str | None:
 
 
 def take_named_fields(draft: Draft) -> None:
+    """Give a column to each field that needs only a fitting name and fitting cells."""
     if "case_type" not in draft.plan.stated and not draft.surest("case_type"):
         kinds = [label for label in draft.unread if _holds_case_types(draft.table, label)]
         draft.give("case_type", kinds, "it holds only case types")
     for field in vocabulary.FIELDS:
-        if field not in _LATER_FIELDS and field not in vocabulary.PAIR_FIELDS:
+        if field not in _LATER_FIELDS and field not in vocabulary.PREFERENCE_FIELDS:
             draft.give(field, draft.surest(field))
 
 
@@ -71,6 +73,7 @@ def _holds_case_types(table: Table, label: str) -> bool:
 
 
 def take_reasons(draft: Draft) -> None:
+    """Find the columns of the grader's reason and of the notes. A comment may be either."""
     table = draft.table
     reasons = draft.surest("reason")
     if reasons and "score_reasons" not in draft.plan.fields:
@@ -86,6 +89,7 @@ def take_reasons(draft: Draft) -> None:
 
 
 def keep_the_rest_as_metadata(draft: Draft) -> None:
+    """Keep the columns that nothing reads as metadata, and warn of likely misspellings."""
     table = draft.table
     plan = draft.plan
     read = set(plan.criteria)

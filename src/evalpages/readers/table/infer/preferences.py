@@ -67,7 +67,7 @@ class _ColumnPair(NamedTuple):
 
 
 def take_preferences(draft: Draft) -> None:
-    """Where a row says which of two answers won, nothing else grades it."""
+    """Find the columns that say which of two answers won. Nothing else then grades a row."""
     plan = draft.plan
     _find_preference_columns(draft.table, plan, draft.settings.winners)
     if not plan.preferences:
@@ -76,13 +76,15 @@ def take_preferences(draft: Draft) -> None:
         plan.stated.setdefault(field, field)
     if "reason" not in plan.stated and not draft.surest("reason"):
         endings = vocabulary.REASON_ENDINGS
-        draft.give(
-            "reason", [each for each in draft.shown_unread if squeezed(each).endswith(endings)]
-        )
+        reasons = [label for label in draft.shown_unread if squeezed(label).endswith(endings)]
+        draft.give("reason", reasons)
 
 
 def count_questions_once(draft: Draft) -> None:
-    """An id that numbers the judgments would make two items of one question's two orders."""
+    """Drop an id that only numbers the judgments, so that the question names the item.
+
+    An id that numbers the judgments would make two items of one question's two orders.
+    """
     table = draft.table
     plan = draft.plan
     if "id" in plan.stated or len(plan.labels("id", "input")) < 2:
@@ -97,7 +99,7 @@ def count_questions_once(draft: Draft) -> None:
 
 
 def _find_preference_columns(table: Table, plan: Plan, codes: dict[str, Winner]) -> None:
-    """Give the plan its `pairs` and their fields, if the rows choose between two answers."""
+    """Give the plan its `preferences` and their fields, if the rows choose between two answers."""
     if plan.is_turned_off("winner") or ("winner" not in plan.stated and _is_graded(table, plan)):
         return
     unread = plan.unread(table.labels)
@@ -131,7 +133,10 @@ def holds_preferences(table: Table, only_lettered: bool = False) -> bool:
 
 
 def _is_graded(table: Table, plan: Plan) -> bool:
-    """A table with its own verdict tests something else, such as the judge."""
+    """Whether the table has a verdict of its own.
+
+    It then tests something else, such as the judge.
+    """
     for label in table.labels:
         meaning = vocabulary.meaning(label)
         if meaning and meaning.field == "passed" and meaning.rank <= vocabulary.SURE_NAME:
@@ -163,7 +168,10 @@ def _column_pairs(labels: list[str]) -> list[_ColumnPair]:
 
 
 def _take_sides(table: Table, plan: Plan, pairs: list[_ColumnPair]) -> None:
-    """Known names first, and then what the cells show."""
+    """Find the columns that name the two sides, and those of their answers.
+
+    Known names go first.
+    """
     for each in sorted(pairs, key=lambda each: not _SIDE.fullmatch(each.stem)):
         texts = table.texts(each.a) + table.texts(each.b)
         if not any(texts):
@@ -194,7 +202,7 @@ def _are_named_as_winners(table: Table, names: list[str]) -> bool:
 
 
 def _take_winners(table: Table, plan: Plan, columns: PreferenceColumns) -> bool:
-    """Whether any column says who won."""
+    """Find the columns that say who won, and return whether there are any."""
     unread = plan.unread(table.labels)
     has_sides = bool(plan.labels("side_a", "answer_a"))
     for label in unread:
@@ -242,7 +250,10 @@ def _take_winners(table: Table, plan: Plan, columns: PreferenceColumns) -> bool:
 def _holds_winners(
     table: Table, plan: Plan, columns: PreferenceColumns, label: str, is_sure: bool
 ) -> bool:
-    """Unless its name or its neighbours make it sure, only a tie tells it from a quiz's answers."""
+    """Whether a column's cells each choose one of two answers.
+
+    Unless its name or its neighbours make it sure, only a tie tells it from a quiz's answers.
+    """
     cells = table.filled(label)
     numbers = set(map(number_in, cells))
     if cells and None not in numbers and numbers <= {-1, 0, 0.5, 1, HALFWAY, 2, 3}:
@@ -271,7 +282,7 @@ def _has_scores(table: Table, besides: str) -> bool:
 def _take_names_from_winners(
     table: Table, plan: Plan, columns: PreferenceColumns, label: str
 ) -> bool:
-    """With no columns for the sides, the winners may be two names, as `rag` and `plain`."""
+    """Name the sides after the winners, such as `rag` and `plain`. False if they name no two."""
     texts = set(map(str, table.filled(label)))
     names = sorted({text.strip() for text in texts if not TIE.fullmatch(squeezed(text))})
     if "side_a" in plan.fields or len(names) != 2 or max(map(len, names)) > LONGEST_SIDE_NAME:
@@ -293,7 +304,7 @@ def _take_names_from_winners(
 def _require_known_codes(
     table: Table, columns: PreferenceColumns, label: str, is_stated: bool
 ) -> None:
-    """Bare numbers are a question, unless they are 1 and 2 and surely name the answers."""
+    """Ask what a column's bare numbers mean, unless they are surely answers 1 and 2."""
     cells = table.filled(label)
     numbers = {number for number in map(number_in, cells) if number is not None}
     numbers -= {number_in(code) for code in columns.codes}
@@ -315,7 +326,10 @@ def _require_known_codes(
 
 
 def _require_one_meaning(table: Table, plan: Plan, columns: PreferenceColumns) -> None:
-    """In a column for the swapped order, `A` may be side A, or whichever was shown as A."""
+    """Refuse a column for the swapped order that mostly differs from the one for the plain order.
+
+    In a column for the swapped order, `A` may be side A, or whichever was shown as A.
+    """
     swapped = [label for label in columns.judges if _OTHER_ORDER.fullmatch(values.key_of(label))]
     plain = [label for label in columns.judges if label not in swapped]
     if not swapped or not plain:

@@ -28,6 +28,7 @@ _COUNTER = re.compile(r"(?i)(?:run[-_ ]?)?(\d{1,3})")  # `3` or `run_3`
 
 
 def take_runs(draft: Draft) -> None:
+    """Find the columns that sort the rows into runs and variants."""
     table = draft.table
     plan = draft.plan
     _read_dates(draft)
@@ -63,7 +64,10 @@ def _read_dates(draft: Draft) -> None:
 
 
 def _numbers_attempts(draft: Draft, label: str, items: list[tuple[Any, str]]) -> bool:
-    """A loop counts from 0, and a history from 1. Raises EvalpagesError when it may be either."""
+    """Whether a column called `run` numbers the attempts at each item.
+
+    A loop counts from 0, and a history from 1. Raises EvalpagesError when it may be either.
+    """
     texts = draft.table.texts(label)
     by_text = {}
     for text in set(texts):
@@ -106,7 +110,10 @@ def _shows_a_change(draft: Draft, numbers: list[int]) -> bool:
 
 
 def _take_run_parts(draft: Draft, items: list[tuple[Any, str]]) -> None:
-    """Items that recur under another version, commit, branch, date or title are other runs."""
+    """With no run column, find those that name a run together.
+
+    Items that recur under another version, commit, branch, date or title are other runs.
+    """
     table = draft.table
     plan = draft.plan
     labels = plan.labels("version", "commit", "branch")
@@ -140,7 +147,7 @@ def _date_format(draft: Draft, item_count: int) -> str | None:
 
 
 def _take_variant_settings(draft: Draft) -> None:
-    """Columns such as `temperature`, without which an item's repeats would be attempts."""
+    """Find columns such as `temperature`, without which an item's variants would be attempts."""
     table = draft.table
     plan = draft.plan
     items: list[Hashable] = []

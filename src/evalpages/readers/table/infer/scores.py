@@ -1,6 +1,7 @@
 """Which columns are criteria or named scores, and does anything grade the rows at all?"""
 
 import re
+from typing import NamedTuple
 
 from evalpages.model.run import Rubric, ScoreSettings
 from evalpages.model.scores import LONE_SCORE
@@ -25,8 +26,19 @@ _LARGEST_GRADE = 10  # under a name that we do not know, a larger number is a si
 _CONTAINER = re.compile(r"(?i)^(scores|metrics|evaluations?)\.|(?<=\w)\.(score|value)$")
 
 
+class _SortedColumns(NamedTuple):
+    """The columns that become named scores."""
+
+    graded: dict[str, str]
+    """Those that say something of quality, each with the basis for thinking so."""
+    unsure: list[str]
+    """Those of them that only their numbers suggest."""
+    shown: list[str]
+    """Those that are shown, and not gated."""
+
+
 def take_criteria(draft: Draft, rubric: Rubric | None) -> None:
-    """Columns named after the rubric's criteria, or `criteria.<name>`, and their total."""
+    """Find the columns named after the rubric's criteria, or `criteria.<name>`, and their total."""
     plan = draft.plan
     names = {squeezed(each.name): each.name for each in (rubric.criteria if rubric else ())}
     for label in draft.unread:
@@ -45,10 +57,36 @@ def take_criteria(draft: Draft, rubric: Rubric | None) -> None:
 
 
 def take_named_scores(draft: Draft) -> None:
+    """Choose which of the columns left are named scores, and which numbers are only shown."""
     table = draft.table
     plan = draft.plan
     if plan.preferences:
         return
+    lone = plan.label("score")
+    _take_scale_of_lone_score(draft)
+    taken = [*plan.criteria, plan.total, *plan.grader_errors]
+    for pair in plan.label_scores.values():
+        taken += [pair.truth, pair.prediction]
+    free = [label for label in draft.shown_unread if label not in taken]
+    graded, unsure, shown = _sort_columns(draft, free, taken)
+    reasons = {squeezed(label): label for label in free}
+    for label in [*graded, *shown]:
+        name = _score_name(table, label)
+        score = NamedScore(
+            label,
+            name,
+            basis=graded.get(label, "nothing marks it as a score"),
+            better=_direction(draft, label, name) if label in graded else "neither",
+            reason_label=_reason_label(label, reasons),
+            in_points=plan.score_in_points if label == lone else _is_in_points(draft, label, name),
+            may_describe_item=label in shown or label in unsure,
+        )
+        plan.scores.append(score)
+
+
+def _take_scale_of_lone_score(draft: Draft) -> None:
+    table = draft.table
+    plan = draft.plan
     lone = plan.label("score")
     if _is_in_points(draft, lone, LONE_SCORE) or (draft.settings.pass_score or 0) > 1:
         plan.score_in_points = True
@@ -56,12 +94,14 @@ def take_named_scores(draft: Draft) -> None:
         is_bare = not any("/" in text or "%" in text for text in distinct_texts(table, lone))
         plan.is_lowest_rating = is_bare and set(map(number_in, table.filled(lone))) == {1}
 
+
+def _sort_columns(draft: Draft, free: list[str], taken: list[str | None]) -> _SortedColumns:
+    """Sort the `free` columns into scores and numbers to show. `taken` have another role."""
+    table = draft.table
+    plan = draft.plan
+    lone = plan.label("score")
     has_verdict = bool(plan.labels("passed", "criteria") or plan.criteria or plan.rival_verdicts)
     has_verdict = has_verdict or plan.compares_classes or bool(plan.label_scores)
-    taken = [*plan.criteria, plan.total, *plan.grader_errors]
-    for pair in plan.label_scores.values():
-        taken += [pair.truth, pair.prediction]
-    free = [label for label in draft.shown_unread if label not in taken]
     graded = {}
     unsure = []
     flags = []
@@ -75,7 +115,7 @@ def take_named_scores(draft: Draft) -> None:
             continue
         elif _score_name(table, label) in draft.settings.scores:
             graded[label] = BY_SETTINGS
-        elif label in (draft.given or ()) or not _may_be_a_score(draft, label):
+        elif label in (draft.descriptive or ()) or not _may_be_a_score(draft, label):
             continue
         elif is_score_column(table, label):
             graded[label] = BY_NAME
@@ -95,22 +135,11 @@ def take_named_scores(draft: Draft) -> None:
     else:
         graded = dict.fromkeys(flags, "true or false, and nothing else grades")
 
-    reasons = {squeezed(label): label for label in free}
-    for label in [*graded, *shown]:
-        name = _score_name(table, label)
-        score = NamedScore(
-            label,
-            name,
-            basis=graded.get(label, "nothing marks it as a score"),
-            better=_direction(draft, label, name) if label in graded else "neither",
-            reason_label=_reason_label(label, reasons),
-            in_points=plan.score_in_points if label == lone else _is_in_points(draft, label, name),
-            may_describe_item=label in shown or label in unsure,
-        )
-        plan.scores.append(score)
+    return _SortedColumns(graded, unsure, shown)
 
 
 def _may_be_a_score(draft: Draft, label: str) -> bool:
+    """False for a column that numbers the rows, describes them, or repeats another field."""
     table = draft.table
     if kind_of(label) == "label" or _numbers_the_rows(table, label):
         return False
@@ -128,7 +157,7 @@ def _may_be_a_score(draft: Draft, label: str) -> bool:
 
 
 def _numbers_the_rows(table: Table, label: str) -> bool:
-    """A first column that counts 1, 2, 3 in any order, under a name such as `Nr` or `S/N`."""
+    """Whether a first column counts 1, 2, 3 in any order, under a name such as `Nr` or `S/N`."""
     count = len(table.placed)
     if label != table.labels[0] or kind_of(label) == "quality" or count < FEWEST_IN_A_PATTERN:
         return False
@@ -136,7 +165,10 @@ def _numbers_the_rows(table: Table, label: str) -> bool:
 
 
 def _looks_like_grades(table: Table, label: str) -> bool:
-    """Even with some text among them, which must be reported and not lose the whole column."""
+    """Whether a column of unknown meaning holds small numbers.
+
+    Some text may stand among them, which must be reported and not lose the whole column.
+    """
     content = table.content(label)
     if kind_of(label) != "unknown" or not _is_worth_showing(label):
         return False
@@ -144,7 +176,7 @@ def _looks_like_grades(table: Table, label: str) -> bool:
 
 
 def _is_worth_showing(label: str) -> bool:
-    """Nested numbers of no known meaning are mostly settings and details."""
+    """Whether a column is not nested. Nested numbers of no known meaning are mostly settings."""
     return "." not in _CONTAINER.sub("", label)
 
 
@@ -154,7 +186,7 @@ def _score_name(table: Table, label: str) -> str:
 
 
 def _direction(draft: Draft, label: str, name: str) -> str | None:
-    """Only what the table shows beyond the name, whose meaning is the same in every format."""
+    """Which way is better, where the table shows it. A name means the same in every format."""
     is_verdict = label in draft.plan.rival_verdicts and field_of(label) == "passed"
     if is_verdict or draft.table.content(label).says_pass_or_fail:
         return "higher"
@@ -162,6 +194,7 @@ def _direction(draft: Draft, label: str, name: str) -> str | None:
 
 
 def _reason_label(label: str, free: dict[str, str]) -> str | None:
+    """The column that gives a score's reason, as `tone_reason` does for `tone_score`."""
     name = squeezed(label)
     for stem in (name, re.sub("(score|value|rating)$", "", name)):
         for ending in vocabulary.REASON_ENDINGS:
@@ -183,12 +216,14 @@ def _is_in_points(draft: Draft, label: str, name: str) -> bool:
 
 
 def take_json_answers(draft: Draft) -> None:
+    """Grade the answers field by field where the golden answers are JSON objects."""
     plan = draft.plan
     if "expected" in plan.fields and "output" in plan.fields:
         plan.compares_fields = are_mostly_objects(draft.table.filled(plan.label("expected")))
 
 
 def require_grades(draft: Draft) -> None:
+    """Ask the user, unless something grades the rows and they are items and not totals."""
     table = draft.table
     plan = draft.plan
     compares_answers = plan.compares_classes or plan.label_scores or plan.compares_fields
@@ -223,7 +258,7 @@ def _has_sure_id(plan: Plan) -> bool:
 
 
 def _totals_of_runs(draft: Draft) -> list[str]:
-    """Columns such as `accuracy`, unless they hold an item's points."""
+    """The columns such as `accuracy` that sum up a run, and do not hold an item's points."""
     totals = []
     for label in filter(is_total, draft.unread):
         cells = list(map(number_in, draft.table.filled(label)))

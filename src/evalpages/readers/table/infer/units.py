@@ -16,6 +16,7 @@ _DECIMAL_POINT = re.compile(r"(^|[^\d.,])(0\.\d|\d{4,}\.\d)|\d\.(\d{1,2}|\d{4,})
 
 
 def take_units(draft: Draft) -> None:
+    """Settle the units of cost and latency, and the decimal mark."""
     table = draft.table
     plan = draft.plan
     for field in ("cost_usd", "judge_cost_usd"):

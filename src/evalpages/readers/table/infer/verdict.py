@@ -52,8 +52,8 @@ def take_outcome_words(draft: Draft, outcomes: dict[str, Any]) -> None:
         # If a prediction has the same words, they are its target and no grade.
         others = [label for label in table.labels if label not in labels]
         if not any(_mostly_among(table, other, known) for other in others):
-            draft.worded = [label for label in labels if _mostly_among(table, label, known)]
-    for label in draft.worded:
+            draft.worded_grades = [label for label in labels if _mostly_among(table, label, known)]
+    for label in draft.worded_grades:
         words = set(map(plain_word, distinct_texts(table, label)))
         says_correct = not words.isdisjoint(("correct", "correct_answer"))
         plan.words[label] = NO_ANSWER_WORDS | known if says_correct else known
@@ -102,7 +102,10 @@ def columns_of_few_words(table: Table) -> list[str]:
 
 
 def take_verdict_and_score(draft: Draft) -> None:
-    """The two are settled together, since either may make the other a mere named score."""
+    """Choose the columns of the verdict and of the lone `score`.
+
+    The two are settled together, since either may make the other a mere named score.
+    """
     table = draft.table
     plan = draft.plan
     score = plan.label("score") or _likely_score(draft)
@@ -113,23 +116,7 @@ def take_verdict_and_score(draft: Draft) -> None:
     if candidates == [score]:
         verdict, score = score, ""  # it holds only words such as `true`
     elif candidates:
-        first, *rivals = candidates
-        disagreeing = [rival for rival in rivals if _disagree(table, first, rival)]
-        if meaning(first) == Meaning("passed", OWN_NAME):
-            verdict = first
-            plan.rival_verdicts = disagreeing
-        else:
-            # One that grades only some of the items cannot stand for them all.
-            graded = [len(table.filled(label)) for label in candidates]
-            if not disagreeing and not (is_named_by_ending(first) and graded[0] < max(graded)):
-                verdict = first
-            # Also while they agree, so that a run in which they part can be compared.
-            plan.rival_verdicts = candidates if rivals else []
-            # Nor may `loop_score` give the pass rate that they cannot.
-            would_grade = is_named_by_ending(score) and not verdict and "score" not in plan.stated
-            if would_grade or (disagreeing and score in rivals):
-                score = ""
-
+        verdict, score = _choose_among_verdicts(draft, candidates, score)
     # Beside other scores, a check of one side such as `refusal_correct` is one more of them.
     others = [label for label in draft.shown_unread if label not in (verdict, score)]
     if not plan.rival_verdicts and any(is_score_column(table, label) for label in others):
@@ -139,18 +126,54 @@ def take_verdict_and_score(draft: Draft) -> None:
             score = ""
 
     if verdict:
-        basis = "its words grade the answer" if verdict in draft.worded else "by its name and cells"
+        basis = (
+            "its words grade the answer"
+            if verdict in draft.worded_grades
+            else "by its name and cells"
+        )
         draft.give("passed", candidates, basis)
-        is_loose = meaning(verdict) == Meaning("passed", LOOSE_NAME)
-        passes = [each for each in verdicts_in(table.cells(verdict)) if is_loose and each.passed]
-        if is_loose and all(each.is_call_state for each in passes):
-            plan.status = verdict
-            plan.status_says_fail = not _never_says_fail(table, verdict)
+        _note_call_status(draft, verdict)
     if score and "score" not in plan.stated:
         draft.give("score", [score])
 
 
+def _choose_among_verdicts(draft: Draft, candidates: list[str], score: str) -> tuple[str, str]:
+    """The columns of the verdict and of the lone score. Either may be empty.
+
+    Where candidates disagree and none has our own name, there is no verdict, and each is a score.
+    """
+    table = draft.table
+    plan = draft.plan
+    first, *rivals = candidates
+    disagreeing = [rival for rival in rivals if _disagree(table, first, rival)]
+    if meaning(first) == Meaning("passed", OWN_NAME):
+        plan.rival_verdicts = disagreeing
+        return first, score
+    # One that grades only some of the items cannot stand for them all.
+    graded = [len(table.filled(label)) for label in candidates]
+    is_partial = is_named_by_ending(first) and graded[0] < max(graded)
+    verdict = "" if disagreeing or is_partial else first
+    # Also while they agree, so that a run in which they part can be compared.
+    plan.rival_verdicts = candidates if rivals else []
+    # Nor may `loop_score` give the pass rate that they cannot.
+    would_grade = is_named_by_ending(score) and not verdict and "score" not in plan.stated
+    if would_grade or (disagreeing and score in rivals):
+        return verdict, ""
+    return verdict, score
+
+
+def _note_call_status(draft: Draft, verdict: str) -> None:
+    """Note a column such as `status`, whose only passes are words such as `ok`."""
+    if meaning(verdict) != Meaning("passed", LOOSE_NAME):
+        return
+    passes = [each for each in verdicts_in(draft.table.cells(verdict)) if each.passed]
+    if all(each.is_call_state for each in passes):
+        draft.plan.status = verdict
+        draft.plan.status_says_fail = not _never_says_fail(draft.table, verdict)
+
+
 def take_errors(draft: Draft) -> None:
+    """Find the columns that mark errors and skips, and settle what a `false` beside one means."""
     table = draft.table
     plan = draft.plan
     plan.state = _state_column(draft)
@@ -168,7 +191,10 @@ def take_errors(draft: Draft) -> None:
 
 
 def _likely_score(draft: Draft) -> str:
-    """Where several tie, each is a named score. So is one whose direction its name leaves open."""
+    """The column of the lone `score` by its name, or an empty text.
+
+    Where several tie, each is a named score. So is one whose direction its name leaves open.
+    """
     labels = draft.surest("score")
     if len(labels) != 1:
         return ""
@@ -211,12 +237,17 @@ def _verdict_candidates(draft: Draft, score: str) -> list[str]:
         return [score]
     if score and not is_named_by_ending(score):
         return []  # `format_ok` wins over `style_score`, but not over a plain `score`
-    if labels or score:
-        return labels + checks if labels else []
-    return [label for label in draft.worded if label in draft.unread] or _true_or_false(draft)
+    if labels:
+        return labels + checks
+    if score:
+        return []
+    return [label for label in draft.worded_grades if label in draft.unread] or _true_or_false(
+        draft
+    )
 
 
 def _could_be_verdict(draft: Draft, label: str, rank: int) -> bool:
+    """Whether a column with a verdict's name also holds verdicts on the whole answer."""
     table = draft.table
     plan = draft.plan
     content = table.content(label)
@@ -241,7 +272,7 @@ def _could_be_verdict(draft: Draft, label: str, rank: int) -> bool:
 
 
 def _true_or_false(draft: Draft) -> list[str]:
-    """A `true_false` grades the answer, unless the answers are true or false themselves."""
+    """The columns called `true_false`, which grade unless the answers are true or false too."""
     output = draft.plan.label("output")
     if not output or _holds_verdicts(draft.table, output):
         return []
@@ -265,18 +296,20 @@ def _never_says_fail(table: Table, label: str) -> bool:
 
 
 def _checks_one_side(label: str) -> bool:
+    """Whether a name such as `refusal_correct` checks one side of an answer, and not all of it."""
     return is_named_by_ending(label) and not vocabulary.SIDE_CHECKS.isdisjoint(
         values.key_of(label).split("_")
     )
 
 
 def _holds_verdicts(table: Table, label: str) -> bool:
-    """Most cells are enough: the rest are then reported as mistakes, by line."""
+    """Whether most of a column's cells are verdicts. The rest are then reported as mistakes."""
     cells = table.filled(label)
     return len(verdicts_in(cells)) > len(cells) / 2
 
 
 def _disagree(table: Table, label: str, other_label: str) -> bool:
+    """Whether one column passes a row that the other fails."""
     top = table.content(other_label).largest
     for cell, other_cell in zip(table.cells(label), table.cells(other_label), strict=True):
         one = find_verdict(cell)
