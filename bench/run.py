@@ -2,8 +2,9 @@
 
     python run.py [PART ...]
 
-The parts are builds, everyday, scores, classes, tables, growth, spans and pages. A workload of the
-first, such as 100x500, can be named too. All take about 20 minutes on two cores, and 10 GB of disk.
+The parts are targets, builds, everyday, scores, classes, tables, growth, spans and pages. A
+workload of builds, such as 100x500, can be named too. All take about 35 minutes on two cores, and
+10 GB of disk.
 """
 
 import argparse
@@ -11,8 +12,6 @@ import json
 import os
 import platform
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -20,9 +19,10 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import in_browser
-from measuring import Measured, evalpages
+import targets
+from measuring import REPEATS, baseline_ms, cold_build, evalpages, history, row, script, table
 
-from evalpages.site.size import folder_size
+from evalpages.site.output_folder import folder_size
 
 
 class Workload(NamedTuple):
@@ -33,7 +33,6 @@ class Workload(NamedTuple):
     keep: int | None = None
 
 
-HERE = Path(__file__).parent
 WORKLOADS = {
     "100x500": Workload(100, 500),
     "365x2000": Workload(365, 2000),
@@ -44,51 +43,7 @@ FIRST_RUN = "nightly-2025-01-01"
 ADDING = "Adding one run to 100 x 500"
 ROUNDS = 5  # of the short commands, whose times vary most
 PAIRS = 7  # of builds that are compared: a ratio of two times is twice as noisy as one
-BASELINE_PAGES = 3000  # enough that MkDocs' start hardly counts
-REPEATS = 3  # a median of three leaves out one disturbed measurement
 REPEATED_UP_TO = 100_000  # results; a longer build evens out disturbances by itself
-
-
-def script(name: str, *arguments: object) -> str:
-    command = [sys.executable, HERE / name, *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def history(top: Path, runs: int, items: int, *options: object) -> Path:
-    """A project's folder with simulated runs. One that an earlier part left is used again."""
-    folder = top / "".join(map(str, [runs, "x", items, *options]))
-    if not folder.exists():
-        script("make_history.py", runs, items, folder / "runs", *options)
-    return folder
-
-
-def cold_build(folder: Path, repeats: int = 1) -> Measured:
-    builds = []
-    for _ in range(repeats):
-        for made in (".cache", "site"):
-            shutil.rmtree(folder / made, ignore_errors=True)
-        builds.append(evalpages(folder, "build"))
-    return Measured(median(b.seconds for b in builds), max(b.peak_mb for b in builds))
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def table(*headings: str) -> None:
-    print()
-    row(*headings)
-    row(*["---"] * len(headings))
-
-
-def baseline_ms(top: Path) -> float:
-    """The CPU time that plain MkDocs Material takes for each result."""
-    each_ms = []
-    for number in range(REPEATS):
-        printed = script("naive_mkdocs.py", BASELINE_PAGES, top / f"naive-{number}")
-        each_ms.append(json.loads(printed)["ms_per_page"])
-    print(f"Baseline: {median(each_ms)} ms a result, the median of {each_ms}", flush=True)
-    return float(median(each_ms))
 
 
 def largest_kb(folder: Path, pattern: str) -> str:
@@ -280,7 +235,7 @@ MEASURES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    known = ["builds", *WORKLOADS, *MEASURES]
+    known = ["targets", "builds", *WORKLOADS, *MEASURES]
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(known))
     parts = parser.parse_args().parts or known
     for part in parts:
@@ -293,6 +248,8 @@ def main() -> None:
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory(prefix="evalpages-bench-") as temporary:
         top = Path(temporary)
+        if "targets" in parts:
+            targets.print_table(top)
         if workloads:
             builds(top, workloads)
         if measures:

@@ -17,12 +17,11 @@ from evalpages.loading.project import Project
 from evalpages.model.errors import EvalpagesError
 from evalpages.model.text import printable
 from evalpages.parsing.settings_file import find_settings
-from evalpages.site import last_site
 from evalpages.site.build import open_build, sum_up
+from evalpages.site.frames import host_site
 from evalpages.site.frames.mkdocs_server import Watcher
 from evalpages.site.frames.mkdocs_shells import ShellHooks
-from evalpages.site.output_folder import staged
-from evalpages.site.own_files import remove_sites_below
+from evalpages.site.output_folder import remove_sites_below, staged
 from evalpages.site.pages.page_list import linkable_addresses
 from evalpages.site.writer import write_site
 
@@ -66,12 +65,12 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
         site_folder = Path(config.site_dir)
         if self._is_dirty:
             # MkDocs then empties nothing, and old pages may hold text that is now withheld.
-            last_site.discard(site_folder)
+            host_site.discard(site_folder)
             with self._as_plugin_errors():
                 remove_sites_below(site_folder)
         else:
-            last_site.set_aside(site_folder)
-            self._current_build.callback(last_site.put_back, site_folder)
+            host_site.set_aside(site_folder)
+            self._current_build.callback(host_site.put_back, site_folder)
         title = project.settings.site.title
         self.expect_build(title, f"{folder}/", linkable_addresses(self.context.timeline))
         home_page = f"{folder}/index.md"
@@ -89,7 +88,7 @@ class EvalpagesPlugin(ShellHooks, BasePlugin[Options]):
             with staged(site_folder / self.prefix) as site:
                 write_site(self.context, self.workers, site, self.shells, reports_url)
             built = sum_up(self.context, site_folder)
-            last_site.discard(site_folder)
+            host_site.discard(site_folder)
         # As information: under --strict, a README among the runs must not fail the build.
         for line in (*self.context.project.warnings, *built.warnings, *built.notes, built.summary):
             log.info(self._safe(line))

@@ -17,7 +17,7 @@ from histories import ROOT, results, run, write_runs
 from sites import COMMAND, Parsed, cli, files_holding, files_of, make_history, settings
 
 from evalpages.loading import file_reading
-from evalpages.site import jobs, size
+from evalpages.site import jobs, output_folder
 
 
 def history(number):
@@ -279,8 +279,8 @@ def test_the_size_is_printed_and_limited(good_site):
     settings(publish={"max_mb": 1})
     assert "past the limit of 1.0 MB; set or lower publish.keep" in cli("build", status=2).stderr
     assert files_of("site") == good_site
-    assert size.size_warnings(499_000_000, 1000) == []
-    assert "publish.keep" in size.size_warnings(500_000_000, 1000)[0]
+    assert output_folder.size_warnings(499_000_000, 1000) == []
+    assert "publish.keep" in output_folder.size_warnings(500_000_000, 1000)[0]
 
 
 def test_a_build_names_the_settings_that_match_nothing(good_site):

@@ -24,10 +24,10 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     write_runs(here / "runs/pictured", run(0, pictured, suite="pictured"))
     project = Project(Path("runs"), ROOT / "evalpages.yml")
     with open_build(project, keep_going=False, use_cache=False) as (context, _):
-        verdicts = dict.fromkeys(context.timeline.entries, RunDecision("ship"))
+        decisions = dict.fromkeys(context.timeline.entries, RunDecision("ship"))
         listed = job_list.run_jobs(context)
         attached = {name for job in listed for name in job.make(context).attachments}
-        listed += [*job_list.release_jobs(context, listed, verdicts), jobs.OverviewJob(verdicts)]
+        listed += [*job_list.release_jobs(context, listed, decisions), jobs.OverviewJob(decisions)]
         listed += job_list.item_jobs(context) + job_list.attachment_jobs(attached)
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
         other_context = copied(context)

@@ -14,9 +14,8 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.model.number_formats import count, megabytes
 from evalpages.site.context import BuildContext
 from evalpages.site.frames.plain import plain_frame
-from evalpages.site.output_folder import check_replaceable, staged
+from evalpages.site.output_folder import check_replaceable, folder_size, size_warnings, staged
 from evalpages.site.shell import ShellsByDepth
-from evalpages.site.size import folder_size, size_warnings
 from evalpages.site.templates import Templates
 from evalpages.site.writer import write_site
 from evalpages.store.cache import FOLDER_VARIABLE, writable_cache

@@ -35,7 +35,7 @@ class Output(Struct):
 
     pages: list[Page] = []
     files: dict[str, bytes] = {}
-    verdicts: dict[str, RunDecision] = {}
+    decisions: dict[str, RunDecision] = {}
     """By run id. Cached with the run's page, so that lists of runs need not decide again."""
     attachments: list[str] = []
     """The names of the attached files that it shows, which other jobs copy."""

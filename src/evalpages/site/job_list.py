@@ -40,7 +40,7 @@ def attachment_jobs(published: set[str]) -> list[AttachmentsJob]:
 
 
 def release_jobs(
-    context: BuildContext, done: list[ResultsJob | ReportJob], verdicts: dict[str, RunDecision]
+    context: BuildContext, done: list[ResultsJob | ReportJob], decisions: dict[str, RunDecision]
 ) -> list[Job]:
     """A job for each listed release, once those of `run_jobs` are done."""
     report_keys = {job.run_id: job.key for job in done if isinstance(job, ReportJob)}
@@ -48,7 +48,7 @@ def release_jobs(
     jobs: list[Job] = []
     for version, following in zip_longest(listed, listed[1:]):
         asked: dict[str, RunDecision] = {}
-        release = context.releases.release(version, partial(_noted, verdicts, asked))
+        release = context.releases.release(version, partial(_noted, decisions, asked))
         run_keys = []
         for run in release.runs:
             before_key = report_keys[run.before.run.id] if run.before else None
@@ -61,10 +61,10 @@ def release_jobs(
 
 
 def _noted(
-    verdicts: dict[str, RunDecision], asked: dict[str, RunDecision], entry: Entry
+    decisions: dict[str, RunDecision], asked: dict[str, RunDecision], entry: Entry
 ) -> RunDecision:
-    """A run's verdict, noted so that the release's job carries only those that it needs."""
-    return asked.setdefault(entry.run.id, verdicts[entry.run.id])
+    """A run's decision, noted so that the release's job carries only those that it needs."""
+    return asked.setdefault(entry.run.id, decisions[entry.run.id])
 
 
 def run_jobs(context: BuildContext) -> list[ResultsJob | ReportJob]:

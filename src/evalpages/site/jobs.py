@@ -73,7 +73,7 @@ class ReportJob(Job):
         """The run's page, its stored comparisons, its downloads and its numbers."""
         entry = context.timeline.entries[self.run_id]
         report = Report(entry)
-        output = Output(verdicts={self.run_id: run_decision(report)})
+        output = Output(decisions={self.run_id: run_decision(report)})
         rows = STATIC_ROWS if context.retention.is_whole(entry.run) else OLDER_RUN_ROWS
         page = Draft(addresses.run(self.run_id), context.templates, output, rows)
         shows_all_text = context.results.level == "all"
@@ -166,11 +166,11 @@ class ReleaseJob(Job):
 
     version: str
     following: str | None
-    verdicts: dict[str, RunDecision]
+    decisions: dict[str, RunDecision]
 
     def make(self, context: BuildContext) -> Output:
         """The release's page, its data and its badge."""
-        release = context.releases.release(self.version, lambda entry: self.verdicts[entry.run.id])
+        release = context.releases.release(self.version, lambda entry: self.decisions[entry.run.id])
         output = Output()
         page = Draft(addresses.release(self.version), context.templates, output)
         draft_release(page, release, self.following)
@@ -180,7 +180,7 @@ class ReleaseJob(Job):
 class OverviewJob(Job):
     """The pages about all runs. It follows their jobs, since it needs each run's decision."""
 
-    verdicts: dict[str, RunDecision]
+    decisions: dict[str, RunDecision]
 
     def make(self, context: BuildContext) -> Output:
         """The home page, the suites' pages, and the indexes that scripts load."""
@@ -193,7 +193,7 @@ class OverviewJob(Job):
             site=context.project.settings.site,
             timeline=timeline,
             templates=context.templates,
-            verdicts=self.verdicts,
+            decisions=self.decisions,
             releases=context.releases,
             left_out=public_problems(context.history.problems, context.results.level),
             catalog_version=context.catalog_version,

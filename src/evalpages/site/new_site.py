@@ -2,10 +2,9 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-
-from evalpages.site.own_files import names_in
 
 FileState = tuple[int, int]
 """A file's size and the time of its last change, by which a later build knows it again."""
@@ -73,6 +72,17 @@ class NewSite:
             Path(parent).mkdir(parents=True, exist_ok=True)
             self._made_folders.add(parent)
         return path
+
+
+def names_in(folder: Path | str, prefix: str = "") -> Iterator[str]:
+    """The path from `folder` to each file, link and empty folder below it."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.is_dir(follow_symlinks=False) and any(Path(entry.path).iterdir()):
+                yield from names_in(entry.path, f"{name}/")
+            else:
+                yield name
 
 
 def _state_of(path: str) -> FileState | None:

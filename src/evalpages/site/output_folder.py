@@ -1,4 +1,8 @@
-"""The output folder, replaced only when the new site is whole."""
+"""The output folder: which of its files are a build's, how it is replaced, and how large it is.
+
+A build fills a new folder beside it, which takes its place only when whole. A marker lists the
+files that the build wrote, and no other file is ever removed or replaced.
+"""
 
 import errno
 import filecmp
@@ -12,8 +16,23 @@ from filelock import FileLock
 
 from evalpages.loading.discovery import SITE_MARKER
 from evalpages.model.errors import EvalpagesError, Problem
-from evalpages.site.new_site import NewSite
-from evalpages.site.own_files import listed_files, marker_content, names_in, own_files
+from evalpages.model.limits import MB
+from evalpages.model.number_formats import megabytes
+from evalpages.site.frames.host_site import ASIDE
+from evalpages.site.new_site import NewSite, names_in
+
+_HEADING = "Built by evalpages. The next build replaces the files below, and keeps all others."
+_NO_LIST = (
+    "holds a site that does not list its files, as the first release of evalpages built it, so its "
+    "old pages cannot be told from files of yours. Move out what is yours, delete the folder and "
+    "build again"
+)
+WARN_FROM_MB = 500  # half of the 1 GB that GitHub Pages allows
+_REMEDY = (
+    "set or lower publish.keep, the number of recent runs that keep the text of passes, "
+    "or publish.traces; "
+    "raise publish.max_mb if the site is not for GitHub Pages"
+)
 
 
 def check_replaceable(output: Path, inputs: Iterable[Path]) -> None:
@@ -115,3 +134,71 @@ def _copy_other_files(output: Path, new_site: Path) -> None:
 
 def _is_taken(path: Path) -> bool:
     return path.exists() or any(parent.is_file() for parent in path.parents)
+
+
+def marker_content(site: Path) -> bytes:
+    """The marker of a newly built folder, which lists all that the folder holds."""
+    lines = [_HEADING, *sorted(names_in(site))]
+    return ("\n".join(lines) + "\n").encode()
+
+
+def listed_files(site: Path) -> set[str]:
+    """The names in the folder's marker, with its own. Raises if the marker has no list."""
+    marker = site / SITE_MARKER
+    if not marker.is_file():
+        return set()
+    lines = set(marker.read_text(encoding="utf-8-sig", errors="replace").splitlines())
+    if _HEADING not in lines:
+        # To keep every file would go on publishing text that may since have been withheld.
+        raise EvalpagesError(Problem(_NO_LIST, str(site)))
+    return (lines - {_HEADING}) | {SITE_MARKER}
+
+
+def own_files(site: Path) -> set[str]:
+    """Those of the folder's names that a build wrote."""
+    listed = listed_files(site)
+    return listed.intersection(names_in(site)) if listed else set()
+
+
+def remove_sites_below(folder: Path) -> None:
+    """Remove what builds wrote anywhere below `folder`, with the folders that this empties."""
+    markers = list(folder.rglob(SITE_MARKER))
+    for marker in markers:
+        listed_files(marker.parent)  # so that a refusal comes before anything is removed
+    for marker in markers:
+        site = marker.parent
+        # The marker goes last, so that the next build can finish what a stopped one began.
+        for name in own_files(site) - {SITE_MARKER}:
+            path = site / name
+            path.unlink()
+            for parent in path.parents:
+                if any(parent.iterdir()):
+                    break
+                parent.rmdir()
+        marker.unlink()
+
+
+def folder_size(folder: Path | str) -> int:
+    """The bytes of all files below the folder, without those of a site that was set aside."""
+    size = 0
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name == ASIDE:
+                continue
+            if entry.is_dir():
+                size += folder_size(entry.path)
+            else:
+                size += entry.stat().st_size
+    return size
+
+
+def size_warnings(size: int, most_mb: float) -> list[str]:
+    """A warning when the site nears the limit. Raises past it."""
+    limit = megabytes(most_mb * MB)
+    if size > most_mb * MB:
+        raise EvalpagesError(
+            f"the site would be {megabytes(size)}, past the limit of {limit}; {_REMEDY}"
+        )
+    if size >= max(WARN_FROM_MB, most_mb / 2) * MB:
+        return [f"the site is {megabytes(size)} of at most {limit}; {_REMEDY}"]
+    return []

@@ -35,7 +35,7 @@ class _Done(Struct):
 
     files: dict[str, FileState | None]
     """By address. The states are filled in once all processes have finished writing."""
-    verdicts: dict[str, RunDecision]
+    decisions: dict[str, RunDecision]
     attachments: list[str]
     shared_keys: list[str]
     """The cache's entries with the files that it shares with other jobs."""
@@ -92,14 +92,14 @@ class _Writer:
             list(self._stage.run_all("Reading runs", _bring_back, self._unread_runs))
         # Item pages need no other job, so they keep all processes busy to the end of each round.
         item_jobs = job_list.item_jobs(context)
-        verdicts: dict[str, RunDecision] = {}
+        decisions: dict[str, RunDecision] = {}
         attachments: set[str] = set()
         for done in self._do("Writing runs", [*self._run_jobs, *item_jobs[::2]]):
-            verdicts |= done.verdicts
+            decisions |= done.decisions
             attachments.update(done.attachments)
         second_round = [
-            OverviewJob(verdicts),
-            *job_list.release_jobs(context, self._run_jobs, verdicts),
+            OverviewJob(decisions),
+            *job_list.release_jobs(context, self._run_jobs, decisions),
             *job_list.attachment_jobs(attachments),
             *item_jobs[1::2],
         ]
@@ -178,7 +178,7 @@ def _run_job(site: NewSite, shells: dict[int, Shell], context: BuildContext, job
         files[page.address] = shells[depth].stamp(page)
     site.write(files)
     shared_keys = list(cached.shared_keys.values())
-    return _Done(dict.fromkeys(files), output.verdicts, output.attachments, shared_keys)
+    return _Done(dict.fromkeys(files), output.decisions, output.attachments, shared_keys)
 
 
 def _to_cache(key: str, cached: _CachedOutput, cache: Cache) -> None:

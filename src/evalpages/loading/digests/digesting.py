@@ -114,7 +114,7 @@ def failed_attempt(attempts: list[Result]) -> Result | None:
 
 
 def _content_hash(facts: RunFacts, items: list[list[Result]]) -> str:
-    """A hash of the run's facts and results. Users store it, so what goes in must not change."""
+    """A hash of the run's facts and results. It tells copies of a run from its namesakes."""
     content = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(facts, added=None)))
     for attempts in items:
         content.update(msgspec.json.encode(attempts))

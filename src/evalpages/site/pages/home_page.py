@@ -45,7 +45,7 @@ def _draft(overview: Overview) -> None:
         versions = []  # each would seem to be missing every other line
     releases = [overview.release(version) for version in reversed(versions)]
     size = f"{count(len(timeline.entries), 'run')} in {count(len(suites), 'suite')}."
-    status = HomeStatus(timeline, overview.verdicts, releases[0] if releases else None)
+    status = HomeStatus(timeline, overview.decisions, releases[0] if releases else None)
     page.finish(
         "home",
         "Overview",
@@ -77,10 +77,10 @@ class HomeStatus:
     """
 
     def __init__(
-        self, timeline: Timeline, verdicts: Mapping[str, RunDecision], release: Release | None
+        self, timeline: Timeline, decisions: Mapping[str, RunDecision], release: Release | None
     ) -> None:
         self.release = release
-        self._verdicts = verdicts
+        self._decisions = decisions
         self._timeline = timeline
         self._positions = {entry: at for at, entry in enumerate(timeline.entries.values())}
         release_runs = release.runs if release else []
@@ -93,7 +93,7 @@ class HomeStatus:
         self.outside.sort(key=lambda run: gravity(run.decision))
 
     def _judged(self, entry: Entry) -> ReleaseRun:
-        decided = self._verdicts[entry.run.id]
+        decided = self._decisions[entry.run.id]
         return self._released.get(entry) or ReleaseRun(entry, decided.decision, decided)
 
     def _is_later(self, entry: Entry) -> bool:

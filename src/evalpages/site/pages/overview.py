@@ -29,7 +29,7 @@ class Overview(Struct, dict=True, kw_only=True):
     site: SiteSettings
     timeline: Timeline
     templates: Templates
-    verdicts: dict[str, RunDecision]
+    decisions: dict[str, RunDecision]
     """Each run's decision, by its id."""
     releases: Releases
     left_out: list[Problem]
@@ -67,7 +67,7 @@ class Overview(Struct, dict=True, kw_only=True):
 
     def release(self, version: str) -> Release:
         """A version's decision, from those that its runs have."""
-        return self.releases.release(version, lambda entry: self.verdicts[entry.run.id])
+        return self.releases.release(version, lambda entry: self.decisions[entry.run.id])
 
     def current_reports(self, suite: Suite) -> list[Report]:
         """The reports that `check` judges: the gravest first, and among equals the newest."""
@@ -81,7 +81,7 @@ class Overview(Struct, dict=True, kw_only=True):
         changes = self.changes[suite]
         ranking = self.rankings.get(suite)
         return SuiteParts(
-            page, suite, self.verdicts, ranking, changes, self.site.repo_url, is_stale
+            page, suite, self.decisions, ranking, changes, self.site.repo_url, is_stale
         )
 
 

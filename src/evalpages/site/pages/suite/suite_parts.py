@@ -54,7 +54,7 @@ class SuiteParts:
         self,
         page: Draft,
         suite: Suite,
-        verdicts: dict[str, RunDecision],
+        decisions: dict[str, RunDecision],
         ranking: Ranking | None,
         changes: dict[Line, list[LastingChange]],
         repo_url: str | None,
@@ -62,7 +62,7 @@ class SuiteParts:
     ) -> None:
         self.page = page
         self.suite = suite
-        self.verdicts = verdicts
+        self.decisions = decisions
         self.repo_url = repo_url
         self.trend = TrendCharts(suite, page)
         self.variants = VariantParts(page, suite, ranking) if ranking else None
@@ -93,7 +93,7 @@ class SuiteParts:
             rules = set(report.rules)
             if is_comparison and rules <= {"first_run"} and not report.run.review.decision:
                 continue
-            runs.append(ReleaseRun(report.entry, report.decision, self.verdicts[report.run.id]))
+            runs.append(ReleaseRun(report.entry, report.decision, self.decisions[report.run.id]))
         return runs
 
     @property
@@ -190,13 +190,13 @@ class SuiteParts:
             name += marks.flag("partial")
         if not run.is_ordered:
             name += marks.flag("order unknown")
-        decision = marks.decision(self.verdicts[run.id].decision)
+        decision = marks.decision(self.decisions[run.id].decision)
         if run.review.decision and run.review.causes is None:
-            is_override = self.verdicts[run.id].is_override
+            is_override = self.decisions[run.id].is_override
             decision += marks.small("override" if is_override else "reviewed")
         if run.review.accepted:
             is_drop_accepted = "drop" in entry.evidence.accepts
-            is_cleared = is_drop_accepted or self.verdicts[run.id].decision == "ship"
+            is_cleared = is_drop_accepted or self.decisions[run.id].decision == "ship"
             decision += marks.small("accepted" if is_cleared else "accepted in part")
         date = broke = fixed = ""
         if run.facts.date:
