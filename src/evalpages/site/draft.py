@@ -177,7 +177,6 @@ def link_html(href: str, text: str) -> Markup:
     return Markup(f'<a href="{href}">{escape(text, quote=False)}</a>')
 
 
-@lru_cache(maxsize=10_000, typed=True)  # most cells repeat; typed, since Markup equals its text
 def _cell_html(content: str) -> str:
     """A table's cell, whose content is escaped unless it is Markup."""
     if type(content) is Markup:
