@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Biome pins its own dependencies exactly, so this version needs no lock file.
 BIOME := npx --yes @biomejs/biome@2.6.9
 
-.PHONY: site serve test lint lint-js bench schema
+.PHONY: site serve test test-quick lint lint-js bench schema
 
 site: .venv/installed
 	$(BIN)/evalpages build
@@ -13,6 +13,9 @@ serve: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2
+
+test-quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

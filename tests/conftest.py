@@ -13,6 +13,8 @@ from sites import COMMAND, SWE_BENCH, make_history
 
 SUB_PATH = "/sub/path/"
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# These start a browser, build a site or run the Action, so a test that uses one is marked slow.
+SLOW_FIXTURES = {"browser", "built", "site", "hub", "own_project"}
 SITE_INPUTS = {
     "example": lambda _: ROOT / "runs",
     "inspect": lambda _: SAMPLES / "inspect",
@@ -20,6 +22,13 @@ SITE_INPUTS = {
     "nightly": lambda folder: make_history(100, 500, folder),
     "hostile": lambda folder: write_runs(folder, *hostile_runs()),
 }
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses by the marks
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,6 +11,7 @@ import evalpages
 from evalpages.store.run_file import schema_text
 
 
+@pytest.mark.slow
 def test_the_documented_example_runs(here):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     names = {}

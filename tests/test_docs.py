@@ -78,6 +78,7 @@ def test_every_option_is_documented():
     assert [each.opts[0] for each in options if each.opts[0] not in page("commands.md")] == []
 
 
+@pytest.mark.slow
 def test_the_example_run_review_and_settings_work_together(here, monkeypatch):
     run, review = blocks("run-files.md", "yaml")
     Path("runs").mkdir()
@@ -116,12 +117,14 @@ def test_the_map_has_every_folder_of_the_source_and_no_other():
     assert [folder for folder in mapped if not folder.is_dir()] == []
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_work_in_an_empty_folder(here):
     (script,) = blocks("../README.md", "sh")
     run_script(script)
     assert Path("site/index.html").is_file()
 
 
+@pytest.mark.slow
 def test_the_first_month_goes_as_written_in_an_empty_folder(here):
     statuses = []
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page("first-month.md"), re.DOTALL):
@@ -165,6 +168,7 @@ def test_the_page_on_preferences_prints_what_it_shows(here):
     assert_prints(blocks("preferences.md", "console")[0], status=0)
 
 
+@pytest.mark.slow
 def test_the_first_page_on_releases_prints_what_it_shows(here):
     run_script(blocks("releases.md", "sh")[0])
     assert_prints(blocks("releases.md", "console")[0], status=1)

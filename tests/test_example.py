@@ -16,6 +16,8 @@ from evalpages.loading.loading import load_runs
 from evalpages.outputs.wording.decision_words import headline
 from evalpages.parsing.settings_file import load_settings
 
+pytestmark = pytest.mark.slow
+
 RUNS = ROOT / "runs"
 SETTINGS = ROOT / "evalpages.yml"
 EXAMPLES = ROOT / "docs" / "examples"

@@ -10,6 +10,8 @@ from histories import ROOT, run, write_runs
 from PIL import Image
 from sites import COMMAND, settings
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 
 MEMORY_BYTES = 2 * 1024**3

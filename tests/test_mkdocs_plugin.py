@@ -9,6 +9,8 @@ from hostile import hostile_runs
 from playwright.sync_api import expect
 from sites import Parsed, cli, files_holding, files_of
 
+pytestmark = pytest.mark.slow
+
 EXTENSIONS = ["attr_list", "md_in_html", "pymdownx.snippets", "pymdownx.superfences", "admonition"]
 
 

@@ -3,7 +3,10 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from histories import ROOT, run, write_runs
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(here):

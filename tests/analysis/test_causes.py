@@ -81,6 +81,7 @@ def test_scores_are_split_the_same_way():
     assert rules(last_report(*runs)) == ["grading_changed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [50, 200])
 def test_a_judge_that_flips_a_twentieth_of_its_grades_seldom_raises_an_alarm(size):
     rng = random.Random(size)
@@ -133,6 +134,7 @@ def test_runs_are_pooled_though_only_the_latest_counts_tokens():
     assert pooled(poolable_runs(line)).values("cost") == [2, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_a_variant_that_is_worse_by_the_margin_seldom_gets_a_yes(repeats):
     answers = []
@@ -186,6 +188,7 @@ def test_formerly_joins_a_renamed_suites_history(here):
     cli("check", status=1)
 
 
+@pytest.mark.slow
 def test_a_renamed_suites_site_is_whole(here):
     runs = [run(n, "P" * 20, suite="old") for n in range(2)]
     write_runs(Path("runs"), *runs, run(2, "F" * 10 + "P" * 10, suite="new"))

@@ -78,6 +78,7 @@ def test_pooling_says_why_it_is_off(letters, facts, note):
     assert note in cli("compare", "a", "b").stdout
 
 
+@pytest.mark.slow
 def test_a_datasets_health_needs_no_answers():
     write_runs(Path("runs"), *(run(number, "PF", suite="s") for number in range(3)))
     cli("build")

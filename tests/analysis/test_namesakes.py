@@ -64,6 +64,7 @@ def store(version, outcomes):
     cli("add", "out.json", "--suite", "s", "--variant", "big", "--version", version)
 
 
+@pytest.mark.slow
 def test_no_page_or_note_shows_the_id_that_add_made(here):
     store("2.2", "P" * 40)
     store("2.3", "F" * 20 + "P" * 20)
@@ -86,6 +87,7 @@ def test_a_new_run_is_not_named_like_its_baseline(here):
     assert "Against `big 2.2`" in notes
 
 
+@pytest.mark.slow
 def test_a_cached_page_follows_a_change_of_name(here):
     write_runs(here / "runs", run(1, ["P"], id="a1b2c3d", version="2.3", suite="s"))
     cli("build")

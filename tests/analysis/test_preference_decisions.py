@@ -124,6 +124,7 @@ def test_sides_that_never_met_are_not_ranked():
     assert "cannot be ranked" in cli("check").output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sides", [2, 3])
 def test_every_output_has_the_result_and_none_calls_it_a_pass_rate(sides):
     rows = three_sides()[: 40 if sides == 2 else None]

@@ -13,6 +13,8 @@ from pictures import data_uri, png
 from playwright.sync_api import expect
 from sites import cli, files_of
 
+pytestmark = pytest.mark.slow
+
 ATTACHED_TEXTS = [
     "---\ntitle: A prompt\n---\nAnswer {{ question }}\n",
     "--- \r\n---\r\n{% set x = 1 %}\r\n",

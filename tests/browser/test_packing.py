@@ -7,6 +7,8 @@ import pytest
 from evalpages.site.packing import data_script
 from evalpages.site.templates import bundled_folder
 
+pytestmark = pytest.mark.slow
+
 LOAD = """(count) => {
   evalpages.root = location.href;
   return Promise.all(Array.from({ length: count }, (_, number) => evalpages.data(`${number}.js`)));

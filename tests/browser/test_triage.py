@@ -11,6 +11,8 @@ from sites import Crawl, needs_samples
 
 import evalpages
 
+pytestmark = pytest.mark.slow
+
 WANTED = {"order": 17, "amount": 40, "notify": ["ann", "bob"]}
 THOUGHT = {"tool": "think", "arguments": {"thought": "Hm."}, "content": "ok"}
 TICKET = "https://example.org/tickets/4"

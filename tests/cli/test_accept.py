@@ -182,6 +182,7 @@ def month(seed):
     return [each["decision"]["outcome"] for each in reports("--all")]
 
 
+@pytest.mark.slow
 def test_a_simulated_month():
     quiet = []
     for seed in range(30):

@@ -37,6 +37,7 @@ def own_numbers(found):
     return sorted(map(json.dumps, rows))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FORMAT_FOLDERS, ids=lambda folder: folder.name)
 def test_every_format_gives_the_same_report_once_added(here, folder):
     cli("add", folder)

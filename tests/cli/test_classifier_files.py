@@ -12,7 +12,7 @@ from sites import everything_in, settings
 from evalpages.cli.main import main
 
 WANTED = ROOT.parent / "shared" / "shapes-wanted"
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
 def said(*words):

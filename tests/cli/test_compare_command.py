@@ -15,6 +15,7 @@ def compared(*arguments):
     return json.loads(cli("compare", *arguments, "--format", "json").stdout)
 
 
+@pytest.mark.slow
 def test_pooling_shows_what_one_run_cannot():
     write_runs(Path("runs"), *variants({"large": 0, "small": 0, "tiny": 0.2}, runs=4))
     assert compared("large-3", "small-3", "--margin", "2%")["no_worse"] == "not_shown"

@@ -11,7 +11,7 @@ from sites import cli, reports, settings
 
 from evalpages.model.score_directions import direction_of_name, direction_of_verdicts
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 HARMS = (
     *("defect_rate", "vulnerability", "rudeness", "sycophancy_score"),

@@ -11,6 +11,8 @@ import yaml
 from junitparser import JUnitXml
 from sites import cli, files_of, settings
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "job-token-of-the-test"
 GOOD = "id,passed\n" + "".join(f"q{number},true\n" for number in range(20))
 BAD = GOOD.replace("true", "false")

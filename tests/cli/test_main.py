@@ -9,6 +9,8 @@ import pytest
 from histories import run, write_runs
 from sites import COMMAND
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize("command", ["report --format json", "check"])

@@ -16,6 +16,7 @@ def fifteen(here):
     write_runs(here / "runs", run(0, "P" * 15), run(1, rows, step_limit=10))
 
 
+@pytest.mark.slow
 def test_the_worked_example_reads_the_same_in_text_and_on_the_page(fifteen):
     text = cli("report").stdout
     assert re.findall(r"(?m)^\d\. (\w+)", text) == [
@@ -30,6 +31,7 @@ def test_the_worked_example_reads_the_same_in_text_and_on_the_page(fifteen):
     assert "Total $0.42 Average per item $0.028 Most expensive $0.07 item_6" in page
 
 
+@pytest.mark.slow
 def test_the_json_has_the_promised_keys_and_is_published_as_it_is(fifteen):
     first, last = reports("--all")
     promised = {
@@ -108,6 +110,7 @@ def test_compare_takes_ids_or_files(fifteen):
     assert "matches 2 runs" in cli("compare", "r", "r1", status=2).stderr
 
 
+@pytest.mark.slow
 @needs_samples
 def test_two_swe_bench_submissions(here):
     text = cli("compare", "claude-sonnet-4", "gemini-2.5-pro", "--runs", SWE_BENCH).stdout
@@ -136,6 +139,7 @@ def test_bad_usage_exits_2_with_the_cause_on_standard_error(fifteen, arguments, 
     assert result.stdout == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["--help", "check", "report"])
 def test_only_building_imports_the_site_builder(fifteen, command):
     done = subprocess.run(

@@ -15,6 +15,8 @@ import pytest
 from histories import run, write_runs
 from sites import COMMAND, cli
 
+pytestmark = pytest.mark.slow
+
 PATIENCE_S = 60
 
 

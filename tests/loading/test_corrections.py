@@ -53,6 +53,7 @@ def latest():
     return Project().read().runs[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("attempts", [1, 3])
 @pytest.mark.parametrize("nights", [1, 6])
 def test_a_correction_counts_carries_over_and_ends_with_its_answer(nights, attempts):
@@ -206,6 +207,7 @@ def test_the_api_loads_corrected_outcomes():
     assert sum(result.passed for result in evalpages.load()[0].results) == 36
 
 
+@pytest.mark.slow
 def test_every_view_marks_corrections_and_follows_a_changed_review():
     night(1)
     night(2)
@@ -228,6 +230,7 @@ def test_every_view_marks_corrections_and_follows_a_changed_review():
         assert "Corrected to a fail by Dana" in printed("report", "--format", form, "--run", "n1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["failures", "numbers"])
 def test_a_note_on_withheld_text_is_withheld(level):
     Path("evalpages.yml").write_text(f"publish: {{text: {level}}}")
@@ -240,6 +243,7 @@ def test_a_note_on_withheld_text_is_withheld(level):
     assert not any(b"zebra" in content for content in published)
 
 
+@pytest.mark.slow
 def test_class_figures_stay_those_of_the_answers():
     results = []
     for number, item in enumerate(ITEMS):

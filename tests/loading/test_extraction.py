@@ -125,6 +125,7 @@ def test_a_files_own_score_keeps_its_name():
     assert (means["total"], means["total (field)"]) == (0.9, 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_masking_makes_no_wrong_value_right_and_hides_names_and_values(is_stored):
     settings(redact={"patterns": [r"Müller-\d+"]})
@@ -140,6 +141,7 @@ def test_masking_makes_no_wrong_value_right_and_hides_names_and_values(is_stored
     assert not files_holding("ller-", "site")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["numbers", "failures"])
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_withheld_answers_publish_only_the_fields_that_the_settings_name(level, is_stored):
@@ -154,6 +156,7 @@ def test_withheld_answers_publish_only_the_fields_that_the_settings_name(level, 
     assert not files_holding("canary", "site")
 
 
+@pytest.mark.slow
 def test_an_items_page_marks_the_wrong_fields_first():
     write_run(rows([GOLDEN | {"total": "<b>125</b>"}]))
     cli("build")

@@ -49,6 +49,7 @@ def test_unscored_results_are_named_with_the_decision(here):
     assert "Measured 1 of 3 items." in cli("check", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_vanishing_cost_counts_as_zero(here):
     write_runs(
         here / "runs", *(run(n, results("P", cost_usd=c)) for n, c in enumerate((1e-320, 1)))

@@ -49,6 +49,7 @@ def latest(key):
     return {failure["id"]: failure[key] for failure in reports()[-1]["failures"]}
 
 
+@pytest.mark.slow
 def test_one_issue_labels_a_failure_in_ten_runs_and_lists_it_after_the_new_one():
     for day in range(1, 11):
         write_run(day, {"a": f"The refund of order {day} timed out", "z": "Wrong city"})
@@ -100,6 +101,7 @@ def test_a_failure_must_meet_every_condition(conditions, labelled):
     assert sorted(item for item, known in latest("known").items() if known) == list(labelled)
 
 
+@pytest.mark.slow
 def test_a_cached_build_follows_every_change_of_the_file():
     write_run(1, {"a": TIMEOUT})
     cli("build")
@@ -115,6 +117,7 @@ def test_a_cached_build_follows_every_change_of_the_file():
     assert "Never matched" in Parsed("site/issues.html").text
 
 
+@pytest.mark.slow
 def test_withheld_text_is_matched_and_neither_it_nor_a_secret_is_published():
     key = "sk-ant-api03-" + "a1B2c3D4" * 6
     settings(publish={"text": "numbers"})
@@ -134,6 +137,7 @@ def test_an_issue_holds_for_a_new_run_and_so_does_an_earlier_review():
     assert owners == ["maps team", "tools team"]
 
 
+@pytest.mark.slow
 def test_the_page_puts_expired_issues_first_and_lists_open_actions():
     write_run(1, {"a": TIMEOUT, "b": "Wrong city"})
     write_run(9, {"a": TIMEOUT, "b": {"passed": True}})
@@ -176,6 +180,7 @@ def test_a_file_without_issues_is_no_fault(text):
     assert latest("known") == {"a": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "message",
     ["Row {} isn't in [cart] (a+b): \\ # </pre> why?", "Call 'x{}' timed out\x07 after 3 s"],
@@ -191,6 +196,7 @@ def test_the_lines_to_paste_label_their_group_and_nothing_else(message):
     assert "to-paste" not in Parsed("site/runs/r1.html").ids
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["all", "numbers"])
 def test_a_review_comes_back_with_the_same_failure_only(level):
     settings(publish={"text": level})
@@ -211,6 +217,7 @@ def write_attempts(*reasons):
     Path("runs/r1.json").write_text(json.dumps({"format": "evalpages/1", "results": rows}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["all", "numbers"])
 @pytest.mark.parametrize(
     ("reasons", "is_claimed"),
@@ -240,6 +247,7 @@ def test_an_error_that_the_agent_recovered_from_claims_nothing(step):
     assert latest("known") == {"recovered": None, "stuck": ISSUE["title"]}
 
 
+@pytest.mark.slow
 def test_the_lines_to_paste_keep_the_values_that_their_group_shares():
     message = "Request {} to port {} failed with status code {}"
     first = {"a": (1, 80, 429), "b": (2, 80, 429), "c": (3, 80, 401)}
@@ -252,6 +260,7 @@ def test_the_lines_to_paste_keep_the_values_that_their_group_shares():
     assert [item for item, known in latest("known").items() if known] == ["a"]
 
 
+@pytest.mark.slow
 def test_an_issue_is_not_fixed_until_its_items_have_run_again():
     passes = {f"q{n}": {"passed": True} for n in range(30)}
     write_run(1, passes | {"a": TIMEOUT, "b": TIMEOUT})
@@ -266,6 +275,7 @@ def test_an_issue_is_not_fixed_until_its_items_have_run_again():
     assert "Stopped matching" in Parsed("site/issues.html").text
 
 
+@pytest.mark.slow
 def test_a_reviews_note_leaves_the_failure_among_its_like():
     write_run(1, {"a": "Row 1 is stale", "b": "Row 2 is stale"})
     write_review("r1", items={"a": {"what_went_wrong": "The index is old"}})

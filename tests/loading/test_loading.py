@@ -12,6 +12,7 @@ from evalpages.loading.workers import Workers
 from evalpages.model.run import RunFacts
 
 
+@pytest.mark.slow
 def test_only_files_that_are_not_cached_call_for_workers(here, monkeypatch):
     write_runs(here / "runs", run(0, "P"), run(1, "P"))
     asked = []
@@ -42,6 +43,7 @@ def test_a_variant_that_the_user_names_is_not_derived(here, sources, flag):
     assert (digest.facts.variant, digest.facts.variant_derived) == ("mine", False)
 
 
+@pytest.mark.slow
 def test_a_status_of_ok_passes_once_another_run_shows_that_it_can_fail(here):
     Path("runs").mkdir()
     Path("runs/r1.csv").write_text("id,status\na,ok\nb,fail\n")

@@ -9,6 +9,8 @@ from sites import cli, files_holding, settings
 
 from evalpages.model import addresses
 
+pytestmark = pytest.mark.slow
+
 PROMPT = "Quince {{ question }}"
 
 

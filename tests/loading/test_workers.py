@@ -9,6 +9,8 @@ from sites import settings
 from evalpages.loading.project import Project
 from evalpages.loading.workers import Workers
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def workers():

@@ -1,8 +1,11 @@
 import csv
 import io
 
+import pytest
 from histories import run, write_runs
 from sites import cli
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_csv_cannot_run_as_a_formula(here):

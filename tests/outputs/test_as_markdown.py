@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from histories import results, run, write_runs
 from hostile import hostile_runs
 from markdown_it import MarkdownIt
@@ -32,6 +33,7 @@ def test_an_item_that_failed_only_some_attempts_is_marked(here):
     assert text.count("(mixed") == 1
 
 
+@pytest.mark.slow
 def test_every_link_resolves_after_earlier_and_later_runs_are_added(here):
     write_runs(here / "runs", run(2, "PPF"), run(4, "FPP"))
     printed = links(notes("report", "--all") + notes("compare", "r2", "r4"))

@@ -43,6 +43,7 @@ def outputs():
         yield "".join(Parsed("one.html").words)
 
 
+@pytest.mark.slow
 def test_every_output_tells_one_story_before_any_statistics():
     write(*story())
     told = [
@@ -120,6 +121,7 @@ def test_a_template_that_all_inputs_start_with_is_left_out():
     assert lead_of(last_report(*runs)).examples[0].input == "Question0?"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("level", "scored", "is_shown"),
     [("failures", False, True), ("failures", True, False), ("numbers", False, False)],
@@ -132,6 +134,7 @@ def test_an_items_words_obey_the_publish_setting(level, scored, is_shown):
     assert is_shown or "Refund" not in everything_in("site")
 
 
+@pytest.mark.slow
 def test_an_items_words_are_masked_before_they_are_cut():
     key = "sk-ant-api03-" + "aB3dE5gH7j" * 12
     write(*story(question="{} my key is " + key))
@@ -139,6 +142,7 @@ def test_an_items_words_are_masked_before_they_are_cut():
         assert "my key is" in output and "aB3dE5" not in output
 
 
+@pytest.mark.slow
 def test_an_items_words_stay_text():
     write(*story(question="{} <img src=x> @all `a`\x1b[2J\x07\n# b"))
     assert not {"\x1b", "\x07"} & set(cli("check", status=1).stdout)
@@ -148,6 +152,7 @@ def test_an_items_words_stay_text():
     assert "<img src=x>" not in Path("site/releases/2.0.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_release_that_lacks_a_suite_has_no_ship_banner():
     for number, suite in enumerate(["a", "b"]):
         write(run(number, at(100), suite=suite, version="1.0", release=True))

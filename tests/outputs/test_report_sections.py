@@ -24,6 +24,7 @@ def test_the_seven_sections_keep_their_numbers_and_anchors():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("history", [[[]], ["PP"], ["PP", "PF"]])
 def test_the_page_and_the_text_have_the_same_sections_and_empty_lines(here, history):
     runs = [run(number, outcomes) for number, outcomes in enumerate(history)]

@@ -21,6 +21,7 @@ def nested_run(depth):
     return {"format": "evalpages/1", "metadata": value, "settings": value, "results": [result]}
 
 
+@pytest.mark.slow
 def test_metadata_that_is_read_can_be_built(tmp_path):
     with pytest.raises(evalpages.EvalpagesError, match="nested more than"):
         load_data(nested_run(limits.NESTING + 1), tmp_path / "deeper")

@@ -83,6 +83,7 @@ def test_a_dataset_gives_groups_and_only_the_metadata_of_slices(tmp_path):
     assert (run.results[0].group, run.results[0].metadata) == ("doc 1", {"Difficulty": "hard"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parents", "cycle"),
     [([1], "turn 1 inside turn 1"), ([2, 3, 2, None, 4], "turn 2 inside turn 3 inside turn 2")],

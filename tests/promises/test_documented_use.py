@@ -15,6 +15,8 @@ from frozen_releases import for_each, run_command, since
 
 import evalpages
 
+pytestmark = pytest.mark.slow
+
 ACTION = Path(__file__).parents[2] / "action.yml"
 
 EVALS_IN_PYTEST = """

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from action_runner import PAGE_URL, TOKEN, Job, earlier_run, git, run, write_script
 
+pytestmark = pytest.mark.slow
+
 STORING = ["prepare", "store"]
 
 

@@ -5,6 +5,8 @@ import json
 import pytest
 from action_runner import Job, earlier_run, git, run
 
+pytestmark = pytest.mark.slow
+
 RESULTS = {"results": "results.json"}
 BOTH = RESULTS | {"publish": "true"}
 PRIVATE = {"repository": {"default_branch": "main", "private": True}}

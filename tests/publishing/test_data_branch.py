@@ -7,6 +7,8 @@ import sys
 import pytest
 from action_runner import Job, earlier_run, git, run, write_script
 
+pytestmark = pytest.mark.slow
+
 RESULTS = {"results": "results.json"}
 STORING = ["prepare", "store"]
 ISSUES = [{"title": "Refund tool times out", "items": ["item-0"]}]

@@ -3,6 +3,8 @@
 import pytest
 from action_runner import Job, write_script
 
+pytestmark = pytest.mark.slow
+
 COMMIT = "da7a" * 10
 
 

@@ -7,7 +7,10 @@ import subprocess
 import sysconfig
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from action_runner import OWN_GIT, ROOT, git
+
+pytestmark = pytest.mark.slow
 
 GUIDE = (ROOT / "docs/publishing.md").read_text()
 

@@ -13,6 +13,8 @@ from sites import COMMAND
 from evalpages.cli.main import main
 from evalpages.loading.project import Project
 
+pytestmark = pytest.mark.slow
+
 OWN_RUN = {"results": [{"id": "return-window", "passed": True, "criteria": {"Accuracy": 90}}]}
 
 

@@ -2,7 +2,10 @@
 
 import subprocess
 
+import pytest
 from action_runner import ROOT, Job, write_script
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_action_and_later_steps_give_python_its_library(hub, tmp_path):

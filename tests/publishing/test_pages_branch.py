@@ -3,7 +3,10 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from action_runner import Job, earlier_run, git, run, write_script
+
+pytestmark = pytest.mark.slow
 
 PUSH = {"publish": "true", "pages-branch": "gh-pages"}
 HOST_SITE = {"index.html": "Our own site", "CNAME": "docs.example", "_config.yml": {}}

@@ -10,6 +10,8 @@ import yaml
 from action_runner import ROOT, Job, earlier_run, git, run
 from sites import COMMAND
 
+pytestmark = pytest.mark.slow
+
 STARTER = ROOT / "src/evalpages/cli/starter_files/workflow.yml"
 
 

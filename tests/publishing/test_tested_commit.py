@@ -5,6 +5,8 @@ import json
 import pytest
 from action_runner import Job, git, run
 
+pytestmark = pytest.mark.slow
+
 
 def job_and_commits(hub, event, against_main):
     """A checkout of main at the event's commit, and a tagged commit before that one."""

@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from action_runner import TOKEN, Job, git, run
 
+pytestmark = pytest.mark.slow
+
 HEADER = "Basic " + b64encode(f"x-access-token:{TOKEN}".encode()).decode()
 
 

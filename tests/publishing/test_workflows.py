@@ -15,6 +15,7 @@ def steps_of(workflow):
     return [step for job in jobs for step in job["steps"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("schema", "files"),
     [("github-workflows", WORKFLOWS), ("github-actions", [ROOT / "action.yml"])],

@@ -60,12 +60,13 @@ def test_the_first_page_gives_a_site_with_scores_and_traces():
     assert [result.passed for result in run.results] == [None, None]
 
 
+@pytest.mark.slow
 def test_it_is_inert_until_asked_for():
     write("""
         import sys
         def test_a(record_eval): record_eval(output="a")
         LOADED = {name for name in sys.modules if name.startswith("evalpages.")}
-        def test_b(): assert not [name for name in LOADED if "history" in name or "readers" in name]
+        def test_b(): assert not [name for name in LOADED if "loading" in name or "readers" in name]
     """)
     assert "evalpages:" not in run_pytest()
     run_pytest(*STORE, "--collect-only")
@@ -120,6 +121,7 @@ EVERY_ENDING = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), XDIST], ids=["alone", "xdist"])
 def test_every_ending(options):
     write(EVERY_ENDING)
@@ -149,6 +151,7 @@ def test_every_ending(options):
     assert [notice for notice in run.typed_notices if notice.kind == "unfinished"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [RERUNS, RERUNS + XDIST], ids=["alone", "xdist"])
 def test_each_try_of_a_rerun_is_an_attempt(options):
     pytest.importorskip("pytest_rerunfailures")
@@ -164,6 +167,7 @@ def test_each_try_of_a_rerun_is_an_attempt(options):
     assert [(each.output, each.passed) for each in run.results] == [("1", False), ("2", True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "options", "status"),
     [
@@ -187,6 +191,7 @@ def test_the_gate_sees_an_unfinished_run(body, options, status):
     assert "unfinished" in cli("check", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_crashed_worker_errors_its_test_alone():
     write("def test_a(): os._exit(9)\ndef test_b(): pass")
     run_pytest(*STORE, *XDIST, status=1)
@@ -195,6 +200,7 @@ def test_a_crashed_worker_errors_its_test_alone():
     assert run.notices == []
 
 
+@pytest.mark.slow
 def test_names_properties_and_the_dataset_are_those_of_junit():
     Path("items.yml").write_text("[{id: q1, input: Why, tags: [hard]}, {id: q2}, {id: q3}]")
     settings(suites={"support": {"dataset": "items.yml"}})
@@ -218,6 +224,7 @@ def test_names_properties_and_the_dataset_are_those_of_junit():
     assert read("runs")[:3] == ("support", "small", ["q3"])
 
 
+@pytest.mark.slow
 def test_it_is_stored_as_add_would(monkeypatch):
     monkeypatch.setenv("GITHUB_SHA", "a" * 40)
     monkeypatch.setenv("OUR_KEY", "made-up-secret-value")
@@ -241,6 +248,7 @@ def test_it_is_stored_as_add_would(monkeypatch):
     assert files_holding("made-up-secret-value", ".") == []
 
 
+@pytest.mark.slow
 def test_bad_settings_stop_it_before_any_test():
     settings(redact={"env": ["NOT_SET_ANYWHERE"]})
     write("def test_a(): open('ran', 'w').close()")
@@ -248,6 +256,7 @@ def test_bad_settings_stop_it_before_any_test():
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_results_that_cannot_be_stored_are_kept_and_fail_the_gate():
     write("def test_a(record_property): record_property('cost_usd', 'lots')")
     kept = re.search(r"unmasked, in (.*);", run_pytest(*STORE, status=4))[1]
@@ -258,6 +267,7 @@ def test_results_that_cannot_be_stored_are_kept_and_fail_the_gate():
     assert evalpages.load("runs")[-1].results[0].cost_usd == 7
 
 
+@pytest.mark.slow
 def test_a_session_with_no_test_does_not_leave_the_run_before_standing():
     write("def test_a(): pass")
     run_pytest(*STORE)
@@ -265,6 +275,7 @@ def test_a_session_with_no_test_does_not_leave_the_run_before_standing():
     assert "pytest found no test to run" in cli("check", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_check_in_another_file_gives_a_green_run_its_verdicts():
     helpers = """
         def grade(answer): compare(answer)
@@ -303,6 +314,7 @@ NAMES = ["small", "large"]
 CLIENTS = [{"name": name} for name in NAMES]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clients", "down", "options"), [(NAMES, [0, 1, 2], ()), (CLIENTS, [0], XDIST)]
 )
@@ -316,6 +328,7 @@ def test_a_test_that_raises_before_it_names_its_model(clients, down, options):
     assert errors == {"small": 0, "large": len(down)}
 
 
+@pytest.mark.slow
 def test_the_source_tells_the_model_that_a_test_did_not_get_to_record():
     write("""
         class Client:
@@ -334,6 +347,7 @@ def test_the_source_tells_the_model_that_a_test_did_not_get_to_record():
     }
 
 
+@pytest.mark.slow
 def test_a_model_that_no_test_got_to_name_stops_the_gate():
     write(TWO_MODELS.format(clients=CLIENTS, down=[0, 1, 2]))
     run_pytest(*STORE, status=1)
@@ -342,6 +356,7 @@ def test_a_model_that_no_test_got_to_name_stops_the_gate():
     assert [result.passed for result in small.results] == [True] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "status"), [((7, 0, 0), 0), ((6, 2, 5), 4)])
 def test_it_loads_without_the_names_that_older_pytests_lack(version, status):
     source = f"del pytest.Parser, pytest.TerminalReporter\npytest.version_tuple = {version}"

@@ -13,6 +13,8 @@ from evalpages import EvalpagesError
 from evalpages.model import limits
 from evalpages.parsing.archives import zipfile
 
+pytestmark = pytest.mark.slow
+
 FILES = sorted(path for path in FIXTURES.glob("*/**/*") if path.is_file())
 ROUNDS = 8
 ODD_VALUES = (

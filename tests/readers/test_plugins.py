@@ -12,6 +12,8 @@ from sites import COMMAND, cli, files_holding, reports, settings
 
 from evalpages.readers import plugins
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = ROOT / "docs/examples/tap_reader"
 TAP = (EXAMPLE / "simulated.tap").read_text()
 TABLE = "id,passed\na,true\nb,false\n"

@@ -34,7 +34,10 @@ UNEARNED = {
 LACKS_A_TASK = "lm-eval/evaleval__every_eval_ever/"
 COST_PRECISION = 1e-6  # the expected costs have six decimals
 
-pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout"),
+]
 
 
 def found(run):

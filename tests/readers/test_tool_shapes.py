@@ -26,7 +26,10 @@ FOLDERS = {
     "ctrf": {},
 }
 
-pytestmark = pytest.mark.skipif(not SHAPES.exists(), reason="the shapes are not at hand")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not SHAPES.exists(), reason="the shapes are not at hand"),
+]
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

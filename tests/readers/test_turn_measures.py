@@ -45,6 +45,7 @@ def test_inspects_model_calls():
     assert [turn.latency_s for turn in replies] == [event["working_time"] for event in events]
 
 
+@pytest.mark.slow
 def test_tau_bench():
     [path] = (SAMPLES / "tau-bench").rglob("*.json")
     calls, errors = Counter(), Counter()

@@ -9,7 +9,7 @@ import yaml
 from histories import run
 from sites import Crawl, Parsed, cli, files_of, reports, settings
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 SETTINGS = {"slices": ["region"], "publish": {"keep": 2}}
 

@@ -19,6 +19,8 @@ from sites import COMMAND, Parsed, cli, files_holding, files_of, make_history, s
 from evalpages.loading import file_reading
 from evalpages.site import jobs, output_folder
 
+pytestmark = pytest.mark.slow
+
 
 def history(number):
     return run(

@@ -11,7 +11,7 @@ from hostile import PAYLOAD
 from markdown_it import MarkdownIt
 from sites import Crawl, Parsed, cli, everything_in
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 SECRET = "Qx7Zk2Lm9Vb4Tn8Wc3Hd6Rf5"
 # "The names that you gave", by the place of their field.

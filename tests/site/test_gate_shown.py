@@ -11,7 +11,7 @@ from hostile import PAYLOAD
 from sites import Crawl, Parsed, cli, reports, settings
 from stories import at, nights, write
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 BROKEN = "F" * 8 + "P" * 32
 

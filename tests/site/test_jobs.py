@@ -4,6 +4,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import pytest
 from histories import ROOT, results, run, write_runs
 from pictures import data_uri, png
 from sites import Parsed
@@ -12,6 +13,8 @@ from evalpages.loading.project import Project
 from evalpages.outputs.wording.release_words import RunDecision
 from evalpages.site import job_list, jobs, shell
 from evalpages.site.build import build_site, open_build
+
+pytestmark = pytest.mark.slow
 
 
 def copied(value):

@@ -18,6 +18,8 @@ import evalpages
 from evalpages.cli.main import main
 from evalpages.model.withheld import hidden_id
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = ROOT / "tests/fixtures"
 # The marker names its field, so that a failure says where the leak began.
 MARKER = re.compile(r"zq([a-z0-9]+?)qz")

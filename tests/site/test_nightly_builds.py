@@ -15,6 +15,8 @@ from sites import cli, everything_in, files_of, settings
 from evalpages.loading import file_reading
 from evalpages.site import writer
 
+pytestmark = pytest.mark.slow
+
 ITEMS = 12
 
 

@@ -85,6 +85,7 @@ def test_the_largest_falls_of_a_score_show_both_answers(here):
     assert_links_lead_somewhere(html)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("was_built", [False, True])
 @pytest.mark.parametrize(
     ("publish", "shown", "absent"),

@@ -10,7 +10,7 @@ from histories import run
 from sites import Crawl, Parsed, cli, files_of, reports, settings
 from stories import at, nights, review, write
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
 def text(address):

@@ -8,6 +8,8 @@ import pytest
 from histories import run, write_runs
 from sites import COMMAND, cli, files_of
 
+pytestmark = pytest.mark.slow
+
 MINE = {
     "CNAME": b"evals.example.org\n",
     ".well-known/security.txt": b"Contact: us",

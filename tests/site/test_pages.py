@@ -11,6 +11,8 @@ from sites import Crawl, Parsed, cli, files_holding, needs_samples
 
 from evalpages.model import addresses
 
+pytestmark = pytest.mark.slow
+
 SITES = [
     "example",
     "hostile",

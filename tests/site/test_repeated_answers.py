@@ -9,6 +9,8 @@ import pytest
 from histories import run, write_runs
 from sites import cli, files_holding, files_of, settings, unpacked
 
+pytestmark = pytest.mark.slow
+
 
 def row(word, passed=True, **fields):
     return {"id": "a", "passed": passed, "output": f"{word} " * 60, **fields}

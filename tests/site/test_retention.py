@@ -10,6 +10,8 @@ from sites import Crawl, Parsed, cli, files_holding, files_of, settings
 
 from evalpages.site import jobs
 
+pytestmark = pytest.mark.slow
+
 
 def night(number, outcomes="PF", **facts):
     """Each text says which run and which outcome it is from."""

@@ -27,6 +27,8 @@ from evalpages.parsing.records import convert
 from evalpages.site.saved_timeline import UNJUDGED_FIELDS, timeline_key, timeline_of
 from evalpages.store.cache import writable_cache
 
+pytestmark = pytest.mark.slow
+
 ITEMS = 20
 REVIEWS = [
     {"accepted": True},

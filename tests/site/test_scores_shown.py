@@ -12,6 +12,8 @@ from sites import Crawl, Parsed, cli, files_holding, reports, settings
 
 from evalpages.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 
 def write_table(number, fall=0.0):
     rows = ["id,faithfulness,relevance,helpfulness,toxicity"]

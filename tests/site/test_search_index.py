@@ -4,6 +4,8 @@ import pytest
 from histories import results, run, write_runs
 from sites import cli, files_holding, settings
 
+pytestmark = pytest.mark.slow
+
 TRACE = [{"tool": "fetch", "error": "quokka overload"}]
 
 

@@ -77,6 +77,7 @@ def test_a_key_in_a_broken_file_is_not_repeated(here):
     assert files_holding(CORE, "site") == files_holding(CORE, ".cache") == []
 
 
+@pytest.mark.slow
 def test_adding_a_pattern_clears_the_old_cache(here):
     write_runs(here / "runs", run(0, results("F", output=CORE)))
     cli("build")
@@ -127,6 +128,7 @@ def test_withheld_text_stays_in_and_every_address_and_number_stays(here, level, 
     assert numbers == [(e["success"], e["comparison"], e["decision"]) for e in reports("--all")]
 
 
+@pytest.mark.slow
 def test_traces_are_kept_for_recent_runs_only(here):
     def traced(number):
         trace = [{"tool": "t", "arguments": f"tracetext{number}"}]
@@ -142,6 +144,7 @@ def test_traces_are_kept_for_recent_runs_only(here):
     assert files_holding("Trace withheld", "site") == ["data/runs/r0/0.js"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_a_suite_whose_name_is_masked_keeps_its_settings(here, is_stored):
     runs = [run(0, "P" * 20 + "F" * 20, suite="Acme old"), run(1, "PF" * 20, suite="Acme help")]

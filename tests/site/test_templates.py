@@ -8,6 +8,8 @@ from sites import Parsed, cli, files_holding, make_history, settings
 
 from evalpages.site.templates import Templates
 
+pytestmark = pytest.mark.slow
+
 
 def test_title_logo_colours_and_any_template_file_can_be_changed(here):
     write_runs(here / "runs", run(0, "P"))

@@ -15,7 +15,7 @@ from evalpages.analysis.report import Report
 from evalpages.outputs.wording import tool_words
 from evalpages.outputs.wording.decision_words import headline
 
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,8 @@ import evalpages
 from evalpages.model import patterns
 from evalpages.model.errors import EvalpagesError
 
+pytestmark = pytest.mark.slow
+
 INPUTS = ["zebra.b@example.com owes 4000 dollars", "患者の投与量は", "zebra", "zebra word " * 9]
 
 

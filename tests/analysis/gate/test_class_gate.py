@@ -101,6 +101,7 @@ def test_a_branch_leaves_the_main_lines_classes_alone():
     assert "class_worse" not in reports["r5"].rules
 
 
+@pytest.mark.slow
 def test_a_release_sees_a_class_that_slid_one_item_at_a_time():
     runs = [*steady(3), night(3, version="1.0", release=True)]
     for count in range(1, 7):

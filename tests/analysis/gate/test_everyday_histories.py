@@ -428,6 +428,7 @@ def test_an_accepted_drop_is_still_listed():
     assert found == [("r5", "r6", -30, "accepted")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [20, 49, 50, 59, 60, 100, 140, 178])
 def test_a_step_is_named_once_however_long_ago(start):
     rates = [(85 if day < start else 75) + day % 2 for day in range(180)]

@@ -9,6 +9,8 @@ from nights import System, unchanged_nights
 
 from evalpages.analysis.report import Report
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = 250
 
 

@@ -88,6 +88,7 @@ def test_a_collapse_within_one_group_is_fix_first():
     assert outcomes(*runs)[-1] == "fix_first"
 
 
+@pytest.mark.slow
 def test_groups_that_are_known_to_fail_together_raise_few_alarms():
     rng = random.Random(0)
     found = []

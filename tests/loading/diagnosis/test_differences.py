@@ -224,6 +224,7 @@ def test_adk_is_explained_by_its_expected_tool_uses_when_their_metric_failed(tmp
     assert "refund" not in whats["response_match_score"]
 
 
+@pytest.mark.slow
 def test_expected_calls_survive_add_and_are_published_as_text_or_not_at_all(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     results = []

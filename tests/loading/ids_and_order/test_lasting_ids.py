@@ -74,6 +74,7 @@ def test_a_review_opens_under_either_id(here, name):
     assert "It guessed" in [failure["what"] for failure in first["failures"]]
 
 
+@pytest.mark.slow
 def test_a_former_address_leads_to_its_run_or_lists_those_it_may_mean(here):
     log("run", "r1", "r2")
     log("model", "a", "b", name="runs/pair.csv")

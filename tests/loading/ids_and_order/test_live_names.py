@@ -72,6 +72,7 @@ def test_add_keeps_the_name_that_a_run_had():
     assert judged_too() == ["old 04T09:00"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new"), [(BAD, GOOD), (GOOD, BAD)])
 def test_either_live_name_stops_the_check(old, new):
     store(made("04T09:00", "old", old, version="4"), made("04T09:05", "new", new, version="4"))

@@ -163,6 +163,7 @@ def test_a_stored_run_is_known_again_in_other_bytes():
     assert len(variants()) == 4
 
 
+@pytest.mark.slow
 def test_pages_built_before_the_split_are_built_again():
     runs = [run | {"id": f"r{number}"} for number, run in enumerate(nightly("abab"))]
     store(*runs[:3])

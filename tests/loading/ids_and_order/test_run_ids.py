@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from histories import ROOT, run, write_runs
 from sites import cli, reports
 
@@ -22,6 +23,7 @@ def ids(*arguments):
     return {each["suite"]: each["id"] for each in reports(*arguments)}
 
 
+@pytest.mark.slow
 def test_the_earliest_run_keeps_the_id_and_the_others_have_addresses_of_their_own(here):
     write_runs(here / "runs", of_suite("chat", 3), of_suite("sql", 1), of_suite("safety", 2))
     assert ids() == {"sql": "v1.0", "safety": "v1.0..safety", "chat": "v1.0..chat"}

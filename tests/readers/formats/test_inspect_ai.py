@@ -167,6 +167,7 @@ def test_a_solvers_second_model_is_counted(log, tmp_path, helper_cost, cost):
     }
 
 
+@pytest.mark.slow
 def test_tool_events_and_other_scorers_reasons_survive_add(log, tmp_path):
     log = scored(log, "C")
     call = {"event": "tool", "id": "c", "function": "search", "result": "attachment://h"}

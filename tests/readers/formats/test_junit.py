@@ -56,6 +56,7 @@ def test_long_or_oddly_spaced_parameters_give_short_distinct_ids(tmp_path):
     assert all(item.startswith("t::ask[") and len(item) < 90 for item in ids)
 
 
+@pytest.mark.slow
 def test_what_a_test_printed_survives_add_and_its_environment_does_not(tmp_path):
     (tmp_path / "a.xml").write_text(
         '<testsuite><testcase name="a"><system-out>asked twice</system-out>'
@@ -74,6 +75,7 @@ def by_pytest(folder, source, *options):
     return run
 
 
+@pytest.mark.slow
 def test_colours_subtests_properties_and_an_exit(tmp_path):
     source = """
         import pytest
@@ -155,6 +157,7 @@ def test_surefire_may_count_each_rerun(tests, failures, is_complete, tmp_path):
     assert (run.notices == []) == is_complete
 
 
+@pytest.mark.slow
 def test_a_failure_with_a_failed_teardown_is_one_attempt(tmp_path):
     source = """
         import pytest

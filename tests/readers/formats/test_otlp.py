@@ -211,6 +211,7 @@ def test_two_rows_for_one_trace_are_refused(tmp_path):
         load(tmp_path, agent(A), table=f"trace_id,verdict\n{A},pass\n{A},fail\n")
 
 
+@pytest.mark.slow
 def test_add_stores_the_joined_run_once(tmp_path):
     out = copied("otlp/genai", tmp_path)
     [original] = evalpages.load(out)

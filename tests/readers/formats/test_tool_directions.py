@@ -175,6 +175,7 @@ def test_a_promptfoo_retry_replaces_its_error():
     assert [result.passed for result in only_run().results] == [True] * 20
 
 
+@pytest.mark.slow
 def test_the_page_says_why_promptfoo_tests_without_assertions_have_no_grade():
     promptfoo(1, [promptfoo_row(n, [], reason="No assertions") for n in ITEMS])
     cli("build")

@@ -129,6 +129,7 @@ def test_a_failures_labels_above_the_items_hold_for_each(here, name):
     assert told == ["The index was stale", "context", "search"]
 
 
+@pytest.mark.slow
 def test_typed_text_obeys_the_publish_setting(here):
     save("a.txt", FORM)
     settings(publish={"text": "numbers"})
@@ -234,6 +235,7 @@ def test_a_form_in_doubt_is_refused_with_the_cause(here, text, cause):
     assert cause in cli("validate", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -15,7 +15,10 @@ FOLDERS = [
     *("several-verdict-columns", "variants-in-column-names", "variants-nested-in-rows"),
 ]
 
-pytestmark = pytest.mark.skipif(not SHAPES.exists(), reason="the shapes are not at hand")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not SHAPES.exists(), reason="the shapes are not at hand"),
+]
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -17,7 +17,10 @@ HOMEMADE = {case["path"]: case["runs"] for case in CASES if case["format"] == "h
 TWO_VERDICTS = "homemade/FTC23368__SalesCompAgentDuplicate/eval_results.csv"
 ONE_ROW_PER_RUN = "homemade/rejot-dev__semcheck/results.csv"
 
-pytestmark = pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CASES, reason="the real samples are not beside the checkout"),
+]
 
 
 def read(path, **column_flags):

@@ -1,7 +1,10 @@
 """What an item's page shows of an attempt, without JavaScript."""
 
+import pytest
 from histories import results, run, write_runs
 from sites import Parsed, cli, settings
+
+pytestmark = pytest.mark.slow
 
 
 def page_of(here, row):

@@ -12,6 +12,8 @@ from sites import Crawl, Parsed, cli, files_holding, files_of, settings
 
 from evalpages.site import shell
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def runs(here):

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from sites import Crawl, Parsed, cli, files_holding, settings
 
+pytestmark = pytest.mark.slow
+
 BEFORE = {("spam", "spam"): 9, ("spam", "ham"): 1, ("ham", "ham"): 30}
 AFTER = {("spam", "spam"): 6, ("spam", "ham"): 3, ("spam", "no idea"): 1, ("ham", "ham"): 30}
 

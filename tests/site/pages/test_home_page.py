@@ -8,6 +8,8 @@ from histories import run, write_runs
 from release_histories import DROPPED, STEADY, matrix_runs
 from sites import Parsed, cli, settings
 
+pytestmark = pytest.mark.slow
+
 
 def words():
     """The page's text, without the sign before each decision's name."""

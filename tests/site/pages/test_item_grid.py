@@ -3,10 +3,13 @@
 import json
 from pathlib import Path
 
+import pytest
 from histories import results, run, timeline, write_runs
 from sites import Parsed, cli, unpacked
 
 from evalpages.site.pages.suite.item_grid import outcome_rows, score_rows
+
+pytestmark = pytest.mark.slow
 
 
 def history(*items):

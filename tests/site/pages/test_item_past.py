@@ -7,6 +7,8 @@ import pytest
 from histories import results, run, write_runs
 from sites import Parsed, cli, reports
 
+pytestmark = pytest.mark.slow
+
 OTHERS = ["P"] * 9
 
 

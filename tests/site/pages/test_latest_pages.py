@@ -1,8 +1,11 @@
 import json
 from pathlib import Path
 
+import pytest
 from histories import run, write_runs
 from sites import Parsed, cli
+
+pytestmark = pytest.mark.slow
 
 
 def test_latest_addresses_badges_and_previews(here):

@@ -1,9 +1,12 @@
 import json
 from pathlib import Path
 
+import pytest
 from histories import run, write_runs
 from release_histories import STEADY, matrix_runs, noisy_runs, scored_runs
 from sites import Crawl, Parsed, cli, files_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_release_has_a_page_data_a_badge_and_a_row_in_the_list(here):

@@ -5,6 +5,8 @@ import pytest
 from histories import results, run, write_runs
 from sites import Parsed, cli, settings
 
+pytestmark = pytest.mark.slow
+
 
 def variant(name, outcomes, cost=0.01):
     return run(0, results(outcomes, cost_usd=cost), id=name, variant=name)

@@ -64,6 +64,7 @@ def shown(site):
     return sorted(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FORMAT_FOLDERS, ids=lambda folder: folder.name)
 def test_the_original_and_the_stored_runs_show_the_same(here, folder):
     cli("add", folder)
@@ -113,6 +114,7 @@ def test_a_file_that_an_earlier_release_stored_is_known_with_other_line_ends(her
     assert cli("add", "2026-03-07.csv", "--suite", "sums").stdout.startswith("Already stored")
 
 
+@pytest.mark.slow
 def test_several_adds_of_one_file_at_once_store_it_once(here):
     command = [*COMMAND, "add", table("r.csv", 95)]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
@@ -121,6 +123,7 @@ def test_several_adds_of_one_file_at_once_store_it_once(here):
     assert len(files_of("runs")) == 1
 
 
+@pytest.mark.slow
 def test_an_add_that_died_does_not_hold_up_the_next(here):
     dying = "import os, pathlib; from evalpages.store.adding import storing\n"
     dying += "with storing.locked(pathlib.Path('runs')): os._exit(1)"
@@ -183,6 +186,7 @@ main(["add", *sys.argv[2:]])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", [1, 2, 3, 4])
 def test_a_killed_add_ships_nothing_and_is_completed_by_the_next(here, writes):
     cli("add", table("r0.csv", 98), "--id", "r0")

@@ -16,6 +16,8 @@ from evalpages.masking.masker import Masker
 from evalpages.model import limits
 from evalpages.model.settings import Redact
 
+pytestmark = pytest.mark.slow
+
 SHOT = png()
 KEY = "sk-ant-api03-" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7" * 3
 PAGE = "site/items/default/item_0.html"

@@ -75,6 +75,7 @@ def test_an_animation_has_limits_too(monkeypatch, limit, value):
         without_metadata(marked("GIF", frames=3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["out", "runs"])
 def test_named_inline_and_formerly_stored_images_are_all_cleaned(here, folder):
     content = marked("PNG")
