@@ -19,8 +19,8 @@ def test_only_files_that_are_not_cached_call_for_workers(here, monkeypatch):
 
     real_stage = Workers.stage
 
-    def stage_here(workers, make_shared, pieces=(), *, is_heavy):
-        stage = real_stage(workers, make_shared, pieces, is_heavy=False)
+    def stage_here(workers, shared, *, is_heavy):
+        stage = real_stage(workers, shared, is_heavy=False)
         if isinstance(stage.shared, loading.FileReader):
             asked.append(is_heavy)
         return stage

@@ -92,7 +92,8 @@ class FileReader:
         self.issue_patterns = issue_patterns
         patterns = [each.pattern for each in Masker(settings.site.redact).own_patterns]
         self._context = key_for(code_version(), settings, patterns, issue_patterns, stated, graded)
-        self._hashes: dict[str, str] = {}
+        self._cached_hashes: dict[Path, str] = {}
+        """What `is_cached` found, so that `read` need not hash those files again."""
         self._folder_settings: dict[Path, Settings] = {}
         self._folder_keys: dict[Path, str] = {}
 
@@ -109,7 +110,7 @@ class FileReader:
         """The file's runs, or its problems. Bad input raises nothing."""
         source = self._source(path)
         try:
-            content = self._hash(source)
+            content = self._cached_hashes.get(path) or _file_hash(source)
         except OSError as error:
             return FileReading(problems=[Problem(f"cannot be read: {error.strerror}", str(path))])
         except EvalpagesError as error:
@@ -133,7 +134,7 @@ class FileReader:
 
     def read_again(self, path: Path, hints: Hints, name: str) -> None:
         """Put the results of that name into the store, for a reading that came from the cache."""
-        self._hashes.pop(str(path), None)  # it may have changed since
+        self._cached_hashes.pop(path, None)  # it may have changed since
         reading = self.read(path, hints, takes_cached=False)
         # A name holds a checksum, so these are the very results that the digest was made from.
         if name not in [cached_results_of(run).name for run in reading.runs]:
@@ -151,17 +152,13 @@ class FileReader:
         """Whether an earlier build left a reading of this file."""
         source = self._source(path)
         try:
-            content = self._hash(source)
+            content = _file_hash(source)
         except (OSError, EvalpagesError):
             return False
-        return self.cache.has(self._key(source, content, NO_HINTS))
-
-    def _hash(self, source: Source) -> str:
-        """Remembered, since `is_cached` asks before `read` does."""
-        name = str(source.path)
-        if name not in self._hashes:
-            self._hashes[name] = _content_hash(source)
-        return self._hashes[name]
+        if not self.cache.has(self._key(source, content, NO_HINTS)):
+            return False
+        self._cached_hashes[path] = content
+        return True
 
     def _key(self, source: Source, content: str, hints: Hints) -> str:
         forms = self._folder_keys.get(source.path.parent)
@@ -320,7 +317,7 @@ def _failed_reading(
     return reading
 
 
-def _content_hash(source: Source) -> str:
+def _file_hash(source: Source) -> str:
     # Hashing would take long for a huge file, and for ever for a pipe.
     if source.path.exists() and not source.path.is_file():
         raise EvalpagesError("is not an ordinary file")

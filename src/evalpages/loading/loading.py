@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,6 +37,7 @@ from evalpages.store.result_store import ResultStore
 T = TypeVar("T")
 
 _HEAVY_BYTES = 4_000_000  # less is read in less time than workers would save
+_HASHING_THREADS = 4
 
 
 @holding_files()
@@ -197,12 +199,18 @@ def _read_files(paths: list[Path], reader: FileReader, workers: Workers) -> dict
 
 def _is_heavy(paths: list[Path], reader: FileReader) -> bool:
     """Whether there is much to read that the cache does not have."""
-    size = 0
-    for path in paths:
-        if path.is_file() and not reader.is_cached(path):
-            size += path.stat().st_size
-        if size > _HEAVY_BYTES:
-            return True
+    sizes = {path: path.stat().st_size for path in paths if path.is_file()}
+    if sum(sizes.values()) <= _HEAVY_BYTES:
+        return False
+    uncached = 0
+    # Every file of a long history is hashed each night, which threads can do side by side.
+    with ThreadPoolExecutor(_HASHING_THREADS) as threads:
+        for path, is_cached in zip(sizes, threads.map(reader.is_cached, sizes), strict=True):
+            if not is_cached:
+                uncached += sizes[path]
+            if uncached > _HEAVY_BYTES:
+                threads.shutdown(cancel_futures=True)
+                return True
     return False
 
 
