@@ -20,10 +20,9 @@ def test_only_files_that_are_not_cached_call_for_workers(here, monkeypatch):
     real_stage = Workers.stage
 
     def stage_here(workers, shared, *, is_heavy):
-        stage = real_stage(workers, shared, is_heavy=False)
-        if isinstance(stage.shared, loading.FileReader):
+        if isinstance(shared, loading.FileReader):
             asked.append(is_heavy)
-        return stage
+        return real_stage(workers, shared, is_heavy=False)
 
     monkeypatch.setattr(Workers, "stage", stage_here)
     monkeypatch.setattr(loading, "_HEAVY_BYTES", 10)
