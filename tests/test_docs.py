@@ -112,9 +112,30 @@ def test_the_map_has_every_folder_of_the_source_and_no_other():
     table = page("development.md").split("| In `src/evalpages` |")[1].split("\n\n")[0]
     mapped = {package / name for name in re.findall(r"`([\w/]+)/`", table)}
     folders = {path.parent for path in package.glob("*/**/__init__.py")}
-    page_folders = {folder for folder in folders if folder.parent == package / "site/pages"}
-    assert folders - page_folders - mapped == set()  # one row stands for all the pages
+    one_row_for_all = (package / "site/pages", package / "readers/formats")
+    assert {folder for folder in folders if folder.parent not in one_row_for_all} - mapped == set()
     assert [folder for folder in mapped if not folder.is_dir()] == []
+
+
+def test_the_guide_for_developers_names_only_files_and_definitions_that_exist():
+    text = page("development.md")
+    package = ROOT / "src/evalpages"
+    to_be_written = {"readers/formats/acme.py", "site/pages/about_page.py"}
+    paths = set(re.findall(r"`(\w+/[\w/]+\.py)`", text)) - to_be_written
+    assert len(paths) > 20
+    known = [path.as_posix() for top in (package, ROOT / "tests") for path in top.rglob("*.py")]
+    assert [path for path in paths if not any(each.endswith(path) for each in known)] == []
+    for name, path in re.findall(r"`(\w+)` in\s+`([\w/]+\.py)`", text):
+        assert re.search(rf"(?m)^(def |class )?{name}\b", (package / path).read_text()), name
+
+
+def test_the_csv_in_the_guide_for_developers_becomes_its_page(here):
+    Path("runs").mkdir()
+    Path("runs/2026-03-02.csv").write_text(blocks("development.md", "csv")[0])
+    (failure,) = reports()[0]["failures"]
+    assert failure["id"] == "refund"
+    cli("build")
+    assert "refund" in Path("site/runs/2026-03-02.html").read_text()
 
 
 @pytest.mark.slow
