@@ -125,7 +125,8 @@ def test_the_guide_for_developers_names_only_files_and_definitions_that_exist():
     assert len(paths) > 20
     known = [path.as_posix() for top in (package, ROOT / "tests") for path in top.rglob("*.py")]
     assert [path for path in paths if not any(each.endswith(path) for each in known)] == []
-    for name, path in re.findall(r"`(\w+)` in\s+`([\w/]+\.py)`", text):
+    calls = re.findall(r"(?m)^ *(\w+) +(\S+)", blocks("development.md", "text")[0])
+    for name, path in calls + re.findall(r"`(\w+)` in\s+`([\w/]+\.py)`", text):
         assert re.search(rf"(?m)^(def |class )?{name}\b", (package / path).read_text()), name
 
 

@@ -338,7 +338,7 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         return [value for value in self.values(column) if value is not None]
 
     def item_values(self, column: str) -> dict[str, float]:
-        """A measure's value for each item that has one."""
+        """A measure's value for each item that has one: the mean over the item's attempts."""
         packed = self._packed(column)
         if packed is None:
             return {}

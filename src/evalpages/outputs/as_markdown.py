@@ -19,7 +19,7 @@ from evalpages.model.number_formats import day, interval, percent
 from evalpages.model.text import printable, shorten
 from evalpages.outputs import report_sections
 from evalpages.outputs.lead import Lead, lead_of
-from evalpages.outputs.report_sections import Block, Compared, Names, Table
+from evalpages.outputs.report_sections import Block, Compared, Names, TableBlock
 from evalpages.outputs.wording import (
     class_words,
     correction_words,
@@ -313,7 +313,7 @@ def _scores(report: Report) -> list[str]:
     return [*lines, _paragraph(*score_words.notes(summary, code)), ""]
 
 
-def _table(block: Table) -> list[str]:
+def _table(block: TableBlock) -> list[str]:
     if not block.rows:
         return []
     shown = list(block.rows[:_ROWS])

@@ -19,7 +19,7 @@ from evalpages.outputs.report_sections import (
     Command,
     Compared,
     Names,
-    Table,
+    TableBlock,
     outline,
 )
 from evalpages.outputs.wording import (
@@ -135,7 +135,7 @@ def _lines(block: Block) -> list[str]:
             return [_figure(block)]
         case Names():
             return _named(block.label, block.names)
-        case Table():
+        case TableBlock():
             return _table(block)
         case Command():
             return [f"{block.invitation} {block.command}"]
@@ -158,7 +158,7 @@ def _figure(figure: measure_words.Figure) -> str:
     return f"{figure.label}: {figure.value}"
 
 
-def _table(table: Table) -> list[str]:
+def _table(table: TableBlock) -> list[str]:
     lines = [table.line.format(*row) for row in table.rows[: table.most_lines]]
     if len(table.rows) > len(lines):
         lines.append(f"and {len(table.rows) - len(lines):,} more, in the JSON and on the page")

@@ -182,7 +182,7 @@ class Names(Struct):
     names: list[str]
 
 
-class Table(Struct):
+class TableBlock(Struct):
     """A block with rows of cells. One without rows is skipped."""
 
     headings: Sequence[str]
@@ -208,7 +208,7 @@ class Compared(Struct):
     figures: str
     caveats: list[str]
     causes: list[str]
-    scores: Table
+    scores: TableBlock
     amounts: list[RatioRow]
 
 
@@ -219,7 +219,7 @@ class Against(Struct):
     found: Compared
 
 
-Block = str | Figure | Names | Table | Command | Compared | Against | FailedItem | Step
+Block = str | Figure | Names | TableBlock | Command | Compared | Against | FailedItem | Step
 """Anything that a section holds. A string is a sentence, and an empty one is skipped."""
 
 
@@ -265,19 +265,19 @@ def _success(report: Report) -> list[Block]:
     return blocks
 
 
-def classes(report: Report, quote: Quote = str) -> Table:
+def classes(report: Report, quote: Quote = str) -> TableBlock:
     """A table of each class's precision, recall and F1."""
     line = "Class {} ({}): precision {}; recall {}; F1 {}"
-    return Table(class_words.HEADINGS, class_words.rows(report, quote), line, _CLASSES)
+    return TableBlock(class_words.HEADINGS, class_words.rows(report, quote), line, _CLASSES)
 
 
-def scores(summary: Summary, measures: Sequence[ScoreMeasure], quote: Quote = str) -> Table:
+def scores(summary: Summary, measures: Sequence[ScoreMeasure], quote: Quote = str) -> TableBlock:
     """A table of the average of each of those scores."""
     rows = []
     for measure in measures:
         figures = [score_words.mean_text(summary, measure), *score_words.remarks(summary, measure)]
         rows.append((quote(measure.label), ", ".join(figures)))
-    return Table(("Score", "Average (95% interval)"), rows, "Score {}: {}")
+    return TableBlock(("Score", "Average (95% interval)"), rows, "Score {}: {}")
 
 
 def _amount(report: Report, section: Section) -> list[Block]:
@@ -333,7 +333,7 @@ def compared(
         figures=comparison_words.figures(comparison),
         caveats=comparison_words.caveats(comparison),
         causes=[sentence for sentence in causes if sentence not in told],
-        scores=Table(score_words.CHANGE_HEADINGS, changes, "Score {}: {}, {}. {}"),
+        scores=TableBlock(score_words.CHANGE_HEADINGS, changes, "Score {}: {}, {}. {}"),
         amounts=comparison_words.ratio_rows(comparison, rise, quote),
     )
 

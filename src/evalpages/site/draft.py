@@ -41,7 +41,7 @@ class Output(Struct):
     """The names of the attached files that it shows, which other jobs copy."""
 
 
-class Table(Struct):
+class PageTable(Struct):
     """What the `table` macro of parts.html draws."""
 
     id: str
@@ -114,7 +114,7 @@ class Draft:
         headings: Sequence[str],
         rows: Iterable[Iterable[str]],
         strip_runs: Sequence[RunDigest] = (),
-    ) -> Table:
+    ) -> PageTable:
         """A table of those rows, with the ones past `static_rows` put in a data file.
 
         Cells are escaped unless they are Markup, and a column with nothing in it is left out. A
@@ -138,7 +138,7 @@ class Draft:
         if len(html) > self.static_rows:
             source = addresses.table_data(self.address, name)
             self.output.files[source] = data_script(html[self.static_rows :])
-        return Table(
+        return PageTable(
             id=name,
             label=label,
             headings=shown_headings,

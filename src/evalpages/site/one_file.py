@@ -32,7 +32,7 @@ from evalpages.site.components import preference_views
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.headline_numbers import Tile, tiles
 from evalpages.site.components.result_views import ResultRenderer, Side
-from evalpages.site.draft import Draft, Output, Table, link_html
+from evalpages.site.draft import Draft, Output, PageTable, link_html
 from evalpages.site.pages import comparison_pages
 from evalpages.site.pages.classes_page import CellItems, cell_items
 from evalpages.site.pages.item.item_past import parting_call
@@ -103,7 +103,7 @@ class LonePage(Draft):
         headings: Sequence[str],
         rows: Iterable[Iterable[str]],
         strip_runs: Sequence[RunDigest] = (),
-    ) -> Table:
+    ) -> PageTable:
         """A table whose last row says how many are left out, since no script can load them."""
         table = super().table(name, label, headings, rows, strip_runs)
         if table.source:
@@ -245,13 +245,13 @@ class RunSection:
         """A tile for each measure that the run has."""
         return [tile for tile in tiles(self.report) if tile.value]
 
-    def tables(self) -> dict[str, Table | None]:
+    def tables(self) -> dict[str, PageTable | None]:
         """The tables by name. They link to answers, so every section must have chosen its own."""
         page, comparison = self.page, self.comparison
         label = self.outline["failures"].name
         if self._broke() or self._crashed():
             label = "Other failures"
-        tables: dict[str, Table | None] = {
+        tables: dict[str, PageTable | None] = {
             "failed": self._failure_table("failures", label, self._other_failures()),
             "crashed": self._failure_table("crashes", "Newly errored", self._crashed()),
         }
@@ -266,7 +266,7 @@ class RunSection:
                 tables["ratios"] = comparison_pages.ratio_table(page, comparison, rise)
         return tables
 
-    def _failure_table(self, name: str, label: str, items: list[str]) -> Table:
+    def _failure_table(self, name: str, label: str, items: list[str]) -> PageTable:
         run = self.report.run
         rows = []
         for item in items:

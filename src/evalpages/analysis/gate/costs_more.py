@@ -21,12 +21,19 @@ class CostRise(Finding, kw_only=True):
 
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
+    """Findings about what the run spent."""
+    rise = _cost_rise(entry)
+    if rise:
+        yield rise
+
+
+def _cost_rise(entry: Entry) -> CostRise | None:
     """A finding if the run costs clearly more than a recent full one, with no acceptance since."""
     margin = entry.line.settings.thresholds.cost_margin
     earlier = entry.last_full
     for _ in range(_REMINDERS + 1):
         if earlier is None:
-            return
+            return None
         is_accepted = "cost" in earlier.evidence.accepts
         before_that = None if is_accepted else earlier.last_full
         # One cheap run, as from a warm cache, is no level to hold later runs to.
@@ -34,7 +41,7 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
         if is_level and _may_cost_more(entry, earlier, margin):
             ratio = entry.compared_with(earlier).ratios[COST.name]
             if ratio.verdict == "was_zero" or (ratio.lo or 0) > 1 + margin + EPSILON:
-                yield CostRise(
+                return CostRise(
                     rule="cost_up",
                     reason="costs_more",
                     gives="investigate",
@@ -43,8 +50,8 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
                     cheaper=earlier.run,
                     ratio=ratio,
                 )
-                return
         earlier = before_that
+    return None
 
 
 def _may_cost_more(head: Entry, base: Entry, margin: float) -> bool:

@@ -33,24 +33,29 @@ class Unmeasured(Finding, kw_only=True):
 
 def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     """Findings about what the run's file says, its errors, and grades or scores that are gone."""
-    run, coverage, success = entry.run, entry.coverage, entry.summary.success
-
-    def unmeasured(rule: str, gives: Decision, items: Iterable[str] = ()) -> Unmeasured:
-        return Unmeasured(
-            rule=rule, reason="not_measured", gives=gives, items=list(items), tally=success
-        )
-
+    run = entry.run
     if run.unfinished_notice or run.contradicts_totals:
         rule = "contradicts_totals" if run.contradicts_totals else "unfinished"
-        found = unmeasured(rule, "fix_first")
+        found = _unmeasured(entry, rule, "fix_first")
         found.notice = run.unfinished_notice or ""
         yield found
     if not run.is_ordered:
-        yield unmeasured("unordered", "investigate")
+        yield _unmeasured(entry, "unordered", "investigate")
+    yield from _missing_grades(entry)
+
+
+def _unmeasured(entry: Entry, rule: str, gives: Decision, items: Iterable[str] = ()) -> Unmeasured:
+    tally = entry.summary.success
+    return Unmeasured(rule=rule, reason="not_measured", gives=gives, items=list(items), tally=tally)
+
+
+def _missing_grades(entry: Entry) -> Iterator[Finding]:
+    """One finding if too little was measured, and else one for each kind of gap."""
+    run, coverage, success = entry.run, entry.coverage, entry.summary.success
     is_mostly = coverage.is_outage or success.errored > _MOST * success.attempts
     if is_mostly or any(fall.is_for_errors for fall in entry.evidence.falls):
         items = [item for item in run.ids if item in entry.measured.exceptions]
-        found = unmeasured("not_measured", "fix_first", items)
+        found = _unmeasured(entry, "not_measured", "fix_first", items)
         found.is_mostly = is_mostly
         found.has_gated_scores = bool(entry.summary.gated_scores)
         found.cause = None if is_mostly else "drop"
@@ -59,19 +64,19 @@ def findings(entry: Entry, comparison: Comparison | None) -> Iterator[Finding]:
     if coverage.has_many_errors:
         rows = zip(run.ids, run.attempts, strict=True)
         errored = [item for item, attempts in rows if ERRORED in attempts]
-        found = unmeasured("errors", "investigate", errored)
+        found = _unmeasured(entry, "errors", "investigate", errored)
         found.grader_errors = sum(run.grader_errors.values())
         found.usual_error_share = coverage.usual_error_share
         yield found
     ungraded = coverage.ungraded or _unscored_from_the_start(entry)
     if ungraded:
-        found = unmeasured("ungraded", "investigate", ungraded)
+        found = _unmeasured(entry, "ungraded", "investigate", ungraded)
         found.cause = "suite"
         found.were_graded = bool(coverage.ungraded) and not coverage.is_fresh
         yield found
     if coverage.missing_scores:
         without_the_first = next(iter(coverage.missing_scores.values()))
-        found = unmeasured("score_missing", "investigate", without_the_first)
+        found = _unmeasured(entry, "score_missing", "investigate", without_the_first)
         found.cause = "suite"
         found.were_graded = not coverage.is_fresh
         found.scores = list(coverage.missing_scores)

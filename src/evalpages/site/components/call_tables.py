@@ -10,7 +10,7 @@ from evalpages.model.attempts import ERRORED, FAILED
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count
 from evalpages.outputs.wording import decision_words, tool_words
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 _KINDS: tuple[Kind, ...] = ("agent", "model", "tool")
 
@@ -19,7 +19,7 @@ class Spending(Struct):
     """What the `spending` macro of causes.html draws."""
 
     heading: str
-    tables: list[Table]
+    tables: list[PageTable]
     """By agent, model and tool: those that have rows."""
     note: str
 
@@ -28,7 +28,7 @@ class CallsSection(Struct):
     """What the `calls` macro of causes.html draws."""
 
     spending: Spending
-    loops: Table
+    loops: PageTable
     looping: str
 
 
@@ -100,7 +100,7 @@ def _example(
     return ""
 
 
-def _loop_table(page: Draft, run: RunDigest, has_traces: bool, shows_passes: bool) -> Table:
+def _loop_table(page: Draft, run: RunDigest, has_traces: bool, shows_passes: bool) -> PageTable:
     assert run.turns
     rows = []
     for loop in sorted(run.turns.loops, key=lambda each: -each.times):

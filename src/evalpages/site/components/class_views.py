@@ -12,7 +12,7 @@ from evalpages.analysis.stats.rates import Rate
 from evalpages.model import addresses
 from evalpages.model.digest import RunDigest
 from evalpages.model.number_formats import count, interval, percent
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 Cell = tuple[int, int]
 """The numbers of a true class and a predicted one."""
@@ -71,7 +71,7 @@ class ClassViews:
             return f"class-{keys[truth]}"
         return f"class-{keys[truth]}-as-{keys[predicted]}"
 
-    def table(self, by_change: bool = False) -> Table:
+    def table(self, by_change: bool = False) -> PageTable:
         """A row for each class: the weakest first, or the one that fell most."""
         earlier = self.before.by_key if self.before else {}
 
@@ -134,18 +134,18 @@ class ClassViews:
                 counts[numbers[keys[truth]], numbers[keys[predicted]]] = answers
         return counts
 
-    def mix_up_table(self) -> Table:
+    def mix_up_table(self) -> PageTable:
         """The commonest mix-ups."""
         return self._cell_table("mix-ups", "Commonest mix-ups", self.mix_ups)
 
-    def grown_table(self) -> Table:
+    def grown_table(self) -> PageTable:
         """The mix-ups that grew most since the earlier run."""
         growth = self.now.confusion - self._earlier_counts
         grown = [cell for cell in self._wrong_cells if growth[cell]]
         grown.sort(key=lambda cell: -growth[cell])
         return self._cell_table("grown-mix-ups", "Mix-ups that grew", grown[:_MIX_UPS])
 
-    def _cell_table(self, name: str, label: str, cells: Iterable[Cell]) -> Table:
+    def _cell_table(self, name: str, label: str, cells: Iterable[Cell]) -> PageTable:
         names = self.now.predicted_names
         rows = []
         for cell in cells:

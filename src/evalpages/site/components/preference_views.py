@@ -10,7 +10,7 @@ from evalpages.model.number_formats import interval, percent
 from evalpages.model.preferences import WORTH_TO_B, choices
 from evalpages.model.run import Preference, Result
 from evalpages.outputs.wording.preference_words import rank_text, tally
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 _GRID_SIDES = 12  # a wider grid cannot be read; the JSON has every pair
 
@@ -26,7 +26,7 @@ class Cell(Struct):
 class Ranking(Struct):
     """What preferences.html draws of three or more sides."""
 
-    table: Table
+    table: PageTable
     grid: dict[str, list[Cell | None]]
 
 
@@ -37,7 +37,7 @@ def ranking(page: Draft, preferences: Preferences | None) -> Ranking | None:
     return Ranking(_table(page, preferences), _grid(preferences))
 
 
-def _table(page: Draft, preferences: Preferences) -> Table:
+def _table(page: Draft, preferences: Preferences) -> PageTable:
     """Each side's rank, win rate and rating, the strongest first."""
     rows = []
     for each in preferences.standings:

@@ -18,7 +18,7 @@ from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.call_tables import spending
 from evalpages.site.components.class_views import class_views
 from evalpages.site.components.result_views import ResultRenderer, Side
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.overview import Overview, SitePage
 
 # A comparison's lists of items, in the page's order, with their headings.
@@ -51,7 +51,7 @@ def stored_bases(entry: Entry) -> dict[Entry, str]:
     return roles
 
 
-def ratio_table(page: Draft, comparison: Comparison, rise: CostRise | None = None) -> Table:
+def ratio_table(page: Draft, comparison: Comparison, rise: CostRise | None = None) -> PageTable:
     """How each per-result measure changed; no rows when the runs share none."""
     ratios = comparison_words.ratio_rows(comparison, rise)
     if not any(row.means for row in ratios):
@@ -95,13 +95,13 @@ def draft_comparison_page(
     )
 
 
-def score_table(page: Draft, comparison: Comparison) -> Table:
+def score_table(page: Draft, comparison: Comparison) -> PageTable:
     """How each score changed."""
     rows = score_words.change_rows(comparison)
     return page.table("scores", "Scores", score_words.CHANGE_HEADINGS, rows)
 
 
-def falls_table(page: Draft, comparison: Comparison) -> Table:
+def falls_table(page: Draft, comparison: Comparison) -> PageTable:
     """The items that lost most on the scores that got worse."""
     head = comparison.head
     lost = []
@@ -118,7 +118,7 @@ def falls_table(page: Draft, comparison: Comparison) -> Table:
     return page.table("falls-items", "Items whose scores worsened most", headings, rows)
 
 
-def set_up_table(page: Draft, comparison: Comparison) -> Table:
+def set_up_table(page: Draft, comparison: Comparison) -> PageTable:
     """What the two runs record differently about themselves."""
     rows = []
     for each in comparison.differences:
@@ -138,7 +138,7 @@ def _pairs(comparison: Comparison, results: ResultRenderer) -> dict[str, list[tu
     return pairs
 
 
-def item_table(page: Draft, comparison: Comparison, name: str) -> Table:
+def item_table(page: Draft, comparison: Comparison, name: str) -> PageTable:
     """One of the comparison's lists of items, such as `broke`."""
     head = comparison.head
     edited = set(comparison.edited)

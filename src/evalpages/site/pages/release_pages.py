@@ -16,7 +16,7 @@ from evalpages.outputs.badges import Badge
 from evalpages.outputs.release_notes import release_data
 from evalpages.outputs.wording import release_words
 from evalpages.outputs.wording.decision_words import DECISION_NAMES
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.overview import Overview, SitePage
 
 _NAMED = 3  # items or runs in one cell; its link leads to them all
@@ -60,7 +60,7 @@ def _brief_runs(release: Release) -> Iterator[dict[str, object]]:
         }
 
 
-def _changes(page: Draft, release: Release) -> Table:
+def _changes(page: Draft, release: Release) -> PageTable:
     """Each run against its line's run for the release before."""
     rows = []
     for run in release.runs:
@@ -105,7 +105,7 @@ def _items(page: Draft, entry: Entry, items: list[str]) -> str:
     return f"{len(items):,}" + page.marks.small(names)
 
 
-def _open_actions(page: Draft, release: Release) -> Table:
+def _open_actions(page: Draft, release: Release) -> PageTable:
     rows = []
     for each in release.runs:
         run = each.entry.run

@@ -12,7 +12,7 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.parsing.values import key_of
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import respelled
-from evalpages.readers.table.infer.draft import Draft, is_graded_yes_or_no
+from evalpages.readers.table.infer.draft import PlanDraft, is_graded_yes_or_no
 from evalpages.readers.table.plan import BY_SETTINGS, LabelPair, Plan, how_to_choose
 from evalpages.readers.table.table import Table, number_in
 from evalpages.readers.table.vocabulary import (
@@ -45,7 +45,7 @@ _FEW_CLASSES = 20  # so few need not recur in a small table
 _LONGEST_STEM = 5  # letters; enough for `should_refuse` to meet `refusal`
 
 
-def take_classes(draft: Draft) -> None:
+def take_classes(draft: PlanDraft) -> None:
     """Find the columns of true and predicted labels.
 
     One pair of a true and a predicted label is `expected` and `output`. Several are scores.
@@ -78,13 +78,13 @@ def take_classes(draft: Draft) -> None:
                 draft.give(field, [label], pair.basis)
 
 
-def _has_graded_score(draft: Draft) -> bool:
+def _has_graded_score(draft: PlanDraft) -> bool:
     """Whether a score is chosen, or is 0 or 1. Any other may be the classifier's confidence."""
     is_binary = any(draft.table.content(label).is_binary for label in draft.surest("score"))
     return is_binary or "score" in draft.plan.fields or draft.settings.pass_score is not None
 
 
-def compare_classes(draft: Draft) -> None:
+def compare_classes(draft: PlanDraft) -> None:
     """Let the labels grade the rows, unless there is a verdict or a score that serves as one."""
     plan = draft.plan
     if not (plan.classes or plan.label_scores):
@@ -115,7 +115,7 @@ def compare_classes(draft: Draft) -> None:
         del plan.fields["score"]
 
 
-def take_classified_text(draft: Draft) -> None:
+def take_classified_text(draft: PlanDraft) -> None:
     """Read a `text` beside a pair of labels as the input. Elsewhere it may be an answer."""
     plan = draft.plan
     if draft.descriptive is not None and "input" not in plan.fields and "input" not in plan.stated:

@@ -32,7 +32,7 @@ LONGEST_NAME = 40  # a longer text is an answer or a reason, and names no varian
 FEWEST_IN_A_PATTERN = 3  # two may be chance: grades of 1 and 2, or a retry
 
 
-class Draft:
+class PlanDraft:
     """A plan in the making, with the table that it is for.
 
     Each step looks at the columns that earlier steps left `unread`, and calls `give` to hand one to
@@ -163,7 +163,7 @@ def is_named_by_ending(label: str) -> bool:
     return found is not None and found.rank == BY_ENDING
 
 
-def item_names(draft: Draft) -> list[str]:
+def item_names(draft: PlanDraft) -> list[str]:
     label = draft.plan.label("id") or draft.plan.label("input")
     if label:
         return draft.table.texts(label)

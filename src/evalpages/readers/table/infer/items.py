@@ -7,7 +7,7 @@ from evalpages.parsing import values
 from evalpages.readers.table import questions, run_splitting, vocabulary
 from evalpages.readers.table.infer.draft import (
     FEWEST_IN_A_PATTERN,
-    Draft,
+    PlanDraft,
     count_distinct_rows,
     determines,
     distinct_texts,
@@ -27,7 +27,7 @@ from evalpages.readers.table.vocabulary import (
 _SHARE_OF_SLIPS = 0.1  # of the ids
 
 
-def take_id(draft: Draft) -> None:
+def take_id(draft: PlanDraft) -> None:
     """Find the column that names each item, and the one that groups items."""
     table = draft.table
     plan = draft.plan
@@ -40,7 +40,7 @@ def take_id(draft: Draft) -> None:
         draft.give("group", groups)
 
 
-def _id_candidates(draft: Draft) -> list[str]:
+def _id_candidates(draft: PlanDraft) -> list[str]:
     """The id column. Several mean that the user must choose, and none that there is no such."""
     table = draft.table
     by_rank = defaultdict(list)
@@ -99,7 +99,7 @@ def _among_sure_ids(table: Table, labels: list[str], has_several_runs: bool) -> 
     return candidates
 
 
-def tell_items_apart(draft: Draft) -> None:
+def tell_items_apart(draft: PlanDraft) -> None:
     """Add the question or the category to the ids that several items share.
 
     A run's rows with one id are attempts only if they have the same input and category.
@@ -146,7 +146,7 @@ def tell_items_apart(draft: Draft) -> None:
         plan.repeats_are_items = are_few and max(counts) >= FEWEST_IN_A_PATTERN
 
 
-def _categories(draft: Draft) -> list[str]:
+def _categories(draft: PlanDraft) -> list[str]:
     """The columns that sort every row into a kind of item. Tags may describe one attempt."""
     labels = []
     for label in draft.plan.labels("tags", "case_type"):
@@ -163,7 +163,7 @@ def _ids_with_several(ids: list[str], keys: list[Hashable], texts: list[str]) ->
     return {item for (item, _), count in counts.items() if count > 1}
 
 
-def require_items(draft: Draft) -> None:
+def require_items(draft: PlanDraft) -> None:
     """Refuse a table whose rows seem to be averages, and warn where only their order names items.
 
     Rows with no id and no input may each be the average of a run or a category.

@@ -5,7 +5,7 @@ from evalpages.parsing import values
 from evalpages.parsing.records import NEAR_MISS
 from evalpages.readers.source import Source
 from evalpages.readers.table import questions, vocabulary
-from evalpages.readers.table.infer.draft import LONGEST_NAME, Draft, distinct_texts
+from evalpages.readers.table.infer.draft import LONGEST_NAME, PlanDraft, distinct_texts
 from evalpages.readers.table.plan import BY_SETTINGS, NO_COLUMN, chosen_field, stated_choices
 from evalpages.readers.table.table import Table
 from evalpages.readers.table.vocabulary import field_of, squeezed
@@ -16,7 +16,7 @@ _LATER_FIELDS = ("id", "passed", "score", "group", "run", "reason", "notes")
 _TYPO_LIKENESS = 0.8  # stricter than for a mere hint, since a typo stops the build
 
 
-def follow_settings(draft: Draft, source: Source, suite: str) -> None:
+def follow_settings(draft: PlanDraft, source: Source, suite: str) -> None:
     """Give each field the column that `columns` or `--column` chooses for it."""
     table = draft.table
     for key, wanted in stated_choices(source, suite).items():
@@ -55,7 +55,7 @@ def suite_column(table: Table, choices: dict[str, str]) -> str | None:
     return None
 
 
-def take_named_fields(draft: Draft) -> None:
+def take_named_fields(draft: PlanDraft) -> None:
     """Give a column to each field that needs only a fitting name and fitting cells."""
     if "case_type" not in draft.plan.stated and not draft.surest("case_type"):
         kinds = [label for label in draft.unread if _holds_case_types(draft.table, label)]
@@ -72,7 +72,7 @@ def _holds_case_types(table: Table, label: str) -> bool:
     return bool(kinds) and kinds <= vocabulary.CASE_TYPES
 
 
-def take_reasons(draft: Draft) -> None:
+def take_reasons(draft: PlanDraft) -> None:
     """Find the columns of the grader's reason and of the notes. A comment may be either."""
     table = draft.table
     reasons = draft.surest("reason")
@@ -88,7 +88,7 @@ def take_reasons(draft: Draft) -> None:
     draft.give("notes", draft.surest("notes"))
 
 
-def keep_the_rest_as_metadata(draft: Draft) -> None:
+def keep_the_rest_as_metadata(draft: PlanDraft) -> None:
     """Keep the columns that nothing reads as metadata, and warn of likely misspellings."""
     table = draft.table
     plan = draft.plan

@@ -9,7 +9,7 @@ from evalpages.model.errors import EvalpagesError
 from evalpages.model.run import Winner
 from evalpages.parsing import values
 from evalpages.readers.table import vocabulary
-from evalpages.readers.table.infer.draft import Draft
+from evalpages.readers.table.infer.draft import PlanDraft
 from evalpages.readers.table.outcome_words import find_verdict, verdicts_in
 from evalpages.readers.table.plan import BY_NAME, Choice, Plan, PreferenceColumns, how_to_choose
 from evalpages.readers.table.preferences import (
@@ -66,7 +66,7 @@ class _ColumnPair(NamedTuple):
     marks: tuple[str, str]
 
 
-def take_preferences(draft: Draft) -> None:
+def take_preferences(draft: PlanDraft) -> None:
     """Find the columns that say which of two answers won. Nothing else then grades a row."""
     plan = draft.plan
     _find_preference_columns(draft.table, plan, draft.settings.winners)
@@ -80,7 +80,7 @@ def take_preferences(draft: Draft) -> None:
         draft.give("reason", reasons)
 
 
-def count_questions_once(draft: Draft) -> None:
+def count_questions_once(draft: PlanDraft) -> None:
     """Drop an id that only numbers the judgments, so that the question names the item.
 
     An id that numbers the judgments would make two items of one question's two orders.

@@ -13,7 +13,7 @@ from evalpages.readers.forms import report_labels
 from evalpages.readers.table import run_splitting, vocabulary
 from evalpages.readers.table.infer.draft import (
     LONGEST_NAME,
-    Draft,
+    PlanDraft,
     count_distinct_rows,
     determines,
     item_names,
@@ -27,7 +27,7 @@ _LONGEST_RUN = timedelta(hours=12)  # rows closer than this are one run, even ov
 _COUNTER = re.compile(r"(?i)(?:run[-_ ]?)?(\d{1,3})")  # `3` or `run_3`
 
 
-def take_runs(draft: Draft) -> None:
+def take_runs(draft: PlanDraft) -> None:
     """Find the columns that sort the rows into runs and variants."""
     table = draft.table
     plan = draft.plan
@@ -44,7 +44,7 @@ def take_runs(draft: Draft) -> None:
         _take_variant_settings(draft)
 
 
-def _read_dates(draft: Draft) -> None:
+def _read_dates(draft: PlanDraft) -> None:
     label = draft.plan.label("date")
     if not label:
         return
@@ -63,7 +63,7 @@ def _read_dates(draft: Draft) -> None:
     faults.raise_problems()
 
 
-def _numbers_attempts(draft: Draft, label: str, items: list[tuple[Any, str]]) -> bool:
+def _numbers_attempts(draft: PlanDraft, label: str, items: list[tuple[Any, str]]) -> bool:
     """Whether a column called `run` numbers the attempts at each item.
 
     A loop counts from 0, and a history from 1. Raises EvalpagesError when it may be either.
@@ -96,7 +96,7 @@ def _numbers_attempts(draft: Draft, label: str, items: list[tuple[Any, str]]) ->
     return False
 
 
-def _shows_a_change(draft: Draft, numbers: list[int]) -> bool:
+def _shows_a_change(draft: PlanDraft, numbers: list[int]) -> bool:
     """Whether another column says that the runs were of different code, or made apart."""
     runs = indexes_by_key(numbers).values()
     for label in draft.plan.labels("version", "commit", "branch"):
@@ -109,7 +109,7 @@ def _shows_a_change(draft: Draft, numbers: list[int]) -> bool:
     return bool(starts) and max(starts) - min(starts) > _LONGEST_RUN
 
 
-def _take_run_parts(draft: Draft, items: list[tuple[Any, str]]) -> None:
+def _take_run_parts(draft: PlanDraft, items: list[tuple[Any, str]]) -> None:
     """With no run column, find those that name a run together.
 
     Items that recur under another version, commit, branch, date or title are other runs.
@@ -131,7 +131,7 @@ def _take_run_parts(draft: Draft, items: list[tuple[Any, str]]) -> None:
             known.append(names)
 
 
-def _date_format(draft: Draft, item_count: int) -> str | None:
+def _date_format(draft: PlanDraft, item_count: int) -> str | None:
     """How finely the dates tell runs apart, or None when they cannot."""
     known = list(filter(None, run_splitting.moments(draft.table, draft.plan)))
     if len(known) < len(draft.table.placed):
@@ -146,7 +146,7 @@ def _date_format(draft: Draft, item_count: int) -> str | None:
     return None
 
 
-def _take_variant_settings(draft: Draft) -> None:
+def _take_variant_settings(draft: PlanDraft) -> None:
     """Find columns such as `temperature`, without which an item's variants would be attempts."""
     table = draft.table
     plan = draft.plan

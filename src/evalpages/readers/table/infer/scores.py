@@ -10,7 +10,7 @@ from evalpages.readers.json_fields import are_mostly_objects
 from evalpages.readers.table import questions, vocabulary
 from evalpages.readers.table.infer.draft import (
     FEWEST_IN_A_PATTERN,
-    Draft,
+    PlanDraft,
     distinct_texts,
     is_named_by_ending,
     is_score_column,
@@ -37,7 +37,7 @@ class _SortedColumns(NamedTuple):
     """Those that are shown, and not gated."""
 
 
-def take_criteria(draft: Draft, rubric: Rubric | None) -> None:
+def take_criteria(draft: PlanDraft, rubric: Rubric | None) -> None:
     """Find the columns named after the rubric's criteria, or `criteria.<name>`, and their total."""
     plan = draft.plan
     names = {squeezed(each.name): each.name for each in (rubric.criteria if rubric else ())}
@@ -56,7 +56,7 @@ def take_criteria(draft: Draft, rubric: Rubric | None) -> None:
     plan.total = totals[0] if totals else None
 
 
-def take_named_scores(draft: Draft) -> None:
+def take_named_scores(draft: PlanDraft) -> None:
     """Choose which of the columns left are named scores, and which numbers are only shown."""
     table = draft.table
     plan = draft.plan
@@ -84,7 +84,7 @@ def take_named_scores(draft: Draft) -> None:
         plan.scores.append(score)
 
 
-def _take_scale_of_lone_score(draft: Draft) -> None:
+def _take_scale_of_lone_score(draft: PlanDraft) -> None:
     table = draft.table
     plan = draft.plan
     lone = plan.label("score")
@@ -95,7 +95,7 @@ def _take_scale_of_lone_score(draft: Draft) -> None:
         plan.is_lowest_rating = is_bare and set(map(number_in, table.filled(lone))) == {1}
 
 
-def _sort_columns(draft: Draft, free: list[str], taken: list[str | None]) -> _SortedColumns:
+def _sort_columns(draft: PlanDraft, free: list[str], taken: list[str | None]) -> _SortedColumns:
     """Sort the `free` columns into scores and numbers to show. `taken` have another role."""
     table = draft.table
     plan = draft.plan
@@ -138,7 +138,7 @@ def _sort_columns(draft: Draft, free: list[str], taken: list[str | None]) -> _So
     return _SortedColumns(graded, unsure, shown)
 
 
-def _may_be_a_score(draft: Draft, label: str) -> bool:
+def _may_be_a_score(draft: PlanDraft, label: str) -> bool:
     """False for a column that numbers the rows, describes them, or repeats another field."""
     table = draft.table
     if kind_of(label) == "label" or _numbers_the_rows(table, label):
@@ -185,7 +185,7 @@ def _score_name(table: Table, label: str) -> str:
     return values.one_line(label if short in table.labels else short)
 
 
-def _direction(draft: Draft, label: str, name: str) -> str | None:
+def _direction(draft: PlanDraft, label: str, name: str) -> str | None:
     """Which way is better, where the table shows it. A name means the same in every format."""
     is_verdict = label in draft.plan.rival_verdicts and field_of(label) == "passed"
     if is_verdict or draft.table.content(label).says_pass_or_fail:
@@ -203,7 +203,7 @@ def _reason_label(label: str, free: dict[str, str]) -> str | None:
     return None
 
 
-def _is_in_points(draft: Draft, label: str, name: str) -> bool:
+def _is_in_points(draft: PlanDraft, label: str, name: str) -> bool:
     """Whether `9/10` is 9, as it is on a stated scale or beside a plain `7`."""
     if (draft.settings.scores.get(name, ScoreSettings()).max or 0) > 1:
         return True
@@ -215,14 +215,14 @@ def _is_in_points(draft: Draft, label: str, name: str) -> bool:
     return any(float(text) > 1 for text in plain)
 
 
-def take_json_answers(draft: Draft) -> None:
+def take_json_answers(draft: PlanDraft) -> None:
     """Grade the answers field by field where the golden answers are JSON objects."""
     plan = draft.plan
     if "expected" in plan.fields and "output" in plan.fields:
         plan.compares_fields = are_mostly_objects(draft.table.filled(plan.label("expected")))
 
 
-def require_grades(draft: Draft) -> None:
+def require_grades(draft: PlanDraft) -> None:
     """Ask the user, unless something grades the rows and they are items and not totals."""
     table = draft.table
     plan = draft.plan
@@ -257,7 +257,7 @@ def _has_sure_id(plan: Plan) -> bool:
     return vocabulary.may_be_item_id(plan.label("id"))
 
 
-def _totals_of_runs(draft: Draft) -> list[str]:
+def _totals_of_runs(draft: PlanDraft) -> list[str]:
     """The columns such as `accuracy` that sum up a run, and do not hold an item's points."""
     totals = []
     for label in filter(is_total, draft.unread):

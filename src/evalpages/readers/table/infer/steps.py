@@ -14,7 +14,7 @@ from evalpages.readers.table.infer.classes import (
     take_classes,
     take_classified_text,
 )
-from evalpages.readers.table.infer.draft import Draft
+from evalpages.readers.table.infer.draft import PlanDraft
 from evalpages.readers.table.infer.items import require_items, take_id, tell_items_apart
 from evalpages.readers.table.infer.named_fields import (
     follow_settings,
@@ -44,7 +44,7 @@ def infer(
     table: Table, source: Source, suite: str, settings: SuiteSettings, rubric: Rubric | None
 ) -> Plan:
     """The plan for one suite's table. Raises EvalpagesError where the user must choose."""
-    draft = Draft(table, settings)
+    draft = PlanDraft(table, settings)
     follow_settings(draft, source, suite)
     take_preferences(draft)
     if not draft.plan.preferences:

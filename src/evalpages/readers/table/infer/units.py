@@ -6,7 +6,7 @@ from evalpages.model.errors import EvalpagesError, Problem
 from evalpages.parsing import values
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import OWN_UNIT, UNDER_A_CENT
-from evalpages.readers.table.infer.draft import Draft
+from evalpages.readers.table.infer.draft import PlanDraft
 from evalpages.readers.table.plan import how_to_choose
 from evalpages.readers.table.vocabulary import squeezed
 
@@ -15,7 +15,7 @@ _DECIMAL_COMMA = re.compile(r"(^|[^\d.,])(0,\d|\d{4,},\d)|\d,(\d{1,2}|\d{4,})(?!
 _DECIMAL_POINT = re.compile(r"(^|[^\d.,])(0\.\d|\d{4,}\.\d)|\d\.(\d{1,2}|\d{4,})(?!\d)|,\d{3}\.\d")
 
 
-def take_units(draft: Draft) -> None:
+def take_units(draft: PlanDraft) -> None:
     """Settle the units of cost and latency, and the decimal mark."""
     table = draft.table
     plan = draft.plan

@@ -8,7 +8,7 @@ from evalpages.parsing import values
 from evalpages.readers.table import vocabulary
 from evalpages.readers.table.cell_reading import plain_word, with_known_words
 from evalpages.readers.table.infer.draft import (
-    Draft,
+    PlanDraft,
     distinct_texts,
     is_graded_yes_or_no,
     is_named_by_ending,
@@ -37,7 +37,7 @@ _MOST_GRADE_WORDS = 6  # a column with more different texts holds classes or pro
 _MOST_OWN_WORDS = 8  # the same, for a column with a verdict's name
 
 
-def take_outcome_words(draft: Draft, outcomes: dict[str, Any]) -> None:
+def take_outcome_words(draft: PlanDraft, outcomes: dict[str, Any]) -> None:
     """Settle what the table's own words mean, so that later steps see them as outcomes."""
     table = draft.table
     plan = draft.plan
@@ -66,7 +66,7 @@ def take_outcome_words(draft: Draft, outcomes: dict[str, Any]) -> None:
     draft.table = with_known_words(table, plan.words)
 
 
-def _label_of_harm(draft: Draft) -> str | None:
+def _label_of_harm(draft: PlanDraft) -> str | None:
     """A `label` that says `hallucinated` beside each score of 1, and `factual` beside each 0."""
     table = draft.table
     scores = draft.surest("score")
@@ -101,7 +101,7 @@ def columns_of_few_words(table: Table) -> list[str]:
     return labels
 
 
-def take_verdict_and_score(draft: Draft) -> None:
+def take_verdict_and_score(draft: PlanDraft) -> None:
     """Choose the columns of the verdict and of the lone `score`.
 
     The two are settled together, since either may make the other a mere named score.
@@ -137,7 +137,7 @@ def take_verdict_and_score(draft: Draft) -> None:
         draft.give("score", [score])
 
 
-def _choose_among_verdicts(draft: Draft, candidates: list[str], score: str) -> tuple[str, str]:
+def _choose_among_verdicts(draft: PlanDraft, candidates: list[str], score: str) -> tuple[str, str]:
     """The columns of the verdict and of the lone score. Either may be empty.
 
     Where candidates disagree and none has our own name, there is no verdict, and each is a score.
@@ -162,7 +162,7 @@ def _choose_among_verdicts(draft: Draft, candidates: list[str], score: str) -> t
     return verdict, score
 
 
-def _note_call_status(draft: Draft, verdict: str) -> None:
+def _note_call_status(draft: PlanDraft, verdict: str) -> None:
     """Note a column such as `status`, whose only passes are words such as `ok`."""
     if meaning(verdict) != Meaning("passed", LOOSE_NAME):
         return
@@ -172,7 +172,7 @@ def _note_call_status(draft: Draft, verdict: str) -> None:
         draft.plan.status_says_fail = not _never_says_fail(draft.table, verdict)
 
 
-def take_errors(draft: Draft) -> None:
+def take_errors(draft: PlanDraft) -> None:
     """Find the columns that mark errors and skips, and settle what a `false` beside one means."""
     table = draft.table
     plan = draft.plan
@@ -190,7 +190,7 @@ def take_errors(draft: Draft) -> None:
             plan.errors_have_no_verdict = True
 
 
-def _likely_score(draft: Draft) -> str:
+def _likely_score(draft: PlanDraft) -> str:
     """The column of the lone `score` by its name, or an empty text.
 
     Where several tie, each is a named score. So is one whose direction its name leaves open.
@@ -206,7 +206,7 @@ def _likely_score(draft: Draft) -> str:
     return labels[0]
 
 
-def _verdict_candidates(draft: Draft, score: str) -> list[str]:
+def _verdict_candidates(draft: PlanDraft, score: str) -> list[str]:
     """The columns that could be the verdict, the likeliest first."""
     table = draft.table
     ranks = draft.ranks("passed")
@@ -246,7 +246,7 @@ def _verdict_candidates(draft: Draft, score: str) -> list[str]:
     )
 
 
-def _could_be_verdict(draft: Draft, label: str, rank: int) -> bool:
+def _could_be_verdict(draft: PlanDraft, label: str, rank: int) -> bool:
     """Whether a column with a verdict's name also holds verdicts on the whole answer."""
     table = draft.table
     plan = draft.plan
@@ -271,7 +271,7 @@ def _could_be_verdict(draft: Draft, label: str, rank: int) -> bool:
     return any(verdict.word in PLAIN_FAILURES for verdict in verdicts_in(cells))
 
 
-def _true_or_false(draft: Draft) -> list[str]:
+def _true_or_false(draft: PlanDraft) -> list[str]:
     """The columns called `true_false`, which grade unless the answers are true or false too."""
     output = draft.plan.label("output")
     if not output or _holds_verdicts(draft.table, output):
@@ -280,7 +280,7 @@ def _true_or_false(draft: Draft) -> list[str]:
     return [label for label in labels if _holds_verdicts(draft.table, label)]
 
 
-def _state_column(draft: Draft) -> str | None:
+def _state_column(draft: PlanDraft) -> str | None:
     """An unread column, such as `status`, that marks some attempts as errored or skipped."""
     for label, rank in draft.ranks("passed").items():
         if rank < BY_ENDING and _holds_verdicts(draft.table, label):

@@ -9,7 +9,7 @@ from evalpages.analysis.history.item_history import ByItem
 from evalpages.analysis.history.line import Line
 from evalpages.model.digest import RunDigest
 from evalpages.model.scores import ScoreMeasure
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 _RUNS = 30  # as many points as a sparkline in a cell can show
 _WRITTEN_OUT = 5  # as many values as fit across a phone
@@ -33,7 +33,7 @@ class ItemScores:
         for line in lines:
             self._scores += _recent_scores(line, variant=line.name if len(lines) > 1 else "")
 
-    def table(self, page: Draft, item: str) -> Table:
+    def table(self, page: Draft, item: str) -> PageTable:
         """A row for each variant and score that has a value in a recent run."""
         rows = []
         for score in self._scores:

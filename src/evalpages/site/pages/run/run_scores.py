@@ -18,7 +18,7 @@ from evalpages.model.text import shorten
 from evalpages.outputs.wording import score_words
 from evalpages.outputs.wording.phrases import signed
 from evalpages.site.components.headline_numbers import Tile, score_tile
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.run.run_charts import ScoreSpread, score_spread
 from evalpages.store.result_store import ResultStore
 
@@ -36,9 +36,9 @@ class ScorePart(Struct):
     change: Change | None
     spread: ScoreSpread
     full_marks: str
-    falls: Table | None
-    worst: Table
-    slices: Table
+    falls: PageTable | None
+    worst: PageTable
+    slices: PageTable
 
 
 class RunScores:
@@ -81,7 +81,7 @@ class RunScores:
                 return f"Full marks for {criterion.full_marks:,} of {answers}."
         return ""
 
-    def _falls(self, measure: ScoreMeasure) -> Table:
+    def _falls(self, measure: ScoreMeasure) -> PageTable:
         assert self.comparison
         rows = []
         has_risen = (self.comparison.scores[measure.label].test.diff or 0) > 0
@@ -97,7 +97,7 @@ class RunScores:
         headings = ("Item", "#Change", "#Before and now", "Judge's reason")
         return self.page.table(_name(measure, "falls"), label, headings, rows)
 
-    def _worst(self, measure: ScoreMeasure) -> Table:
+    def _worst(self, measure: ScoreMeasure) -> PageTable:
         rows = []
         for item, reason in self._reasons(measure, worst_items(self.run, measure)[:_LISTED_ITEMS]):
             value = measure.text(self.run.value_at(measure.name, item))
@@ -131,7 +131,7 @@ class RunScores:
                     reason = reason or result.reason or ""
         return shorten(reason, _REASON_CHARS)
 
-    def _slices(self, measure: ScoreMeasure) -> Table:
+    def _slices(self, measure: ScoreMeasure) -> PageTable:
         summary = self.report.summary
         means = {}
         for group, positions in slice_positions(self.run).items():

@@ -15,7 +15,7 @@ from evalpages.model.layers import layer_name, layer_position
 from evalpages.model.measures import PASS_RATE, STEPS
 from evalpages.model.number_formats import chance, interval
 from evalpages.site.components import table_cells
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 _STRIP_RUNS = 10  # as many signs as fit beside a failure's message and layer
 _SCORE_COLUMNS = 6  # as many as fit across the page; the CSV has them all
@@ -35,7 +35,7 @@ class RunTables:
         """A link to the item's result in this run."""
         return self.page.item_link(self.run.suite, item, self.run)
 
-    def groups(self) -> Table:
+    def groups(self) -> PageTable:
         """The pass rate of each slice."""
         rows = []
         for group, tally in self.report.summary.by_slice().items():
@@ -53,7 +53,7 @@ class RunTables:
         headings = ("Slice", "#Items", "#Passed", "#Failed", "#Pass rate", "95% interval")
         return self.page.table("groups", "Pass rate by slice", headings, rows)
 
-    def repeats(self) -> Table:
+    def repeats(self) -> PageTable:
         """pass@k and pass^k, for a run with repeats."""
         rows = []
         for each in self.report.summary.repeats():
@@ -62,7 +62,7 @@ class RunTables:
         headings = ("Attempts, k", "#Any passes, pass@k", "#All pass, pass^k", "#Items")
         return self.page.table("repeats", "Pass rate over repeats", headings, rows)
 
-    def disputed(self) -> Table:
+    def disputed(self) -> PageTable:
         """The items on which the judge and a person disagree."""
         verdicts = {True: self.marks.outcome(PASSED), False: self.marks.outcome(FAILED)}
         rows = []
@@ -72,7 +72,7 @@ class RunTables:
         headings = ("In dispute", "Judge", "Person")
         return self.page.table("disputed", "Items in dispute", headings, rows)
 
-    def at_limit(self) -> Table:
+    def at_limit(self) -> PageTable:
         """The items that ran out of steps."""
         step_counts = self.run.values(STEPS.name)
         rows = []
@@ -84,7 +84,7 @@ class RunTables:
         headings = ("Reached the limit", "Outcome", table_cells.heading(STEPS))
         return self.page.table("at-limit", "Items at the limit", headings, rows)
 
-    def messages(self) -> Table:
+    def messages(self) -> PageTable:
         """The messages that several failures share: by layer, then the commonest first."""
         counts: Counter[tuple[str | None, str]] = Counter()
         for failure in self.run.failures.values():
@@ -97,7 +97,7 @@ class RunTables:
         headings = ("Layer", "Shared message", "#Items")
         return self.page.table("messages", "Shared messages", headings, rows)
 
-    def failures(self) -> Table:
+    def failures(self) -> PageTable:
         """Each failed item, what went wrong and how it did in recent runs."""
         entry = self.report.entry
         so_far = entry.line.entries[: entry.position + 1]
@@ -130,7 +130,7 @@ class RunTables:
             return failure.what
         return self.page.templates.macro("explanations", "what_went_wrong")(failure, turn_link)
 
-    def items(self) -> Table:
+    def items(self) -> PageTable:
         """Every item with its outcome and measures, after those that were not run."""
         run = self.run
         headings = ["Item", "Outcome", "Case type and tags"]

@@ -24,7 +24,7 @@ from evalpages.model.ordering import natural
 from evalpages.model.scores import ScoreMeasure
 from evalpages.outputs.wording.run_header import day_beside
 from evalpages.site.components.indicators import sign
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 _GRADED = "PFM"
 _WITHOUT_THE_SCORE = str.maketrans("PFMS", "UUUU")
@@ -235,7 +235,7 @@ class ItemGrid(Struct):
     sources: list[dict[str, str]]
     """Each view's variant, score and data file. The page opens on the first."""
     first: View
-    corner: Table
+    corner: PageTable
 
 
 def item_grid(
@@ -305,7 +305,7 @@ def _data(view: View, suite: Suite) -> dict[str, object]:
     }
 
 
-def _corner(page: Draft, suite: Suite, view: View) -> Table:
+def _corner(page: Draft, suite: Suite, view: View) -> PageTable:
     """The first rows and the last runs, as a table that needs no script."""
     runs = view.runs[-_STATIC_RUNS:]
     rows = []

@@ -22,7 +22,7 @@ from evalpages.model.number_formats import count, percent
 from evalpages.outputs.as_json import suite_data
 from evalpages.site.components.class_views import FOUND, RIGHT_WHEN_SAID
 from evalpages.site.components.headline_numbers import tiles
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.overview import Overview, SitePage
 from evalpages.site.pages.suite.item_grid import item_grid
 
@@ -95,7 +95,7 @@ def _data_addresses(timeline: Timeline) -> list[str]:
 DATA = SitePage(_draft_data, _data_addresses)
 
 
-def class_trends(page: Draft, suite: Suite) -> Table:
+def class_trends(page: Draft, suite: Suite) -> PageTable:
     """A row for each class of each variant's latest classified run, the weakest first."""
     rows = []
     for line in suite.lines:
@@ -139,7 +139,7 @@ def _class_trend(page: Draft, rates: dict[RunDigest, Rate]) -> Markup:
 class HealthFinding(Struct):
     """Items that share a weakness, and what to make of it."""
 
-    table: Table
+    table: PageTable
     meaning: str
     is_open: bool
 

@@ -22,7 +22,7 @@ from evalpages.model.scores import ScoreMeasure
 from evalpages.model.text import shorten
 from evalpages.site.components import table_cells
 from evalpages.site.components.charts import Chart
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.suite import suite_tables
 from evalpages.site.pages.suite.trend_charts import TrendCharts
 from evalpages.site.pages.suite.variant_tables import VariantParts
@@ -156,19 +156,19 @@ class SuiteParts:
             if chart:
                 yield chart
 
-    def runs(self) -> Table:
+    def runs(self) -> PageTable:
         """The main line's runs, newest first."""
         return self._runs_table("all-runs", "All runs", self.suite.entries)
 
-    def stops(self) -> Table:
+    def stops(self) -> PageTable:
         """The drops that held a line back, and what became of each."""
         return suite_tables.stop_table(self.page, self.suite)
 
-    def branch_runs(self) -> Table:
+    def branch_runs(self) -> PageTable:
         """The runs of other branches, newest first."""
         return self._runs_table("branch-runs", "Runs on branches", self.suite.branch_entries)
 
-    def _runs_table(self, name: str, label: str, entries: list[Entry]) -> Table:
+    def _runs_table(self, name: str, label: str, entries: list[Entry]) -> PageTable:
         rate = table_cells.heading(PASS_RATE)
         headings = ["Run", "Branch", "Decision", rate]
         headings += map(table_cells.heading, self._score_columns)
@@ -232,7 +232,7 @@ class SuiteParts:
             return ""
         return link
 
-    def problem_tables(self) -> Iterator[tuple[str, Table]]:
+    def problem_tables(self) -> Iterator[tuple[str, PageTable]]:
         """The newly broken, flaky and chronic items."""
         return suite_tables.problem_tables(self.page, self.suite)
 

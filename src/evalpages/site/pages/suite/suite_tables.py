@@ -11,7 +11,7 @@ from evalpages.analysis.history.suite import Suite
 from evalpages.model import addresses
 from evalpages.model.number_formats import count
 from evalpages.model.text import first_few, shorten
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 
 # The states that need somebody's attention, most urgent first, with their headings.
 _PROBLEM_STATES = {
@@ -26,7 +26,7 @@ _NAMED = 4  # items or measures in one cell; the run's page has the rest
 _WHY_CHARS = 200
 
 
-def problem_tables(page: Draft, suite: Suite) -> Iterator[tuple[str, Table]]:
+def problem_tables(page: Draft, suite: Suite) -> Iterator[tuple[str, PageTable]]:
     """Each problem state, with a table of the items that are in it."""
     has_variants = len(suite.lines) > 1
     strip_runs = []
@@ -106,7 +106,7 @@ def _latest_failure(line: Line, item: str) -> str:
     return ""
 
 
-def stop_table(page: Draft, suite: Suite) -> Table:
+def stop_table(page: Draft, suite: Suite) -> PageTable:
     """A suite's stops: where each began, what broke and how it ended. Open ones come first."""
     positions = {entry.run: at for at, entry in enumerate(suite.entries)}
     events = []

@@ -11,7 +11,7 @@ from evalpages.model import addresses
 from evalpages.model.measures import COST, PASS_RATE
 from evalpages.model.number_formats import interval
 from evalpages.site.components import table_cells
-from evalpages.site.draft import Draft, Table
+from evalpages.site.draft import Draft, PageTable
 from evalpages.site.pages.suite import variant_chart
 
 _ENDED = {"retired": "retired", "succeeded": "replaced"}  # a variant that is behind may run again
@@ -86,7 +86,7 @@ class VariantParts:
         qualities = [place.quality for place in self.ranking.ranked]
         return min(each.lo or 0 for each in qualities), max(each.hi or 0 for each in qualities)
 
-    def table(self) -> Table:
+    def table(self) -> PageTable:
         """The ranked variants, the best first."""
         headings = (
             "#Rank",
@@ -118,7 +118,7 @@ class VariantParts:
             compare,
         )
 
-    def unranked_table(self) -> Table:
+    def unranked_table(self) -> PageTable:
         """The runs that measured too little to be ranked, each over its own items."""
         headings = ("Variant", "#Items measured", table_cells.heading(self.measure))
         rows = []
@@ -170,7 +170,7 @@ class VariantParts:
         """The items that some variant failed and none passed."""
         return unsolved_items(self.suite)
 
-    def unsolved(self) -> Table:
+    def unsolved(self) -> PageTable:
         """Those items, with their case types and tags."""
         rows = []
         for item in self.unsolved_items:
