@@ -29,9 +29,8 @@ def test_every_kind_of_job_makes_the_same_output_after_pickling(here):
     with open_build(project, keep_going=False, use_cache=False) as (context, _):
         decisions = dict.fromkeys(context.timeline.entries, RunDecision("ship"))
         listed = job_list.run_jobs(context)
-        attached = {name for job in listed for name in job.make(context).attachments}
         listed += [*job_list.release_jobs(context, listed, decisions), jobs.OverviewJob(decisions)]
-        listed += job_list.item_jobs(context) + job_list.attachment_jobs(attached)
+        listed += job_list.item_jobs(context)
         assert set(map(type, listed)) == set(jobs.Job.__subclasses__())
         other_context = copied(context)
         for job in listed:

@@ -175,6 +175,17 @@ def test_unchanged_files_keep_their_dates_and_changed_ones_do_not(here, frame):
     assert "runs/r2.html" in kept
 
 
+def test_a_date_that_a_later_files_name_settles_reaches_the_earlier_runs_page(here):
+    Path("runs").mkdir()
+    for variant, day in (("small", "11"), ("large", "13")):  # only 13 cannot be a month
+        table = f"id,passed,variant,version\na,true,{variant},1.0\n"
+        Path(f"runs/{variant}_{day}-03-2026.csv").write_text(table)
+        cli("build")
+    assert "11 Mar 2026" in Path("site/runs/small_11-03-2026.html").read_text()
+    cli("build", "-o", "cold", "--no-cache")
+    assert files_of("site") == files_of("cold")
+
+
 def test_a_file_system_without_links_gives_the_same_site(here, monkeypatch):
     team_with_site()
     before = files_of("site")

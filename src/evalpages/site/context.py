@@ -13,7 +13,7 @@ from evalpages.site.components.result_views import ResultRenderer
 from evalpages.site.packing import data_script
 from evalpages.site.pages.item.item_page import ItemPages
 from evalpages.site.retention import site_retention
-from evalpages.site.saved_timeline import timeline_of
+from evalpages.site.saved_timeline import hash_of_run, timeline_of
 from evalpages.site.templates import Templates
 from evalpages.store.cache import key_for
 from evalpages.store.result_store import ResultStore
@@ -33,8 +33,14 @@ class BuildContext:
         self.cache = store.cache
         site = project.settings.site
         self.templates = Templates(project.folder, site.templates)
+        self.run_hash = cache(hash_of_run)
         self.timeline = timeline_of(
-            history.runs, project.settings, self.cache, history.known_issues, save=saves_timeline
+            history.runs,
+            project.settings,
+            self.cache,
+            history.known_issues,
+            save=saves_timeline,
+            run_hash=self.run_hash,
         )
         self.releases = Releases(self.timeline)
         self.retention = site_retention(self.timeline, self.releases, site.publish)

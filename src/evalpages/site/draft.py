@@ -38,7 +38,7 @@ class Output(Struct):
     decisions: dict[str, RunDecision] = {}
     """By run id. Cached with the run's page, so that lists of runs need not decide again."""
     attachments: list[str] = []
-    """The names of the attached files that it shows, which other jobs copy."""
+    """The names of the attached files that it shows, which the cache holds already."""
 
 
 class PageTable(Struct):

@@ -11,12 +11,11 @@ from evalpages.model.digest import RunDigest
 from evalpages.outputs.wording.release_words import line_name
 from evalpages.site import browser_data, repeated_answers
 from evalpages.site.context import BuildContext
-from evalpages.site.jobs import AttachmentsJob, ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
+from evalpages.site.jobs import ItemsJob, Job, ReleaseJob, ReportJob, ResultsJob
 from evalpages.site.pages.comparison_pages import stored_bases
 from evalpages.store.cache import code_version, key_for
 
 _ITEMS_PER_JOB = 40  # enough to repay a job's setup, and few enough to share out evenly
-_FILES_PER_JOB = 20  # a job holds its files in memory
 
 
 def item_jobs(context: BuildContext) -> list[ItemsJob]:
@@ -30,13 +29,6 @@ def item_jobs(context: BuildContext) -> list[ItemsJob]:
         for number, items in items_by_job.items():
             jobs.append(ItemsJob(suite.name, items, key_for("quotes", suite.name, number)))
     return jobs
-
-
-def attachment_jobs(published: set[str]) -> list[AttachmentsJob]:
-    """Jobs that copy the attached files of those names."""
-    names = sorted(published)
-    starts = range(0, len(names), _FILES_PER_JOB)
-    return [AttachmentsJob(names[start : start + _FILES_PER_JOB]) for start in starts]
 
 
 def release_jobs(
@@ -79,15 +71,15 @@ def run_jobs(context: BuildContext) -> list[ResultsJob | ReportJob]:
     for entry in context.timeline.entries.values():
         run = entry.run
         kept = (context.retention.has_traces(run), context.retention.fingerprint(run))
-        results_key = key_for(setup_key, _identity(run), kept)
+        results_key = key_for(setup_key, _identity(context, run), kept)
         jobs.append(
             ResultsJob(run.id, repeated[run.id], key=key_for(results_key, repeated[run.id]))
         )
 
         # A report depends on every run that leads up to it, and names the next one.
-        history_keys[entry] = key_for(history_keys[entry.earlier], _identity(run))
+        history_keys[entry] = key_for(history_keys[entry.earlier], _identity(context, run))
         is_future = context.timeline.all_suites[run.suite].is_future(entry)
-        bases = [_identity(base.run) for base in stored_bases(entry)]
+        bases = [_identity(context, base.run) for base in stored_bases(entry)]
         # Its comparisons quote earlier runs, which lose their passes' text before it does.
         quoted = [base.run for base in stored_bases(entry)]
         quoted_text = list(map(context.retention.fingerprint, quoted))
@@ -104,31 +96,6 @@ def run_jobs(context: BuildContext) -> list[ResultsJob | ReportJob]:
     return jobs
 
 
-def _identity(run: RunDigest) -> tuple[object, ...]:
-    """What a run contributes to pages."""
-    return (
-        run.id,
-        run.id_source,
-        run.name,
-        run.has_namesake,
-        run.file,
-        run.content_hash,
-        run.facts.variant,  # a later run can give it one
-        run.is_ordered,
-        run.review,
-        run.has_lapsed_review,
-        run.judged,
-        run.corrections,
-        run.unsettled,
-        _explained(run),
-    )
-
-
-def _explained(run: RunDigest) -> list[tuple[object, ...]]:
-    """What known issues and earlier reviews say of its failures, which its content does not."""
-    explained: list[tuple[object, ...]] = []
-    for item, failure in run.failures.items():
-        if failure.known or failure.partly_known or failure.reviewed_in:
-            issues = failure.known, failure.partly_known
-            explained.append((item, issues, failure.reviewed_in, failure.note))
-    return explained
+def _identity(context: BuildContext, run: RunDigest) -> tuple[object, ...]:
+    """All that a run contributes to pages."""
+    return context.run_hash(run), run.name, run.has_namesake

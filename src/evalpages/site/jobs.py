@@ -20,7 +20,6 @@ from evalpages.outputs.wording.release_words import run_decision
 from evalpages.site import browser_data, search_index
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import OLDER_RUN_ROWS, STATIC_ROWS, Draft, Output
-from evalpages.site.hosts import without_front_matter
 from evalpages.site.packing import data_script
 from evalpages.site.pages.classes_page import draft_classes_page
 from evalpages.site.pages.comparison_pages import draft_comparison_page, stored_bases
@@ -29,7 +28,6 @@ from evalpages.site.pages.page_list import draft_site_pages
 from evalpages.site.pages.release_pages import draft_release
 from evalpages.site.pages.run.run_page import draft_run_page
 from evalpages.site.repeated_answers import AnswerFiles
-from evalpages.store.attachments import stored_files
 
 
 class Job(Struct, kw_only=True):
@@ -144,20 +142,6 @@ class ItemsJob(Job):
             for item in self.items:
                 page = Draft(addresses.item(self.suite, item), context.templates, output)
                 pages.draft(page, item, context.catalog_version)
-        return output
-
-
-class AttachmentsJob(Job):
-    """Some of the attached files, each of which any number of runs may show."""
-
-    names: list[str]
-
-    def make(self, context: BuildContext) -> Output:
-        """A copy of each file."""
-        output = Output()
-        for name in self.names:
-            content = stored_files.read_cached(name, context.store.cache)
-            output.files[addresses.attachment(name)] = without_front_matter(content)
         return output
 
 

@@ -5,7 +5,7 @@ were. Anything else, such as a new review of an old run, has that suite judged a
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from datetime import UTC, datetime
 
@@ -28,6 +28,8 @@ UNJUDGED_FIELDS = (
 )
 _NO_VALUES = dict.fromkeys(UNJUDGED_FIELDS)
 
+_RunHash = Callable[[RunDigest], bytes]
+
 
 class _Family(Struct):
     """A saved suite, with those that go on from it under other names and so hold parts of it."""
@@ -37,6 +39,11 @@ class _Family(Struct):
     fingerprint: str
     """Of all those runs."""
     packed: bytes
+
+
+def hash_of_run(run: RunDigest) -> bytes:
+    """A hash of a run as it is judged: with its review, its place and what later files settled."""
+    return hashlib.sha256(msgspec.msgpack.encode(structs.replace(run, **_NO_VALUES))).digest()
 
 
 def timeline_key(settings: Settings) -> str:
@@ -51,14 +58,19 @@ def timeline_of(
     known_issues: Sequence[KnownIssue] = (),
     *,
     save: bool = False,
+    run_hash: _RunHash = hash_of_run,
 ) -> Timeline:
-    """The runs' timeline, brought forward from the cache's. `save` is for a build to ask, once."""
+    """The runs' timeline, brought forward from the cache's.
+
+    `save` is for a build to ask, once. A build hashes each run again, and so lends a `run_hash`
+    that remembers.
+    """
     if not cache.is_kept:
         return Timeline(runs, settings, known_issues=known_issues)
     now = datetime.now(UTC)
     key = timeline_key(settings)
     site = _copy_of(settings.site)
-    saved = _SavedSuites(cache.get(key, list[_Family]) or [], site, now)
+    saved = _SavedSuites(cache.get(key, list[_Family]) or [], site, now, run_hash)
     timeline = Timeline(
         runs, structs.replace(settings, site=site), now, known_issues, saved.restore
     )
@@ -77,13 +89,15 @@ def read_timeline(project: Project, runs: Sequence[RunDigest]) -> Timeline:
 class _SavedSuites:
     """The cache's suites, matched with the runs of one build or command."""
 
-    def __init__(self, families: list[_Family], site: SiteSettings, now: datetime) -> None:
+    def __init__(
+        self, families: list[_Family], site: SiteSettings, now: datetime, run_hash: _RunHash
+    ) -> None:
         self.families = families
         self._shared = [now, site, *site.suites.values()]
         """What suites hold besides their runs, and is never saved with them."""
         self._runs: RunsBySuite = {}
         self._restored: dict[Suite, _Family] = {}
-        self._run_hashes: dict[RunDigest, bytes] = {}
+        self._run_hash = run_hash
 
     def restore(self, runs: RunsBySuite) -> dict[str, Suite]:
         """The saved suites whose runs are unchanged, by name."""
@@ -123,11 +137,7 @@ class _SavedSuites:
         return runs
 
     def _fingerprint(self, runs: list[RunDigest]) -> str:
-        for run in runs:
-            if run not in self._run_hashes:
-                judged = structs.replace(run, **_NO_VALUES)
-                self._run_hashes[run] = hashlib.sha256(msgspec.msgpack.encode(judged)).digest()
-        return key_for([self._run_hashes[run] for run in runs])
+        return key_for([self._run_hash(run) for run in runs])
 
 
 def _copy_of(site: SiteSettings) -> SiteSettings:

@@ -16,11 +16,12 @@ from evalpages.model import addresses
 from evalpages.site import job_list
 from evalpages.site.context import BuildContext
 from evalpages.site.draft import Output
-from evalpages.site.hosts import GIT_ATTRIBUTES
+from evalpages.site.hosts import GIT_ATTRIBUTES, without_front_matter
 from evalpages.site.jobs import Job, OverviewJob
 from evalpages.site.new_site import FileState, NewSite
 from evalpages.site.saved_timeline import timeline_key
 from evalpages.site.shell import Shell, ShellsByDepth
+from evalpages.store.attachments import stored_files
 from evalpages.store.cache import Cache, key_for
 
 # Starting workers costs about as much as rendering this many results, and sending them the history
@@ -36,7 +37,6 @@ class _Done(Struct):
     files: dict[str, FileState | None]
     """By address. The states are filled in once all processes have finished writing."""
     decisions: dict[str, RunDecision]
-    attachments: list[str]
     shared_keys: list[str]
     """The cache's entries with the files that it shares with other jobs."""
 
@@ -93,14 +93,11 @@ class _Writer:
         # Item pages need no other job, so they keep all processes busy to the end of each round.
         item_jobs = job_list.item_jobs(context)
         decisions: dict[str, RunDecision] = {}
-        attachments: set[str] = set()
         for done in self._do("Writing runs", [*self._run_jobs, *item_jobs[::2]]):
             decisions |= done.decisions
-            attachments.update(done.attachments)
         second_round = [
             OverviewJob(decisions),
             *job_list.release_jobs(context, self._run_jobs, decisions),
-            *job_list.attachment_jobs(attachments),
             *item_jobs[1::2],
         ]
         self._do("Writing pages", second_round)
@@ -177,8 +174,18 @@ def _run_job(site: NewSite, shells: dict[int, Shell], context: BuildContext, job
         depth = addresses.root_from(page.address).count("/")
         files[page.address] = shells[depth].stamp(page)
     site.write(files)
-    shared_keys = list(cached.shared_keys.values())
-    return _Done(dict.fromkeys(files), output.decisions, output.attachments, shared_keys)
+    written = list(files)
+    for name in output.attachments:
+        written.append(_write_attachment(name, site, context.cache))
+    return _Done(dict.fromkeys(written), output.decisions, list(cached.shared_keys.values()))
+
+
+def _write_attachment(name: str, site: NewSite, cache: Cache) -> str:
+    """Copy an attached file, which any number of runs may show, and return its address."""
+    address = addresses.attachment(name)
+    if site.state(address) is None:
+        site.write({address: without_front_matter(stored_files.read_cached(name, cache))})
+    return address
 
 
 def _to_cache(key: str, cached: _CachedOutput, cache: Cache) -> None:
