@@ -56,8 +56,9 @@ def browser():
         pytest.fail("browser tests must run in CI, but there is no chromium on PATH")
     if path is None:
         pytest.skip("no chromium on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=20_000)  # a busy machine takes seconds to load Plotly
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 

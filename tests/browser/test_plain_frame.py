@@ -47,9 +47,9 @@ def test_charts_follow_a_change_of_scheme(open_page, site):
     page.goto(f"{site}/runs/v1.3.0.html")
     page.locator(".ep-chart").first.scroll_into_view_if_needed()
     label = page.locator(".ep-chart .xtick text").first
-    expect(label).to_have_css("fill", "rgb(86, 97, 115)", timeout=20_000)
+    expect(label).to_have_css("fill", "rgb(86, 97, 115)")
     page.emulate_media(color_scheme="dark")
-    expect(label).to_have_css("fill", "rgb(167, 176, 191)", timeout=20_000)
+    expect(label).to_have_css("fill", "rgb(167, 176, 191)")
 
 
 def test_the_first_key_offers_to_skip_the_header(page, site):

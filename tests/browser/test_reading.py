@@ -31,7 +31,7 @@ def draw_charts(page):
     charts = page.locator("[data-figure]").all()
     for chart in charts:
         chart.scroll_into_view_if_needed()
-        expect(chart.locator(".trace").first).to_be_attached(timeout=20_000)
+        expect(chart.locator(".trace").first).to_be_attached()
     return len(charts)
 
 

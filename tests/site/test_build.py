@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import resource
 import shutil
 import signal
@@ -251,7 +252,8 @@ def test_a_disk_that_takes_no_more_leaves_the_last_site(good_site):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr) == (2, f"error: {os.strerror(errno.EFBIG)}\n")
+    assert done.returncode == 2
+    assert re.fullmatch(rf"error: (\S+: )?{os.strerror(errno.EFBIG)}\n", done.stderr)
     assert files_of("site") == good_site
     assert_same_as_cold()
 

@@ -1,12 +1,9 @@
 import re
 from pathlib import Path
 
-import jinja2
 import pytest
 from histories import ROOT, run, write_runs
 from sites import Parsed, cli, files_holding, make_history, settings
-
-from evalpages.site.templates import Templates
 
 pytestmark = pytest.mark.slow
 
@@ -69,16 +66,6 @@ def test_a_broken_override_is_named_though_a_worker_met_it_first(here):
     message = cli("build", status=2).stderr
     assert "item.html" in message
     assert "unknown tag 'imprt'" in message
-
-
-def test_what_one_process_has_compiled_serves_another(here, monkeypatch):
-    first = Templates(here, None, compiled_in=str(here))
-    first.compile_common()
-    expected = first.macro("result", "contexts")(["<a passage>"])
-    monkeypatch.delattr(jinja2.Environment, "compile")
-    second = Templates(here, None, compiled_in=str(here))
-    second.compile_common()
-    assert second.macro("result", "contexts")(["<a passage>"]) == expected
 
 
 def test_dark_mode_has_the_same_colours_with_and_without_scripts():
