@@ -1,4 +1,4 @@
-// A change split by its cause: the twin of analysis/causes.py and outputs/wording/cause_words.py.
+// A change split by its cause: the twin of analysis/compare/causes.py and outputs/wording/cause_words.py.
 ((ep) => {
   const { h } = ep;
   const CAUSES = {

@@ -1,4 +1,4 @@
-// Whether the cheaper one is good enough: the twin of analysis/no_worse.py and no_worse_words.py.
+// Whether the cheaper one is good enough: the twin of analysis/compare/no_worse.py and no_worse_words.py.
 ((ep) => {
   const { h } = ep;
   const GRAVEST_FIRST = ["no", "not_shown", "yes"];
