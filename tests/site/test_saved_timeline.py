@@ -24,6 +24,7 @@ from evalpages.model.settings import Settings, SiteSettings
 from evalpages.outputs.as_json import report_data, suite_data
 from evalpages.outputs.as_text import report_text
 from evalpages.parsing.records import convert
+from evalpages.site.build import open_build
 from evalpages.site.saved_timeline import UNJUDGED_FIELDS, timeline_key, timeline_of
 from evalpages.store.cache import writable_cache
 
@@ -266,6 +267,17 @@ def test_commands_judge_only_what_the_last_build_has_not_and_save_nothing(here, 
     judged.clear()
     cli("check")
     assert judged == []
+
+
+def test_a_worker_takes_the_builds_timeline_and_judges_nothing(here, judged, monkeypatch):
+    monkeypatch.setenv("EVALPAGES_CACHE", str(here / "cache"))
+    project = Project(config=ROOT / "evalpages.yml")
+    with open_build(project, keep_going=False, use_cache=True) as (context, _):
+        assert len(judged) >= len(context.history.runs) > 5
+        judged.clear()
+        in_worker = pickle.loads(pickle.dumps(context))
+        assert judged == []
+        assert all_it_says(in_worker.timeline) == all_it_says(context.timeline)
 
 
 class MakesFolder:

@@ -48,7 +48,8 @@ def hash_of_run(run: RunDigest) -> bytes:
 
 def timeline_key(settings: Settings) -> str:
     """The key of the cache's entry that holds the timeline."""
-    return key_for("timeline", code_version(), settings.site)
+    # Not the encoded settings: those leave defaults out by identity, which a worker's copy loses.
+    return key_for("timeline", code_version(), repr(settings.site))
 
 
 def timeline_of(
