@@ -3,7 +3,7 @@
     python run.py [PART ...]
 
 The parts are targets, builds, everyday, scores, classes, tables, growth, spans and pages. A
-workload of builds, such as 100x500, can be named too. All take about 35 minutes on two cores, and
+workload of builds, such as 100x500, can be named too. All take under an hour on two cores, and
 10 GB of disk.
 """
 
