@@ -411,6 +411,10 @@ class RunDigest(Struct, dict=True, eq=False, kw_only=True):
         checksums = memoryview(self.definitions).cast("I")
         return checksums[3 * position : 3 * position + 3].tolist()
 
+    def definition_column(self, part: int) -> Sequence[int]:
+        """One of those three checksums, counted from 0, for every item."""
+        return memoryview(self.definitions).cast("I")[part::3]
+
 
 @lru_cache(maxsize=_COLUMNS_KEPT)
 def _unpacked(packed: bytes) -> Sequence[float | None]:

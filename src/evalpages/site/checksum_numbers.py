@@ -106,5 +106,5 @@ def _answer_column(run: RunDigest) -> _Column:
 
 def _definition_column(run: RunDigest, part: int) -> _Column:
     if part < _PARTS - 1:
-        return run.ids, memoryview(run.definitions).cast("I")[part :: _PARTS - 1]
+        return run.ids, run.definition_column(part)
     return run.ids, memoryview(run.questions).cast("I") or [0] * len(run.ids)

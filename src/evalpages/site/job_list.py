@@ -79,10 +79,10 @@ def run_jobs(context: BuildContext) -> list[ResultsJob | ReportJob]:
         # A report depends on every run that leads up to it, and names the next one.
         history_keys[entry] = key_for(history_keys[entry.earlier], _identity(context, run))
         is_future = context.timeline.all_suites[run.suite].is_future(entry)
-        bases = [_identity(context, base.run) for base in stored_bases(entry)]
+        base_runs = [base.run for base in stored_bases(entry)]
+        bases = [_identity(context, base) for base in base_runs]
         # Its comparisons quote earlier runs, which lose their passes' text before it does.
-        quoted = [base.run for base in stored_bases(entry)]
-        quoted_text = list(map(context.retention.fingerprint, quoted))
+        quoted_text = list(map(context.retention.fingerprint, base_runs))
         next_run = entry.next_run
         next_name = None
         if next_run:

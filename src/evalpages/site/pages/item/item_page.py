@@ -23,7 +23,7 @@ from evalpages.site.pages.item.item_past import Standing, item_story, standing_o
 from evalpages.site.pages.item.item_scores import ItemScores
 from evalpages.store.result_store import ResultStore, chunks
 
-_PASS_CONDITIONS = slice(2, None, 3)  # their places among the checksums of a run's definitions
+_PASS_CONDITION = 2  # its place among the checksums of a definition
 
 
 class LineHistory(Struct):
@@ -193,7 +193,7 @@ class DefinitionFinder:
                 self._stretches.append([place, place])
             previous = content
         firsts = [runs[first] for first, _ in self._stretches]
-        checksums = [memoryview(run.definitions).cast("I")[_PASS_CONDITIONS] for run in firsts]
+        checksums = [run.definition_column(_PASS_CONDITION) for run in firsts]
         self._checksums: ByItem[int | None] = ByItem(firsts, checksums, absent=None)
 
     def others(self, item: str, shown_in: RunDigest) -> list[OtherDefinition]:
