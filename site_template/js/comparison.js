@@ -25,7 +25,7 @@
     return input ? "reframed" : null;
   }
 
-  /** The twin of cost_of in model/measures.py; null without tokens. */
+  /** The twin of cost_of in model/measures/cost.py; null without tokens. */
   function costByTokens(run, id, price) {
     const tokens = run.pricing.tokens.map((column) => column[run.positions.get(id)] ?? 0);
     if (!tokens.some(Boolean)) return null;
@@ -84,7 +84,7 @@
     const graded = where((d) => d !== null);
     const rate = (run) => graded.reduce((sum, id) => sum + score(run.attemptsAt(id)), 0) / graded.length;
     const isOnlyScored = (id) => [base, head].every((run) => /^U*S[SU]*$/.test(run.attemptsAt(id)));
-    // The twin of comparison.py: an estimate, or a number with no unit, faces no recorded value.
+    // The twin of like_with_like.py: an estimate, or a number with no unit, faces no recorded value.
     function column(run, metric) {
       const [before, after] = [base, head].map((side) => new Set(side.unlike[metric].map((position) => side.ids[position])));
       return shared.map((id) => {
